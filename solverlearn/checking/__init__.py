@@ -1,0 +1,1 @@
+"""Checkers of evidence, which share no code with a solver."""

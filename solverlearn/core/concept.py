@@ -1,0 +1,99 @@
+"""What a learner returns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, ClassVar, Self
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits, Flags
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import Expression, atoms
+from solverlearn.core.phrases import phrase
+from solverlearn.core.sample import Frame, Sample
+
+
+class Layout(Enum):
+    """How a concept's rules combine."""
+
+    ANY = auto()
+    ALL = auto()
+    STEPS = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One printed line of a concept: `lead`, then the condition if there is one.
+
+    It gives `verdict` to the rows in `reach`; of several rules that reach a row, the first one fires.
+    A line without a verdict only opens a nested block.
+    """
+
+    condition: Expression | None
+    reach: Expression
+    verdict: bool | None
+    lead: str = ""
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class Concept(ABC):
+    """A formula in one of the standard forms. The form says how it is measured, shown and saved."""
+
+    expression: Expression
+
+    unit: ClassVar[str]
+    """What `size` counts, in the singular."""
+    layout: ClassVar[Layout] = Layout.ANY
+
+    @property
+    @abstractmethod
+    def size(self) -> int: ...
+
+    @property
+    def literals(self) -> int:
+        return sum(1 for _ in atoms(self.expression))
+
+    def predict(self, data: Any) -> Flags:
+        """True for each positive row of a sample, or of a matrix or data frame with the same feature names."""
+        if not isinstance(data, Sample | Frame):
+            from solverlearn.core.arrays import frame_of
+
+            data = frame_of(data)
+        frame = data.frame if isinstance(data, Sample) else data
+        return bits.unpack(evaluate(self.expression, frame), frame.count)
+
+    def mistakes(self, sample: Sample) -> Bits:
+        return evaluate(self.expression, sample.frame) ^ sample.positives
+
+    def rules(self) -> tuple[Rule, ...]:
+        return (Rule(self.expression, self.expression, True),)
+
+    def identity(self) -> Hashable:
+        """Equal for two concepts that differ only in an order that does not matter."""
+        return self.expression
+
+    def to_sympy(self) -> Any:
+        from solverlearn.core.symbolic import to_sympy
+
+        return to_sympy(self.expression)
+
+    @abstractmethod
+    def to_json(self) -> dict[str, Any]: ...
+
+    @classmethod
+    @abstractmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        """Raises InputError, KeyError, TypeError or ValueError on malformed data."""
+
+    def __str__(self) -> str:
+        return phrase(self.expression)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self}>"
+
+    def _repr_latex_(self) -> str:
+        from solverlearn.core.symbolic import to_latex
+
+        return f"$\\displaystyle {to_latex(self.expression)}$"

@@ -1,0 +1,133 @@
+"""The expression tree in which every concept states itself, and which every printer reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from fractions import Fraction
+from typing import TypeAlias
+
+
+class Op(StrEnum):
+    EQ = "=="
+    NE = "!="
+    LE = "<="
+    GT = ">"
+    GE = ">="
+    MISSING = "is missing"
+    PRESENT = "is not missing"
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    """A test on one column. A missing cell passes `!=` and `is missing`, and fails every other test.
+
+    The value is the int 0 or 1 for a 0/1 column, text for a category, and a Decimal for a threshold.
+    """
+
+    feature: str
+    op: Op
+    value: int | str | Decimal | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    part: "Expression"
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    parts: tuple["Expression", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    parts: tuple["Expression", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Xor:
+    parts: tuple["Expression", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Cases:
+    """If / else-if: the result of the first branch whose condition holds."""
+
+    branches: tuple[tuple["Expression", "Expression"], ...]
+    otherwise: "Expression"
+
+
+Coordinate: TypeAlias = str | Literal
+"""A numeric column by name, in which a missing cell counts as 0; or a literal, counted as 0 or 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class Linear:
+    """The weighted sum of the coordinates is above the threshold."""
+
+    weights: tuple[tuple[Coordinate, Fraction], ...]
+    threshold: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Sphere:
+    """The squared distance from the centre is at most `radius_squared`."""
+
+    centre: tuple[tuple[Coordinate, Fraction], ...]
+    radius_squared: Fraction
+
+
+Expression: TypeAlias = Literal | Not | And | Or | Xor | Cases | Linear | Sphere
+
+TRUE = And(())
+FALSE = Or(())
+
+
+def constant(value: bool) -> Expression:
+    return TRUE if value else FALSE
+
+
+def negate(expression: Expression) -> Expression:
+    """The complement, pushed inwards by De Morgan's laws with the nesting kept."""
+    match expression:
+        case Not(part):
+            return part
+        case And(parts):
+            return Or(tuple(map(negate, parts)))
+        case Or(parts):
+            return And(tuple(map(negate, parts)))
+    return Not(expression)
+
+
+def parts_of(expression: Expression) -> tuple[Expression, ...]:
+    """The operands of an AND, OR or XOR; anything else is its own only part."""
+    return expression.parts if isinstance(expression, And | Or | Xor) else (expression,)
+
+
+def atoms(expression: Expression) -> Iterator[Coordinate]:
+    """Every occurrence of a literal or coordinate, left to right."""
+    match expression:
+        case Literal():
+            yield expression
+        case Not(part):
+            yield from atoms(part)
+        case And(parts) | Or(parts) | Xor(parts):
+            for part in parts:
+                yield from atoms(part)
+        case Cases(branches, otherwise):
+            for condition, result in branches:
+                yield from atoms(condition)
+                yield from atoms(result)
+            yield from atoms(otherwise)
+        case Linear(pairs) | Sphere(pairs):
+            yield from (coordinate for coordinate, _ in pairs)
+
+
+def feature_of(atom: Coordinate) -> str:
+    return atom if isinstance(atom, str) else atom.feature
+
+
+def features(expression: Expression) -> list[str]:
+    """The names of the columns that the expression reads, in order of first use."""
+    return list(dict.fromkeys(map(feature_of, atoms(expression))))

@@ -1,0 +1,81 @@
+"""Exact decimals: parsing, storing many, choosing short ones and writing them."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import ROUND_HALF_EVEN, Context, Decimal
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core import limits
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
+_RATIO = re.compile(r"[+-]?\d{1,4000}(/0*[1-9]\d{0,4000})?", re.ASCII)
+_EXACT = Context(prec=4 * (limits.DECIMAL_EXPONENT + limits.DECIMAL_DIGITS), rounding=ROUND_HALF_EVEN)
+
+
+def parse_decimal(text: str) -> Decimal | None:
+    """The finite number that `text` spells, or None if it spells none within the limits."""
+    if len(text) > limits.DECIMAL_EXPONENT + limits.DECIMAL_DIGITS or not _NUMBER.fullmatch(text):
+        return None
+    number = Decimal(text)
+    if not number:
+        return Decimal(0)
+    return number if abs(number.adjusted()) <= limits.DECIMAL_EXPONENT else None
+
+
+def parse_fraction(text: str) -> Fraction | None:
+    """The number that `text` spells as a decimal or as "7/2"."""
+    if _RATIO.fullmatch(text):
+        return Fraction(text)
+    number = parse_decimal(text)
+    return None if number is None else Fraction(number)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Distinct exact decimals, ascending, stored as floats wherever that loses nothing.
+
+    Without `decimals`, each float stands for the shortest decimal that rounds to it.
+    """
+
+    floats: NDArray[np.float64]
+    decimals: Sequence[Decimal] | None = None
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    def __getitem__(self, index: int) -> Decimal:
+        return Decimal(repr(float(self.floats[index]))) if self.decimals is None else self.decimals[index]
+
+    def count_below(self, value: Decimal | int, *, inclusive: bool) -> int:
+        # Rounding keeps order, so only the numbers that round to the same float need an exact look.
+        low = int(self.floats.searchsorted(float(value), "left"))
+        high = int(self.floats.searchsorted(float(value), "right"))
+        return (bisect_right if inclusive else bisect_left)(self, Decimal(value), low, high)
+
+
+def shortest_between(low: Decimal, high: Decimal) -> Decimal:
+    """The decimal with the fewest digits strictly between the two; of those, the nearest to the middle."""
+    if low < 0 < high:
+        return Decimal(0)
+    middle = _EXACT.divide(_EXACT.add(low, high), 2)
+    place = _EXACT.subtract(high, low).adjusted() + 1
+    while not low < (cut := _EXACT.quantize(middle, Decimal((0, (1,), place)))) < high:
+        place -= 1
+    return cut
+
+
+def number_text(number: Decimal | Fraction | int) -> str:
+    """Exact text: a plain decimal where there is one of a readable length, else a ratio or an exponent."""
+    if isinstance(number, int):
+        return str(number)
+    if isinstance(number, Fraction):
+        if 10**18 % number.denominator or abs(number) > 10**limits.DECIMAL_DIGITS:
+            return str(number)
+        number = _EXACT.divide(number.numerator, number.denominator)
+    number = _EXACT.normalize(number) if number else Decimal(0)
+    return format(number, "f" if -16 <= number.adjusted() <= 20 else "e")

@@ -1,0 +1,143 @@
+"""The three answers: a concept, a reason why there is none, or neither."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NoReturn, TypeAlias
+
+from solverlearn.core.concept import Concept
+from solverlearn.core.sample import Target
+
+Amount: TypeAlias = int | Fraction
+"""A count, or for errors among weighted rows a total weight."""
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """Why no concept exists within some limits: the rows to blame, and evidence about them for `verify`.
+
+    Without a `kind` there is no evidence beyond a solver's word. `minimal` says that no row can be dropped.
+    """
+
+    rows: tuple[int, ...]
+    reason: str
+    kind: str | None = None
+    evidence: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    minimal: bool = False
+
+
+@dataclass(frozen=True)
+class Objective:
+    """One goal: the value reached, and a proved bound given the values of the goals before it."""
+
+    name: str
+    value: Amount
+    lower_bound: Amount
+    certificate: Certificate | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step of `--explain`: a sentence, and perhaps a table whose first line is its header."""
+
+    text: str
+    table: tuple[tuple[str, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Where the search for one goal stood after some seconds."""
+
+    seconds: float
+    goal: str
+    lower: Amount
+    upper: Amount | None
+
+
+@dataclass(frozen=True)
+class Run:
+    """What was asked, of which data, and how the search went."""
+
+    concept_class: str
+    k: int | None
+    method: str
+    target: Target
+    examples: int
+    positives: int
+    columns: Mapping[str, str]
+    """The kind of each feature column, by name."""
+    reading: Mapping[str, Any]
+    max_errors: Amount | None = 0
+    """None where errors were minimised without a cap."""
+    max_cuts: int | None = None
+    """Set only where it left thresholds out, so that bounds are relative to those that remain."""
+    seconds: float = 0.0
+    problem_size: Mapping[str, int] = field(default_factory=dict)
+    history: tuple[Bounds, ...] = ()
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Alternatives:
+    """Other concepts as good as the one found, and a possible row on which two of them disagree."""
+
+    concepts: tuple[Concept, ...]
+    complete: bool
+    disagreement: Mapping[str, str | None] | None = None
+
+
+@dataclass(frozen=True)
+class _Answer:
+    run: Run = field(kw_only=True, repr=False)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("an outcome has no truth value, lest a time-out pass for a 'no': match on its type")
+
+
+@dataclass(frozen=True)
+class Found(_Answer):
+    """A concept, re-checked on the whole sample. It is improper where `found_in` names another class."""
+
+    concept: Concept
+    objectives: tuple[Objective, ...] = ()
+    errors: Amount = 0
+    misclassified: tuple[int, ...] = ()
+    found_in: str | None = None
+    alternatives: Alternatives | None = None
+
+    @property
+    def proper(self) -> bool:
+        return self.found_in is None
+
+    @property
+    def optimal(self) -> bool:
+        """Whether there were goals, and every one is proved."""
+        return bool(self.objectives) and all(goal.value == goal.lower_bound for goal in self.objectives)
+
+    def _repr_latex_(self) -> str:
+        return self.concept._repr_latex_()
+
+
+@dataclass(frozen=True)
+class Refuted(_Answer):
+    """No concept of the class fits; the certificate's rows alone admit none."""
+
+    certificate: Certificate
+
+
+@dataclass(frozen=True)
+class Unknown(_Answer):
+    """Neither a concept nor a refutation: time ran out, or the method is incomplete."""
+
+    reason: str
+
+
+Outcome: TypeAlias = Found | Refuted | Unknown
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during learning. `outcome` is the best result so far."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__()
+        self.outcome = outcome

@@ -1,0 +1,141 @@
+"""Expressions and counts in plain words."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from solverlearn.core.expression import (
+    FALSE,
+    TRUE,
+    And,
+    Cases,
+    Coordinate,
+    Expression,
+    Linear,
+    Literal,
+    Not,
+    Op,
+    Or,
+    Sphere,
+    Xor,
+)
+from solverlearn.core.numbers import number_text
+
+_CONFUSING = re.compile(r"[,{}\"]|^\s|\s$|^$|^(missing|true|false)$|\s(and|or|xor)\s")
+_OPPOSITE = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
+
+
+def counted(count: int | Fraction, noun: str) -> str:
+    number = f"{count:,}" if isinstance(count, int) else number_text(count)
+    return f"{number} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    """ "a, b and c", cut short after `most` items."""
+    words = list(map(str, items))
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def printable(text: str) -> str:
+    """User's text with control characters spelled out, so that it cannot act on a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def value_text(value: int | str | Decimal | None) -> str:
+    if isinstance(value, str):
+        return printable(json.dumps(value, ensure_ascii=False) if _CONFUSING.search(value) else value)
+    return "missing" if value is None else number_text(value)
+
+
+def phrase(expression: Expression) -> str:
+    """For example `2.5 < petal length <= 4.75 and odor not in {a, l, n}`."""
+    if expression in (TRUE, FALSE):
+        return "true" if expression == TRUE else "false"
+    match expression:
+        case Literal():
+            return _literal(expression)
+        case Not(Literal(feature, Op.EQ, int(bit))):
+            return _literal(Literal(feature, Op.EQ, 1 - bit))
+        case Not(Literal(feature, op, value)) if op in _OPPOSITE:
+            return _literal(Literal(feature, _OPPOSITE[op], value))
+        case Not(Not(part)) | And((part,)) | Or((part,)) | Xor((part,)):
+            return phrase(part)
+        case Not(part):
+            return f"not ({phrase(part)})"
+        case And(parts):
+            return " and ".join(_grouped(parts, Op.NE))
+        case Or(parts):
+            return " or ".join(_grouped(parts, Op.EQ))
+        case Xor(parts):
+            return " xor ".join(map(_operand, parts)) or "false"
+        case Cases(branches, otherwise):
+            steps = [f"if {phrase(condition)} then {_operand(result)}" for condition, result in branches]
+            return " else ".join([*steps, phrase(otherwise)])
+        case Linear(weights, threshold):
+            return f"{_sum(weights)} > {number_text(threshold)}"
+        case Sphere(centre, radius_squared):
+            squares = " + ".join(f"{_shifted(coordinate, at)}^2" for coordinate, at in centre)
+            return f"{squares or 0} <= {number_text(radius_squared)}"
+
+
+def coordinate_text(coordinate: Coordinate) -> str:
+    return printable(coordinate) if isinstance(coordinate, str) else f"[{_literal(coordinate)}]"
+
+
+def _literal(literal: Literal) -> str:
+    name = printable(literal.feature)
+    if literal.value is None:
+        return f"{name} {literal.op}"
+    if literal.op is Op.EQ and isinstance(literal.value, int):
+        return name if literal.value else f"~{name}"
+    return f"{name} {literal.op} {value_text(literal.value)}"
+
+
+def _operand(part: Expression) -> str:
+    while isinstance(part, And | Or | Xor) and len(part.parts) == 1:
+        part = part.parts[0]
+    simple = isinstance(part, Literal | Not) or part in (TRUE, FALSE)
+    return phrase(part) if simple else f"({phrase(part)})"
+
+
+def _grouped(parts: Sequence[Expression], set_op: Op) -> list[str]:
+    """The operands, with one column's `set_op` tests merged into a set and, in an AND, its bounds into a range."""
+    groups: dict[object, list[Expression]] = {}
+    for position, part in enumerate(parts):
+        key: object = position
+        if isinstance(part, Literal) and part.op is set_op and isinstance(part.value, str):
+            key = part.feature, "set"
+        elif isinstance(part, Literal) and set_op is Op.NE and part.op in (Op.GT, Op.GE, Op.LE):
+            key = part.feature, "range"
+        groups.setdefault(key, []).append(part)
+    return [text for group in groups.values() for text in _merged(group)]
+
+
+def _merged(group: list[Expression]) -> list[str]:
+    match group:
+        case [Literal(name, Op.GT | Op.GE as op, low), Literal(_, Op.LE, high)] | [
+            Literal(name, Op.LE, high),
+            Literal(_, Op.GT | Op.GE as op, low),
+        ]:
+            return [f"{value_text(low)} {'<' if op is Op.GT else '<='} {printable(name)} <= {value_text(high)}"]
+        case [Literal(name, Op.EQ | Op.NE as op), _, *_]:
+            values = ", ".join(value_text(part.value) for part in group if isinstance(part, Literal))
+            return [f"{printable(name)} {'in' if op is Op.EQ else 'not in'} {{{values}}}"]
+    return list(map(_operand, group))
+
+
+def _sum(weights: Sequence[tuple[Coordinate, Fraction]]) -> str:
+    text = ""
+    for coordinate, weight in weights:
+        sign = (" - " if weight < 0 else " + ") if text else ("-" if weight < 0 else "")
+        text += sign + ("" if abs(weight) == 1 else f"{number_text(abs(weight))}*") + coordinate_text(coordinate)
+    return text or "0"
+
+
+def _shifted(coordinate: Coordinate, at: Fraction) -> str:
+    name = coordinate_text(coordinate)
+    return f"({name} {'-' if at > 0 else '+'} {number_text(abs(at))})" if at else name

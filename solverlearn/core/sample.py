@@ -1,0 +1,138 @@
+"""Labelled examples."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits, Flags
+from solverlearn.core.column import Column
+from solverlearn.core.errors import InputError
+from solverlearn.core.expression import Literal
+from solverlearn.core.weights import Weights
+
+
+@dataclass(frozen=True)
+class Target:
+    """What the labels mean, in the user's words. `negative` is None where it means "any other label"."""
+
+    name: str = "y"
+    positive: str = "1"
+    negative: str | None = "0"
+
+    def label(self, value: bool) -> str:
+        if value:
+            return self.positive
+        return f"not {self.positive}" if self.negative is None else self.negative
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Named columns of equal length: what a concept needs in order to predict."""
+
+    columns: tuple[Column, ...]
+    count: int
+    _passing: dict[Literal, Bits] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> Column:
+        if name not in self._by_name:
+            raise InputError(f"the data has no column {name!r}")
+        return self._by_name[name]
+
+    def passing(self, literal: Literal) -> Bits:
+        """The rows that pass the literal."""
+        rows = self._passing.get(literal)
+        if rows is None:
+            rows = self._passing[literal] = bits.pack(self.column(literal.feature).passes(literal))
+        return rows
+
+    def take(self, indices: NDArray[np.intp]) -> "Frame":
+        return Frame(tuple(column.take(indices) for column in self.columns), len(indices))
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Sample:
+    """Rows of named features, each with a label, a weight and a row number that survives `take`.
+
+    `X` is a matrix or a pandas or polars frame. With labels that have no customary positive one, the rarer of two
+    is positive unless `positive` names it.
+
+    >>> len(Sample([[0, 1], [1, 1]], ["no", "yes"], names=["rain", "wind"]))
+    2
+    """
+
+    frame: Frame
+    labels: Flags
+    weights: Weights
+    rows: NDArray[np.int64]
+    target: Target
+    reading: Mapping[str, Any]
+    """How the file was read, as JSON data, so that a saved result can read it the same way again."""
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        names: Sequence[str] | None = None,
+        positive: object = None,
+        weights: Any = None,
+        categorical: Collection[str] = (),
+    ) -> None:
+        from solverlearn.core.arrays import sample_of  # it builds on this module
+
+        vars(self).update(vars(sample_of(X, y, names, positive, weights, categorical)))
+
+    @staticmethod
+    def _of(
+        frame: Frame,
+        labels: Flags,
+        target: Target,
+        weights: Weights | None = None,
+        rows: NDArray[np.int64] | None = None,
+        reading: Mapping[str, Any] | None = None,
+    ) -> "Sample":
+        sample = object.__new__(Sample)
+        vars(sample).update(
+            frame=frame,
+            labels=labels,
+            target=target,
+            weights=weights or Weights(),
+            rows=np.arange(1, frame.count + 1) if rows is None else rows,
+            reading=reading or {},
+        )
+        return sample
+
+    def __len__(self) -> int:
+        return self.frame.count
+
+    def __repr__(self) -> str:
+        return f"<Sample: {len(self)} rows, {len(self.names)} features, {self.positives.bit_count()} positive>"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.frame.columns)
+
+    @cached_property
+    def positives(self) -> Bits:
+        return bits.pack(self.labels)
+
+    def take(self, indices: Sequence[int] | NDArray[np.intp]) -> "Sample":
+        """The rows at these positions, counted from 0."""
+        chosen = np.asarray(indices, np.intp)
+        weights = self.weights if self.weights.units is None else replace(self.weights, units=self.weights.units[chosen])
+        return assemble(
+            self.frame.take(chosen), self.labels[chosen], self.target, weights, self.rows[chosen], self.reading
+        )
+
+
+assemble = Sample._of
+"""Build a sample from finished parts: frame, labels, target, and optionally weights, row numbers and reading."""

@@ -1,0 +1,45 @@
+"""Row weights, as whole multiples of one exact unit, so that errors add up without rounding."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits
+
+_LARGEST_UNITS = 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """Row i weighs `units[i] * unit`; without `units`, every row weighs one unit."""
+
+    units: NDArray[np.int64] | None = None
+    unit: Fraction = Fraction(1)
+
+    @staticmethod
+    def of(values: Sequence[Fraction]) -> "Weights":
+        """Non-negative weights, exact to a billionth of the largest. None is rounded to zero."""
+        distinct = set(values) - {0}
+        if not distinct:
+            return Weights(np.zeros(len(values), np.int64))
+        unit = Fraction(math.gcd(*(v.numerator for v in distinct)), math.lcm(*(v.denominator for v in distinct)))
+        unit = max(unit, max(distinct) / _LARGEST_UNITS)
+        units = {value: max(1, round(value / unit)) for value in distinct}
+        return Weights(np.array([units.get(value, 0) for value in values], np.int64), unit)
+
+    def total(self, rows: Bits) -> int:
+        """The weight of some rows, in units."""
+        return rows.bit_count() if self.units is None else int(self.units[bits.unpack(rows, len(self.units))].sum())
+
+    def array(self, count: int) -> NDArray[np.int64]:
+        return np.ones(count, np.int64) if self.units is None else self.units
+
+    def amount(self, units: int) -> int | Fraction:
+        """Units as the weight that the user knows."""
+        weight = units * self.unit
+        return weight.numerator if weight.denominator == 1 else weight

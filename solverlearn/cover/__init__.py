@@ -1,0 +1,1 @@
+"""The search for a smallest DNF, seen as a cover of the positives."""

@@ -1,0 +1,1 @@
+"""CNF and LP as plain data."""

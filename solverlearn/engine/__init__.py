@@ -1,0 +1,1 @@
+"""Learning, minimising, comparing and verifying, each written once for all classes."""

@@ -1,0 +1,1 @@
+"""Composable reductions between learning problems."""

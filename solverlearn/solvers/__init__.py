@@ -1,0 +1,1 @@
+"""SAT, MaxSAT, LP and MILP solvers behind small interfaces."""
