@@ -88,7 +88,9 @@ def weighed(column: Column, place: Callable[[int], str]) -> tuple[NDArray[np.int
         row = int(refused.argmax())
         raise InputError(f"{place(row)}: a weight must be a number, 0 or more, but is {value_text(column.cell(row))}")
     used = np.bincount(column.codes, minlength=len(level_texts(column))).tolist()
-    by_level = Weights.of([value if value and count else Fraction(0) for value, count in zip(values, used, strict=False)])
+    by_level = Weights.of(
+        [value if value and count else Fraction(0) for value, count in zip(values, used, strict=False)]
+    )
     units = by_level.array(len(used))[column.codes]
     rows = np.flatnonzero(units)
     return rows, replace(by_level, units=units[rows])

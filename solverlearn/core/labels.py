@@ -61,6 +61,22 @@ def find_label(wanted: str, labels: Sequence[str]) -> int | None:
     return None
 
 
+def respelled(texts: Sequence[str | None], known: Collection[str]) -> Sequence[str | None]:
+    """New data's categories as a concept spells them: `TRUE` as its `yes`, and `2.0` as its `2`."""
+    absent = set(known).difference(texts)
+    if not absent:
+        return texts
+    two_valued = all(truth(text) is not None and len(text) > 1 for text in texts if text) and len(known) <= 2
+
+    def meaning(text: str) -> object:
+        if truth(text) is not None and two_valued:
+            return truth(text)
+        return plain(text) if truth(text) is not None or parse_decimal(text) is not None else text
+
+    spelling = {meaning(value): value for value in sorted(absent)}
+    return [text if text is None or text in known else spelling.get(meaning(text), text) for text in texts]
+
+
 def level_texts(column: Column) -> list[str]:
     levels = column.levels
     return [number_text(levels[i]) for i in range(len(levels))] if isinstance(levels, Numbers) else list(levels)

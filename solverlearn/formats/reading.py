@@ -1,0 +1,179 @@
+"""From a data file to samples."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
+
+from solverlearn.core import limits
+from solverlearn.core.cells import label_text
+from solverlearn.core.column import Column, Kind
+from solverlearn.core.errors import InputError
+from solverlearn.core.labels import targets_of
+from solverlearn.core.phrases import counted, listed
+from solverlearn.core.sample import Frame, Sample
+from solverlearn.formats.identifiers import Suspicion, suspicion
+from solverlearn.formats.labelled import labelled
+from solverlearn.formats.options import DEFAULTS, FILE_OPTIONS, ColumnRef, ReadOptions
+from solverlearn.formats.recipe import Recipe
+from solverlearn.formats.rereading import read_again, read_like
+from solverlearn.formats.roles import Roles, roles_of
+from solverlearn.formats.tables import read_table
+from solverlearn.formats.tables.source import Source, content, naming, source_name, tell
+from solverlearn.formats.tables.table import Request, Table, quoted
+from solverlearn.formats.values import Values
+
+__all__ = ["ReadOptions", "read", "read_again", "read_all", "read_like", "read_samples"]
+
+
+class ReadKeywords(TypedDict, total=False):
+    target: ColumnRef | None
+    positive: object
+    ignore: ColumnRef | Iterable[ColumnRef]
+    keep: ColumnRef | Iterable[ColumnRef]
+    categorical: ColumnRef | Iterable[ColumnRef]
+    weight: ColumnRef | None
+    header: bool | None
+    missing: str | Iterable[str] | None
+    skip: int
+    delimiter: str | None
+    decimal: str | None
+    encoding: str | None
+    input_format: str | None
+    sheet: str | int | None
+
+
+def read(source: Source, **options: Unpack[ReadKeywords]) -> Sample:
+    """Read a table, workbook, ARFF, LIBSVM or PLA file as one sample.
+
+    The keywords are the command line's flags: `target`, `positive`, `ignore`, `keep`, `categorical`, `weight`,
+    `header`, `missing`, `skip`, `delimiter`, `decimal`, `encoding`, `input_format` and `sheet`. A column is a name
+    or a position from 1. Notices go to the logger "solverlearn".
+    """
+    first, *others = samples = read_all(source, **options)
+    if not others:
+        return first
+    if first.target.name == others[0].target.name:
+        found = f"the labels {listed(repr(sample.target.positive) for sample in samples)}: choose one with positive="
+    else:
+        found = f"the outputs {listed(repr(sample.target.name) for sample in samples)}: choose one with target="
+    raise InputError(f"{source_name(source)} has {found}, or get a sample for each from read_all")
+
+
+def read_all(source: Source, **options: Unpack[ReadKeywords]) -> tuple[Sample, ...]:
+    """Like `read`, with one sample for each label if there are three or more, or for each output of a PLA."""
+    import logging  # the command line has no use for it, and starts faster without
+
+    given: dict[str, Any] = {**options, "positive": label_text(options.get("positive"))}
+    for name in ("ignore", "keep", "categorical", "missing"):
+        if (value := given.pop(name, None)) is not None:
+            given[name] = (value,) if isinstance(value, str | int) else tuple(value)
+    samples, summary, notes = _read(source, ReadOptions(**given))
+    tell(source, [summary], logging.getLogger("solverlearn").info)
+    tell(source, notes, logging.getLogger("solverlearn").warning)
+    return samples
+
+
+def read_samples(
+    source: Source, options: ReadOptions = DEFAULTS, notify: Callable[[str], None] = lambda _: None
+) -> tuple[Sample, ...]:
+    """`notify` gets one line on how the file was understood, then one for each guess that the user should check."""
+    samples, summary, notes = _read(source, options)
+    tell(source, [summary, *notes], notify)
+    return samples
+
+
+def _read(source: Source, options: ReadOptions) -> tuple[tuple[Sample, ...], str, list[str]]:
+    request = Request(options)
+    with naming(source):
+        table = read_table(content(source), request)
+        if not table.count and not table.outputs:
+            raise InputError("there are no rows of data" + (", only a header" if table.names else ""))
+        roles, values = roles_of(table, options), Values(table, request)
+        features = _features(table, roles, values, request.notes)
+        frame = Frame(tuple(features.values()), table.count)
+        limits.require(len(roles.labels) * table.count * len(features), 2 * limits.CELLS, "cells over all outputs")
+        samples = []
+        for label in roles.labels:
+            name = (table.names[label] if table.names else "") or "y"
+            examples = labelled(table, values, frame, label, name, roles.weight)
+            if options.positive is None:
+                _require_labels(examples.labels, table.title(label))
+            reading = _recipe(table, roles, label, features, values, options).to_json()
+            for target in targets_of(examples.labels, options.positive, request.notes.append):
+                samples.append(examples.sample(target, target.positive, reading))
+    return tuple(samples), _summary(table, roles, values, samples), request.notes
+
+
+def _features(table: Table, roles: Roles, values: Values, notes: list[str]) -> dict[int, Column]:
+    """The feature columns by position, without identifiers."""
+    columns: dict[int, Column] = {}
+    for index in roles.features:
+        title = table.names[index] if table.names else None
+        name = f"x{len(columns) + 1}" if title is None else title or _spare_name(index, table.names or ())
+        column = values.feature(index, name, Kind.CATEGORY if index in roles.categorical else None)
+        doubt = Suspicion.NONE if index in roles.kept else suspicion(column, title, index == 0)
+        if (
+            doubt is Suspicion.SURE
+            and index in roles.categorical
+            and not table.columns[index].texts[0].strip("+-.0123456789")
+        ):
+            doubt = Suspicion.LIKELY  # numbers that only `--categorical all` made look like names
+        if doubt is Suspicion.SURE and (columns or index != roles.features[-1]):
+            notes.append(f"left out {table.title(index)}, an identifier (--keep {index + 1} keeps it)")
+            continue
+        if doubt is not Suspicion.NONE:
+            known_as = "" if title else f" ({name})"
+            notes.append(f"{table.title(index)}{known_as} may be an identifier (--ignore {index + 1} leaves it out)")
+        columns[index] = column
+    return columns
+
+
+def _spare_name(index: int, taken: Sequence[str]) -> str:
+    name = f"column {index + 1}"
+    while name in taken:
+        name += "'"
+    return name
+
+
+def _require_labels(labels: Column, title: str) -> None:
+    """Refuse to learn one concept for each value of what is plainly a measurement or a name."""
+    distinct, rows = len(labels.levels), len(labels.codes)
+    if distinct > limits.LABELS or distinct > max(10, rows / 2):
+        raise InputError(
+            f"{title} has {distinct:,} different values in {rows:,} rows, too many for labels: "
+            "choose another column with --target, or one label with --positive"
+        )
+
+
+def _recipe(
+    table: Table, roles: Roles, label: int, features: dict[int, Column], values: Values, options: ReadOptions
+) -> Recipe:
+    width = 1 + max(index for index in range(len(table.columns)) if not table.is_filler(index) or index == label)
+    left_out = [index + 1 for index in range(width) if index not in features and index not in (label, roles.weight)]
+    recipe = Recipe(
+        named=table.names is not None,
+        width=width,
+        label=label + 1,
+        weight=None if roles.weight is None else roles.weight + 1,
+        weight_name=table.names[roles.weight] if table.names and roles.weight is not None else None,
+        left_out=tuple(left_out) or None,
+        **{name: getattr(options, name) for name in FILE_OPTIONS},
+    )
+    return replace(recipe, skip=options.skip or None, decimal=options.decimal or ("," if values.commas_met else None))
+
+
+def _summary(table: Table, roles: Roles, values: Values, samples: Sequence[Sample]) -> str:
+    first = samples[0]
+    layout = [table.description, *([] if table.names else ["no header"])]
+    layout += ["decimal commas"] if values.commas_met else []
+    parts = [f"{counted(table.count, 'row')}, {counted(len(first.names), 'feature')} ({', '.join(layout)})"]
+    if len(roles.labels) > 1:
+        parts.append(counted(len(roles.labels), "output"))
+    else:
+        meaning = counted(len(samples), "label") if len(samples) > 1 else f"{quoted(first.target.positive)} is positive"
+        parts.append(f"{meaning} in {table.title(roles.labels[0])}")
+    if roles.weight is not None:
+        parts.append(f"weights in {table.title(roles.weight)}")
+    if marks := sorted(values.marks_met - ({""} if table.outputs else set())):
+        parts.append(f"{listed(quoted(mark) if mark else 'empty' for mark in marks)} read as missing")
+    return "; ".join(parts)

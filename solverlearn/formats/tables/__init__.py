@@ -1,0 +1,44 @@
+"""One reader for each file format. The content says which, so that names and pipes do not matter."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from solverlearn.core.errors import InputError
+from solverlearn.formats.tables import arff, bit_strings, delimited, libsvm, pla
+from solverlearn.formats.tables.source import ZIP, decoded, lines_of
+from solverlearn.formats.tables.table import Request, Table
+
+_READERS: dict[str, tuple[Callable[[Sequence[str]], bool], Callable[[str, Request], Table]]] = {
+    "arff": (arff.is_arff, arff.read_arff),
+    "pla": (pla.is_pla, pla.read_pla),
+    "libsvm": (libsvm.is_libsvm, libsvm.read_libsvm),
+    "bits": (bit_strings.is_bit_strings, bit_strings.read_bit_strings),
+    "csv": (lambda _: True, delimited.read_delimited),
+}
+_NOT_TABLES = {
+    r'(\[\s*)?\{\s*"[^"]*"\s*:': "JSON",
+    r"<(\?xml|!doctype|html)": "a web page or XML",
+    r"version https://git-lfs": "a Git LFS pointer",
+    r"(c(\s.*)?\n)*p (edge|col|w?cnf) \d": "a DIMACS graph or formula",
+}
+
+
+def read_table(data: bytes, request: Request) -> Table:
+    options = request.options
+    if options.input_format == "xlsx" or data.startswith(ZIP):
+        from solverlearn.formats.tables.workbook import read_workbook  # zipfile is slow to import
+
+        return read_workbook(data, request)
+    text = decoded(data, options.encoding, request.notes)
+    name = options.input_format or ("csv" if options.delimiter else _recognised(text, options.skip))
+    return _READERS[name][1](text, request)
+
+
+def _recognised(text: str, skip: int) -> str:
+    stripped = (line.strip() for line in islice(lines_of(text), min(skip, len(text)), None))
+    lines = list(islice((line for line in stripped if line and not line.startswith(("#", "%", "```"))), 40))
+    for pattern, what in _NOT_TABLES.items():
+        if re.match(pattern, "\n".join(line[:200] for line in lines), re.IGNORECASE):
+            raise InputError(f"this is {what}, not a table of examples")
+    return next(name for name, (fits, _) in _READERS.items() if fits(lines)) if lines else "csv"

@@ -1,0 +1,137 @@
+"""Text tables whose cells are separated by commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from solverlearn.core.arrays import transposed
+from solverlearn.core.cells import code_type
+from solverlearn.core.errors import InputError
+from solverlearn.formats.tables.layout import Layout, Record, common_width, head_of, layout_of, table_of
+from solverlearn.formats.tables.source import lines_of
+from solverlearn.formats.tables.spellings import is_number
+from solverlearn.formats.tables.table import BITS, Cells, Request, Table, require_room
+
+_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+"""In order of preference: a table split by semicolons may have a comma in every cell, but not the reverse."""
+_END = "\ue000"
+_SNIFFED_CHARACTERS = 20_000
+
+
+def read_delimited(text: str, request: Request) -> Table:
+    skip, delimiter = request.options.skip, request.options.delimiter
+    if declared := re.match(r'"?sep=([^"\n\0])"?[,;\t]*\n', text):  # Excel's own hint
+        skip, delimiter = max(skip, 1), delimiter or declared[1]
+    delimiter = delimiter or _sniffed(text, skip, request)
+    layout = layout_of(head_of(_records(text, delimiter, skip)), request)
+    description = f"{_NAMES.get(delimiter, repr(delimiter))}-separated"
+    table = _single_characters(text, delimiter, layout, description) or table_of(
+        _records(text, delimiter, skip, request.notes), layout, description, request.notes
+    )
+    return replace(table, usual_decimal=None) if delimiter == ";" else table
+
+
+def _records(text: str, delimiter: str, skip: int, notes: list[str] | None = None) -> Iterator[Record]:
+    lines: Iterator[str] = islice(lines_of(text), min(skip, len(text)), None)
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = ("" if line.startswith("#") else line for line in lines)
+    # The strict mode refuses padding after a quote, so an unclosed one is noticed by its swallowing the last line.
+    reader = csv.reader(chain((line + "\n" for line in lines), [_END]), delimiter=delimiter, skipinitialspace=True)
+    line = skip + 1
+    try:
+        for cells in reader:
+            if cells and cells[-1].endswith(_END):
+                if cells == [_END]:
+                    return
+                raise InputError(f"a quote opens on line {line} and never closes")
+            yield line, cells
+            if notes is not None and reader.line_num + skip > line:
+                notes.append(f"a quoted cell runs from line {line} to line {reader.line_num + skip}")
+                notes = None
+            line = reader.line_num + skip + 1
+    except csv.Error:
+        raise InputError(f"line {line} has an unclosed quote, or a cell of over 131,072 characters") from None
+
+
+def _sniffed(text: str, skip: int, request: Request) -> str:
+    """The delimiter that splits the most rows into the same number of cells."""
+    lines, size = [], 0
+    for line in islice(lines_of(text), min(skip, len(text)), None):
+        lines.append(line)
+        size += len(line)
+        if size > _SNIFFED_CHARACTERS and len(lines) > 12:
+            break
+    start = "\n".join(lines)
+    heads = {delimiter: _tolerant_head(start, delimiter) for delimiter in _NAMES if delimiter in start}
+    scores = {delimiter: _agreement(head) for delimiter, head in heads.items()}
+    best = max((delimiter for delimiter in scores if delimiter != " "), key=scores.__getitem__, default=",")
+    if scores.get(best, 0) >= 0.5:
+        spaced_decimals = best == "," and scores.get(" ", 0) >= scores[best] and _has_decimal_commas(heads[" "])
+        return " " if spaced_decimals else best
+    if request.names and lines and lines[0].strip('" ').casefold() in request.names:
+        return "\t"  # one column, whose name and cells may hold spaces
+    return " " if scores.get(" ", 0) > scores.get(best, 0) else best
+
+
+def _tolerant_head(text: str, delimiter: str) -> list[Record]:
+    records: list[Record] = []
+    with suppress(InputError):  # the text is cut short, and may be cut inside quotes
+        for record in islice(_records(text, delimiter, 0), 100):
+            records.append(record)
+    return head_of(records)
+
+
+def _agreement(head: Sequence[Record]) -> float:
+    """The share of rows with the commonest width. Titles above the first such row count for little."""
+    if not head:
+        return 0
+    width, rows = common_width(head)
+    widths = [len(cells) for _, cells in head if not cells[0].startswith("#") or len(head) == 1]
+    if width == 1 or not rows:
+        return 0
+    return rows / (len(widths) - (0.75 * widths.index(width) if rows > 1 else 0))
+
+
+def _has_decimal_commas(head: Sequence[Record]) -> bool:
+    with_commas = [cell for _, cells in head for cell in cells if "," in cell]
+    return all(is_number(cell) and not cell.endswith(",") for cell in with_commas)
+
+
+def _single_characters(text: str, delimiter: str, layout: Layout, description: str) -> Table | None:
+    """A table whose every cell is one character, such as 0 or 1, is a matrix of bytes as it stands."""
+    start = 0
+    for _ in range(layout.first_line - 1):
+        start = text.find("\n", start) + 1 or len(text)
+    stride = 2 * layout.width
+    if text.find("\n", start) != start + stride - 1 or not delimiter.isascii():
+        return None
+    end = len(text)
+    while text[end - 1] == "\n":
+        end -= 1
+    rows, extra = divmod(end + 1 - start, stride)
+    body = text[start:end] + "\n"
+    if extra or not body.isascii():
+        return None
+    require_room(rows, layout.width)
+    pairs = np.frombuffer(body.encode(), "<u2").reshape(rows, layout.width)
+    separators = np.frombuffer((delimiter * (layout.width - 1) + "\n").encode(), np.uint8)
+    if not (pairs.view(np.uint8)[:, 1::2] == separators).all():
+        return None
+    columns = []
+    for characters in transposed(pairs, np.dtype(np.uint8)):
+        if characters.min() >= ord("0") and characters.max() <= ord("1"):
+            characters -= ord("0")
+            columns.append(Cells(BITS, characters.view(np.int8)))
+            continue
+        present = np.bincount(characters) > 0
+        texts = [chr(code) for code in np.flatnonzero(present)]
+        if not all(" " < each < "\x7f" and each not in f'"#{delimiter}' for each in texts):
+            return None
+        columns.append(Cells(texts, (present.cumsum() - 1).astype(code_type(len(texts)))[characters]))
+    return Table(columns, layout.names, np.arange(rows) + layout.first_line, description)

@@ -1,0 +1,193 @@
+"""Finding the table among a sheet's titles, blank rows, comments and totals."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from solverlearn.core.errors import InputError
+from solverlearn.core.phrases import counted
+from solverlearn.formats.tables.header import Rows, looks_like_header
+from solverlearn.formats.tables.spellings import is_number
+from solverlearn.formats.tables.table import Request, Table, cleaned, gathered, name_key, quoted
+
+Record = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
+
+_HEAD_ROWS = range(24, 400)
+_HEAD_CELLS = 6_000
+_TITLE_ROWS = 30
+_RULE = re.compile(r":?-{3,}:?|={3,}")
+_TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum:?|summe|gesamt|average|mean", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    used_width: int
+    """Up to the last column that holds anything; a row may leave out the rest."""
+    names: list[str] | None
+    first_line: int
+    """The data starts on this line or later."""
+
+
+def head_of(records: Iterable[Record]) -> list[Record]:
+    """The first rows that hold anything, cleaned: enough of them to tell how the table is laid out."""
+    head: list[Record] = []
+    size = 0
+    for line, cells in records:
+        size += len(cells)
+        if not _is_filler(cells):
+            head.append((line, [cleaned(cell) for cell in cells]))
+        if len(head) >= _HEAD_ROWS.stop or (len(head) >= _HEAD_ROWS.start and size > _HEAD_CELLS):
+            break
+    return head
+
+
+def common_width(head: Sequence[Record]) -> tuple[int, int]:
+    """The commonest number of cells, other than one if possible, and how many rows have it."""
+    widths = Counter(len(cells) for _, cells in head if not cells[0].startswith("#") or len(head) == 1)
+    return max(widths.items(), key=lambda item: (item[0] > 1, item[1], item[0]), default=(len(head[0][1]), 0))
+
+
+def layout_of(head: Sequence[Record], request: Request) -> Layout:
+    if not head:
+        raise InputError("the file is empty")
+    width, _ = common_width(head)
+    head = [(line, cells) for line, cells in head if not _is_comment(cells, width)]
+    rows = [cells for _, cells in head]
+    used = max(_filled_width(cells) for cells in rows if len(cells) == width)
+    known = [len(request.names.intersection(map(name_key, cells))) for cells in rows[:_TITLE_ROWS]]
+    if request.options.header is not False and max(known) > (0 if request.had_header else used / 2):
+        start, header = known.index(max(known)), True
+    else:
+        start = 0 if request.options.skip else _titles(rows, width, used)
+        header = _has_header(head[start:], request)
+    if start:
+        request.notes.append(f"skipped {counted(start, 'line')} above the table, from {quoted(_joined(rows[0]))}")
+    line, first = head[start]
+    if not header:
+        return Layout(width, used, None, line)
+    if not used <= len(first) or _filled_width(first) > width:
+        other = next(number for number, cells in head if len(cells) == width)
+        raise InputError(
+            f"the header on line {line} has {counted(len(first), 'name')}, but line {other} has "
+            f"{counted(width, 'cell')} (--skip leaves out lines above the table)"
+        )
+    names = [" ".join(name.splitlines()) for name in first] + [""] * width
+    return Layout(width, used, names[:width], line + 1)
+
+
+def table_of(records: Iterable[Record], layout: Layout, description: str, notes: list[str]) -> Table:
+    lines = array("q")
+    columns = gathered(_body(records, layout, lines, notes), layout.width)
+    return Table(columns, layout.names, np.array(lines, np.int64), description)
+
+
+def _body(records: Iterable[Record], layout: Layout, lines: "array[int]", notes: list[str]) -> Iterator[list[str]]:
+    """The rows of data; their line numbers go to `lines`. A row is held back until it is known not to be the last."""
+    width, held, repeated_headers = layout.width, None, 0
+    words: set[str] = set()
+    for line, cells in records:
+        if line < layout.first_line:
+            continue
+        if len(cells) != width or not cells[0].isalnum():
+            if _is_filler(cells) or _is_comment(cells, width):
+                continue
+            cells = _fitted(line, cells, layout, len(lines) + 1)
+        if cells == layout.names:
+            repeated_headers += 1
+            continue
+        if held is not None:
+            if len(words) < _HEAD_CELLS:
+                words.add(held[0])
+            yield held
+        held = cells
+        lines.append(line)
+    if repeated_headers:
+        notes.append(f"skipped {counted(repeated_headers, 'repetition')} of the header")
+    if held is not None and len(lines) > 2 and _is_total(held) and not any(map(_TOTAL.fullmatch, words)):
+        notes.append(f"left out line {lines.pop()}, which sums up the others: {quoted(_joined(held))}")
+    elif held is not None:
+        yield held
+
+
+def _fitted(line: int, cells: list[str], layout: Layout, row: int) -> list[str]:
+    if len(cells) < layout.used_width or _filled_width(cells) > layout.width:
+        cause = "a separator inside a cell needs quotes" if len(cells) > layout.width else quoted(_joined(cells))
+        raise InputError(
+            f"row {row} (line {line}) has {counted(len(cells), 'cell')}, but the table has "
+            f"{counted(layout.width, 'column')}: {cause}"
+        )
+    return (cells + [""] * (layout.width - len(cells)))[: layout.width]
+
+
+def _titles(rows: Rows, width: int, used: int) -> int:
+    """How many rows stand above the table. Only a line of prose may, unless a header follows."""
+    columns = {index for cells in rows if len(cells) == width for index, cell in enumerate(cells) if cell}
+    filled = [sum(map(bool, cells)) for cells in rows[:_TITLE_ROWS]]
+    fits = [used <= len(cells) and _filled_width(cells) <= width for cells in rows[:_TITLE_ROWS]]
+    for start, count in enumerate(filled):
+        nearly_full = count >= len(columns) - (len(columns) > 2 and not rows[start][0])
+        if fits[start] and nearly_full:
+            if start and all(f < count or not fit for f, fit in zip(filled[:start], fits, strict=False)):
+                below = rows[start + 1 :]
+                if below and not any(map(is_number, rows[start])) and looks_like_header(rows[start], below):
+                    return start
+            break
+    prose = 0
+    while not fits[prose : prose + 1] == [True] and prose < len(fits) - 1 and _is_prose(rows[prose], used):
+        prose += 1
+    return prose
+
+
+def _is_prose(cells: Sequence[str], used: int) -> bool:
+    return len(cells) == 1 and used > 1 and not is_number(cells[0]) and not re.search(r"[,;\t|].*[,;\t|]", cells[0])
+
+
+def _has_header(head: Sequence[Record], request: Request) -> bool:
+    if request.options.header is not None:
+        return request.options.header
+    (line, first), rest = head[0], [cells for _, cells in head[1:]]
+    verdict = looks_like_header(first, rest)
+    if request.had_header is not None:
+        return request.had_header or (bool(verdict) and len(rest) > 0 and _has_text_over_numbers(first, rest))
+    if verdict is None:
+        raise InputError(
+            f"cannot tell whether line {line}, {quoted(_joined(first))}, names the columns: "
+            "pass --header or --no-header"
+        )
+    return verdict
+
+
+def _has_text_over_numbers(first: Sequence[str], rest: Rows) -> bool:
+    return not any(map(is_number, first)) and any(map(is_number, rest[0]))
+
+
+def _is_filler(cells: Sequence[str]) -> bool:
+    """A blank row, a ruled line or the fence of a Markdown block."""
+    for cell in cells:
+        text = cleaned(cell)
+        if text and not _RULE.fullmatch(text):
+            return len(cells) == 1 and text.startswith("```")
+    return True
+
+
+def _is_comment(cells: Sequence[str], width: int) -> bool:
+    return len(cells) != width and cells[0].lstrip().startswith("#")
+
+
+def _is_total(cells: Sequence[str]) -> bool:
+    word, *others = filter(None, map(cleaned, cells))
+    return bool(_TOTAL.fullmatch(word) and others) and all(map(is_number, others))
+
+
+def _filled_width(cells: Sequence[str]) -> int:
+    return next((index for index in range(len(cells), 0, -1) if cleaned(cells[index - 1])), 0)
+
+
+def _joined(cells: Sequence[str]) -> str:
+    return ", ".join(filter(None, cells[:40]))

@@ -1,0 +1,45 @@
+"""How people write numbers and missing cells."""
+
+import re
+import unicodedata
+
+MISSING_MARKS = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "#N/A", "<NA>", "\\N")
+NO_NUMBER = re.compile(r"none|null|nil|na|n/a|n\.a\.|nan|[-–—.]|--|#(DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)", re.I)
+"""What stands for a missing cell among numbers, although it could be a category elsewhere."""
+
+PLAIN_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+"""Both a decimal and a count of thousands."""
+
+_UNIT = re.compile(r"([+-]?)([$€£¥]?) ?(.*?) ?([$€£¥%]?)", re.DOTALL)
+_WITH_MARK = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}([{other} '’])\d{{3}}(?:\1\d{{3}})*)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eE][+-]?\d+)?",
+        re.ASCII,
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+def without_unit(text: str) -> tuple[str, str]:
+    """`-$1,200` as `-1,200` and `$`, with ordinary digits, spaces and minus signs."""
+    if not text.isascii():
+        text = "".join(c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text)
+    parts = _UNIT.fullmatch(text.replace("−", "-"))
+    assert parts
+    return parts[1] + parts[3], parts[2] + parts[4]
+
+
+def plain_number(text: str, mark: str) -> str | None:
+    """`1.234,5` as `1234.5`, if it is a number when `mark` is the decimal mark."""
+    number = _WITH_MARK[mark].fullmatch(text)
+    return None if number is None else (text.replace(number[1], "") if number[1] else text).replace(mark, ".")
+
+
+def is_number(text: str) -> bool:
+    """Whether it is a number in anyone's style."""
+    if PLAIN_NUMBER.fullmatch(text):
+        return True
+    bare, _ = without_unit(text)
+    return any(pattern.fullmatch(bare) for pattern in _WITH_MARK.values())
