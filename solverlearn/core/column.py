@@ -38,6 +38,8 @@ class Column:
     levels: Numbers | tuple[str, ...]
     codes: Codes
     may_be_missing: bool = False
+    cuts: NDArray[np.intp] | None = None
+    """If set, a threshold may only fall just above one of these levels."""
 
     @staticmethod
     def of_bits(name: str, flags: NDArray[Any]) -> "Column":

@@ -69,6 +69,7 @@ class Run:
     reading: Mapping[str, Any]
     max_errors: Amount | None = 0
     """None where errors were minimised without a cap."""
+    max_size: int | None = None
     max_cuts: int | None = None
     """Set only where it left thresholds out, so that bounds are relative to those that remain."""
     seconds: float = 0.0

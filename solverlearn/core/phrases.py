@@ -27,9 +27,12 @@ _CONFUSING = re.compile(r"[,{}\"]|^\s|\s$|^$|^(missing|true|false)$|\s(and|or|xo
 _OPPOSITE = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
 
 
+def amount_text(amount: int | Fraction) -> str:
+    return f"{amount:,}" if isinstance(amount, int) else number_text(amount)
+
+
 def counted(count: int | Fraction, noun: str) -> str:
-    number = f"{count:,}" if isinstance(count, int) else number_text(count)
-    return f"{number} {noun}{'' if count == 1 else 's'}"
+    return f"{amount_text(count)} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: Iterable[object], most: int = 12) -> str:

@@ -128,7 +128,9 @@ class Sample:
     def take(self, indices: Sequence[int] | NDArray[np.intp]) -> "Sample":
         """The rows at these positions, counted from 0."""
         chosen = np.asarray(indices, np.intp)
-        weights = self.weights if self.weights.units is None else replace(self.weights, units=self.weights.units[chosen])
+        weights = (
+            self.weights if self.weights.units is None else replace(self.weights, units=self.weights.units[chosen])
+        )
         return assemble(
             self.frame.take(chosen), self.labels[chosen], self.target, weights, self.rows[chosen], self.reading
         )

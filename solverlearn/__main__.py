@@ -1,0 +1,3 @@
+from solverlearn.cli.main import main
+
+main()

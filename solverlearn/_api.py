@@ -1,0 +1,52 @@
+"""The public names. Whatever is added here must be kept in every later release."""
+
+from solverlearn.classes.ball import Ball
+from solverlearn.classes.bounded_width import KCNF, KDNF
+from solverlearn.classes.conjunctions import Conjunction, Disjunction, MonotoneConjunction, MonotoneDisjunction
+from solverlearn.classes.decision_list import DecisionList
+from solverlearn.classes.dnf import CNF, DNF, KClauseCNF, KTermDNF
+from solverlearn.classes.halfspace import Halfspace
+from solverlearn.classes.parity import Parity
+from solverlearn.classes.rectangle import Rectangle
+from solverlearn.core.concept import Concept
+from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unknown
+from solverlearn.core.sample import Sample
+from solverlearn.engine.learning import learn
+from solverlearn.engine.verifying import verify
+from solverlearn.formats.reading import read, read_all
+from solverlearn.formats.result import save
+from solverlearn.formats.result_reading import load, load_all
+
+__all__ = [
+    "CNF",
+    "DNF",
+    "KCNF",
+    "KDNF",
+    "Ball",
+    "Concept",
+    "Conjunction",
+    "DecisionList",
+    "Disjunction",
+    "Found",
+    "Halfspace",
+    "InputError",
+    "Interrupted",
+    "KClauseCNF",
+    "KTermDNF",
+    "MonotoneConjunction",
+    "MonotoneDisjunction",
+    "Outcome",
+    "Parity",
+    "Rectangle",
+    "Refuted",
+    "Sample",
+    "Unknown",
+    "learn",
+    "load",
+    "load_all",
+    "read",
+    "read_all",
+    "save",
+    "verify",
+]

@@ -1,0 +1,1 @@
+"""The concept classes: one module each, and the table that lists them."""

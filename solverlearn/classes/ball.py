@@ -1,0 +1,48 @@
+"""Balls: |x - c|^2 <= r^2."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from solverlearn.classes.base import ConceptClass, Route
+from solverlearn.classes.coordinates import pairs_from, pairs_json
+from solverlearn.classes.halfspace import SEPARATION
+from solverlearn.classes.saved import fraction_from
+from solverlearn.core.concept import Concept
+from solverlearn.core.expression import Sphere, atoms
+from solverlearn.core.sample import Frame
+from solverlearn.reductions.geometric import Embed, LiftToParaboloid, coordinates_of
+
+
+class CentreAndRadius(Concept):
+    unit = "dimension"
+    expression: Sphere
+
+    @property
+    def size(self) -> int:
+        return len(self.expression.centre)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**pairs_json("centre", self.expression.centre), "radius_squared": str(self.expression.radius_squared)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(Sphere(pairs_from("centre", data), fraction_from(data["radius_squared"])))
+
+
+@dataclass(frozen=True)
+class Ball(ConceptClass):
+    """The points within some distance of a centre."""
+
+    name = "ball"
+    summary = "points within a distance of a centre"
+    form = CentreAndRadius
+    has_size = False
+
+    def contains(self, concept: Concept, frame: Frame) -> bool:
+        space = {coordinate for column in frame.columns for coordinate in coordinates_of(column)}
+        real = isinstance(concept, CentreAndRadius) and concept.expression.radius_squared >= 0
+        return real and set(atoms(concept.expression)) == space
+
+    def routes(self) -> tuple[Route, ...]:
+        return (Route("reduction", Embed().then(LiftToParaboloid()), SEPARATION),)

@@ -1,0 +1,49 @@
+"""k-CNF and k-DNF: any number of clauses or terms, each of at most k literals."""
+
+from dataclasses import dataclass
+
+from solverlearn.classes.base import Route
+from solverlearn.classes.elimination import conjunctive_routes
+from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFormClass, OrOfTerms
+from solverlearn.core.concept import Concept
+from solverlearn.core.expression import Or
+from solverlearn.core.sample import Frame
+from solverlearn.reductions.binarise import Binarise
+from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Expand
+
+
+@dataclass(frozen=True)
+class _BoundedWidth(NormalFormClass):
+    k: int
+
+    def contains(self, concept: Concept, frame: Frame) -> bool:
+        narrow = isinstance(concept, NormalForm) and all(len(group) <= self.k for group in concept.groups)
+        return super().contains(concept, frame) and narrow
+
+    def _expansion(self, unbounded: str) -> Expand:
+        return Expand(self.k, Or, f"use a smaller k, or --class {unbounded} --method sat, which expands nothing")
+
+
+@dataclass(frozen=True)
+class KCNF(_BoundedWidth):
+    """An AND of clauses of at most k literals: a monotone conjunction with one variable for each such clause."""
+
+    name = "k-cnf"
+    summary = "AND of clauses of at most k literals"
+    form = AndOfClauses
+
+    def routes(self) -> tuple[Route, ...]:
+        return conjunctive_routes("reduction", Binarise().then(AppendComplements()).then(self._expansion("cnf")))
+
+
+@dataclass(frozen=True)
+class KDNF(_BoundedWidth):
+    """An OR of terms of at most k literals: the complement of a k-CNF."""
+
+    name = "k-dnf"
+    summary = "OR of terms of at most k literals"
+    form = OrOfTerms
+
+    def routes(self) -> tuple[Route, ...]:
+        flipped = Binarise().then(AppendComplements()).then(DeMorgan())
+        return conjunctive_routes("reduction", flipped.then(self._expansion("dnf")))

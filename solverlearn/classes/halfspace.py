@@ -1,0 +1,52 @@
+"""Halfspaces: w · x > b."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from solverlearn.classes.base import ConceptClass, Problem, Route
+from solverlearn.classes.coordinates import pairs_from, pairs_json
+from solverlearn.classes.saved import fraction_from
+from solverlearn.core.concept import Concept
+from solverlearn.core.expression import Linear, atoms, feature_of
+from solverlearn.core.sample import Frame
+from solverlearn.encoding.linear import LinearEncoding
+from solverlearn.reductions.geometric import Embed, coordinates_of
+
+SEPARATION = Problem(lambda table, caps: LinearEncoding(table))
+
+
+class LinearThreshold(Concept):
+    unit = "weight"
+    expression: Linear
+
+    @property
+    def size(self) -> int:
+        return len(self.expression.weights)
+
+    def identity(self) -> Hashable:
+        """Weights can always be nudged, so only the choice of coordinates makes two halfspaces different."""
+        return frozenset(atoms(self.expression))
+
+    def to_json(self) -> dict[str, Any]:
+        return {**pairs_json("weights", self.expression.weights), "threshold": str(self.expression.threshold)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(Linear(pairs_from("weights", data), fraction_from(data["threshold"])))
+
+
+@dataclass(frozen=True)
+class Halfspace(ConceptClass):
+    """w · x > b on the positives and w · x < b on the negatives, decided exactly on the decimals as written."""
+
+    name = "halfspace"
+    summary = "weighted sum above a threshold"
+    form = LinearThreshold
+
+    def contains(self, concept: Concept, frame: Frame) -> bool:
+        native = all(c in coordinates_of(frame.column(feature_of(c))) for c in atoms(concept.expression))
+        return super().contains(concept, frame) and native
+
+    def routes(self) -> tuple[Route, ...]:
+        return (Route("lp", Embed(), SEPARATION),)

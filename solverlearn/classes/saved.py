@@ -1,0 +1,56 @@
+"""Literals and exact numbers as JSON. Saved results depend on these shapes."""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from solverlearn.core.expression import Expression, Literal, Op
+from solverlearn.core.numbers import number_text, parse_decimal, parse_fraction
+
+_THRESHOLDS = (Op.LE, Op.GT, Op.GE)
+
+
+def literal_json(literal: Expression) -> dict[str, Any]:
+    """A threshold is a JSON number where a float holds it exactly, and text otherwise."""
+    assert isinstance(literal, Literal)
+    value: object = literal.value
+    if isinstance(value, Decimal):
+        whole = value == value.to_integral() and abs(value) < 2**53
+        value = int(value) if whole else float(value) if Decimal(repr(float(value))) == value else number_text(value)
+    return {"feature": literal.feature, "op": literal.op.value, "value": value}
+
+
+def literal_from(data: Mapping[str, Any]) -> Literal:
+    feature, op, value = typed(data["feature"], str), Op(data["op"]), data.get("value")
+    if op in _THRESHOLDS:
+        value = parse_decimal(str(value))
+        valid = value is not None
+    elif op in (Op.EQ, Op.NE):
+        valid = isinstance(value, str) or (type(value) is int and value in (0, 1))
+    else:
+        valid = value is None
+    if not valid:
+        raise ValueError(f"{data.get('value')!r} is no value for {op.value!r}")
+    return Literal(feature, op, value)
+
+
+def literals_json(literals: Iterable[Expression]) -> list[dict[str, Any]]:
+    return list(map(literal_json, literals))
+
+
+def literals_from(data: object) -> tuple[Literal, ...]:
+    return tuple(map(literal_from, typed(data, list)))
+
+
+def fraction_from(text: object) -> Fraction:
+    number = parse_fraction(str(text))
+    if number is None:
+        raise ValueError(f"{text!r} is not an exact number")
+    return number
+
+
+def typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError(f"expected {kind.__name__}, not {type(value).__name__}")
+    return value

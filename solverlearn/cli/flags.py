@@ -1,0 +1,30 @@
+"""Arguments and flags that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+_SEARCH = "The search"
+OUTPUT = "Output"
+
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="Labelled examples; - is standard input.", show_default=False)
+]
+ResultFile = Annotated[str, typer.Argument(metavar="RESULT.json", help="Saved by `learn -o`.", show_default=False)]
+ClassName = Annotated[str, typer.Option("--class", metavar="CLASS", help="`solverlearn classes` lists them.")]
+K = Annotated[int | None, typer.Option("-k", metavar="K", help="The class's bound: terms, width or depth.")]
+Method = Annotated[str | None, typer.Option("--method", metavar="METHOD", help="By default the class's first.")]
+MaxErrors = Annotated[
+    str | None, typer.Option(metavar="E", help="Allow so many errors: a count, or a share such as 5%.")
+]
+MaxSize = Annotated[int | None, typer.Option(metavar="N", help="Allow at most this size.")]
+MaxCuts = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Thresholds to try on a column: faster, less exact.", rich_help_panel=_SEARCH),
+]
+TimeLimit = Annotated[
+    float, typer.Option(metavar="SECONDS", help="For the whole command, reading included.", rich_help_panel=_SEARCH)
+]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default all.", rich_help_panel=_SEARCH)]
+Seed = Annotated[int, typer.Option(metavar="N", help="For the random choices.", rich_help_panel=_SEARCH)]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]

@@ -1,0 +1,85 @@
+"""The `solverlearn` command."""
+
+import gc
+import io
+import os
+import sys
+import threading
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from solverlearn.cli.classes import classes
+from solverlearn.cli.encode import encode
+from solverlearn.cli.exits import Exit
+from solverlearn.cli.learn import learn
+from solverlearn.cli.predict import predict
+from solverlearn.cli.terminal import say
+from solverlearn.cli.verify import verify
+from solverlearn.core.errors import InputError
+from solverlearn.core.version import __version__
+
+# Plain help, because rich's takes as long to import as everything else together.
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+for command in (learn, verify, predict, encode, classes):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"solverlearn {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Learn a short formula that fits labelled examples, or a checkable reason why none exists."""
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    try:
+        try:
+            app(arguments, prog_name="solverlearn")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else Exit.FAULT
+    except InputError as error:
+        say(("error: ", "bold red"), str(error), stderr=True)
+        return Exit.BAD_INPUT
+    except MemoryError:
+        say(("error: ", "bold red"), "out of memory; use fewer rows or columns, or --max-cuts", stderr=True)
+        return Exit.BAD_INPUT
+    except BrokenPipeError:
+        return Exit.CLOSED_PIPE
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    return Exit.DONE
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its thread pool costs start-up time and competes with --jobs.
+    gc.set_threshold(100_000)  # Imports and encodings make many objects and few cycles.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    code = run()
+    # Do not wait for, or tear down under, work that was left behind at a deadline; nor flush into a closed pipe.
+    if code == Exit.CLOSED_PIPE or any(thread.name == "solverlearn" for thread in threading.enumerate()):
+        with suppress(OSError):
+            sys.stderr.flush()
+        os._exit(code)
+    gc.freeze()
+    sys.exit(code)

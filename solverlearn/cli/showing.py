@@ -1,0 +1,72 @@
+"""The text form of an outcome: the verdict first, then the rules or the witness."""
+
+from solverlearn.cli.terminal import say, say_table
+from solverlearn.core.outcome import Found, Outcome, Refuted, Step
+from solverlearn.core.phrases import listed, printable, value_text
+from solverlearn.core.sample import Sample
+from solverlearn.formats import summary
+
+
+def show(outcome: Outcome, sample: Sample | None) -> None:
+    show_verdict(outcome)
+    if isinstance(outcome, Found) and sample is not None:
+        _show_rules(outcome, sample)
+        if outcome.alternatives is not None:
+            _show_alternatives(outcome)
+    elif isinstance(outcome, Refuted) and sample is not None:
+        say()
+        say(summary.witness_caption(outcome))
+        say()
+        say_table(summary.row_table(sample, outcome.certificate.rows))
+        say()
+        say((summary.next_step(outcome), "dim"))
+    for number, step in enumerate(outcome.run.steps, 1):
+        _show_step(number, step)
+
+
+def show_verdict(outcome: Outcome, stderr: bool = False) -> None:
+    first, *rest = summary.verdict(outcome)
+    colour = {Found: "green", Refuted: "red"}.get(type(outcome), "yellow")
+    say((first, f"bold {colour}"), stderr=stderr)
+    for line in rest:
+        say(line, stderr=stderr)
+
+
+def _show_rules(found: Found, sample: Sample) -> None:
+    say()
+    say(summary.heading(found))
+    if lines := summary.rule_lines(found, sample):
+        table = [("", summary.rows_caption(found), "wrong", "rule")]
+        for number, line in enumerate(lines, 1):
+            counts = ("", "") if line.rows is None else (f"{line.rows:,}", f"{line.wrong:,}")
+            table.append((str(number), *counts, line.text))
+        kept = [i for i, wanted in enumerate((len(lines) > 1, True, bool(found.misclassified), True)) if wanted]
+        say()
+        say_table([[line[i] for i in kept] for line in table], left=[len(kept) - 1])
+    if found.misclassified:
+        say()
+        say(f"Misclassified, and worth checking for a wrong label: {_rows(found.misclassified)}.")
+
+
+def _rows(numbers: tuple[int, ...]) -> str:
+    return f"row {numbers[0]}" if len(numbers) == 1 else f"rows {listed(numbers, 30)}"
+
+
+def _show_alternatives(found: Found) -> None:
+    assert found.alternatives is not None
+    say()
+    say(summary.alternatives_caption(found))
+    for concept in found.alternatives.concepts:
+        say(f"  {concept}")
+    if row := found.alternatives.disagreement:
+        say()
+        say("Two of them disagree on this possible row, so it is the one to label next:")
+        say_table([list(map(printable, row)), [value_text(cell) for cell in row.values()]])
+
+
+def _show_step(number: int, step: Step) -> None:
+    say()
+    say((f"Step {number}. ", "bold"), step.text)
+    if step.table:
+        wordy = [i for i, cells in enumerate(zip(*step.table[1:], strict=True)) if max(map(len, cells)) > 6]
+        say_table(step.table, left=wordy)

@@ -1,0 +1,32 @@
+"""`solverlearn verify`."""
+
+import typer
+
+from solverlearn.cli import flags
+from solverlearn.cli.exits import Exit
+from solverlearn.cli.terminal import notify, say
+
+
+def verify(result: flags.ResultFile, data: flags.Data) -> None:
+    """Check a saved result against the data, with no solver involved."""
+    from solverlearn.core.phrases import printable
+    from solverlearn.engine.verifying import Verdict, verify_document
+    from solverlearn.formats.rereading import read_again
+    from solverlearn.formats.result_reading import outcomes_in, read_document
+
+    document = read_document(result)
+    outcomes = outcomes_in(document, result)
+    samples = read_again(data, [outcome.run for outcome in outcomes], notify)
+    styles = {Verdict.CHECKED: "green", Verdict.FALSE: "bold red", Verdict.NOT_CERTIFIED: "yellow"}
+    claims = verify_document(document, outcomes, samples)
+    for claim in claims:
+        say((f"{claim.verdict:<15}", styles[claim.verdict]), printable(claim.statement))
+    verdicts = {claim.verdict for claim in claims}
+    say()
+    if Verdict.FALSE in verdicts:
+        say(("The result does not hold for this data.", "bold red"))
+        raise typer.Exit(Exit.NONE)
+    if Verdict.NOT_CERTIFIED in verdicts:
+        say(("Nothing claimed is false, but not all is certified; `learn --certify` adds proofs.", "bold"))
+    else:
+        say(("Every claim holds.", "bold green"))

@@ -1,0 +1,65 @@
+"""A first formula, fast enough to be there before any time limit that a user would set."""
+
+import numpy as np
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.tables import BitTable
+from solverlearn.encoding.terms import without_idle_variables
+
+_CANDIDATES = 160
+
+
+def greedy_terms(table: BitTable, positives: Bits, negatives: Bits, deadline: Deadline) -> list[list[int]]:
+    """Terms that cover these positives and none of these negatives, which must not clash."""
+    rng = np.random.default_rng(0)
+    terms, uncovered = [], positives
+    while uncovered:
+        deadline.check()
+        true = np.flatnonzero(table.row(bits.lowest(uncovered)))
+        term: list[int] = []
+        while accepted := table.covered(term) & negatives:
+            candidates = true
+            if len(true) > _CANDIDATES:  # Thousands of thresholds: a sample will do, if it rejects something.
+                sure = rng.permutation(true[~table.row(bits.lowest(accepted))[true]])[:8]
+                candidates = np.concatenate([sure, rng.choice(true, _CANDIDATES)])
+            term += _grown(table, candidates, table.covered(term) & uncovered, accepted)
+        terms.append(without_idle_variables(table, term, negatives))
+        uncovered &= ~table.covered(terms[-1])
+    return without_idle_terms(table, terms, positives)
+
+
+def without_idle_terms(table: BitTable, terms: list[list[int]], positives: Bits) -> list[list[int]]:
+    """Drop each term whose positives the others cover, trying the smallest first."""
+    covers = sorted(((table.covered(term) & positives, term) for term in terms), key=lambda pair: pair[0].bit_count())
+    later = [0]
+    for rows, _ in reversed(covers):
+        later.append(later[-1] | rows)
+    kept, covered = [], 0
+    for (rows, term), by_later in zip(covers, reversed(later[:-1]), strict=True):
+        if rows & ~(covered | by_later):
+            kept.append(term)
+            covered |= rows
+    return kept[::-1]
+
+
+def _grown(table: BitTable, candidates: np.ndarray, wanted: Bits, accepted: Bits) -> list[int]:
+    """Add the candidate of the highest information gain until none rejects another negative."""
+    masks = bits.to_words([wanted, accepted], table.count)
+    live = np.flatnonzero(masks[0] | masks[1])
+    words, masks = table.words[np.ix_(candidates, live)], masks[:, live]
+    term: list[int] = []
+    good, bad = wanted.bit_count(), accepted.bit_count()
+    while bad:
+        goods, bads = np.bitwise_count(words & masks[:, None]).sum(axis=2, dtype=np.int64)
+        gains = np.where(bads < bad, goods * (np.log(goods / (goods + bads)) - np.log(good / (good + bad))), -np.inf)
+        best = int(gains.argmax())
+        if bads[best] == bad:
+            break
+        term.append(int(candidates[best]))
+        good, bad, masks = goods[best], bads[best], masks & words[best]
+        if len(live) > 32:
+            live = np.flatnonzero(masks[0] | masks[1])
+            words, masks = words[:, live], masks[:, live]
+    return term

@@ -1,0 +1,84 @@
+"""The covering problem as bit sets, without repeated rows or useless variables.
+
+A set of positives fits in one term exactly when the variables that they all share reject every negative. So a
+k-term DNF is a split of the positives into k such groups.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits, Words
+from solverlearn.core.tables import BitTable
+
+Term = Bits
+"""A set of an instance's literals."""
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """The positives, or the negatives: each row's true literals, and each literal's rows."""
+
+    rows: list[Bits]
+    columns: list[Bits]
+    origins: list[int]
+    """Each row's index in the table."""
+
+    @cached_property
+    def row_words(self) -> Words:
+        return bits.to_words(self.rows, len(self.columns))
+
+    @cached_property
+    def column_words(self) -> Words:
+        return bits.to_words(self.columns, len(self.rows))
+
+    @cached_property
+    def everything(self) -> Bits:
+        return bits.everything(len(self.rows))
+
+    def covered(self, term: Term) -> Bits:
+        rows, columns = self.everything, self.columns
+        while term and rows:
+            literal = term.bit_length() - 1
+            rows &= columns[literal]
+            term ^= 1 << literal
+        return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    positives: Side
+    negatives: Side
+
+    @property
+    def literals(self) -> int:
+        return len(self.positives.columns)
+
+    def closure(self, group: Iterable[int]) -> Term:
+        """The literals that all these positives share."""
+        term = bits.everything(self.literals)
+        for positive in group:
+            term &= self.positives.rows[positive]
+        return term
+
+
+def useful_part(table: BitTable) -> tuple[BitTable, list[int]]:
+    """The table with one of each variable that keeps a positive and rejects a negative, and their old indices."""
+    first: dict[Bits, int] = {}
+    for variable, column in enumerate(table.columns):
+        if column & table.positives and table.negatives & ~column:
+            first.setdefault(column, variable)
+    kept = list(first.values())
+    return replace(table, variables=[table.variables[v] for v in kept], columns=list(first)), kept
+
+
+def instance_of(table: BitTable) -> Instance:
+    def side(indices: Sequence[int]) -> Side:
+        first: dict[Bits, int] = {}
+        for index in indices:
+            first.setdefault(table.rows[index], index)
+        origins = list(first.values())
+        return Side(list(first), bits.select(table.columns, table.count, origins), origins)
+
+    return Instance(side(bits.members(table.positives)), side(bits.members(table.negatives)))

@@ -1,0 +1,98 @@
+"""The two numbers that the methods share, with what they rest on."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from solverlearn.cover.instance import Term
+
+Method = Iterator[float]
+"""Works in slices, and after each yields its effort in nominal seconds. Effort is counted, never timed, so that
+the order in which methods take turns is the same on every run."""
+
+
+@dataclass(frozen=True)
+class Clique:
+    """Positives of which no two fit in one term."""
+
+    positives: list[int]
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """Whole weights on positives, of which no term covers more than `per_term + per_literal * length`."""
+
+    weights: dict[int, int]
+    per_term: int
+    per_literal: int = 0
+
+
+@dataclass(frozen=True)
+class Exhaustion:
+    """A complete search failed on these positives, the first `pinned` of them a clique, and these negatives."""
+
+    positives: list[int]
+    negatives: list[int] | None
+    pinned: int = 0
+
+
+Proof = Clique | Weighting | Exhaustion
+
+
+@dataclass(frozen=True)
+class Cover:
+    terms: Sequence[Term]
+
+
+@dataclass(frozen=True)
+class Bound:
+    lower: int
+    proof: Proof
+
+
+class Ledger:
+    """The best cover and the best bound on its cost, which is its terms or, if `counts_literals`, its literals.
+
+    `wanted` is a cost that settles the question as soon as a cover reaches it, or the bound passes it.
+    """
+
+    def __init__(
+        self, terms: Sequence[Term], counts_literals: bool, most_terms: int | None, wanted: int | None, cap: int | None
+    ) -> None:
+        self.counts_literals = counts_literals
+        self.most_terms = most_terms
+        self.wanted = wanted
+        self.cap = cap
+        self.terms = list(terms)
+        self.upper = self.cost(terms)
+        self.lower = 0
+        self.clique: list[int] = []
+        self.publish: Callable[[Cover | Bound], None] = lambda news: None
+
+    def cost(self, terms: Sequence[Term]) -> int:
+        return sum(term.bit_count() for term in terms) if self.counts_literals else len(terms)
+
+    @property
+    def settled(self) -> bool:
+        enough = self.wanted is not None and self.upper <= self.wanted
+        return enough or self.lower >= self.upper or (self.cap is not None and self.lower > self.cap)
+
+    def offer(self, terms: Sequence[Term]) -> None:
+        self.record(Cover(terms))
+
+    def prove(self, lower: int, proof: Proof) -> None:
+        self.record(Bound(lower, proof))
+
+    def record(self, news: Cover | Bound, publish: bool = True) -> None:
+        if isinstance(news, Cover):
+            too_many = self.most_terms is not None and len(news.terms) > self.most_terms
+            if too_many or self.cost(news.terms) >= self.upper:
+                return
+            self.terms, self.upper = list(news.terms), self.cost(news.terms)
+        else:
+            if isinstance(news.proof, Clique) and len(news.proof.positives) > len(self.clique):
+                self.clique = news.proof.positives
+            if news.lower <= self.lower:
+                return
+            self.lower = news.lower
+        if publish:
+            self.publish(news)

@@ -1,0 +1,94 @@
+"""Making a formula readable: each term as short as the positives that only it covers allow."""
+
+from collections.abc import Iterator
+
+from solverlearn.core.bits import Bits
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.expression import Literal, Op, atoms
+from solverlearn.core.tables import BitTable
+from solverlearn.cover.greedy import without_idle_terms
+from solverlearn.encoding.terms import term_of
+
+_WORD_OPERATIONS = 2_000_000
+
+
+def polished(table: BitTable, terms: list[list[int]], deadline: Deadline) -> Iterator[list[list[int]]]:
+    """The formula after each pass that shortens it. A shorter term covers more, which frees the others in turn."""
+    terms = without_idle_terms(table, terms, table.positives)
+    negatives = table.negatives & ~_union(table, terms)
+    budget = _WORD_OPERATIONS // (len(terms) * (8 + table.count // 64) + 1)
+    changed = True
+    while changed and not deadline.passed:
+        changed = False
+        later = [0]
+        for term in reversed(terms):
+            later.append(later[-1] | table.covered(term))
+        earlier = 0
+        for i, by_later in enumerate(reversed(later[:-1])):
+            if deadline.passed:
+                break
+            own = table.covered(terms[i]) & table.positives & ~(earlier | by_later)
+            better = _Shortener(table, own, negatives, budget).best(terms[i])
+            changed |= better != terms[i]
+            terms[i] = better
+            earlier |= table.covered(better)
+        terms = without_idle_terms(table, terms, table.positives)
+        yield terms
+
+
+def _union(table: BitTable, terms: list[list[int]]) -> Bits:
+    rows = 0
+    for term in terms:
+        rows |= table.covered(term)
+    return rows
+
+
+class _Shortener:
+    """Branch and bound, within a budget of work, for the fewest variables that keep `own` and reject `negatives`."""
+
+    def __init__(self, table: BitTable, own: Bits, negatives: Bits, budget: int) -> None:
+        self._table, self._negatives, self._budget = table, negatives, budget
+        self._candidates = [v for v, column in enumerate(table.columns) if column & own == own]
+
+    def best(self, term: list[int]) -> list[int]:
+        self._best, self._rank = term, self._ranked(term)
+        self._extend([], self._negatives, self._candidates)
+        return sorted(self._best)
+
+    def _ranked(self, term: list[int]) -> tuple[int, int, int]:
+        """Of equally short terms, prefer one that says what a cell is rather than is not, then a more general one."""
+        table = self._table
+        denials = sum(x.op is Op.NE for x in atoms(term_of(table, term)) if isinstance(x, Literal))
+        return len(term), denials, -(table.covered(term) & table.positives).bit_count()
+
+    def _extend(self, term: list[int], accepted: Bits, candidates: list[int]) -> None:
+        if not accepted:
+            if (rank := self._ranked(term)) < self._rank:
+                self._best, self._rank = term, rank
+            return
+        room = len(self._best) - len(term)
+        if room <= 0 or self._budget <= 0 or len(term) > 200:
+            return
+        self._budget -= len(candidates)
+        columns = self._table.columns
+        if room == 1:
+            for variable in candidates:
+                if not accepted & columns[variable]:
+                    self._extend([*term, variable], 0, [])
+            return
+        rejects = {v: rows for v in candidates if (rows := accepted & ~columns[v])}
+        once = twice = thrice = 0
+        for rows in rejects.values():
+            once, twice, thrice = once | rows, twice | once & rows, thrice | twice & rows
+        if once != accepted:
+            return
+        if forced := [v for v, rows in rejects.items() if rows & ~twice]:
+            rest = [v for v in rejects if v not in forced]
+            self._extend(term + forced, accepted & self._table.covered(forced), rest)
+            return
+        scarce = accepted & ~thrice or accepted
+        scarce &= -scarce
+        branches = sorted((v for v, rows in rejects.items() if rows & scarce), key=lambda v: -rejects[v].bit_count())
+        others = [v for v, rows in rejects.items() if not rows & scarce]
+        for i, variable in enumerate(branches):
+            self._extend([*term, variable], accepted & columns[variable], branches[i + 1 :] + others)

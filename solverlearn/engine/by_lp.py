@@ -1,0 +1,164 @@
+"""Deciding, minimising and tolerating errors for any class with a linear encoding.
+
+A MILP picks the coordinates to use and the rows to give up. The exact LP then either separates the rest, or
+returns a conflict that every later pick must resolve. No big-M is involved, so every bound can be claimed.
+"""
+
+import random
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from solverlearn.classes.base import Problem
+from solverlearn.core.board import Board, Candidate, Caps, Goal
+from solverlearn.core.outcome import Certificate
+from solverlearn.core.phrases import counted
+from solverlearn.core.tables import PointTable
+from solverlearn.encoding.linear import FIXED, Conflict, LinearEncoding, weight_cap
+from solverlearn.solvers.fitting import approximate_separators
+from solverlearn.solvers.hitting import HittingSet
+from solverlearn.solvers.separation import Separator
+
+
+def solve_by_lp(problem: Problem, table: PointTable, board: Board) -> None:
+    encoding = problem.encode(table, board.caps)
+    assert isinstance(encoding, LinearEncoding)
+    separator = Separator(encoding, board.deadline)
+    if board.caps.errors != 0:
+        _guess(separator, board)
+    if not board.closed:
+        ConflictSearch(separator, board, board.caps).run()
+    board.context.problem_size.update(variables=encoding.dimension + 1, constraints=len(separator.working))
+    board.context.explain(
+        lambda: (
+            f"The LP has {counted(encoding.dimension + 1, 'unknown')} and one constraint a row. After "
+            f"{counted(separator.solves, 'solve')} on {len(separator.working)} of the rows, its answer was checked "
+            "on all of them in exact arithmetic."
+        )
+    )
+
+
+class ConflictSearch:
+    """The MILP's elements are the coordinates, followed by the rows that have been in a conflict."""
+
+    def __init__(self, separator: Separator, board: Board, caps: Caps) -> None:
+        self._separator, self._board, self._caps = separator, board, caps
+        self._encoding = separator.encoding
+        self._conflicts: list[Conflict] = []
+        self._rng = random.Random(board.context.seed)
+        self._weights = board.sample.weights.array(len(board.sample))
+        self._sparse = weight_cap(caps) is not None or board.goal in (Goal.SIZE, Goal.LITERALS)
+        self.avoided: list[list[int]] = []
+        """Sets of coordinates that must not all be used."""
+
+    def run(self) -> None:
+        board = self._board
+        dimension = self._encoding.dimension
+        self._repair(list(range(dimension)), set())
+        while not board.closed:
+            lower, pick = self._pick()
+            if lower is None:
+                board.refute(self._grounds)
+                return
+            if board.goal is not None:
+                board.prove(lower, self._grounds)
+            board.deadline.check()
+            if pick is not None and not board.closed:
+                self._repair(*pick)
+
+    def next_concept(self) -> Candidate | None:
+        """A concept within the caps that uses none of the avoided sets; None if there is none."""
+        while True:
+            lower, pick = self._pick()
+            self._board.deadline.check()
+            if lower is None or pick is None:
+                return None
+            known = len(self._conflicts)
+            candidate = self._repair(*pick)
+            if len(self._conflicts) == known:
+                return candidate
+
+    def _pick(self) -> tuple[int | None, tuple[list[int], set[int]] | None]:
+        """A bound on the goal, and the best coordinates and dropped rows that resolve all known conflicts."""
+        dimension, caps = self._encoding.dimension, self._caps
+        rows = sorted({row for conflict in self._conflicts for row in conflict.rows}) if caps.errors != 0 else []
+        element = {row: dimension + i for i, row in enumerate(rows)}
+        sizes = [1] * dimension + [0] * len(rows)
+        errors = [0] * dimension + self._weights[rows].tolist()
+        milp = HittingSet(
+            errors if self._board.goal is Goal.ERRORS or not self._sparse else sizes, self._board.deadline
+        )
+        milp.limit(sizes, weight_cap(caps))
+        milp.limit(errors, caps.errors)
+        for coordinates in self.avoided:
+            milp.limit([j in coordinates for j in range(len(sizes))], len(coordinates) - 1)
+        for conflict in self._conflicts:
+            milp.require_one_of([*conflict.coordinates, *(element[row] for row in conflict.rows if row in element)])
+        hit = milp.solve()
+        if hit.chosen is None:
+            return hit.lower, None
+        used = [j for j in hit.chosen if j < dimension] if self._sparse else list(range(dimension))
+        return hit.lower, (used, {rows[j - dimension] for j in hit.chosen if j >= dimension})
+
+    def _repair(self, used: list[int], dropped: set[int]) -> Candidate | None:
+        """Resolve one conflict after another until the rest separates. Each is a new constraint for the MILP."""
+        active = np.ones(len(self._weights), bool)
+        active[list(dropped)] = False
+        while isinstance(answer := self._separator.separate(active, used), Conflict):
+            self._conflicts.append(answer)
+            more_rows = self._caps.errors != 0 and (self._board.goal is Goal.ERRORS or self._rng.random() < 0.5)
+            if answer.coordinates and not more_rows:
+                used = sorted([*used, self._rng.choice(answer.coordinates)])
+            elif self._caps.errors != 0:
+                active[self._likeliest_error(answer)] = False
+            else:
+                self._board.refute(self._grounds)
+                return None
+        return self._board.offer(self._encoding.decode(answer))
+
+    def _likeliest_error(self, conflict: Conflict) -> int:
+        wrong = 0 if self._board.best is None else self._board.best.wrong
+        return max(conflict.rows, key=lambda row: (wrong >> row & 1) / 2 + self._rng.random())
+
+    def _grounds(self) -> Certificate:
+        conflicts = self._conflicts
+        if self._caps.errors == 0 and conflicts and not conflicts[-1].coordinates:
+            return _farkas(conflicts[-1], self._encoding)
+        position = {row: i for i, row in enumerate(sorted({row for c in conflicts for row in c.rows}))}
+        reason = "These rows hold more conflicts than so few weights and errors can resolve."
+        return Certificate(tuple(position), reason, evidence={"conflicts": _saved(conflicts, position)})
+
+
+def _farkas(conflict: Conflict, encoding: LinearEncoding) -> Certificate:
+    reason = "One point is a weighted average of the positive rows here, and of the negative ones too."
+    if encoding.fixed:
+        reason = reason.removesuffix(".") + ", and the negative ones lie no further from it."
+    position = {row: i for i, row in enumerate(conflict.rows)}
+    evidence = {"conflicts": _saved([conflict], position)}
+    return Certificate(tuple(position), reason, "farkas", evidence, minimal=not encoding.fixed)
+
+
+def _saved(conflicts: Sequence[Conflict], position: dict[int, int]) -> list[list[list[Any]]]:
+    return [
+        [[row if row == FIXED else position[row], str(multiplier)] for row, multiplier in conflict.multipliers.items()]
+        for conflict in conflicts
+    ]
+
+
+def _guess(separator: Separator, board: Board) -> None:
+    """Good halfspaces from smooth losses, tidied to small whole weights on the rows that they get right."""
+    encoding = separator.encoding
+    weights = board.sample.weights.array(len(board.sample))
+    for sign in (1, -1):
+        nothing = separator.rounded(np.zeros(encoding.dimension), encoding.signs == sign)
+        if nothing is not None:
+            board.offer(encoding.decode(nothing))
+    fits = approximate_separators(separator.scaled, encoding.signs, weights, weight_cap(board.caps), board.context)
+    for direction, right in fits:
+        z: list[Fraction] | None = separator.rounded(separator.unscaled(direction, range(len(direction))), right)
+        if z is not None:
+            board.offer(encoding.decode(z))
+        if board.closed:
+            return

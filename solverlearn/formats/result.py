@@ -1,0 +1,117 @@
+"""Outcomes as JSON. Every later release must go on reading what this writes; see `result_reading`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.version import __version__
+from solverlearn.formats.exports import sympy_text
+from solverlearn.formats.saving import StrPath, write_atomically
+
+FORMAT_VERSION = 1
+_WORST_FIRST = ("none", "unknown", "found")
+
+
+def save(outcomes: Outcome | Sequence[Outcome], path: StrPath) -> None:
+    """Write an outcome, or one for each label, as a JSON file that `load`, `verify` and `predict` read."""
+    several = [outcomes] if isinstance(outcomes, Found | Refuted | Unknown) else outcomes
+    write_atomically(path, json_text(document(several)))
+
+
+def document(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """One result; or for several labels or outputs, a summary with one result each under "results"."""
+    results = list(map(result_json, outcomes))
+    if len(results) == 1:
+        return results[0]
+    return {
+        **{key: results[0][key] for key in ("format_version", "class", "k", "method")},
+        "status": min((result["status"] for result in results), key=_WORST_FIRST.index),
+        "optimal": all(result["optimal"] for result in results),
+        "results": results,
+    }
+
+
+def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> str:
+    """One field, or one result, a line: readable at the top, and compact however long a proof is."""
+    if isinstance(data, list):
+        return "[\n" + ",\n".join(map(json.dumps, data)) + "\n]\n"
+    return "{\n" + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items()) + "\n}\n"
+
+
+def status_of(outcome: Outcome) -> str:
+    return {Found: "found", Refuted: "none", Unknown: "unknown"}[type(outcome)]
+
+
+def result_json(outcome: Outcome) -> dict[str, Any]:
+    run = outcome.run
+    head = {"format_version": FORMAT_VERSION, "class": run.concept_class, "k": run.k, "method": run.method}
+    body: dict[str, Any] = {"status": status_of(outcome), "proper": None, "optimal": False}
+    body |= {"formula": None, "size": None, "literals": None, "errors": None, "objectives": [], "concept": None}
+    match outcome:
+        case Found():
+            body |= _found(outcome)
+        case Refuted(certificate):
+            witness = {"rows": list(certificate.rows), "reason": certificate.reason, "minimal": certificate.minimal}
+            body |= {"witness": witness, "certificate": _certificate(certificate)}
+        case Unknown(reason):
+            body["reason"] = reason
+    return head | body | _run(run)
+
+
+def _found(found: Found) -> dict[str, Any]:
+    concept = found.concept
+    fields = {
+        "proper": found.proper,
+        "optimal": found.optimal,
+        "formula": sympy_text(concept.expression),
+        "size": concept.size,
+        "literals": concept.literals,
+        "errors": _amount(found.errors),
+        "objectives": list(map(_objective, found.objectives)),
+        "concept": concept.to_json(),
+    }
+    if not found.proper:
+        fields["found_in"] = found.found_in
+    if found.run.max_errors != 0:
+        fields["misclassified"] = list(found.misclassified)
+    if found.alternatives is not None:
+        fields["alternatives"] = [other.to_json() for other in found.alternatives.concepts]
+        fields["alternatives_complete"] = found.alternatives.complete
+        fields["disagreement"] = found.alternatives.disagreement
+    return fields
+
+
+def _objective(objective: Objective) -> dict[str, Any]:
+    fields = {"name": objective.name, "value": _amount(objective.value), "lower_bound": _amount(objective.lower_bound)}
+    if objective.certificate is not None:
+        return {**fields, "certificate": _certificate(objective.certificate)}
+    return fields
+
+
+def _certificate(certificate: Certificate) -> dict[str, Any] | None:
+    return None if certificate.kind is None else {**vars(certificate), "rows": list(certificate.rows)}
+
+
+def _run(run: Run) -> dict[str, Any]:
+    fields = {
+        "seconds": round(run.seconds, 3),
+        "max_errors": _amount(run.max_errors),
+        "max_size": run.max_size,
+        "max_cuts": run.max_cuts,
+        "target": asdict(run.target),
+        "examples": run.examples,
+        "positives": run.positives,
+        "columns": dict(run.columns),
+        "reading": dict(run.reading),
+        "problem_size": dict(run.problem_size),
+        "history": [[round(b.seconds, 3), b.goal, _amount(b.lower), _amount(b.upper)] for b in run.history],
+        "solverlearn": __version__,
+    }
+    return {**fields, "steps": list(map(asdict, run.steps))} if run.steps else fields
+
+
+def _amount(amount: Amount | None) -> int | str | None:
+    """A whole number as it is, and any other weight as an exact string such as "7/2"."""
+    return amount if amount is None or isinstance(amount, int) else str(amount)

@@ -1,0 +1,168 @@
+"""An outcome in words, for the terminal and for pages. All text here is plain: the caller escapes or styles it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from solverlearn.classes.table import class_named
+from solverlearn.core import bits
+from solverlearn.core.board import Goal
+from solverlearn.core.concept import Layout
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.outcome import Found, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.phrases import amount_text, counted, listed, phrase, printable, value_text
+from solverlearn.core.sample import Sample
+
+TextTable = tuple[tuple[str, ...], ...]
+"""A header, then the lines."""
+
+_MOST_ROWS = 40
+_MOST_COLUMNS = 24
+
+
+@dataclass(frozen=True)
+class RuleLine:
+    """`rows` is how many the rule decides, of which `wrong` have the other label; None if it only opens a block."""
+
+    text: str
+    rows: int | None
+    wrong: int = 0
+
+
+def verdict(outcome: Outcome) -> list[str]:
+    """The answer in one sentence, and then what is proved about it."""
+    title = class_named(outcome.run.concept_class, outcome.run.k).title
+    match outcome:
+        case Found():
+            return [_found(outcome, title), *_guarantees(outcome, title)]
+        case Refuted(certificate):
+            rows = counted(outcome.run.examples, "row")
+            return [f"No {title}{_size_cap(outcome.run)} fits the {rows}{_error_cap(outcome.run)}.", certificate.reason]
+        case Unknown(reason):
+            return [f"Undecided: {reason}.", f"A {title} that fits may or may not exist."]
+
+
+def heading(found: Found) -> str:
+    """What the rules below it mean."""
+    target, count = found.run.target, len(found.concept.rules())
+    name, positive, negative = map(printable, (target.name, target.label(True), target.label(False)))
+    if found.concept.layout is Layout.STEPS:
+        return f"{name} is decided by the first line that holds:"
+    if not count:
+        return f"{name} is always {positive if found.concept.layout is Layout.ALL else negative}."
+    which = "any of these rules holds" if found.concept.layout is Layout.ANY else "all of these rules hold"
+    return f"{name} is {positive} when {which if count > 1 else 'this rule holds'}, and {negative} otherwise:"
+
+
+def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
+    steps = found.concept.layout is Layout.STEPS
+    waiting, lines = bits.everything(len(sample)), []
+    for rule in found.concept.rules():
+        words = [rule.lead, "" if rule.condition is None else phrase(rule.condition)]
+        text = "    " * rule.depth + " ".join(filter(None, words))
+        if rule.verdict is None:
+            lines.append(RuleLine(text + ":", None))
+            continue
+        rows = evaluate(rule.reach, sample.frame) & waiting
+        if steps:
+            waiting ^= rows
+            text += f": {printable(found.run.target.label(rule.verdict))}"
+        wrong = rows & ~sample.positives if rule.verdict else rows & sample.positives
+        lines.append(RuleLine(text, rows.bit_count(), wrong.bit_count()))
+    return lines
+
+
+def rows_caption(found: Found) -> str:
+    return "rules out" if found.concept.layout is Layout.ALL else "rows"
+
+
+def row_table(sample: Sample, numbers: tuple[int, ...]) -> TextTable:
+    """The rows with these numbers. A large table is cut down, keeping the columns in which they differ."""
+    shown = sample.take(np.flatnonzero(np.isin(sample.rows, numbers))[:_MOST_ROWS])
+    columns = list(shown.frame.columns)
+    if len(columns) > _MOST_COLUMNS:
+        columns = ([c for c in columns if len(set(c.codes.tolist())) > 1] or columns)[:_MOST_COLUMNS]
+    more = ("...",) if len(columns) < len(sample.names) else ()
+    lines = [("row", *(printable(column.name) for column in columns), *more, printable(sample.target.name))]
+    for i, number in enumerate(shown.rows.tolist()):
+        cells = ("?" if (cell := column.cell(i)) is None else value_text(cell) for column in columns)
+        lines.append((str(number), *cells, *more, printable(sample.target.label(bool(shown.labels[i])))))
+    if len(numbers) > len(shown):
+        lines.append(("...", *[""] * (len(lines[0]) - 1)))
+    return tuple(lines)
+
+
+def witness_caption(refuted: Refuted) -> str:
+    rows, minimal = refuted.certificate.rows, refuted.certificate.minimal
+    if len(rows) == 1:
+        return f"Row {rows[0]} alone shows it:"
+    which = f"Rows {listed(rows)}" if len(rows) <= 8 else f"These {len(rows):,} rows"
+    return f"{which} alone show it" + (", and none of them can be left out:" if minimal else ":")
+
+
+def next_step(refuted: Refuted) -> str:
+    """The flag that turns a dead end into an answer."""
+    run = refuted.run
+    concept_class = class_named(run.concept_class, run.k)
+    default = "" if concept_class.route(run.method).exact else f" --method {concept_class.route(None).name}"
+    advice = f"Try --minimize errors{default}{' without --max-errors' * bool(run.max_errors)} for the closest fit"
+    if refuted.certificate.kind == "clash":
+        return f"{advice}, or check these rows' labels."
+    larger = "a larger --max-size" if run.max_size is not None else "a larger -k" if run.k else "--class dnf"
+    return f"{advice}, or {larger}."
+
+
+def alternatives_caption(found: Found) -> str:
+    assert found.alternatives is not None
+    others, complete = found.alternatives.concepts, found.alternatives.complete
+    if not others:
+        return "It is the only one of its size." if complete else "There was no time to settle whether it is unique."
+    return f"{counted(len(others), 'other')} of the same size; " + (
+        "there are no more:" if complete else "there may be more:"
+    )
+
+
+def _found(found: Found, title: str) -> str:
+    concept, run = found.concept, found.run
+    has_size = class_named(run.concept_class, run.k).has_size
+    size = f" of {counted(concept.size, concept.unit)}" if has_size else ""
+    errors = counted(len(found.misclassified), "error") if found.misclassified else "no error"
+    weight = f" (of weight {amount_text(found.errors)})"
+    errors += weight if found.errors != len(found.misclassified) else ""
+    return f"Found a {found.found_in or title}{size} that makes {errors} on the {counted(run.examples, 'row')}."
+
+
+def _guarantees(found: Found, title: str) -> Iterator[str]:
+    if not found.proper:
+        yield f"It is improper: it need not be a {title}, and it leaves open whether one fits."
+    for objective in found.objectives:
+        if objective.value:
+            yield _bound(objective, found)
+    if found.objectives and found.run.max_cuts is not None:
+        yield f"Bounds are relative to at most {counted(found.run.max_cuts, 'cut')} a column."
+
+
+def _bound(objective: Objective, found: Found) -> str:
+    noun = found.concept.unit if objective.name == Goal.SIZE else objective.name.removesuffix("s")
+    lower = objective.lower_bound
+    if lower < objective.value:
+        floor = (
+            f"at least {amount_text(lower)} {'is' if lower == 1 else 'are'} needed" if lower else "no bound is known"
+        )
+        return f"Not proved best: {counted(objective.value, noun)}; {floor}."
+    certified = " (certified)" if objective.certificate else ""
+    if objective.name == Goal.ERRORS:
+        return f"Proved{certified}: none{_size_cap(found.run)} makes fewer errors."
+    within = _error_cap(found.run) if found.run.max_errors else " with so few errors" if found.errors else ""
+    given = " at this size" if objective is not found.objectives[0] and objective.name == Goal.LITERALS else ""
+    return f"Proved smallest{certified}: {counted(objective.value - 1, noun)} cannot do it{given}{within}."
+
+
+def _size_cap(run: Run) -> str:
+    unit = class_named(run.concept_class, run.k).form.unit
+    return "" if run.max_size is None else f" of at most {counted(run.max_size, unit)}"
+
+
+def _error_cap(run: Run) -> str:
+    return f" with at most {counted(run.max_errors, 'error')}" if run.max_errors else ""

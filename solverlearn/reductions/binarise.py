@@ -1,0 +1,89 @@
+"""From the user's columns to Boolean variables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from solverlearn.core import limits
+from solverlearn.core.board import Context
+from solverlearn.core.column import MISSING, Column, Kind
+from solverlearn.core.expression import Literal, Op
+from solverlearn.core.phrases import counted
+from solverlearn.core.sample import Sample
+from solverlearn.core.tables import BitTable
+from solverlearn.reductions.base import Reduced, Reduction
+from solverlearn.reductions.display import table_step
+from solverlearn.reductions.literals import gaps, indicators, opposite, thresholds
+
+
+@dataclass(frozen=True)
+class Binarise(Reduction[Sample, BitTable]):
+    """One variable for each 0/1 column, each category, and each threshold.
+
+    Classes that can use a test both ways round, such as trees, need `every_cut`; see `gaps`.
+    """
+
+    every_cut: bool = False
+
+    def apply(self, source: Sample, context: Context) -> Reduced[BitTable]:
+        columns = source.frame.columns
+        cuts = [gaps(column, None if self.every_cut else source.labels) for column in columns]
+        categories = sum(len(column.levels) for column in columns if column.kind is Kind.CATEGORY)
+        _require_room(2 * (sum(map(len, cuts)) + categories + len(columns)), len(source))
+        variables: list[Literal] = []
+        for column, pairs in zip(columns, cuts, strict=True):
+            context.deadline.check()
+            variables += [Literal(column.name, Op.GT, cut) for cut in thresholds(column, pairs)]
+            variables += indicators(column)
+        return Reduced(_table(source, variables, "variable", context))
+
+
+@dataclass(frozen=True)
+class Sides(Reduction[Sample, BitTable]):
+    """One variable for each side that a box could have. A side may as well touch a positive.
+
+    If no positive may fall outside, only the `tightest` sides matter.
+    """
+
+    tightest: bool
+
+    def apply(self, source: Sample, context: Context) -> Reduced[BitTable]:
+        touched = [self._levels(column, source) for column in source.frame.columns]
+        _require_room(sum(len(lows) + len(highs) + 2 for lows, highs in touched), len(source))
+        sides: list[Literal] = []
+        for column, (lows, highs) in zip(source.frame.columns, touched, strict=True):
+            context.deadline.check()
+            sides += [Literal(column.name, Op.GE, column.numbers[level]) for level in lows]
+            sides += [Literal(column.name, Op.LE, column.numbers[level]) for level in highs]
+            if column.kind is Kind.NUMBER and len(column.levels):  # One side beyond all the rows makes an empty box.
+                sides.append(Literal(column.name, Op.GT, column.numbers[len(column.levels) - 1]))
+            sides += [side for variable in indicators(column) for side in (variable, opposite(variable, column))]
+        return Reduced(_table(source, sides, "side of a box", context))
+
+    def _levels(self, column: Column, sample: Sample) -> tuple[list[int], list[int]]:
+        if column.kind is not Kind.NUMBER:
+            return [], []
+        levels = np.unique(column.codes[sample.labels & (column.codes != MISSING)])
+        if self.tightest:
+            return levels[:1].tolist(), levels[-1:].tolist()
+        if column.cuts is None:
+            return levels.tolist(), levels.tolist()
+        return [0, *(column.cuts + 1).tolist()], column.cuts.tolist()
+
+
+def _require_room(literals: int, rows: int) -> None:
+    cure = "use --max-cuts to keep fewer thresholds, or --ignore a column with many values"
+    limits.require(literals, limits.LITERALS, "literals", cure)
+    limits.require(literals * rows, limits.TABLE_BITS, "bits in the table of literals by rows", cure)
+
+
+def _table(sample: Sample, variables: Sequence[Literal], noun: str, context: Context) -> BitTable:
+    columns = []
+    for variable in variables:
+        context.deadline.check()
+        columns.append(sample.frame.passing(variable))
+    table = BitTable(sample, sample.positives, variables, columns, noun)
+    context.problem_size["features"] = len(variables)
+    context.explain(lambda: table_step(f"The sample as bits, with {counted(len(variables), 'variable')}:", table))
+    return table

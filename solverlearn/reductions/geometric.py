@@ -1,0 +1,72 @@
+"""From the user's columns to points, and from balls to halfspaces."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from solverlearn.core import limits
+from solverlearn.core.board import Context
+from solverlearn.core.column import Column, Kind
+from solverlearn.core.evaluation import coordinate_floats, coordinate_value
+from solverlearn.core.expression import Coordinate, Expression, Linear, Sphere
+from solverlearn.core.phrases import counted
+from solverlearn.core.sample import Sample
+from solverlearn.core.tables import PointTable
+from solverlearn.reductions.base import Reduced, Reduction
+from solverlearn.reductions.literals import indicators
+
+
+def coordinates_of(column: Column) -> list[Coordinate]:
+    """A number is itself; a category, or a number's being missing, is 0 or 1."""
+    if column.kind is Kind.BOOLEAN:
+        return [column.name]
+    return [*([column.name] if column.kind is Kind.NUMBER else []), *indicators(column)]
+
+
+@dataclass(frozen=True)
+class Embed(Reduction[Sample, PointTable]):
+    def apply(self, source: Sample, context: Context) -> Reduced[PointTable]:
+        frame = source.frame
+        coordinates = [coordinate for column in frame.columns for coordinate in coordinates_of(column)]
+        cure = "--ignore a column with many categories"
+        limits.require(len(coordinates) * max(len(source), len(coordinates)), limits.LP_CELLS, "cells in the LP", cure)
+        floats = np.empty((len(source), len(coordinates)), order="F")
+        for j, coordinate in enumerate(coordinates):
+            floats[:, j] = coordinate_floats(coordinate, frame)
+
+        def exact(row: int) -> list[Fraction]:
+            return [coordinate_value(coordinate, frame, row) for coordinate in coordinates]
+
+        context.problem_size["features"] = len(coordinates)
+        context.explain(lambda: f"Each row is a point in {counted(len(coordinates), 'dimension')}.")
+        return Reduced(PointTable(source, source.positives, coordinates, floats, exact))
+
+
+@dataclass(frozen=True)
+class LiftToParaboloid(Reduction[PointTable, PointTable]):
+    """|x - c|^2 <= r^2 is linear in x and |x|^2, with a negative weight on |x|^2."""
+
+    def apply(self, source: PointTable, context: Context) -> Reduced[PointTable]:
+        def exact(row: int) -> list[Fraction]:
+            point = source.exact(row)
+            return [*point, sum((x * x for x in point), Fraction(0))]
+
+        def lift(hypothesis: Expression) -> Expression:
+            assert isinstance(hypothesis, Linear)
+            curvature = -hypothesis.weights[-1][1]
+            weights = dict(hypothesis.weights[:-1])
+            centre = [weights.get(coordinate, Fraction(0)) / (2 * curvature) for coordinate in source.coordinates]
+            radius_squared = sum(c * c for c in centre) - hypothesis.threshold / curvature
+            if radius_squared < 0:  # An empty ball; a point beyond all the rows does the same.
+                beyond = Fraction(2 * int(np.abs(source.floats[:, 0]).max(initial=0)) + 2)
+                centre, radius_squared = [beyond] + [Fraction(0)] * (len(centre) - 1), Fraction(0)
+            return Sphere(tuple(zip(source.coordinates, centre, strict=True)), radius_squared)
+
+        with np.errstate(all="ignore"):
+            floats = np.column_stack([source.floats, np.square(source.floats).sum(axis=1)])
+        coordinates = [*source.coordinates, "squared length"]
+        context.problem_size["features"] = len(coordinates)
+        context.explain(lambda: "Append |x|^2 to each point: a ball is a halfspace with a negative weight there.")
+        table = replace(source, coordinates=coordinates, floats=floats, exact=exact, last_weight_negative=True)
+        return Reduced(table, lift)

@@ -1,0 +1,65 @@
+"""Incremental SAT on CaDiCaL, in slices short enough for a deadline to be kept."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from solverlearn.core import limits
+from solverlearn.core.deadline import Deadline
+from solverlearn.encoding.cnf import Clause, Model
+
+_BATCH = 5_000
+
+
+class Sat:
+    """CaDiCaL cannot be interrupted and holds the GIL, so it runs for a budget of conflicts at a time.
+
+    The budget depends on the formula alone, never on the clock, so that a run can be repeated exactly.
+    """
+
+    def __init__(self, deadline: Deadline, with_proof: bool = False) -> None:
+        from pysat.solvers import Cadical195
+
+        self._solver = Cadical195(with_proof=with_proof)
+        self._deadline = deadline
+        self.clauses = 0
+        self.literals = 0
+
+    def add(self, clauses: Iterable[Clause]) -> None:
+        add_clause, waiting = self._solver.add_clause, iter(clauses)
+        while batch := list(islice(waiting, _BATCH)):
+            self._deadline.check()
+            self.clauses += len(batch)
+            self.literals += sum(map(len, batch))
+            limits.require(self.literals, limits.ENCODING_LITERALS, "literals in a SAT encoding")
+            for clause in batch:
+                add_clause(clause)
+
+    def advance(self, assumptions: Sequence[int] = (), conflicts: int = 4_000) -> bool | None:
+        """One slice: whether the formula is satisfiable, or None if that is still open."""
+        self._deadline.check()
+        self._solver.conf_budget(min(conflicts, max(50, 500_000_000 // (self.literals + 1))))
+        answer: bool | None = self._solver.solve_limited(list(assumptions))
+        return answer
+
+    def satisfiable(self, assumptions: Sequence[int] = ()) -> bool:
+        while (answer := self.advance(assumptions)) is None:
+            pass
+        return answer
+
+    def model(self) -> Model:
+        return {literal for literal in self._solver.get_model() or () if literal > 0}
+
+    def prefer(self, literals: Iterable[int]) -> None:
+        self._solver.set_phases(list(literals))
+
+    @property
+    def propagations(self) -> int:
+        return int(self._solver.accum_stats()["propagations"])
+
+    @property
+    def proof_bytes(self) -> int:
+        return os.fstat(self._solver.prfile.fileno()).st_size
+
+    def proof(self) -> list[str]:
+        return list(self._solver.get_proof() or ())

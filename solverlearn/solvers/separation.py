@@ -1,0 +1,139 @@
+"""Decide a linear encoding exactly: floats propose, rationals dispose."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from solverlearn.core.bits import Flags
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.evaluation import Floats
+from solverlearn.core.numbers import shortest_between
+from solverlearn.encoding.linear import FIXED, Conflict, LinearEncoding, integers
+from solverlearn.solvers.margin import widest_margin
+from solverlearn.solvers.simplex import ExactSimplex
+
+_THIN = 1e-9
+_SCALES = [*range(1, 20), *(round(20 * 1.3**step) for step in range(125))]
+
+
+class Separator:
+    """Solves on a few rows and adds violated ones on demand. The rows that mattered are kept for the next question."""
+
+    def __init__(self, encoding: LinearEncoding, deadline: Deadline) -> None:
+        self.encoding = encoding
+        self.deadline = deadline
+        self.working: list[int] = []
+        self.solves = 0
+        floats = np.nan_to_num(encoding.table.floats, posinf=1e300, neginf=-1e300)
+        low, high = (floats.min(axis=0), floats.max(axis=0)) if len(floats) else np.zeros((2, encoding.dimension))
+        self._centre = low / 2 + high / 2
+        self._spread = np.where(high / 2 > low / 2, high / 2 - low / 2, 1.0)
+        self.scaled = (floats - self._centre) / self._spread
+
+    def separate(self, rows: Flags, coordinates: Sequence[int]) -> list[Fraction] | Conflict:
+        """A z that is right on these rows and has weights on these coordinates only, or the reason why none is."""
+        direction, suspects = self._propose(rows, coordinates)
+        z = None if direction is None else self.rounded(self.unscaled(direction, coordinates), rows)
+        return self._decide_exactly(rows, coordinates, suspects) if z is None else z
+
+    def unscaled(self, direction: Floats, coordinates: Sequence[int]) -> Floats:
+        weights = np.zeros(self.encoding.dimension)
+        with np.errstate(all="ignore"):
+            weights[list(coordinates)] = direction / self._spread[list(coordinates)]
+        return weights
+
+    def rounded(self, weights: Floats, rows: Flags) -> list[Fraction] | None:
+        """The smallest whole multiple of the weights that separates the rows, with the shortest threshold."""
+        table = self.encoding.table
+        few = [row for row in self.working if row != FIXED and rows[row]]
+        near = table.floats[few]
+        for whole in _whole_multiples(weights, table.last_weight_negative):
+            self.deadline.check()
+            with np.errstate(all="ignore"):
+                if _threshold(near @ whole, table.labels[few]) is None:
+                    continue
+                threshold = _threshold((table.floats @ whole)[rows], table.labels[rows])
+            if threshold is not None:
+                z = [*map(Fraction, whole.tolist()), threshold]
+                if next(self.encoding.violated(z, rows), None) is None:
+                    return z
+        return None
+
+    def _propose(self, rows: Flags, coordinates: Sequence[int]) -> tuple[Floats | None, list[int]]:
+        """Scaled weights that seem to separate, if any do; and the rows that hold the LP's optimum in place."""
+        signs = self.encoding.signs
+        points = self.scaled if len(coordinates) == self.encoding.dimension else self.scaled[:, list(coordinates)]
+        batch = 2 * len(coordinates) + 10
+        working = [row for row in self.working if row != FIXED and rows[row]]
+        if not working:
+            working = np.flatnonzero(rows)[:: max(1, int(rows.sum()) // (2 * batch))].tolist()
+        fixed = np.array([self.encoding.vector(row) for row in self.encoding.fixed], float)
+        fixed = fixed.reshape(-1, self.encoding.dimension + 1)[:, [*coordinates, -1]]
+        best = np.inf
+        while working:
+            vectors = np.column_stack([points[working], -np.ones(len(working))]) * signs[working, None]
+            self.solves += 1
+            margin = widest_margin(np.vstack([vectors, fixed]), self.deadline)
+            self.working = working
+            if margin is None:
+                break
+            binding = [row for row, y in zip(working, margin.multipliers, strict=False) if y > _THIN]
+            if margin.width < _THIN:
+                return None, binding
+            margins = np.where(rows, signs * (points @ margin.z[:-1] - margin.z[-1]), np.inf)
+            worst = np.setdiff1d(np.flatnonzero(margins < margin.width / 2), working)
+            if not len(worst):
+                return margin.z[:-1], binding
+            if margin.width < 0.999 * best:  # Slack rows go only while the optimum falls, or this could cycle.
+                best, working = margin.width, sorted(working, key=margins.__getitem__)[: 2 * batch]
+            working = working + worst[np.argsort(margins[worst], kind="stable")[:batch]].tolist()
+        return None, working
+
+    def _decide_exactly(self, rows: Flags, coordinates: Sequence[int], start: list[int]) -> list[Fraction] | Conflict:
+        encoding, places = self.encoding, [*coordinates, self.encoding.dimension]
+        simplex = ExactSimplex(len(places), self.deadline)
+        added: list[tuple[int, Fraction]] = []
+        waiting = [*encoding.fixed, *start]
+        while True:
+            for row in waiting:
+                full = encoding.vector(row)
+                vector = [full[place] for place in places]
+                whole = integers(vector)
+                added.append((row, next((n / a for n, a in zip(whole, vector, strict=True) if a), Fraction(1))))
+                simplex.add(whole)
+            answer = simplex.solve()
+            if isinstance(answer, dict):
+                multipliers = integers([y * added[i][1] for i, y in answer.items()])
+                return encoding.conflict({added[i][0]: Fraction(y) for i, y in zip(answer, multipliers, strict=True)})
+            by_place = dict(zip(places, integers(list(map(Fraction, answer))), strict=True))
+            z = [Fraction(by_place.get(place, 0)) for place in range(encoding.dimension + 1)]
+            waiting = list(islice(encoding.violated(z, rows), len(places)))
+            if not waiting:
+                largest = max(map(abs, z[:-1]), default=0) or 1
+                return self.rounded(np.array([float(weight / largest) for weight in z[:-1]]), rows) or z
+
+
+def _whole_multiples(weights: Floats, last_negative: bool) -> Iterator[Floats]:
+    largest = np.abs(weights).max(initial=0)
+    if np.isfinite(largest):
+        for scale in [0, *_SCALES] if largest else [0]:
+            whole = np.round(weights / (largest or 1) * scale)
+            if last_negative:
+                whole[-1] = min(whole[-1], -1)
+            yield whole
+
+
+def _threshold(scores: Floats, labels: Flags) -> Fraction | None:
+    """A short number that seems to lie above the negatives' scores and below the positives'."""
+    if not np.isfinite(scores).all():
+        return None
+    reach = 2 + 2 * np.abs(scores).max(initial=0)
+    low, high = scores[~labels].max(initial=-reach), scores[labels].min(initial=reach)
+    if not low < high:
+        return None
+    # Keep clear of both ends, where a float may sit on either side of a short decimal.
+    ends = Decimal(float(low + (high - low) / 64)), Decimal(float(high - (high - low) / 64))
+    return Fraction(shortest_between(*ends)) if ends[0] < ends[1] else None
