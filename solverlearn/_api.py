@@ -12,6 +12,7 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unknown
 from solverlearn.core.sample import Sample
+from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 from solverlearn.engine.verifying import verify
 from solverlearn.formats.reading import read, read_all
@@ -42,6 +43,7 @@ __all__ = [
     "Refuted",
     "Sample",
     "Unknown",
+    "frontier",
     "learn",
     "load",
     "load_all",

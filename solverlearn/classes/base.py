@@ -64,6 +64,8 @@ class ConceptClass(ABC):
     form: ClassVar[type[Concept]]
     default_goals: ClassVar[tuple[Goal, ...]] = ()
     has_size: ClassVar[bool] = True
+    size_step: ClassVar[int] = 1
+    """From size 1, the step to the next size that a concept can have."""
     least_k: ClassVar[int] = 1
 
     def __post_init__(self) -> None:

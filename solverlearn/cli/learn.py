@@ -98,7 +98,7 @@ def _learn_each(
     samples: Sequence["Sample"], concept_class: "ConceptClass", deadline: "Deadline", settings: dict[str, Any]
 ) -> tuple[list["Outcome"], bool]:
     """One outcome a label, each with an even share of the time left; and whether Ctrl-C cut the work short."""
-    from solverlearn.cli.progress import bounds_text
+    from solverlearn.cli.progress import bounds_text, label_caption
     from solverlearn.core.outcome import Interrupted
     from solverlearn.engine.learning import learn
 
@@ -106,7 +106,7 @@ def _learn_each(
     with live_status() as show:
         for done, sample in enumerate(samples):
             share = max(deadline.remaining / (len(samples) - done), 1e-3)
-            label = f"{_caption(sample)}: " if len(samples) > 1 else ""
+            label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
             try:
                 outcome = learn(
                     sample,
@@ -124,13 +124,8 @@ def _learn_each(
     return outcomes, interrupted
 
 
-def _caption(sample: "Sample") -> str:
-    from solverlearn.core.phrases import printable
-
-    return printable(f"{sample.target.name} = {sample.target.positive}")
-
-
 def _print(outcomes: Sequence["Outcome"], samples: Sequence["Sample"], form: Format) -> None:
+    from solverlearn.cli.progress import label_caption
     from solverlearn.cli.showing import show, show_verdict
     from solverlearn.core.outcome import Found
     from solverlearn.formats.exports import export
@@ -138,7 +133,10 @@ def _print(outcomes: Sequence["Outcome"], samples: Sequence["Sample"], form: For
     for position, outcome in enumerate(outcomes):
         as_text = form == "text"
         if len(samples) > 1:
-            say(("\n" * bool(position and as_text) + _caption(samples[position]), "bold underline"), stderr=not as_text)
+            say(
+                ("\n" * bool(position and as_text) + label_caption(samples[position]), "bold underline"),
+                stderr=not as_text,
+            )
         if as_text:
             show(outcome, samples[position] if samples else None)
         else:

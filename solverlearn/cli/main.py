@@ -13,6 +13,7 @@ import typer
 from solverlearn.cli.classes import classes
 from solverlearn.cli.encode import encode
 from solverlearn.cli.exits import Exit
+from solverlearn.cli.frontier import frontier
 from solverlearn.cli.learn import learn
 from solverlearn.cli.predict import predict
 from solverlearn.cli.terminal import say
@@ -28,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (learn, verify, predict, encode, classes):
+for command in (learn, verify, predict, frontier, encode, classes):
     app.command()(command)
 
 

@@ -1,7 +1,12 @@
 """The live line's words."""
 
 from solverlearn.core.outcome import Bounds
-from solverlearn.core.phrases import amount_text, counted
+from solverlearn.core.phrases import amount_text, counted, printable
+from solverlearn.core.sample import Sample
+
+
+def label_caption(sample: Sample) -> str:
+    return printable(f"{sample.target.name} = {sample.target.positive}")
 
 
 def bounds_text(bounds: Bounds, size_unit: str) -> str:

@@ -10,7 +10,7 @@ from solverlearn.formats import summary
 def show(outcome: Outcome, sample: Sample | None) -> None:
     show_verdict(outcome)
     if isinstance(outcome, Found) and sample is not None:
-        _show_rules(outcome, sample)
+        show_rules(outcome, sample)
         if outcome.alternatives is not None:
             _show_alternatives(outcome)
     elif isinstance(outcome, Refuted) and sample is not None:
@@ -32,7 +32,7 @@ def show_verdict(outcome: Outcome, stderr: bool = False) -> None:
         say(line, stderr=stderr)
 
 
-def _show_rules(found: Found, sample: Sample) -> None:
+def show_rules(found: Found, sample: Sample) -> None:
     say()
     say(summary.heading(found))
     if lines := summary.rule_lines(found, sample):

@@ -68,7 +68,7 @@ def _found(found: Found) -> dict[str, Any]:
         "formula": sympy_text(concept.expression),
         "size": concept.size,
         "literals": concept.literals,
-        "errors": _amount(found.errors),
+        "errors": amount_json(found.errors),
         "objectives": list(map(_objective, found.objectives)),
         "concept": concept.to_json(),
     }
@@ -84,7 +84,11 @@ def _found(found: Found) -> dict[str, Any]:
 
 
 def _objective(objective: Objective) -> dict[str, Any]:
-    fields = {"name": objective.name, "value": _amount(objective.value), "lower_bound": _amount(objective.lower_bound)}
+    fields = {
+        "name": objective.name,
+        "value": amount_json(objective.value),
+        "lower_bound": amount_json(objective.lower_bound),
+    }
     if objective.certificate is not None:
         return {**fields, "certificate": _certificate(objective.certificate)}
     return fields
@@ -97,7 +101,7 @@ def _certificate(certificate: Certificate) -> dict[str, Any] | None:
 def _run(run: Run) -> dict[str, Any]:
     fields = {
         "seconds": round(run.seconds, 3),
-        "max_errors": _amount(run.max_errors),
+        "max_errors": amount_json(run.max_errors),
         "max_size": run.max_size,
         "max_cuts": run.max_cuts,
         "target": asdict(run.target),
@@ -106,12 +110,12 @@ def _run(run: Run) -> dict[str, Any]:
         "columns": dict(run.columns),
         "reading": dict(run.reading),
         "problem_size": dict(run.problem_size),
-        "history": [[round(b.seconds, 3), b.goal, _amount(b.lower), _amount(b.upper)] for b in run.history],
+        "history": [[round(b.seconds, 3), b.goal, amount_json(b.lower), amount_json(b.upper)] for b in run.history],
         "solverlearn": __version__,
     }
     return {**fields, "steps": list(map(asdict, run.steps))} if run.steps else fields
 
 
-def _amount(amount: Amount | None) -> int | str | None:
+def amount_json(amount: Amount | None) -> int | str | None:
     """A whole number as it is, and any other weight as an exact string such as "7/2"."""
     return amount if amount is None or isinstance(amount, int) else str(amount)

@@ -1,0 +1,122 @@
+"""`solverlearn frontier`."""
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from solverlearn.cli import flags
+from solverlearn.cli.exits import Exit, command_deadline
+from solverlearn.cli.reading import reads_data
+from solverlearn.cli.terminal import live_status, say, say_table
+from solverlearn.formats.options import DEFAULTS, ReadOptions
+
+if TYPE_CHECKING:
+    from solverlearn.classes.base import ConceptClass
+    from solverlearn.core.deadline import Deadline
+    from solverlearn.core.frontier import Frontier
+    from solverlearn.core.sample import Sample
+    from solverlearn.engine.frontiers import Settings
+
+
+@reads_data
+def frontier(
+    data: flags.Data,
+    class_name: flags.ClassName = "dnf",
+    k: flags.K = None,
+    max_size: Annotated[
+        int | None, typer.Option(metavar="N", help="Go up to this size; by default, while predictions improve.")
+    ] = None,
+    folds: Annotated[int, typer.Option(metavar="N", help="Folds of cross-validation; 0 for none.")] = 5,
+    max_cuts: flags.MaxCuts = None,
+    time_limit: flags.TimeLimit = 60,
+    jobs: flags.Jobs = None,
+    seed: flags.Seed = 0,
+    as_json: flags.Json = False,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "-o", "--output", metavar="RESULT.json", help="Save the recommended result.", rich_help_panel=flags.OUTPUT
+        ),
+    ] = None,
+    options: ReadOptions = DEFAULTS,
+) -> None:
+    """Show the fewest errors at each size, and recommend a size by cross-validation."""
+    from solverlearn.classes.table import class_named
+    from solverlearn.cli.terminal import notify
+    from solverlearn.cli.timed_reading import read_in_time
+    from solverlearn.core.frontier import Frontier
+    from solverlearn.engine.frontiers import Settings
+    from solverlearn.formats.frontier import frontier_json
+    from solverlearn.formats.result import json_text, save
+    from solverlearn.formats.saving import require_writable
+
+    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
+    if output is not None:
+        require_writable(output, [data])
+    samples = read_in_time(data, options, deadline)
+    settings = Settings(max_size, folds, max_cuts, jobs, seed)
+    frontiers, interrupted = _sweep_each(samples, concept_class, settings, deadline)
+    frontiers = frontiers or [Frontier((), None, 0, "time ran out")]
+    recommended = [each.recommended.outcome for each in frontiers if each.recommended]
+    decided = len(recommended) == len(frontiers)
+
+    try:
+        if output is not None and decided:
+            save(recommended, output)
+        elif output is not None:
+            notify(f"There is no concept to save in {output}.")
+    finally:
+        if as_json:
+            documents = list(map(frontier_json, frontiers))
+            sys.stdout.write(json_text(documents if len(documents) > 1 else documents[0]))
+        else:
+            _print(frontiers, samples)
+    raise typer.Exit(Exit.INTERRUPTED if interrupted else Exit.DONE if decided else Exit.UNDECIDED)
+
+
+def _sweep_each(
+    samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", deadline: "Deadline"
+) -> tuple[list["Frontier"], bool]:
+    """One frontier a label, each with an even share of the time left; and whether Ctrl-C cut the work short."""
+    from solverlearn.cli.progress import label_caption
+    from solverlearn.core.phrases import counted
+    from solverlearn.engine.frontiers import Sweep
+
+    frontiers, interrupted = [], False
+    with live_status() as show:
+        for done, sample in enumerate(samples):
+            label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
+
+            def progress(size: int, activity: str, label: str = label) -> None:
+                show(deadline.elapsed, f"{label}{counted(size, concept_class.form.unit)}, {activity}")
+
+            share = deadline.within(deadline.remaining / (len(samples) - done))
+            sweep = Sweep(sample, concept_class, settings, share, progress)
+            try:
+                sweep.work()
+            except KeyboardInterrupt:
+                interrupted = True
+                deadline.cancel()
+            frontiers.append(sweep.frontier())
+    return frontiers, interrupted
+
+
+def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
+    from solverlearn.cli.progress import label_caption
+    from solverlearn.cli.showing import show_rules
+    from solverlearn.formats.frontier import frontier_caption, frontier_notes, frontier_table
+
+    for position, each in enumerate(frontiers):
+        if len(samples) > 1:
+            say(("\n" * bool(position) + label_caption(samples[position]), "bold underline"))
+        say((frontier_caption(each), "bold" if each.points else "bold yellow"))
+        if each.recommended:
+            ending, advice = frontier_notes(each)
+            say()
+            say_table(frontier_table(each))
+            say()
+            say((ending, "dim"))
+            say((advice, "bold green"))
+            show_rules(each.recommended.outcome, samples[position])
