@@ -43,8 +43,8 @@ def _with_flags(command: Command, names: Collection[str]) -> Command:
     @functools.wraps(command)
     def run(*arguments: Any, **keywords: Any) -> Any:
         given = {name: keywords.pop(name, None) for name in names}
-        stated = {name: value for name, value in given.items() if value not in (None, [])}
-        options = ReadOptions(**{name: tuple(v) if isinstance(v, list) else v for name, v in stated.items()})
+        given |= {name: tuple(value) or None for name, value in given.items() if isinstance(value, list)}
+        options = ReadOptions(**{name: value for name, value in given.items() if value is not None})
         return command(*arguments, options=options, **keywords)
 
     signature = inspect.signature(command, eval_str=True)

@@ -1,7 +1,7 @@
 """Samples from lists, numpy arrays and data frames. Frames are duck-typed, so neither pandas nor polars is imported."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core import limits
-from solverlearn.core.cells import column_of, holds_bits, label_text, weights_of
-from solverlearn.core.column import MISSING, Column
+from solverlearn.core.cells import category_column, column_of, holds_bits, label_text, weights_of
+from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.errors import InputError
-from solverlearn.core.labels import level_texts, rows_labelled, targets_of
+from solverlearn.core.expression import Expression, Literal, Op, atoms
+from solverlearn.core.labels import level_texts, respelled, rows_labelled, targets_of
 from solverlearn.core.phrases import counted, listed, value_text
 from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.core.weights import Weights
@@ -26,12 +27,12 @@ def sample_of(
 ) -> Sample:
     frame = frame_of(X, names, categorical)
     name = getattr(y, "name", None)
-    labels = _vector(name if name and isinstance(name, str) else "y", y, frame.count)
+    labels = vector_of(name if name and isinstance(name, str) else "y", y, frame.count)
     if labels.may_be_missing:
         raise InputError(f"row {int(np.argmax(labels.codes == MISSING)) + 1} has no label")
     rows, row_weights = np.arange(frame.count), Weights()
     if weights is not None:
-        rows, row_weights = weighed(_vector("weights", weights, frame.count), lambda row: f"row {row + 1}")
+        rows, row_weights = weighed(vector_of("weights", weights, frame.count), lambda row: f"row {row + 1}")
         if len(rows) < frame.count:
             frame, labels = frame.take(rows), labels.take(rows)
     target, *others = targets_of(labels, label_text(positive), notify=lambda _: None)
@@ -45,7 +46,7 @@ def frame_of(X: Any, names: Sequence[str] | None = None, categorical: Collection
     """The columns of a matrix, a data frame or a dict of columns. `categorical` holds names, or is "all"."""
     if isinstance(X, Mapping) or hasattr(X, "columns"):
         titles, series = _titled_series(X)
-        vectors: Sequence[NDArray[Any]] = [_array(each) for each in series]
+        vectors: Sequence[NDArray[Any]] = [lossless_array(each) for each in series]
         declared = [str(getattr(each, "dtype", "")).lower().startswith(("categor", "enum")) for each in series]
         if any(vector.ndim != 1 for vector in vectors) or len(set(map(len, vectors))) > 1:
             raise InputError("the columns of X must be flat and of equal length")
@@ -65,6 +66,29 @@ def frame_of(X: Any, names: Sequence[str] | None = None, categorical: Collection
         for name, vector, is_category in zip(names, vectors, declared, strict=True)
     )
     return Frame(tuple(columns), len(vectors[0]))
+
+
+def aligned(frame: Frame, expressions: Iterable[Expression]) -> Frame:
+    """New data with its truth values and codes spelled as the expressions spell them."""
+    known = tested_values(expressions)
+
+    def align(column: Column) -> Column:
+        if column.name not in known or column.kind is Kind.NUMBER:
+            return column
+        texts = level_texts(column)
+        spelled = respelled(texts, known[column.name])
+        return column if spelled == texts else category_column(column.name, spelled, column.codes)
+
+    return Frame(tuple(map(align, frame.columns)), frame.count)
+
+
+def tested_values(expressions: Iterable[Expression]) -> dict[str, set[str]]:
+    """For each column, the values that it is tested to equal or not."""
+    values: dict[str, set[str]] = {}
+    for atom in (atom for expression in expressions for atom in atoms(expression)):
+        if isinstance(atom, Literal) and atom.op in (Op.EQ, Op.NE):
+            values.setdefault(atom.feature, set()).add(str(atom.value))
+    return values
 
 
 def default_names(count: int) -> list[str]:
@@ -87,7 +111,7 @@ def weighed(column: Column, place: Callable[[int], str]) -> tuple[NDArray[np.int
     if refused.any():
         row = int(refused.argmax())
         raise InputError(f"{place(row)}: a weight must be a number, 0 or more, but is {value_text(column.cell(row))}")
-    used = np.bincount(column.codes, minlength=len(level_texts(column))).tolist()
+    used = np.bincount(column.codes, minlength=len(column.levels)).tolist()
     by_level = Weights.of(
         [value if value and count else Fraction(0) for value, count in zip(values, used, strict=False)]
     )
@@ -109,7 +133,7 @@ def _matrix(X: Any, names: Sequence[str] | None) -> NDArray[Any]:
     if hasattr(X, "toarray"):
         limits.require(X.shape[0] * X.shape[-1], limits.CELLS, "cells")
         X = X.toarray()
-    matrix = _array(X)
+    matrix = lossless_array(X)
     if matrix.shape == (0,):
         return matrix.reshape(0, len(names or ()))
     if matrix.ndim != 2:
@@ -117,14 +141,14 @@ def _matrix(X: Any, names: Sequence[str] | None) -> NDArray[Any]:
     return matrix
 
 
-def _vector(name: str, values: Any, count: int) -> Column:
-    vector = _array(values)
+def vector_of(name: str, values: Any, count: int) -> Column:
+    vector = lossless_array(values)
     if vector.shape not in ((count,), (count, 1)):
         raise InputError(f"X has {counted(count, 'row')}, but {name} has the shape {vector.shape}")
     return column_of(name, vector.reshape(count))
 
 
-def _array(values: Any) -> NDArray[Any]:
+def lossless_array(values: Any) -> NDArray[Any]:
     """An array that loses nothing: numpy by itself would turn mixed cells into text, and round large integers."""
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), None, values.data.astype(object))  # type: ignore[call-overload,no-any-return]

@@ -13,7 +13,7 @@ from solverlearn.core import limits
 from solverlearn.core.column import MISSING, Codes, Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.labels import level_texts, ordered
-from solverlearn.core.numbers import number_text, parse_decimal, parse_fraction
+from solverlearn.core.numbers import Numbers, number_text, parse_decimal, parse_fraction
 
 Cell = TypeVar("Cell", bound=Hashable)
 
@@ -51,6 +51,19 @@ def settled(column: Column, categorical: bool = False) -> Column:
     return category_column(column.name, level_texts(column), column.codes) if is_bits or categorical else column
 
 
+def compacted(column: Column) -> Column:
+    """The column as if the levels that no cell holds had never been there."""
+    if column.kind is Kind.BOOLEAN:
+        return column
+    used = np.unique(column.codes[column.codes != MISSING])
+    codes = np.where(column.codes == MISSING, MISSING, used.searchsorted(column.codes)).astype(np.int32)
+    if not isinstance(column.levels, Numbers):
+        return category_column(column.name, [column.levels[code] for code in used], codes)
+    decimals = column.levels.decimals and [column.levels[code] for code in used]
+    levels = Numbers(column.levels.floats[used], decimals)
+    return settled(Column(column.name, Kind.NUMBER, levels, codes, bool((codes == MISSING).any())))
+
+
 def column_of(name: str, values: NDArray[Any], categorical: bool = False) -> Column:
     """A column from a one-dimensional array of any type. It shares no memory with the array."""
     kind = values.dtype.kind
@@ -62,8 +75,8 @@ def column_of(name: str, values: NDArray[Any], categorical: bool = False) -> Col
         values = np.where(np.isnat(values), None, values.astype(str))  # type: ignore[call-overload]
     try:
         distinct, codes = factorize(values.tolist())
-    except TypeError:
-        raise InputError(f"column {name!r} must hold one number or text in each cell") from None
+    except TypeError:  # a list or a dict in a cell is a category, like any other object
+        distinct, codes = factorize([cell if isinstance(cell, Hashable) else str(cell) for cell in values.tolist()])
     exact = [_exact(name, value) for value in distinct]
     decimals = [value for value in exact if not isinstance(value, str)]
     if len(decimals) == len(exact):

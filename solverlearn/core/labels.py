@@ -25,6 +25,8 @@ _ON_AND_OFF = [
     ("pos", "neg"),
 ]
 _TRUTH = {word: word == on for on, off in _ON_AND_OFF for word in (on, off)}
+# A letter is not taken for another word's: among categories, `t` need not mean what `y` does.
+_SYNONYMS = [("1", "yes", "true"), ("0", "no", "false"), ("y", "yes"), ("n", "no"), ("t", "true"), ("f", "false")]
 _OPPOSITE = {word: other for on, off in reversed(_ON_AND_OFF) for word, other in ((on, off), (off, on))}
 
 
@@ -63,18 +65,14 @@ def find_label(wanted: str, labels: Sequence[str]) -> int | None:
 
 def respelled(texts: Sequence[str | None], known: Collection[str]) -> Sequence[str | None]:
     """New data's categories as a concept spells them: `TRUE` as its `yes`, and `2.0` as its `2`."""
-    absent = set(known).difference(texts)
-    if not absent:
+    spelling: dict[str, str] = {}
+    for value in sorted(set(known).difference(texts)):
+        key = plain(value)
+        if key in _TRUTH or parse_decimal(value) is not None:
+            spelling |= {word: value for words in _SYNONYMS if key in words for word in words} | {key: value}
+    if not spelling:
         return texts
-    two_valued = all(truth(text) is not None and len(text) > 1 for text in texts if text) and len(known) <= 2
-
-    def meaning(text: str) -> object:
-        if truth(text) is not None and two_valued:
-            return truth(text)
-        return plain(text) if truth(text) is not None or parse_decimal(text) is not None else text
-
-    spelling = {meaning(value): value for value in sorted(absent)}
-    return [text if text is None or text in known else spelling.get(meaning(text), text) for text in texts]
+    return [text if text is None or text in known else spelling.get(plain(text), text) for text in texts]
 
 
 def level_texts(column: Column) -> list[str]:

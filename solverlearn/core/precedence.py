@@ -7,6 +7,9 @@ A row that none accepts gets the commonest label. Equally common labels keep the
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from solverlearn.core.outcome import Found
 
 
@@ -21,6 +24,17 @@ class Decision:
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys([*(outcome.run.target.positive for outcome in self.outcomes), self.default]))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Row i got `labels[fired[i]]` because of `rules[fired[i]]`. The last rule is the default."""
+
+    rules: Sequence[str]
+    labels: Sequence[str]
+    fired: NDArray[np.intp]
+    contested: int
+    """How many rows the concepts of several labels accepted."""
 
 
 def decisions(outcomes: Sequence[Found]) -> list[Decision]:

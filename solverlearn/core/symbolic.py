@@ -30,7 +30,12 @@ _CONNECTIVES = {And: r" \wedge ", Or: r" \vee ", Xor: r" \oplus "}
 # Outside \text, the one spelling that LaTeX, MathJax and KaTeX all accept.
 _SPECIAL = {
     **{character: "\\" + character for character in "#$%&_{}"},
-    "\\": r"\backslash ", "^": r"\hat{}", "~": r"{\sim}", "<": "{<}", ">": "{>}", "|": "|",
+    "\\": r"\backslash ",
+    "^": r"\hat{}",
+    "~": r"{\sim}",
+    "<": "{<}",
+    ">": "{>}",
+    "|": "|",
 }
 
 
@@ -107,7 +112,7 @@ def _operand(part: Expression) -> str:
 
 
 def _number(number: Decimal | Fraction | int) -> str:
-    text = re.sub(r"e\+?(-?\d+)", r" \cdot 10^{\1}", number_text(number))
+    text = re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", number_text(number))
     return re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
 
 

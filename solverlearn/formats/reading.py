@@ -94,7 +94,7 @@ def _read(source: Source, options: ReadOptions) -> tuple[tuple[Sample, ...], str
         limits.require(len(roles.labels) * table.count * len(features), 2 * limits.CELLS, "cells over all outputs")
         samples = []
         for label in roles.labels:
-            name = (table.names[label] if table.names else "") or "y"
+            name = table.name(label) or "y"
             examples = labelled(table, values, frame, label, name, roles.weight)
             if options.positive is None:
                 _require_labels(examples.labels, table.title(label))
@@ -109,15 +109,9 @@ def _features(table: Table, roles: Roles, values: Values, notes: list[str]) -> d
     columns: dict[int, Column] = {}
     for index in roles.features:
         title = table.names[index] if table.names else None
-        name = f"x{len(columns) + 1}" if title is None else title or _spare_name(index, table.names or ())
+        name = table.name(index) or f"x{len(columns) + 1}"
         column = values.feature(index, name, Kind.CATEGORY if index in roles.categorical else None)
         doubt = Suspicion.NONE if index in roles.kept else suspicion(column, title, index == 0)
-        if (
-            doubt is Suspicion.SURE
-            and index in roles.categorical
-            and not table.columns[index].texts[0].strip("+-.0123456789")
-        ):
-            doubt = Suspicion.LIKELY  # numbers that only `--categorical all` made look like names
         if doubt is Suspicion.SURE and (columns or index != roles.features[-1]):
             notes.append(f"left out {table.title(index)}, an identifier (--keep {index + 1} keeps it)")
             continue
@@ -126,13 +120,6 @@ def _features(table: Table, roles: Roles, values: Values, notes: list[str]) -> d
             notes.append(f"{table.title(index)}{known_as} may be an identifier (--ignore {index + 1} leaves it out)")
         columns[index] = column
     return columns
-
-
-def _spare_name(index: int, taken: Sequence[str]) -> str:
-    name = f"column {index + 1}"
-    while name in taken:
-        name += "'"
-    return name
 
 
 def _require_labels(labels: Column, title: str) -> None:
@@ -155,7 +142,7 @@ def _recipe(
         width=width,
         label=label + 1,
         weight=None if roles.weight is None else roles.weight + 1,
-        weight_name=table.names[roles.weight] if table.names and roles.weight is not None else None,
+        weight_name=None if roles.weight is None else table.name(roles.weight),
         left_out=tuple(left_out) or None,
         **{name: getattr(options, name) for name in FILE_OPTIONS},
     )

@@ -27,12 +27,12 @@ def roles_of(table: Table, options: ReadOptions) -> Roles:
     used = [index for index in range(width) if not table.is_filler(index)]
     ignored = _columns(table, options.ignore, "--ignore")
     weight = table.weight if options.weight is None else _column(table, options.weight, "--weight")
-    outputs = list(range(width - table.outputs, width))
+    outputs = range(width - table.outputs, width)
     free = [index for index in used if index not in ignored and index != weight]
     if options.target is not None:
         labels = [_column(table, options.target, "--target")]
     else:
-        labels = [index for index in outputs or [table.label] if index is not None and index in free] or free[-1:]
+        labels = [index for index in free if index in outputs or index == table.label] or free[-1:]
     if labels and (labels[0] in ignored or labels[0] == weight):
         raise InputError(f"{table.title(labels[0])} cannot be the target and also be ignored or a weight")
     features = [index for index in free if index not in labels and index not in outputs]
@@ -78,7 +78,7 @@ def _columns(table: Table, refs: Iterable[ColumnRef], flag: str) -> set[int]:
         if isinstance(ref, int) or find_name(table, ref) is not None:
             indices.add(_column(table, ref, flag))
         elif "," in ref:
-            indices |= _columns(table, filter(str.strip, ref.split(",")), flag)
+            indices |= _columns(table, [part for part in ref.split(",") if part.strip()], flag)
         elif span := re.fullmatch(r"\s*(\d{1,9})-(\d{1,9})\s*", ref):
             low, high = sorted(_column(table, int(end), flag) for end in span.groups())
             indices.update(range(low, high + 1))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,12 +17,14 @@ from solverlearn.core.labels import plain, respelled, truth
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.phrases import listed
 from solverlearn.formats.tables.spellings import (
-    EITHER_WAY,
+    FLOAT_DIGITS,
     MISSING_MARKS,
     NO_NUMBER,
     PLAIN_NUMBER,
+    fits_float_range,
     is_number,
     plain_number,
+    reads_either_way,
     without_unit,
 )
 from solverlearn.formats.tables.table import BITS, Request, Table, quoted
@@ -31,7 +34,6 @@ Texts = Sequence[str | None]
 
 _BIT = re.compile(r"([01])(?:[.,]0+)?")
 _SYNONYMS = [{"yes", "no", "y", "n"}, {"true", "false", "t", "f"}, {"yes", "no", "true", "false"}]
-_FLOAT_DIGITS = 15
 _STRAY_SHARE = 0.1
 
 
@@ -56,6 +58,9 @@ class Values:
         if len(cells.texts) <= 2 and set(cells.texts) <= set(BITS) and not known:
             is_one = np.array([text == "1" for text in cells.texts], np.int8)
             return Column.of_bits(name, cells.codes if cells.texts == BITS else is_one[cells.codes])
+        if cells.numbers is not None and kind is not Kind.CATEGORY and not any(map(is_number, self._marks)):
+            self.marks_met |= {""} if cells.numbers.may_be_missing else set()
+            return replace(cells.numbers, name=name)
         texts, kind = self._texts(index, known), kind or cells.kind
         if kind is Kind.BOOLEAN:
             texts = [text if text is None or truth(text) is None else _as_bit(text) for text in texts]
@@ -113,7 +118,7 @@ class Values:
     def _numbers(self, index: int, texts: Texts, required: bool) -> Texts | None:
         """The cells as plain numbers; None if the column holds categories."""
         present = [text for text in texts if text]
-        if all(PLAIN_NUMBER.fullmatch(text) for text in present) and not _reads_either_way(present):
+        if all(PLAIN_NUMBER.fullmatch(text) for text in present) and not reads_either_way(present):
             return texts
         numeric = {text for text in present if is_number(text)}
         strays = set(present) - numeric
@@ -161,7 +166,7 @@ class Values:
             rows = sorted(cells.first_row({text for text in split if not each[text]}) for each in (point, comma))
             raise InputError(
                 f"{self._table.place(rows[1], index)}: {quoted(cells.text(rows[1]))} does not use the same decimal "
-                f"mark as {quoted(cells.text(rows[0]))} in row {rows[0] + 1}; mend it, or pass --categorical {index + 1}"
+                f"mark as {quoted(cells.text(rows[0]))} in row {rows[0] + 1}; mend it or pass --categorical {index + 1}"
             )
         if None not in point.values() and None not in comma.values() and point != comma:
             row = cells.first_row({text for text in split if point[text] != comma[text]})
@@ -184,7 +189,7 @@ class Values:
     @cached_property
     def _evident_mark(self) -> str | None:
         """The decimal mark of the table's other numbers, if they agree."""
-        marks = set()
+        marks: set[str] = set()
         for cells in self._table.columns:
             texts = [without_unit(text)[0] for text in cells.texts[:1000] if text not in self._marks]
             fitting = [mark for mark in ".," if all(plain_number(text, mark) for text in texts)]
@@ -194,9 +199,7 @@ class Values:
     def _number_column(self, index: int, name: str, numbers: Texts) -> Column:
         cells = self._table.columns[index]
         floats = np.array([float(text or "nan") for text in numbers])
-        sizes = np.abs(floats[floats != 0])
-        in_range = not ((sizes > 1e290) | (sizes < 1e-290)).any()
-        if in_range and all(_is_float(text) for text in numbers if text):
+        if fits_float_range(floats) and all(_is_float(text) for text in numbers if text):
             return Column.of_floats(name, floats).take(cells.codes.astype(np.intp))
         values = [None if text is None else parse_decimal(text) for text in numbers]
         if refused := {
@@ -215,11 +218,7 @@ def _as_bit(word: str) -> str:
     return word if is_number(word) else BITS[bool(truth(word))]
 
 
-def _reads_either_way(texts: Sequence[str]) -> bool:
-    return all("." not in text or EITHER_WAY.fullmatch(text) for text in texts) and any("." in text for text in texts)
-
-
 def _is_float(text: str) -> bool:
     """Whether a number is exactly the shortest decimal of its float."""
-    number = float(text) if len(text) > _FLOAT_DIGITS or "e" in text or "E" in text else None
-    return number is None or repr(number) == text or (len(text) <= _FLOAT_DIGITS and number != 0)
+    number = float(text) if len(text) > FLOAT_DIGITS or "e" in text or "E" in text else None
+    return number is None or repr(number) == text or (len(text) <= FLOAT_DIGITS and number != 0)

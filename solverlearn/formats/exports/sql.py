@@ -153,7 +153,7 @@ def _linear(weights: Sequence[tuple[Coordinate, Fraction]], threshold: Fraction)
 
 def _sphere(centre: Sequence[tuple[Coordinate, Fraction]], radius_squared: Fraction) -> str:
     scale = math.lcm(*(at.denominator for _, at in centre))
-    scale = scale if scale**2 * max(1, radius_squared) < _EXACT_INTEGERS else 1
+    scale = scale if scale**2 * (1 + radius_squared) < _EXACT_INTEGERS else 1
     factor = "" if scale == 1 else f"{scale} * "
     shifted = [
         f"({factor}{_coordinate(each)} {'+' if at < 0 else '-'} {_rounded(abs(scale * at))})" for each, at in centre

@@ -11,7 +11,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.formats.tables.source import lines_of
 from solverlearn.formats.tables.table import Request, Table, cleaned, gathered, quoted
 
-_SIGNED = re.compile(r"[(<⟨]?([01](?: *+[01])*+)[\s,:;]*+([-+−–])[)>⟩]?,?")
+_SIGNED = re.compile(r"[(<⟨]?([01](?: *+[01])*+)[\s,:;]*+([-+−\u2013])[)>⟩]?,?")
 _WORDED = re.compile(r"([01]{2,}+)(?:[\s,:;]++([^\s,:;]+))?")
 
 
@@ -61,7 +61,7 @@ def _examples(text: str, skip: int, titles: list[str], lines: list[int]) -> Iter
             continue
         if example := _example(line):
             lines.append(number)
-            yield example[1].replace(" ", ""), "-" if example[2] in ("−", "–") else example[2] or ""
+            yield example[1].replace(" ", ""), "-" if example[2] in ("−", "\u2013") else example[2] or ""
         elif not lines and line[0].isalpha():
             titles.append(line)
         else:

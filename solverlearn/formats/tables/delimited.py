@@ -7,15 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
-import numpy as np
-
-from solverlearn.core.arrays import transposed
-from solverlearn.core.cells import code_type
 from solverlearn.core.errors import InputError
-from solverlearn.formats.tables.layout import Layout, Record, common_width, head_of, layout_of, table_of
+from solverlearn.formats.tables.layout import Record, common_width, head_of, layout_of, table_of
+from solverlearn.formats.tables.plain_rows import plain_table
 from solverlearn.formats.tables.source import lines_of
 from solverlearn.formats.tables.spellings import is_number
-from solverlearn.formats.tables.table import BITS, Cells, Request, Table, require_room
+from solverlearn.formats.tables.table import Request, Table
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 """In order of preference: a table split by semicolons may have a comma in every cell, but not the reverse."""
@@ -30,8 +27,8 @@ def read_delimited(text: str, request: Request) -> Table:
     delimiter = delimiter or _sniffed(text, skip, request)
     layout = layout_of(head_of(_records(text, delimiter, skip)), request)
     description = f"{_NAMES.get(delimiter, repr(delimiter))}-separated"
-    table = _single_characters(text, delimiter, layout, description) or table_of(
-        _records(text, delimiter, skip, request.notes), layout, description, request.notes
+    table = plain_table(text, delimiter, layout, description) or table_of(
+        _records(text, delimiter, skip, request.notes), layout, description, request
     )
     return replace(table, usual_decimal=None) if delimiter == ";" else table
 
@@ -101,37 +98,3 @@ def _agreement(head: Sequence[Record]) -> float:
 def _has_decimal_commas(head: Sequence[Record]) -> bool:
     with_commas = [cell for _, cells in head for cell in cells if "," in cell]
     return all(is_number(cell) and not cell.endswith(",") for cell in with_commas)
-
-
-def _single_characters(text: str, delimiter: str, layout: Layout, description: str) -> Table | None:
-    """A table whose every cell is one character, such as 0 or 1, is a matrix of bytes as it stands."""
-    start = 0
-    for _ in range(layout.first_line - 1):
-        start = text.find("\n", start) + 1 or len(text)
-    stride = 2 * layout.width
-    if text.find("\n", start) != start + stride - 1 or not delimiter.isascii():
-        return None
-    end = len(text)
-    while text[end - 1] == "\n":
-        end -= 1
-    rows, extra = divmod(end + 1 - start, stride)
-    body = text[start:end] + "\n"
-    if extra or not body.isascii():
-        return None
-    require_room(rows, layout.width)
-    pairs = np.frombuffer(body.encode(), "<u2").reshape(rows, layout.width)
-    separators = np.frombuffer((delimiter * (layout.width - 1) + "\n").encode(), np.uint8)
-    if not (pairs.view(np.uint8)[:, 1::2] == separators).all():
-        return None
-    columns = []
-    for characters in transposed(pairs, np.dtype(np.uint8)):
-        if characters.min() >= ord("0") and characters.max() <= ord("1"):
-            characters -= ord("0")
-            columns.append(Cells(BITS, characters.view(np.int8)))
-            continue
-        present = np.bincount(characters) > 0
-        texts = [chr(code) for code in np.flatnonzero(present)]
-        if not all(" " < each < "\x7f" and each not in f'"#{delimiter}' for each in texts):
-            return None
-        columns.append(Cells(texts, (present.cumsum() - 1).astype(code_type(len(texts)))[characters]))
-    return Table(columns, layout.names, np.arange(rows) + layout.first_line, description)

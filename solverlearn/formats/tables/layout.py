@@ -61,7 +61,7 @@ def layout_of(head: Sequence[Record], request: Request) -> Layout:
     rows = [cells for _, cells in head]
     used = max(_filled_width(cells) for cells in rows if len(cells) == width)
     known = [len(request.names.intersection(map(name_key, cells))) for cells in rows[:_TITLE_ROWS]]
-    if request.options.header is not False and max(known) > (0 if request.had_header else used / 2):
+    if (request.options.header is not False and any(known)) if request.had_header else 2 * max(known) >= used:
         start, header = known.index(max(known)), True
     else:
         start = 0 if request.options.skip else _titles(rows, width, used)
@@ -81,35 +81,48 @@ def layout_of(head: Sequence[Record], request: Request) -> Layout:
     return Layout(width, used, names[:width], line + 1)
 
 
-def table_of(records: Iterable[Record], layout: Layout, description: str, notes: list[str]) -> Table:
+def table_of(records: Iterable[Record], layout: Layout, description: str, request: Request) -> Table:
     lines = array("q")
-    columns = gathered(_body(records, layout, lines, notes), layout.width)
+    columns = gathered(_body(_rows(records, layout, request.every_row), layout, lines, request.notes), layout.width)
     return Table(columns, layout.names, np.array(lines, np.int64), description)
+
+
+def _rows(records: Iterable[Record], layout: Layout, keep_empty: bool) -> Iterator[Record]:
+    """The records below the header, without blank lines and comments."""
+    empty: list[Record] = []
+    for line, cells in records:
+        if line < layout.first_line:
+            continue
+        if not (cells and cells[0].isalnum()) and (_is_filler(cells) or _is_comment(cells, layout.width)):
+            if keep_empty and max(1, len(cells)) == layout.width and not any(map(cleaned, cells)):
+                empty.append((line, [""] * layout.width))
+            continue
+        if empty:
+            yield from empty
+            empty.clear()
+        yield line, cells
 
 
 def _body(records: Iterable[Record], layout: Layout, lines: "array[int]", notes: list[str]) -> Iterator[list[str]]:
     """The rows of data; their line numbers go to `lines`. A row is held back until it is known not to be the last."""
     width, held, repeated_headers = layout.width, None, 0
     words: set[str] = set()
+    header = None if all(map(is_number, layout.names or ())) else layout.names
     for line, cells in records:
-        if line < layout.first_line:
-            continue
-        if len(cells) != width or not cells[0].isalnum():
-            if _is_filler(cells) or _is_comment(cells, width):
-                continue
+        if len(cells) != width:
             cells = _fitted(line, cells, layout, len(lines) + 1)
-        if cells == layout.names:
+        if cells == header:
             repeated_headers += 1
             continue
         if held is not None:
             if len(words) < _HEAD_CELLS:
-                words.add(held[0])
+                words.update(held[:2])
             yield held
         held = cells
         lines.append(line)
     if repeated_headers:
         notes.append(f"skipped {counted(repeated_headers, 'repetition')} of the header")
-    if held is not None and len(lines) > 2 and _is_total(held) and not any(map(_TOTAL.fullmatch, words)):
+    if held is not None and len(lines) > 2 and is_total(held) and not any(map(_TOTAL.fullmatch, words)):
         notes.append(f"left out line {lines.pop()}, which sums up the others: {quoted(_joined(held))}")
     elif held is not None:
         yield held
@@ -139,7 +152,7 @@ def _titles(rows: Rows, width: int, used: int) -> int:
                     return start
             break
     prose = 0
-    while not fits[prose : prose + 1] == [True] and prose < len(fits) - 1 and _is_prose(rows[prose], used):
+    while prose < len(fits) - 1 and not fits[prose] and _is_prose(rows[prose], used):
         prose += 1
     return prose
 
@@ -180,9 +193,9 @@ def _is_comment(cells: Sequence[str], width: int) -> bool:
     return len(cells) != width and cells[0].lstrip().startswith("#")
 
 
-def _is_total(cells: Sequence[str]) -> bool:
-    word, *others = filter(None, map(cleaned, cells))
-    return bool(_TOTAL.fullmatch(word) and others) and all(map(is_number, others))
+def is_total(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, map(cleaned, cells)))
+    return len(filled) > 1 and bool(_TOTAL.fullmatch(filled[0])) and all(map(is_number, filled[1:]))
 
 
 def _filled_width(cells: Sequence[str]) -> int:

@@ -2,19 +2,26 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 MISSING_MARKS = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "#N/A", "<NA>", "\\N")
-NO_NUMBER = re.compile(r"none|null|nil|na|n/a|n\.a\.|nan|[-–—.]|--|#(DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)", re.I)
+NO_NUMBER = re.compile(r"none|null|nil|na|n/a|n\.a\.|nan|[-\u2013—.]|--|#(DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)", re.I)
 """What stands for a missing cell among numbers, although it could be a category elsewhere."""
 
 PLAIN_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 """Both a decimal and a count of thousands."""
 
+FLOAT_DIGITS = 15
+"""A decimal with no more digits is the shortest that rounds to its float."""
+
 _UNIT = re.compile(r"([+-]?)([$€£¥]?) ?(.*?) ?([$€£¥%]?)", re.DOTALL)
 _WITH_MARK = {
     mark: re.compile(
-        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}([{other} '’])\d{{3}}(?:\1\d{{3}})*)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}([{other} '\u2019])\d{{3}}(?:\1\d{{3}})*)(?:[{mark}]\d*)?|[{mark}]\d+)"
         r"(?:[eE][+-]?\d+)?",
         re.ASCII,
     )
@@ -35,6 +42,16 @@ def plain_number(text: str, mark: str) -> str | None:
     """`1.234,5` as `1234.5`, if it is a number when `mark` is the decimal mark."""
     number = _WITH_MARK[mark].fullmatch(text)
     return None if number is None else (text.replace(number[1], "") if number[1] else text).replace(mark, ".")
+
+
+def reads_either_way(numbers: Sequence[str]) -> bool:
+    """Whether the points in some plain numbers could all be separators of thousands."""
+    return all("." not in text or EITHER_WAY.fullmatch(text) for text in numbers) and any("." in t for t in numbers)
+
+
+def fits_float_range(floats: NDArray[np.float64]) -> bool:
+    sizes = np.abs(floats[floats != 0])
+    return not ((sizes > 1e290) | (sizes < 1e-290)).any()
 
 
 def is_number(text: str) -> bool:

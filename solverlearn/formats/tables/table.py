@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from solverlearn.core import limits
 from solverlearn.core.cells import code_type
-from solverlearn.core.column import Codes, Kind
+from solverlearn.core.column import Codes, Column, Kind
 from solverlearn.formats.options import ReadOptions
 
 BITS = ("0", "1")
@@ -27,6 +27,8 @@ class Cells:
     texts: Sequence[str]
     codes: Codes
     kind: Kind | None = None
+    numbers: Column | None = None
+    """The cells as numbers, where a reader had a quick way to them."""
 
     def first_row(self, texts: Collection[str]) -> int:
         return int(np.array([text in texts for text in self.texts])[self.codes].argmax())
@@ -58,6 +60,15 @@ class Table:
     def count(self) -> int:
         return len(self.columns[0].codes)
 
+    def name(self, column: int) -> str | None:
+        """None without a header. A column that the header leaves blank is called after its position."""
+        if not self.names or self.names[column]:
+            return self.names[column] if self.names else None
+        name = f"column {column + 1}"
+        while name in self.names:
+            name += "'"
+        return name
+
     def title(self, column: int) -> str:
         name = self.names[column] if self.names else ""
         return f"column {name!r}" if name else f"column {column + 1}"
@@ -83,6 +94,8 @@ class Request:
     notes: list[str] = field(default_factory=list)
     names: frozenset[str] = frozenset()
     had_header: bool | None = None
+    every_row: bool = False
+    """Whether a row of empty cells amid the others counts, as it must if predictions are to line up with rows."""
 
 
 def cleaned(text: str) -> str:

@@ -32,7 +32,7 @@ def read_workbook(data: bytes, request: Request) -> Table:
             raise
         skip = request.options.skip
         layout = layout_of(head_of(_records(sheet, skip)), request)
-        return table_of(_records(sheet, skip), layout, f"sheet {sheet.name!r}", request.notes)
+        return table_of(_records(sheet, skip), layout, f"sheet {sheet.name!r}", request)
 
 
 def _require_room(data: bytes) -> None:

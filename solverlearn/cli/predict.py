@@ -1,0 +1,51 @@
+"""`solverlearn predict`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from solverlearn.cli.reading import reads_new_data
+from solverlearn.cli.terminal import notify
+from solverlearn.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from solverlearn.core.column import Column
+    from solverlearn.core.precedence import Decision, Predictions
+
+
+@reads_new_data
+def predict(
+    result: Annotated[str, typer.Argument(metavar="RESULT.json", help="A result saved by learn -o.")],
+    data: Annotated[str, typer.Argument(metavar="DATA", help="The rows to label; - is standard input.")],
+    options: ReadOptions,
+) -> None:
+    """Label new rows with a saved result, as CSV: each row's prediction and the rule that gave it."""
+    from solverlearn.core.precedence import decisions
+    from solverlearn.engine.predicting import predictions, require_concepts
+    from solverlearn.formats.predictions import write_predictions
+    from solverlearn.formats.rereading import read_new_rows
+    from solverlearn.formats.result_reading import load_all
+
+    outcomes = require_concepts(load_all(result))
+    frame, actual = read_new_rows(data, outcomes, options, notify)
+    made = [(decision, predictions(decision, frame)) for decision in decisions(outcomes)]
+    write_predictions({decision.name: each for decision, each in made}, sys.stdout)
+    sys.stdout.flush()
+    for decision, each in made:
+        _report(decision, each, actual.get(decision.name), alone=len(made) == 1)
+
+
+def _report(decision: "Decision", made: "Predictions", actual: "Column | None", alone: bool) -> None:
+    from solverlearn.core.phrases import counted, printable
+    from solverlearn.formats.predictions import confusion, confusion_text, errors_text
+
+    if len(decision.outcomes) > 1:
+        if made.contested:
+            notify(f"{counted(made.contested, 'row')} matched several labels, and got the rarest of them")
+        if unmatched := int((made.fired == len(made.rules) - 1).sum()):
+            notify(f"{counted(unmatched, 'row')} matched no label, and got the commonest, {decision.default!r}")
+    if actual is not None and (counts := confusion(decision, made, actual)):
+        notify(errors_text(counts) if alone else f"{printable(decision.name)}: {errors_text(counts)}")
+        if alone:
+            notify(confusion_text(counts, decision.labels))

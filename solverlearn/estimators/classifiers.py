@@ -1,0 +1,231 @@
+"""The classifiers: thin adapters from scikit-learn's conventions to `learn`."""
+
+import numbers
+from collections.abc import Collection, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.dnf import DNF
+from solverlearn.classes.table import class_named
+from solverlearn.core.arrays import aligned, default_names, frame_of, lossless_array
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import InputError
+from solverlearn.core.precedence import Decision
+from solverlearn.core.sample import Frame
+from solverlearn.engine.learning import available_cores
+from solverlearn.engine.predicting import predictions
+from solverlearn.engine.request import require_seconds
+from solverlearn.estimators.fitting import Fitting
+from solverlearn.estimators.training import Training
+
+_LEAST_SECONDS = 0.05
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    def _concept_class(self) -> ConceptClass:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn one concept for two labels, or one for each of three or more. A row of weight 0 is left out.
+
+        Where no concept fits as asked, take the one with the fewest errors, with an `InexactFitWarning`.
+        """
+        require_seconds(self.time_limit)
+        deadline = Deadline(self.time_limit)
+        fitting = Fitting(
+            self._concept_class(),
+            self.method,
+            self.minimize,
+            self.max_errors,
+            self.max_size,
+            self.max_cuts,
+            _jobs(self.n_jobs),
+            _seed(self.random_state),
+        )
+        if y is None:
+            raise InputError("fit requires y to be passed, but the target y is None")
+        frame = self._frame(X, reset=True)
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        check_classification_targets(y)
+        check_consistent_length(np.empty(frame.count), y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        training = Training.of(frame, self.classes_, codes, sample_weight)
+        samples = training.samples(self.positive)
+        outcomes = []
+        for done, sample in enumerate(samples):
+            seconds = self.time_limit and max(deadline.remaining / (len(samples) - done), _LEAST_SECONDS)
+            outcomes.append(fitting.fit(sample, seconds))
+        self._decision = Decision("y", tuple(outcomes), training.default(samples))
+        self._codes = {text: code for code, text in enumerate(training.texts)}
+        self.outcomes_ = {self._label(outcome.run.target.positive): outcome for outcome in outcomes}
+        self.rules_ = self._rule_table(training)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """A label from `classes_` for each row. The columns of a data frame may come in any order."""
+        check_is_fitted(self)
+        expressions = [outcome.concept.expression for outcome in self._decision.outcomes]
+        made = predictions(self._decision, aligned(self._frame(X, reset=False), expressions))
+        labels: NDArray[Any] = self.classes_[np.array([self._codes[label] for label in made.labels])[made.fired]]
+        return labels
+
+    def to_sympy(self, label: object = None) -> Any:
+        """The formula for a label, which need not be named if there is only one formula."""
+        check_is_fitted(self)
+        if label is None and len(self.outcomes_) == 1:
+            [label] = self.outcomes_
+        if label not in self.outcomes_:
+            raise InputError(f"name one of the labels that have a formula: {list(self.outcomes_)}")
+        return self.outcomes_[label].concept.to_sympy()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "rules_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+    def _frame(self, X: Any, reset: bool) -> Frame:
+        names = None if reset else getattr(self, "feature_names_in_", None)
+        if not hasattr(X, "columns"):
+            X = X if hasattr(X, "toarray") else lossless_array(X)
+            X = check_array(X, dtype=None, accept_sparse="csr", ensure_all_finite=False, estimator=self)
+        elif names is not None and set(X.columns) == set(names):
+            X = X[list(names)]
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", default_names(self.n_features_in_))
+        return frame_of(X, list(names), self.categorical or ())
+
+    def _label(self, text: str) -> Any:
+        return self.classes_.tolist()[self._codes[text]]
+
+    def _rule_table(self, training: Training) -> list[dict[str, Any]]:
+        made = predictions(self._decision, training.frame)
+        wrong = np.array([self._codes[label] for label in made.labels])[made.fired] != training.codes
+        rows, errors = (
+            np.bincount(each, minlength=len(made.rules)).tolist() for each in (made.fired, made.fired[wrong])
+        )
+        return [
+            {"rule": rule, "prediction": self._label(label), "rows": count, "errors": mistakes}
+            for rule, label, count, mistakes in zip(made.rules, made.labels, rows, errors, strict=True)
+        ]
+
+
+class ConceptClassifier(_Classifier):
+    """Learns a concept of any class: a name from `solverlearn classes` with its `k`, or a value such as `KCNF(2)`.
+
+    The other parameters and the fitted attributes are those of `DNFClassifier`.
+    """
+
+    def __init__(
+        self,
+        concept_class: str | ConceptClass = "dnf",
+        k: int | None = None,
+        *,
+        method: str | None = None,
+        minimize: str | Sequence[str] | None = None,
+        max_errors: float | str | None = None,
+        max_size: int | str | None = None,
+        max_cuts: int | None = None,
+        positive: object = None,
+        categorical: Collection[str] | None = None,
+        time_limit: float | None = 60,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.concept_class = concept_class
+        self.k = k
+        self.method = method
+        self.minimize = minimize
+        self.max_errors = max_errors
+        self.max_size = max_size
+        self.max_cuts = max_cuts
+        self.positive = positive
+        self.categorical = categorical
+        self.time_limit = time_limit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _concept_class(self) -> ConceptClass:
+        if isinstance(self.concept_class, str):
+            return class_named(self.concept_class, self.k)
+        if self.k is not None:
+            raise InputError("k goes with the name of a class; a value such as KCNF(2) has its own")
+        return self.concept_class
+
+
+class DNFClassifier(_Classifier):
+    """Learns the fewest rules that fit, each an AND of tests on single columns.
+
+    Parameters
+    ----------
+    method, minimize, max_errors, max_cuts
+        As for `solverlearn.learn`.
+    max_size
+        The most rules for one label, or "cv" to choose their number by five-fold cross-validation.
+    positive
+        Which of two labels the rules describe. By default the customary one, such as "yes", else `classes_[1]`.
+    categorical
+        The names of columns whose numbers are codes, or "all". Columns without names are x1, x2, ...
+    time_limit
+        Seconds for the whole of `fit`, which then keeps the best rules so far.
+    n_jobs
+        Cores to use: one by default, and all for -1.
+
+    Attributes
+    ----------
+    outcomes_
+        For each label that has a concept, the `Found` with its bounds.
+    rules_
+        A table with a dict for each rule, in the order tried: rule, prediction, and its training rows and errors.
+
+    Examples
+    --------
+    >>> DNFClassifier().fit([[0, 0], [0, 1], [1, 0], [1, 1]], ["no", "no", "no", "yes"]).to_sympy()
+    x1 & x2
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str | None = None,
+        minimize: str | Sequence[str] | None = None,
+        max_errors: float | str | None = None,
+        max_size: int | str | None = None,
+        max_cuts: int | None = None,
+        positive: object = None,
+        categorical: Collection[str] | None = None,
+        time_limit: float | None = 60,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.method = method
+        self.minimize = minimize
+        self.max_errors = max_errors
+        self.max_size = max_size
+        self.max_cuts = max_cuts
+        self.positive = positive
+        self.categorical = categorical
+        self.time_limit = time_limit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _concept_class(self) -> ConceptClass:
+        return DNF()
+
+
+def _jobs(n_jobs: int | None) -> int:
+    return 1 if n_jobs is None else max(1, available_cores() + 1 + n_jobs) if n_jobs < 0 else n_jobs
+
+
+def _seed(random_state: Any) -> int:
+    is_seed = isinstance(random_state, numbers.Integral)
+    return int(random_state if is_seed else check_random_state(random_state).randint(2**31 - 1))

@@ -1,0 +1,69 @@
+"""Learning for a caller that must get a concept, whatever the data."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Found, Refuted
+from solverlearn.core.phrases import counted
+from solverlearn.core.sample import Sample
+from solverlearn.engine.learning import learn
+
+_FOLDS = 5
+_LEAST_SECONDS = 0.5
+
+
+class InexactFitWarning(UserWarning):
+    """No concept fitted the data as asked, so `fit` took the one with the fewest errors that it found."""
+
+
+@dataclass(frozen=True)
+class Fitting:
+    concept_class: ConceptClass
+    method: str | None
+    minimize: Any
+    max_errors: Any
+    max_size: Any
+    max_cuts: int | None
+    jobs: int | None
+    seed: int
+
+    def fit(self, sample: Sample, seconds: float | None) -> Found:
+        deadline = Deadline(seconds)
+        shared: dict[str, Any] = {"max_cuts": self.max_cuts, "jobs": self.jobs, "seed": self.seed}
+        if self.max_size == "cv":
+            return self._cross_validated(sample, seconds, shared)
+        shared["max_size"] = self.max_size
+        asked = {"method": self.method, "minimize": self.minimize, "max_errors": self.max_errors}
+        outcome = learn(sample, self.concept_class, time_limit=seconds, **asked, **shared)
+        if isinstance(outcome, Found):
+            return outcome
+        remaining = seconds and max(deadline.remaining, seconds / 4, _LEAST_SECONDS)
+        goals = "errors,size" if self.concept_class.has_size else "errors"
+        closest = learn(sample, self.concept_class, minimize=goals, time_limit=remaining, **shared)
+        label, title = repr(sample.target.positive), self.concept_class.title
+        failure = f"no {title} fits {label}" if isinstance(outcome, Refuted) else f"no {title} was found for {label}"
+        if not isinstance(closest, Found):
+            raise InputError(f"{failure}, even with errors allowed: raise time_limit or max_size")
+        warnings.warn(
+            f"{failure} as asked, so fit took the closest that it found, with {counted(closest.errors, 'error')}; "
+            "on noisy data, max_size='cv' usually predicts better",
+            InexactFitWarning,
+            stacklevel=3,
+        )
+        return closest
+
+    def _cross_validated(self, sample: Sample, seconds: float | None, shared: dict[str, Any]) -> Found:
+        from solverlearn import frontier
+
+        if (self.method, self.minimize, self.max_errors) != (None, None, None):
+            raise InputError(
+                "max_size='cv' chooses size and errors itself: leave method, minimize and max_errors unset"
+            )
+        recommended = frontier(sample, self.concept_class, folds=_FOLDS, time_limit=seconds, **shared).recommended
+        if recommended is None:
+            raise InputError(f"no {self.concept_class.title} was found in time: raise time_limit")
+        return recommended.outcome

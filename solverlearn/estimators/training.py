@@ -1,0 +1,65 @@
+"""Training data as one sample for each concept to learn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core.arrays import vector_of, weighed
+from solverlearn.core.cells import compacted, label_text
+from solverlearn.core.errors import InputError
+from solverlearn.core.labels import find_label, ordered
+from solverlearn.core.sample import Frame, Sample, Target, assemble
+from solverlearn.core.weights import Weights
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Row i has the label `texts[codes[i]]`."""
+
+    frame: Frame
+    texts: list[str]
+    codes: NDArray[np.intp]
+    weights: Weights
+    rows: NDArray[np.intp]
+
+    @staticmethod
+    def of(frame: Frame, classes: NDArray[Any], codes: NDArray[np.intp], weights: Any) -> "Training":
+        """The rows that weigh anything, sorted, so that neither their order nor the others bear on the concept."""
+        rows, units = np.arange(frame.count), Weights()
+        if weights is not None:
+            given = np.full(frame.count, weights) if np.isscalar(weights) else weights
+            rows, units = weighed(vector_of("sample_weight", given, frame.count), lambda row: f"row {row + 1}")
+            if not len(rows):
+                raise InputError("sample_weight must hold at least one non-zero weight")
+        order = np.lexsort([codes[rows], *(column.codes[rows] for column in frame.columns)])
+        rows = rows[order]
+        units = units if units.units is None else Weights(units.units[order], units.unit)
+        frame = Frame(tuple(compacted(column.take(rows)) for column in frame.columns), len(rows))
+        return Training(frame, [str(label_text(label)) for label in classes], codes[rows], units, rows)
+
+    def samples(self, positive: object) -> list[Sample]:
+        """One for two labels. For more, one for each, the rarest first, as `core.precedence` has it."""
+        totals = np.bincount(self.codes, self.weights.array(len(self.codes)), len(self.texts))
+        present = [self.texts[code] for code in np.argsort(totals, kind="stable") if totals[code]]
+        if len(present) > 2:
+            if positive is not None:
+                raise InputError("positive chooses between two labels; with more, each gets a concept of its own")
+            return [self._sample(label, None) for label in present]
+        chosen: str = ordered(present)[-1]
+        if positive is not None:
+            found = find_label(str(label_text(positive)), self.texts)
+            if found is None:
+                raise InputError(f"positive is {positive!r}, but the labels are {self.texts}")
+            chosen = self.texts[found]
+        return [self._sample(chosen, next((label for label in present if label != chosen), None))]
+
+    def default(self, samples: list[Sample]) -> str:
+        """The label of a row that no concept accepts."""
+        target = samples[-1].target
+        return target.positive if target.negative is None else target.negative
+
+    def _sample(self, positive: str, negative: str | None) -> Sample:
+        labels = self.codes == self.texts.index(positive)
+        return assemble(self.frame, labels, Target("y", positive, negative), self.weights, self.rows + 1)

@@ -1,0 +1,161 @@
+"""The kinds and roles of a file's columns."""
+
+import logging
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+
+from solverlearn.core.column import Kind
+from solverlearn.core.errors import InputError
+from solverlearn.core.sample import Target
+from solverlearn.formats.reading import read, read_all
+from tests.formats.files import cells, contents, notices_on, sample_in, samples_in, saved
+
+PETS = "id,legs,fur,w,kind\n7,4,1,2,cat\n8,2,0,0,bird\n9,0,0,0.5,fish\n5,4,1,1,cat\n"
+
+
+def column_of(*texts, title="v"):
+    return f"{title}\tother\ty\n" + "".join(f"{text}\t0\t{row % 2}\n" for row, text in enumerate(texts))
+
+
+@pytest.mark.parametrize(
+    ("texts", "kind", "expected"),
+    [
+        (["0", "1.0", "+1"], Kind.BOOLEAN, [0, 1, 1]),
+        (["0", "1.0", ""], Kind.CATEGORY, ["0", "1", None]),
+        (["Yes", "no", "YES", "Yes", "y"], Kind.CATEGORY, ["Yes", "no", "Yes", "Yes", "Yes"]),
+        (["TRUE", "FALSE", "TRUE"], Kind.CATEGORY, ["TRUE", "FALSE", "TRUE"]),
+        (["None", "mild", "None"], Kind.CATEGORY, ["None", "mild", "None"]),
+        (["None", "2", "3.5"], Kind.NUMBER, [None, 2, 3.5]),
+        (["2", "4", "more", "more"], Kind.CATEGORY, ["2", "4", "more", "more"]),
+        (["$1,200.50", "-$3", "−2"], Kind.NUMBER, [1200.5, -3, -2]),
+        (["5%", "12.5 %", "0"], Kind.NUMBER, [5, 12.5, 0]),
+        (["$5", "£5", "$5"], Kind.CATEGORY, ["$5", "£5", "$5"]),
+        (["1.234", "950", "2"], Kind.NUMBER, [1.234, 950, 2]),
+        (["1,234", "0,5", "2"], Kind.NUMBER, [1.234, 0.5, 2]),
+        (["\uff11\uff12", "3", "3"], Kind.NUMBER, [12, 3, 3]),
+    ],
+)
+def test_kinds(texts, kind, expected):
+    sample = sample_in(column_of(*texts))
+    assert (sample.frame.column("v").kind, cells(sample, "v")) == (kind, expected)
+
+
+def test_numbers_keep_every_digit():
+    texts = ["9007199254740993", "9007199254740992", "0.10000000000000000001", "0.1"]
+    assert contents(sample_in(column_of(*texts)))[0][0][2] == list(map(Decimal, texts))
+
+
+def test_another_column_settles_the_decimal_mark():
+    assert cells(sample_in("a;b;y\n1.234;0,5;0\n950;2;1\n"), "a") == [1234, 950]
+    assert cells(sample_in("a;b;y\n1.234;0.5;0\n950;2;1\n"), "a") == [1.234, 950]
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        ("about 5", "is not a number"),
+        ("inf", "is not a number"),
+        ("2,5", "decimal mark"),
+        ("1e-999", "past the limits"),
+    ],
+)
+def test_a_slip_among_numbers_is_refused(cell, message):
+    with pytest.raises(InputError, match=rf"row 3 \(line 4\), column 'v': '{cell}'.* {message}"):
+        sample_in(column_of("1.5", "2", cell, "7"))
+
+
+def test_missing_marks_can_be_chosen():
+    assert cells(sample_in(column_of("NA", "EU", "none", ""), missing=("none",)), "v") == ["NA", "EU", None, None]
+    assert cells(sample_in(column_of("-999", "5", "6"), missing=("-999",)), "v") == [None, 5, 6]
+
+
+def test_near_twins_are_pointed_out():
+    assert "both 'Paris' and 'paris'" in notices_on(column_of("Paris", "paris", "Paris"))
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [("+ + -", ("+", "-")), ("+1 1 -1", ("1", "-1")), ("YES yes No", ("YES", "No")), ("p e e", ("p", "e"))],
+)
+def test_labels_keep_their_spelling(labels, expected):
+    assert sample_in("a,y\n" + "".join(f"5,{label}\n" for label in labels.split())).target == Target("y", *expected)
+
+
+def test_taking_the_rarer_label_is_announced():
+    assert "'p', the rarer label" in notices_on("a,y\n0,p\n1,e\n1,e\n")
+
+
+def test_three_labels_give_a_sample_each():
+    samples = samples_in(PETS)
+    assert [sample.target for sample in samples] == [Target("kind", label, None) for label in ("bird", "cat", "fish")]
+    assert sample_in(PETS, positive="CAT").labels.tolist() == [True, False, False, True]
+
+
+def test_a_measurement_is_refused_as_labels():
+    with pytest.raises(InputError, match=r"too many for labels.*--target"):
+        sample_in("a,price\n" + "".join(f"1,{number}.5\n" for number in range(30)))
+
+
+def test_weights():
+    sample = sample_in(PETS, weight="w")
+    assert sample.names == ("legs", "fur")
+    assert contents(sample)[2:] == (Target("kind", "fish", "cat"), [1, 3, 4], [2, Fraction(1, 2), 1])
+    with pytest.raises(InputError, match=r"row 2 \(line 3\), column 'w': a weight"):
+        sample_in(PETS.replace("0,bird", "-1,bird"), weight="w")
+
+
+@pytest.mark.parametrize("ignore", [("id,w,kind",), ("1", "4-5"), (1, "W", "kind")])
+def test_columns_by_name_position_list_or_range(ignore):
+    sample = sample_in(PETS, ignore=ignore)
+    assert (sample.names, sample.target.name) == (("legs",), "fur")
+
+
+def test_without_a_header_the_features_are_numbered_in_order():
+    sample = sample_in("1,9,5,7\n0,8,6,7\n", target=1, ignore=(2,), categorical=("3",))
+    assert [cells(sample, name) for name in ("x1", "x2")] == [["5", "6"], [7, 7]]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "colour"}, "--target 'colour' is not one column.*'legs'"),
+        ({"ignore": ("6",)}, "--ignore '6'"),
+        ({"target": "fur", "ignore": ("fur",)}, "cannot be the target"),
+        ({"ignore": ("1-4",)}, "no feature column"),
+        ({"positive": "dog"}, "no row has the label 'dog'"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(InputError, match=message):
+        sample_in(PETS, **options)
+
+
+@pytest.mark.parametrize(
+    ("title", "texts", "stays", "notice"),
+    [
+        ("v", [f"case {n}" for n in range(12)], False, "left out column 'v'"),
+        ("PassengerId", [5, 9, 2], False, "left out"),
+        ("", [0, 1, 2], False, "left out column 1"),
+        ("v", range(1, 13), True, "may be an identifier"),
+        ("v", range(100_000, 100_120, 10), True, "may be an identifier"),
+        ("paid", [5, 9, 2], True, None),
+        ("v", [n + 0.5 for n in range(12)], True, None),
+        ("id", [0, 1], True, None),
+    ],
+)
+def test_identifiers(title, texts, stays, notice):
+    text = column_of(*texts, title=title)
+    assert len(sample_in(text).names) == 1 + stays
+    assert notice in notices_on(text) if notice else "identifier" not in notices_on(text)
+    assert len(sample_in(text, keep=(1,)).names) == 2
+
+
+def test_the_python_calls(caplog):
+    with saved(PETS) as path, caplog.at_level(logging.WARNING):
+        assert read(path, target="legs", positive=4, ignore="kind", categorical="all").names == ("fur", "w")
+        assert "left out column 'id'" in caplog.text
+        assert len(read_all(path)) == 3
+        with pytest.raises(InputError, match=r"positive=.*read_all"):
+            read(path)
