@@ -4,6 +4,7 @@ from solverlearn.classes.ball import Ball
 from solverlearn.classes.bounded_width import KCNF, KDNF
 from solverlearn.classes.conjunctions import Conjunction, Disjunction, MonotoneConjunction, MonotoneDisjunction
 from solverlearn.classes.decision_list import DecisionList
+from solverlearn.classes.decision_tree import DecisionTree
 from solverlearn.classes.dnf import CNF, DNF, KClauseCNF, KTermDNF
 from solverlearn.classes.halfspace import Halfspace
 from solverlearn.classes.parity import Parity
@@ -28,6 +29,7 @@ __all__ = [
     "Concept",
     "Conjunction",
     "DecisionList",
+    "DecisionTree",
     "Disjunction",
     "Found",
     "Halfspace",

@@ -8,6 +8,7 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.bounded_width import KCNF, KDNF
 from solverlearn.classes.conjunctions import Conjunction, Disjunction, MonotoneConjunction, MonotoneDisjunction
 from solverlearn.classes.decision_list import DecisionList
+from solverlearn.classes.decision_tree import DecisionTree
 from solverlearn.classes.dnf import CNF, DNF, KClauseCNF, KTermDNF
 from solverlearn.classes.halfspace import Halfspace
 from solverlearn.classes.parity import Parity
@@ -26,6 +27,7 @@ CLASSES: list[type[ConceptClass]] = [
     DNF,
     CNF,
     DecisionList,
+    DecisionTree,
     Parity,
     Rectangle,
     Halfspace,

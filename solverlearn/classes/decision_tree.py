@@ -1,0 +1,144 @@
+"""Decision trees: each split tests one literal."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+from solverlearn.checking.covers import is_clique
+from solverlearn.classes.base import ConceptClass, Problem, Route
+from solverlearn.classes.clashes import settle_clashes
+from solverlearn.classes.saved import literal_from, literal_json, typed
+from solverlearn.core import limits
+from solverlearn.core.board import Caps, Goal
+from solverlearn.core.concept import Concept, Layout, Rule
+from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Not, constant
+from solverlearn.core.sample import Frame
+from solverlearn.core.tables import BitTable
+from solverlearn.reductions.binarise import Binarise
+from solverlearn.reductions.boolean import AppendComplements
+from solverlearn.trees.encoding import TreeEncoding
+from solverlearn.trees.search import LEAVES, offer_greedy_tree, search_trees
+from solverlearn.trees.shape import branching
+
+Path = tuple[Expression, ...]
+
+
+class BranchingTree(Concept):
+    """Nested `Cases` with constants for leaves. Its size counts splits and leaves."""
+
+    unit = "node"
+    layout = Layout.STEPS
+
+    @property
+    def size(self) -> int:
+        return 2 * self.literals + 1
+
+    def leaves(self) -> Iterator[tuple[Path, Expression]]:
+        """Each leaf, after the conditions that lead to it."""
+        waiting: list[tuple[Path, Expression]] = [((), self.expression)]
+        while waiting:
+            path, node = waiting.pop()
+            if isinstance(node, Cases):
+                test, yes, no = _parts(node)
+                waiting += [((*path, Not(test)), no), ((*path, test), yes)]
+            else:
+                yield path, node
+
+    def rules(self) -> tuple[Rule, ...]:
+        if not isinstance(self.expression, Cases):
+            return (Rule(None, TRUE, self.expression == TRUE, "always"),)
+        return tuple(_lines(self.expression, ()))
+
+    def identity(self) -> Hashable:
+        """Trees that reach the same leaves by asking in another order are the same."""
+        return frozenset((frozenset(path), leaf) for path, leaf in self.leaves())
+
+    def to_json(self) -> dict[str, Any]:
+        return {"tree": _node_json(self.expression)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(_node_from(data["tree"], 0))
+
+
+def _parts(node: Cases) -> tuple[Expression, Expression, Expression]:
+    """The inverse of `branching`."""
+    (test, yes), *rest = node.branches
+    return test, yes, Cases(tuple(rest), node.otherwise) if rest else node.otherwise
+
+
+def _lines(node: Cases, passed: Path) -> Iterator[Rule]:
+    """A line reaches the rows that pass the tests of the blocks around it, unless an earlier line takes them."""
+    for position, (test, result) in enumerate(node.branches):
+        verdict = None if isinstance(result, Cases) else result == TRUE
+        yield Rule(test, And((*passed, test)), verdict, "else if" if position else "if", len(passed))
+        if isinstance(result, Cases):
+            yield from _lines(result, (*passed, test))
+    yield Rule(None, And(passed), node.otherwise == TRUE, "else", len(passed))
+
+
+def _node_json(node: Expression) -> dict[str, Any] | bool:
+    if not isinstance(node, Cases):
+        return node == TRUE
+    test, yes, no = _parts(node)
+    return {"if": literal_json(test), "then": _node_json(yes), "else": _node_json(no)}
+
+
+def _node_from(data: Any, level: int) -> Expression:
+    if isinstance(data, bool):
+        return constant(data)
+    limits.require(level + 1, limits.FORMULA_NESTING, "levels in a tree")
+    yes, no = (_node_from(typed(data, dict)[side], level + 1) for side in ("then", "else"))
+    return branching(literal_from(data["if"]), yes, no)
+
+
+def check_leaves(depth: int | None, table: BitTable, evidence: Mapping[str, Any], caps: Caps) -> bool:
+    """A leaf is an AND of tests and failed tests, so rows that no such AND can take together need a leaf each."""
+    members = [typed(row, int) for row in evidence["members"]]
+    if caps.errors != 0 or not all(0 <= row < table.count for row in members):
+        return False
+    splits = len(members) - 1
+    too_deep = depth is not None and max(0, splits).bit_length() > depth
+    too_large = caps.size is not None and 2 * splits + 1 > caps.size
+    too_many = caps.literals is not None and splits > caps.literals
+    conditions = [*table.columns, *(table.everything ^ column for column in table.columns)]
+    return (too_deep or too_large or too_many) and all(
+        is_clique(conditions, table.everything ^ side, [row for row in members if side >> row & 1])
+        for side in (table.positives, table.negatives)
+    )
+
+
+@dataclass(frozen=True)
+class DecisionTree(ConceptClass):
+    """A tree of depth at most k, or of any depth. Unless told otherwise, it is learned with the fewest nodes."""
+
+    k: int | None = None
+
+    name = "decision-tree"
+    summary = "tree of single tests, of depth at most k if given"
+    form = BranchingTree
+    default_goals = (Goal.SIZE,)
+    size_step = 2
+    least_k = 0
+
+    @property
+    def title(self) -> str:
+        return "decision tree" if self.k is None else f"depth-{self.k} decision tree"
+
+    def contains(self, concept: Concept, frame: Frame) -> bool:
+        return isinstance(concept, BranchingTree) and all(
+            leaf in (TRUE, FALSE)
+            and (self.k is None or len(path) <= self.k)
+            and all(isinstance(step.part if isinstance(step, Not) else step, Literal) for step in path)
+            for path, leaf in concept.leaves()
+        )
+
+    def routes(self) -> tuple[Route, ...]:
+        tests = Binarise(every_cut=True).then(AppendComplements(only_new=True))
+        checks = {LEAVES: partial(check_leaves, self.k)}
+        problem = Problem(partial(TreeEncoding, self.k), checks, enough_size=lambda rows: 2 * rows)
+        return (
+            Route("dp", tests, problem, (settle_clashes, partial(search_trees, self.k))),
+            Route("sat", tests, problem, (settle_clashes, partial(offer_greedy_tree, self.k))),
+        )

@@ -1,0 +1,1 @@
+"""The search for decision trees, by dynamic programming over sets of rows."""

@@ -1,0 +1,46 @@
+"""A first tree, grown where the impurity falls most."""
+
+import heapq
+from collections.abc import Iterator
+
+import numpy as np
+
+from solverlearn.core.bits import Bits
+from solverlearn.trees.examples import Examples
+from solverlearn.trees.shape import Split, Tree, require_depth
+
+_DEEP = 32
+"""Below this level splits are as even as can be: impurity alone may peel off one row at a time."""
+
+
+def growing_trees(examples: Examples, depth: int, splits: int, enough: int) -> Iterator[Tree]:
+    """Ever larger trees, up to the caps or until at most `enough` errors are left."""
+    tests: dict[Bits, int] = {}
+    waiting: list[tuple[float, int, int, Bits]] = []
+
+    def consider(rows: Bits, level: int) -> int:
+        errors, _ = examples.leaf(rows)
+        if errors and level < depth and len(tests) < splits:
+            require_depth(level + 1)
+            gains = examples.gains(rows)
+            merits = gains if level < _DEEP else np.minimum(*examples.tallies(rows))[1]
+            test = int(merits.argmax())
+            heapq.heappush(waiting, (-gains[test], level, test, rows))
+        return errors
+
+    def tree(rows: Bits) -> Tree:
+        if rows not in tests:
+            return examples.leaf(rows)[1]
+        passing = rows & examples.columns[tests[rows]]
+        return Split(tests[rows], tree(passing), tree(rows ^ passing))
+
+    yield tree(examples.everything)
+    errors = consider(examples.everything, 0)
+    while waiting and errors > enough and len(tests) < splits:
+        _, level, test, rows = heapq.heappop(waiting)
+        tests[rows] = test
+        if len(tests).bit_count() == 1:
+            yield tree(examples.everything)
+        passing = rows & examples.columns[test]
+        errors += consider(passing, level + 1) + consider(rows ^ passing, level + 1) - examples.leaf(rows)[0]
+    yield tree(examples.everything)
