@@ -1,5 +1,6 @@
 """`solverlearn predict`."""
 
+import io
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,6 +31,8 @@ def predict(
     outcomes = require_concepts(load_all(result))
     frame, actual = read_new_rows(data, outcomes, options, notify)
     made = [(decision, predictions(decision, frame)) for decision in decisions(outcomes)]
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # a narrower locale would respell the user's labels
     write_predictions({decision.name: each for decision, each in made}, sys.stdout)
     sys.stdout.flush()
     for decision, each in made:

@@ -1,6 +1,7 @@
 """The classifiers: thin adapters from scikit-learn's conventions to `learn`."""
 
 import numbers
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any, Self
 
@@ -28,9 +29,9 @@ from solverlearn.estimators.training import Training
 _LEAST_SECONDS = 0.05
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    def _concept_class(self) -> ConceptClass:
-        raise NotImplementedError
+class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    @abstractmethod
+    def _concept_class(self) -> ConceptClass: ...
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn one concept for two labels, or one for each of three or more. A row of weight 0 is left out.

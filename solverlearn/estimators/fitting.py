@@ -10,6 +10,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Refuted
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
+from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 
 _FOLDS = 5
@@ -57,8 +58,6 @@ class Fitting:
         return closest
 
     def _cross_validated(self, sample: Sample, seconds: float | None, shared: dict[str, Any]) -> Found:
-        from solverlearn import frontier
-
         if (self.method, self.minimize, self.max_errors) != (None, None, None):
             raise InputError(
                 "max_size='cv' chooses size and errors itself: leave method, minimize and max_errors unset"

@@ -77,7 +77,7 @@ class Matched:
         self._places: dict[str, list[int]] = {}
         for index in range(len(self.table.names or ())):
             self._places.setdefault(name_key(self.table.name(index) or ""), []).append(index)
-        self._positions = {name: index for name in names if (index := self._named_position(name)) is not None}
+        self._positions = {name: place for name in names if (place := self._named_position(name)) is not None}
         self._by_position = self.table.names is None or not (named or self._positions or self.table.sparse)
         if self._by_position:
             self._place_by_position(names)

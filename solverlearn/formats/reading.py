@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
+
 from solverlearn.core import limits
 from solverlearn.core.cells import label_text
 from solverlearn.core.column import Column, Kind
@@ -96,8 +98,8 @@ def _read(source: Source, options: ReadOptions) -> tuple[tuple[Sample, ...], str
         for label in roles.labels:
             name = table.name(label) or "y"
             examples = labelled(table, values, frame, label, name, roles.weight)
-            if options.positive is None:
-                _require_labels(examples.labels, table.title(label))
+            if options.positive is None and not table.outputs:
+                _check_labels(examples.labels, table.title(label), request.notes)
             reading = _recipe(table, roles, label, features, values, options).to_json()
             for target in targets_of(examples.labels, options.positive, request.notes.append):
                 samples.append(examples.sample(target, target.positive, reading))
@@ -122,7 +124,7 @@ def _features(table: Table, roles: Roles, values: Values, notes: list[str]) -> d
     return columns
 
 
-def _require_labels(labels: Column, title: str) -> None:
+def _check_labels(labels: Column, title: str, notes: list[str]) -> None:
     """Refuse to learn one concept for each value of what is plainly a measurement or a name."""
     distinct, rows = len(labels.levels), len(labels.codes)
     if distinct > limits.LABELS or distinct > max(10, rows / 2):
@@ -130,6 +132,13 @@ def _require_labels(labels: Column, title: str) -> None:
             f"{title} has {distinct:,} different values in {rows:,} rows, too many for labels: "
             "choose another column with --target, or one label with --positive"
         )
+    if distinct in (1, rows) and rows > 4:
+        notes.append(f"every row has {'the same' if distinct == 1 else 'its own'} label in {title} (--target chooses)")
+    elif distinct == 3:
+        counts = np.bincount(labels.codes, minlength=3).tolist()
+        if sorted(counts)[0] == 1 < sorted(counts)[1]:
+            stray = quoted(str(labels.levels[counts.index(1)]))
+            notes.append(f"only one row has the third label, {stray}; if that is a slip, mend it")
 
 
 def _recipe(
@@ -161,6 +170,6 @@ def _summary(table: Table, roles: Roles, values: Values, samples: Sequence[Sampl
         parts.append(f"{meaning} in {table.title(roles.labels[0])}")
     if roles.weight is not None:
         parts.append(f"weights in {table.title(roles.weight)}")
-    if marks := sorted(values.marks_met - ({""} if table.outputs else set())):
+    if marks := sorted(values.marks_met - ({""} if table.outputs or table.missing is not None else set())):
         parts.append(f"{listed(quoted(mark) if mark else 'empty' for mark in marks)} read as missing")
     return "; ".join(parts)

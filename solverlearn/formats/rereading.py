@@ -10,6 +10,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.expression import features
 from solverlearn.core.labels import find_label, level_texts
 from solverlearn.core.outcome import Found, Run
+from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.formats.labelled import Labelled
 from solverlearn.formats.matching import Matched, Shape
@@ -48,7 +49,8 @@ def read_new_rows(
         matched = Matched(content(source), shapes[0], needed, given, every_row=True)
         positions = {shape.target.name: matched.label_position(shape.target) for shape in shapes}
         labels = {name: matched.values.labels(index, name) for name, index in positions.items() if index is not None}
-    tell(source, matched.notes, notify)
+    marks = sorted(matched.values.marks_met - {""})
+    tell(source, matched.notes + [f"{listed(map(quoted, marks))} read as missing"] * bool(marks), notify)
     return matched.frame, labels
 
 

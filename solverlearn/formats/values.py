@@ -33,6 +33,7 @@ Texts = Sequence[str | None]
 """A column's distinct cells, with None for those that are missing."""
 
 _BIT = re.compile(r"([01])(?:[.,]0+)?")
+_PADDED = re.compile(r"0\d{2,}")
 _SYNONYMS = [{"yes", "no", "y", "n"}, {"true", "false", "t", "f"}, {"yes", "no", "true", "false"}]
 _STRAY_SHARE = 0.1
 
@@ -119,6 +120,11 @@ class Values:
         """The cells as plain numbers; None if the column holds categories."""
         present = [text for text in texts if text]
         if all(PLAIN_NUMBER.fullmatch(text) for text in present) and not reads_either_way(present):
+            if not required and (padded := next(filter(_PADDED.fullmatch, present[:1000]), None)):
+                self._notes.append(
+                    f"{self._table.title(index)} is read as numbers, although {quoted(padded)} looks like a code "
+                    f"(--categorical {index + 1})"
+                )
             return texts
         numeric = {text for text in present if is_number(text)}
         strays = set(present) - numeric

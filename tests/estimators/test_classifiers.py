@@ -92,3 +92,12 @@ def test_a_grid_search_over_a_pipeline():
     pipeline = make_pipeline(StandardScaler(), ConceptClassifier("k-term-dnf"))
     search = GridSearchCV(pipeline, {"conceptclassifier__k": [1, 2]}, cv=2).fit(SQUARE * 4, XOR * 4)
     assert (search.best_params_, search.best_score_) == ({"conceptclassifier__k": 2}, 1)
+
+
+def test_cross_validation_leaves_the_noise_unexplained():
+    X = np.random.default_rng(0).integers(0, 2, (120, 7))
+    y = X[:, 0] & X[:, 1]
+    y[:3] ^= 1
+    assert DNFClassifier(max_size="cv").fit(X, y).to_sympy() == sympy.Symbol("x1") & sympy.Symbol("x2")
+    with pytest.raises(InputError, match="chooses size and errors itself"):
+        DNFClassifier(max_size="cv", max_errors=3).fit(X, y)

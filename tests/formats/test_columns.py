@@ -71,8 +71,17 @@ def test_missing_marks_can_be_chosen():
     assert cells(sample_in(column_of("-999", "5", "6"), missing=("-999",)), "v") == [None, 5, 6]
 
 
-def test_near_twins_are_pointed_out():
-    assert "both 'Paris' and 'paris'" in notices_on(column_of("Paris", "paris", "Paris"))
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        (column_of("Paris", "paris", "Paris"), "both 'Paris' and 'paris'"),
+        (column_of("01234", "90210", "90210"), "'01234' looks like a code"),
+        ("a,y\n0,0\n0,0\n1,1\n1,1\n1,l\n", "the third label, 'l'"),
+        ("a,y\n" + "0,done\n" * 5, "every row has the same label"),
+    ],
+)
+def test_what_may_be_a_slip_is_pointed_out(text, notice):
+    assert notice in notices_on(text)
 
 
 @pytest.mark.parametrize(

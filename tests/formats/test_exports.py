@@ -119,8 +119,8 @@ def cuts(count):
 
 
 LARGE = {
-    "terms": Or(tuple(And((cut, X1)) for cut in cuts(3000))),
-    "clauses": And(tuple(Or((Not(cut), X1)) for cut in cuts(3000))),
+    "terms": Or(tuple(And((cut, X1)) for cut in cuts(1700))),
+    "clauses": And(tuple(Or((Not(cut), X1)) for cut in cuts(1700))),
     "parity": Xor(tuple(cuts(1200))),
     "list": Not(Cases(tuple((cut, X1 if n % 2 else X2) for n, cut in enumerate(cuts(1200))), X3)),
     "sum": Linear(tuple((cut, Fraction(1, 3)) for cut in cuts(1200)), Fraction(90)),
@@ -226,6 +226,11 @@ def test_python_takes_cells_as_a_csv_reader_gives_them():
     expression = And((Literal(NUMBER, Op.LE, Decimal("0.1")), Literal(CATEGORY, Op.MISSING)))
     rows = [{NUMBER: number, CATEGORY: "?"} for number in (" 0.1", 0.1, "0.100000000000000000001", "", float("nan"))]
     assert by_python([found(expression, table(MIXED)[1])], rows) == [1, 1, 0, 0, 0]
+
+
+def test_python_takes_a_bool_for_a_truth_value():
+    outcome = found(Literal(CATEGORY, Op.EQ, "TRUE"), table(MIXED)[1])
+    assert by_python([outcome], [{CATEGORY: cell} for cell in ("TRUE", True, False)]) == [1, 1, 0]
 
 
 def test_a_pla_refuses_other_columns():

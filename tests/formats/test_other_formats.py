@@ -57,6 +57,10 @@ def test_lecture_notation(text):
     assert (sample.names, labelled_points(sample)) == (("x1", "x2", "x3"), "011+ 110-")
 
 
+def test_bit_strings_without_a_leading_zero():
+    assert labelled_points(sample_in("101 1\n110 0\n")) == "101+ 110-"
+
+
 def test_numbers_that_happen_to_look_like_bits():
     assert cells(sample_in("10,0\n100,1\n11,0\n"), "x1") == [10, 100, 11]
 
@@ -152,6 +156,7 @@ def test_listed_rows_need_no_truth_table():
         (".i 2\n.o 1\n0x 1\n", "line 3, column 2"),
         (".i 2\n.o 1\n0 1\n11 1\n", "line 3: the cube does not have 2 inputs"),
         (".i 2\n.o 1\n.ilb a\n", "1 name for 2 columns"),
+        (".i 1\n.o 99999\n", "outputs is past the limit"),
         (".mv 3 2 4\n", "binary inputs"),
     ],
 )

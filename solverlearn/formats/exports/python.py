@@ -132,6 +132,9 @@ def _literal(literal: Literal) -> str:
     cell = f"row[{literal.feature!r}]"
     if literal.value is None:
         return f"text({cell}) is {'' if literal.op is Op.MISSING else 'not '}None"
+    if isinstance(literal.value, str) and literal.value.casefold() in ("true", "false"):
+        spellings = literal.value, "1" if literal.value.casefold() == "true" else "0"  # pandas makes them bools
+        return f"text({cell}) {'in' if literal.op is Op.EQ else 'not in'} {spellings!r}"
     if isinstance(literal.value, str):
         return f"text({cell}) {literal.op} {literal.value!r}"
     return f"number({cell}) {literal.op} {_number(literal.value)}"

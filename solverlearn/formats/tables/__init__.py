@@ -20,7 +20,7 @@ _NOT_TABLES = {
     r'(\[\s*)?\{\s*"[^"]*"\s*:': "JSON",
     r"<(\?xml|!doctype|html)": "a web page or XML",
     r"version https://git-lfs": "a Git LFS pointer",
-    r"(c(\s.*)?\n)*p (edge|col|w?cnf) \d": "a DIMACS graph or formula",
+    r"(c([ \t].*)?\n)*p (edge|col|w?cnf) \d": "a DIMACS graph or formula",
 }
 
 

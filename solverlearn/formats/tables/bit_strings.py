@@ -25,7 +25,9 @@ def is_bit_strings(lines: Sequence[str]) -> bool:
         return False  # separate cells under a header
     if all(match.re is _SIGNED or not match[2] for match in examples) and _example(lines[0]):
         return len(set(map(len, strings))) == 1 or any(bits[0] == "0" and len(bits) > 1 for bits in strings)
-    return any(re.match("0[01]", bits) for bits in strings) or min(map(len, strings)) > 4
+    lengths = set(map(len, strings))
+    long_enough = 3 if len(lengths) == 1 and _example(lines[0]) else 5
+    return any(re.match("0[01]", bits) for bits in strings) or min(lengths) >= long_enough
 
 
 def read_bit_strings(text: str, request: Request) -> Table:

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from solverlearn.formats.tables.spellings import MISSING_MARKS, is_number
+from solverlearn.formats.tables.spellings import MISSING_MARKS, NO_NUMBER, is_number
 
 Rows = Sequence[Sequence[str]]
+
+_ANSWERS = {"yes", "no", "true", "false", "+", "-"}
 
 
 def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
     """None where the evidence points both ways.
 
     Each column votes. Text above numbers is strong evidence of a name, and text that never recurs is weak evidence.
-    A number, or a value that recurs below, is evidence of data.
+    A number, a `no` above a `yes`, or a value that recurs below is evidence of data.
     """
-    strong = weak = recurring = 0
+    strong = weak = recurring = answers = 0
     numbers = []
     for index, cell in enumerate(first):
         if not cell:
@@ -23,6 +25,8 @@ def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
         values = set(below).difference(MISSING_MARKS)
         if is_number(cell):
             numbers.append(cell)
+        elif cell.casefold() in _ANSWERS and values and {value.casefold() for value in values} <= _ANSWERS:
+            answers += 1
         elif cell in MISSING_MARKS:
             recurring += 1
         elif (
@@ -41,6 +45,8 @@ def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
             return True if (counts_up and len(numbers) > 1) or strong > len(numbers) + recurring else None
         last_is_new = bool(rest) and all(row[-1:] != first[-1:] for row in rest)
         return None if counts_up and len(numbers) > 2 and last_is_new else False
+    if answers:
+        return None if strong else False
     if not recurring or (strong and strong + weak >= recurring):
         return True
     if strong:
@@ -48,6 +54,23 @@ def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
     if recurring > weak or len(set(first)) < len(first):
         return False
     return True if weak >= 2 * recurring else None
+
+
+def is_units(row: Sequence[str], rest: Rows) -> bool:
+    """Whether a row under the header holds nothing but words such as `kg`, each above a column of numbers."""
+    filled = {index: cell for index, cell in enumerate(row) if cell}
+    return (
+        bool(rest)
+        and not any(cell in MISSING_MARKS or NO_NUMBER.fullmatch(cell) or cell[0].isdigit() for cell in filled.values())
+        and not any(map(is_number, filled.values()))
+        and all(_holds_numbers(index, rest) or cell[0] + cell[-1] in ("()", "[]") for index, cell in filled.items())
+        and (len(filled) < len(row) or len(row) > 2)
+    )
+
+
+def _holds_numbers(index: int, rows: Rows) -> bool:
+    values = {row[index] for row in rows if index < len(row)}.difference(MISSING_MARKS, [""])
+    return bool(values) and all(map(is_number, values))
 
 
 def _counts_up(numbers: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted
-from solverlearn.formats.tables.header import Rows, looks_like_header
+from solverlearn.formats.tables.header import Rows, is_units, looks_like_header
 from solverlearn.formats.tables.spellings import is_number
 from solverlearn.formats.tables.table import Request, Table, cleaned, gathered, name_key, quoted
 
@@ -78,6 +78,9 @@ def layout_of(head: Sequence[Record], request: Request) -> Layout:
             f"{counted(width, 'cell')} (--skip leaves out lines above the table)"
         )
     names = [" ".join(name.splitlines()) for name in first] + [""] * width
+    if rows[start + 1 :] and is_units(rows[start + 1], rows[start + 2 :]):
+        line, units = head[start + 1]
+        request.notes.append(f"skipped line {line}, which gives units: {quoted(_joined(units))}")
     return Layout(width, used, names[:width], line + 1)
 
 
@@ -169,10 +172,8 @@ def _has_header(head: Sequence[Record], request: Request) -> bool:
     if request.had_header is not None:
         return request.had_header or (bool(verdict) and len(rest) > 0 and _has_text_over_numbers(first, rest))
     if verdict is None:
-        raise InputError(
-            f"cannot tell whether line {line}, {quoted(_joined(first))}, names the columns: "
-            "pass --header or --no-header"
-        )
+        cure = "--skip" if rest and len(first) < len(rest[0]) else "--header or --no-header"
+        raise InputError(f"cannot tell whether line {line}, {quoted(_joined(first))}, names the columns: pass {cure}")
     return verdict
 
 

@@ -43,6 +43,8 @@ def is_pla(lines: Sequence[str]) -> bool:
 
 def read_pla(text: str, request: Request) -> Table:
     circuit = _parsed(text)
+    limits.require(circuit.outputs, limits.PLA_OUTPUTS, "outputs")
+    limits.require(circuit.inputs * circuit.outputs, 10 * limits.COLUMNS, "inputs times outputs")
     if circuit.announced_cubes not in (None, len(circuit.cubes)):
         request.notes.append(f".p announces {circuit.announced_cubes:,} cubes, but there are {len(circuit.cubes):,}")
     default_outputs = ["y"] if circuit.outputs == 1 else [f"y{n}" for n in range(1, circuit.outputs + 1)]

@@ -71,6 +71,9 @@ def content(source: Source) -> bytes:
     for signature, module in _COMPRESSED.items():
         if re.match(signature, data):
             with unpacking("compressed file"), importlib.import_module(module).open(io.BytesIO(data)) as stream:
+                for _ in chunks(stream):  # only to meet the limit before any memory is spent
+                    pass
+                stream.seek(0)
                 return _all_of(stream)
     return _unzipped(data) if data.startswith(ZIP) else data
 

@@ -11,7 +11,7 @@ MISSING_MARKS = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "
 NO_NUMBER = re.compile(r"none|null|nil|na|n/a|n\.a\.|nan|[-\u2013—.]|--|#(DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)", re.I)
 """What stands for a missing cell among numbers, although it could be a category elsewhere."""
 
-PLAIN_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+PLAIN_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 """Both a decimal and a count of thousands."""
 
