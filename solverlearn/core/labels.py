@@ -1,7 +1,8 @@
 """Which label is positive, and which of two categories is "on"."""
 
-from collections.abc import Callable, Collection, Sequence
-from decimal import Decimal
+import heapq
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from solverlearn.core.numbers import Numbers, number_text, parse_decimal
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Target
 
+_RUN = 50_000
 _ON_AND_OFF = [
     ("1", "0"),
     ("1", "-1"),
@@ -43,10 +45,10 @@ def truth(text: str) -> bool | None:
 
 def ordered(levels: Collection[str]) -> list[str]:
     """Distinct categories in an order that does not depend on the rows. Of two, the customary "on" comes second."""
-    if len(levels) == 2:
-        first, second = sorted(levels, key=_numbers_first)
-        return [second, first] if truth(first) and not truth(second) else [first, second]
-    return sorted(levels, key=_numbers_first)
+    numbers = {level: number for level in levels if (number := parse_decimal(level)) is not None}
+    result = [level for _, level in _sorted([(number, level) for level, number in numbers.items()])]
+    result += _sorted([level for level in levels if level not in numbers])
+    return result[::-1] if len(result) == 2 and truth(result[0]) and not truth(result[1]) else result
 
 
 def find_label(wanted: str, labels: Sequence[str]) -> int | None:
@@ -119,6 +121,6 @@ def _opposite(label: str) -> str | None:
     return word and (word.upper() if label.isupper() else word.title() if label.istitle() else word)
 
 
-def _numbers_first(text: str) -> tuple[bool, Decimal | int, str]:
-    number = parse_decimal(text)
-    return number is None, number or 0, text
+def _sorted(items: list[Any]) -> Iterable[Any]:
+    """In runs, since one long sort would hold the interpreter's lock past a time limit."""
+    return heapq.merge(*(sorted(items[start : start + _RUN]) for start in range(0, len(items), _RUN)))

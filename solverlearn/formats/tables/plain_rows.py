@@ -26,6 +26,7 @@ Item = TypeVar("Item")
 _BLOCK_CHARACTERS = 1 << 20
 _LONGEST_CELL = 40
 _SAMPLE = 1000
+_PARSED_AT_ONCE = 100_000  # parsing holds the interpreter's lock
 _LINE_FEED = ord("\n")
 _WORDLESS_LINE = re.compile(r"\n[^\w\n]*+\n")
 _IN_NUMBERS = np.isin(np.arange(256), list(b"\0+-.0123456789eE"))
@@ -134,9 +135,10 @@ def _many_numbers(strings: Strings) -> Cells | None:
     present = strings != b""
     given = strings[present]
     try:
-        floats, inverse = np.unique(given.astype(np.float64) + 0.0, return_inverse=True)
+        parsed = [part.astype(np.float64) for part in np.array_split(given, 1 + len(given) // _PARSED_AT_ONCE)]
     except ValueError:
         return None
+    floats, inverse = np.unique(np.concatenate(parsed) + 0.0, return_inverse=True)
     spellings = np.empty(len(floats), strings.dtype)
     spellings[inverse] = given
     zeros = np.unique(given[floats[inverse] == 0]).tolist()

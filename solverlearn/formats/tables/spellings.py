@@ -58,5 +58,7 @@ def is_number(text: str) -> bool:
     """Whether it is a number in anyone's style."""
     if PLAIN_NUMBER.fullmatch(text):
         return True
+    if text[:1].isalpha():
+        return False
     bare, _ = without_unit(text)
     return any(pattern.fullmatch(bare) for pattern in _WITH_MARK.values())
