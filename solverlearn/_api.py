@@ -13,12 +13,16 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unknown
 from solverlearn.core.sample import Sample
+from solverlearn.engine.comparing import compare
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 from solverlearn.engine.verifying import verify
 from solverlearn.formats.reading import read, read_all
 from solverlearn.formats.result import save
 from solverlearn.formats.result_reading import load, load_all
+from solverlearn.lab.distributions import RandomBits, RandomPoints
+from solverlearn.lab.pac_learning import pac_learn
+from solverlearn.pac.bounds import samples_needed
 
 __all__ = [
     "CNF",
@@ -41,16 +45,21 @@ __all__ = [
     "MonotoneDisjunction",
     "Outcome",
     "Parity",
+    "RandomBits",
+    "RandomPoints",
     "Rectangle",
     "Refuted",
     "Sample",
     "Unknown",
+    "compare",
     "frontier",
     "learn",
     "load",
     "load_all",
+    "pac_learn",
     "read",
     "read_all",
+    "samples_needed",
     "save",
     "verify",
 ]

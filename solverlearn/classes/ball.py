@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Self
 
 from solverlearn.classes.base import ConceptClass, Route
+from solverlearn.classes.capacity import Capacity, Quantity
 from solverlearn.classes.coordinates import pairs_from, pairs_json
 from solverlearn.classes.halfspace import SEPARATION
+from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import fraction_from
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Sphere, atoms
@@ -38,6 +41,14 @@ class Ball(ConceptClass):
     summary = "points within a distance of a centre"
     form = CentreAndRadius
     has_size = False
+    geometric = True
+
+    def capacity(self, n: int) -> Capacity:
+        return Capacity(vc_dimension=Quantity(n + 1, "n + 1"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        """The unit ball."""
+        return CentreAndRadius(Sphere(tuple((name, Fraction(0)) for name in bed.names), Fraction(1)))
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
         space = {coordinate for column in frame.columns for coordinate in coordinates_of(column)}

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from solverlearn.classes.capacity import Capacity
+from solverlearn.classes.planting import Seedbed
 from solverlearn.core.board import Board, Caps, Goal
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline
@@ -67,6 +69,8 @@ class ConceptClass(ABC):
     size_step: ClassVar[int] = 1
     """From size 1, the step to the next size that a concept can have."""
     least_k: ClassVar[int] = 1
+    geometric: ClassVar[bool] = False
+    """Whether its examples are by nature points, not rows of bits."""
 
     def __post_init__(self) -> None:
         k = self.parameter
@@ -99,6 +103,14 @@ class ConceptClass(ABC):
     def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept:
         """The same function, no larger and still in the class. At the deadline it returns what it has."""
         return concept
+
+    def capacity(self, n: int) -> Capacity:
+        """How rich the class is on n features. Without it, only the bound for a concept's own size is known."""
+        return Capacity()
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept | None:
+        """A random concept, of about this size if one is given. Without it, one is learned from random labels."""
+        return None
 
     def route(self, name: str | None) -> Route:
         routes = {route.name: route for route in self.routes()}

@@ -1,10 +1,13 @@
 """k-CNF and k-DNF: any number of clauses or terms, each of at most k literals."""
 
+import math
 from dataclasses import dataclass
 
 from solverlearn.classes.base import Route
+from solverlearn.classes.capacity import Capacity, Quantity, short_terms
 from solverlearn.classes.elimination import conjunctive_routes
 from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFormClass, OrOfTerms
+from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Or
 from solverlearn.core.sample import Frame
@@ -19,6 +22,13 @@ class _BoundedWidth(NormalFormClass):
     def contains(self, concept: Concept, frame: Frame) -> bool:
         narrow = isinstance(concept, NormalForm) and all(len(group) <= self.k for group in concept.groups)
         return super().contains(concept, frame) and narrow
+
+    def capacity(self, n: int) -> Capacity:
+        count, formula = short_terms(n, self.k)
+        return Capacity(Quantity(count * math.log(2), f"log(2) * {formula}"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        return self._concept(bed.groups(size or 1 + 2 ** min(self.k - 1, 8), self.k))
 
     def _expansion(self, unbounded: str) -> Expand:
         return Expand(self.k, Or, f"use a smaller k, or --class {unbounded} --method sat, which expands nothing")

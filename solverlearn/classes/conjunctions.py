@@ -1,10 +1,13 @@
 """Conjunctions and disjunctions, monotone or not."""
 
+import math
 from dataclasses import dataclass
 
 from solverlearn.classes.base import Route
+from solverlearn.classes.capacity import Capacity, Quantity, log_terms
 from solverlearn.classes.elimination import conjunctive_routes
 from solverlearn.classes.normal_forms import Clause, NormalFormClass, Term
+from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Literal, atoms
 from solverlearn.core.sample import Frame
@@ -12,12 +15,29 @@ from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, DeMorgan
 from solverlearn.reductions.literals import is_variable
 
+_PLANTED_LITERALS = 3
+
 
 @dataclass(frozen=True)
 class _Monotone(NormalFormClass):
     def contains(self, concept: Concept, frame: Frame) -> bool:
         monotone = all(isinstance(x, Literal) and is_variable(x, frame) for x in atoms(concept.expression))
         return super().contains(concept, frame) and monotone
+
+    def capacity(self, n: int) -> Capacity:
+        return Capacity(Quantity(n * math.log(2), "n * log(2)"), Quantity(n, "n"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        return self._concept([bed.variables(size or _PLANTED_LITERALS)])
+
+
+@dataclass(frozen=True)
+class _Signed(NormalFormClass):
+    def capacity(self, n: int) -> Capacity:
+        return Capacity(log_terms(n), Quantity(max(n, 2), "Max(n, 2)"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        return self._concept([bed.literals(size or _PLANTED_LITERALS)])
 
 
 @dataclass(frozen=True)
@@ -33,7 +53,7 @@ class MonotoneConjunction(_Monotone):
 
 
 @dataclass(frozen=True)
-class Conjunction(NormalFormClass):
+class Conjunction(_Signed):
     """An AND of literals, such as `x3 & ~x4`."""
 
     name = "conjunction"
@@ -57,7 +77,7 @@ class MonotoneDisjunction(_Monotone):
 
 
 @dataclass(frozen=True)
-class Disjunction(NormalFormClass):
+class Disjunction(_Signed):
     """An OR of literals."""
 
     name = "disjunction"

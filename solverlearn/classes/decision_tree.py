@@ -1,13 +1,16 @@
 """Decision trees: each split tests one literal."""
 
+import math
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
 from solverlearn.checking.covers import is_clique
 from solverlearn.classes.base import ConceptClass, Problem, Route
+from solverlearn.classes.capacity import Capacity, Quantity, all_functions, power_of_two
 from solverlearn.classes.clashes import settle_clashes
+from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import literal_from, literal_json, typed
 from solverlearn.core import limits
 from solverlearn.core.board import Caps, Goal
@@ -93,6 +96,16 @@ def _node_from(data: Any, level: int) -> Expression:
     return branching(literal_from(data["if"]), yes, no)
 
 
+def _random_tree(bed: Seedbed, splits: int, depth: int, label: bool) -> Expression:
+    """A balanced tree in which no path tests a column twice, and sibling leaves differ."""
+    if not (splits and depth and bed.names):
+        return constant(label)
+    (test,) = bed.variables(1)
+    rest, label = replace(bed, names=[name for name in bed.names if name != test.feature]), bed.rng.random() < 0.5
+    yes = _random_tree(rest, splits // 2, depth - 1, label)
+    return branching(test, yes, _random_tree(rest, (splits - 1) // 2, depth - 1, not label))
+
+
 def check_leaves(depth: int | None, table: BitTable, evidence: Mapping[str, Any], caps: Caps) -> bool:
     """A leaf is an AND of tests and failed tests, so rows that no such AND can take together need a leaf each."""
     members = [typed(row, int) for row in evidence["members"]]
@@ -133,6 +146,18 @@ class DecisionTree(ConceptClass):
             and all(isinstance(step.part if isinstance(step, Not) else step, Literal) for step in path)
             for path, leaf in concept.leaves()
         )
+
+    def capacity(self, n: int) -> Capacity:
+        """Padded to a full tree, each has a variable at every split and a label at every leaf."""
+        if self.k is None or self.k >= n:
+            return all_functions(n)
+        leaves = power_of_two(self.k)
+        return Capacity(Quantity(leaves * math.log(2 * n) - math.log(n), "2**k * log(2 * n) - log(n)"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        depth = len(bed.names) if self.k is None else self.k
+        splits = (size - 1) // 2 if size else 5 if self.k is None else 2 ** min(self.k, 10) - 1
+        return BranchingTree(_random_tree(bed, splits, depth, True))
 
     def routes(self) -> tuple[Route, ...]:
         tests = Binarise(every_cut=True).then(AppendComplements(only_new=True))

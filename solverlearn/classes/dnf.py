@@ -8,12 +8,15 @@ from typing import Any
 from solverlearn.checking.covers import is_clique, no_term_outweighs
 from solverlearn.classes.base import ConceptClass, Problem, Route
 from solverlearn.classes.bounded_width import KCNF, KDNF
+from solverlearn.classes.capacity import Capacity, Quantity, all_functions, log_terms
 from solverlearn.classes.clashes import outvoted, settle_clashes
 from solverlearn.classes.elimination import CONJUNCTION, eliminate
 from solverlearn.classes.normal_forms import AndOfClauses, NormalFormClass, OrOfTerms
+from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import typed
 from solverlearn.core import bits, limits
 from solverlearn.core.board import Board, Caps, Goal
+from solverlearn.core.concept import Concept
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.cover.noisy import search_noisy
@@ -81,7 +84,16 @@ def _memorising_route(reduction: Reduction[Sample, BitTable]) -> Route:
 
 
 @dataclass(frozen=True)
-class DNF(NormalFormClass):
+class _AnyCount(NormalFormClass):
+    def capacity(self, n: int) -> Capacity:
+        return all_functions(n)
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        return self._concept(bed.groups(size or 3))
+
+
+@dataclass(frozen=True)
+class DNF(_AnyCount):
     """An OR of any number of terms. Unless told otherwise, it is learned with the fewest."""
 
     name = "dnf"
@@ -94,7 +106,7 @@ class DNF(NormalFormClass):
 
 
 @dataclass(frozen=True)
-class CNF(NormalFormClass):
+class CNF(_AnyCount):
     """An AND of any number of clauses. Unless told otherwise, it is learned with the fewest."""
 
     name = "cnf"
@@ -113,6 +125,13 @@ class _BoundedCount(NormalFormClass):
     @property
     def size_limit(self) -> int:
         return self.k
+
+    def capacity(self, n: int) -> Capacity:
+        each, formula = log_terms(n)
+        return Capacity(Quantity(self.k * each, f"k * {formula}"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        return self._concept(bed.groups(size or self.k))
 
     def _improper_route(self, larger: ConceptClass) -> Route:
         reduction = larger.route(None).reduction.then(Inclusion(self.title, larger.title))

@@ -2,15 +2,21 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Self
 
 from solverlearn.classes.base import ConceptClass, Problem, Route
+from solverlearn.classes.boosting import boost
+from solverlearn.classes.capacity import Capacity, Quantity
 from solverlearn.classes.coordinates import pairs_from, pairs_json
+from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import fraction_from
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Linear, atoms, feature_of
 from solverlearn.core.sample import Frame
 from solverlearn.encoding.linear import LinearEncoding
+from solverlearn.reductions.binarise import Binarise
+from solverlearn.reductions.boolean import AppendComplements
 from solverlearn.reductions.geometric import Embed, coordinates_of
 
 SEPARATION = Problem(lambda table, caps: LinearEncoding(table))
@@ -37,16 +43,38 @@ class LinearThreshold(Concept):
 
 
 @dataclass(frozen=True)
+class _HalfspaceOfLiterals(ConceptClass):
+    """What boosting returns. It is a halfspace in the user's columns unless it weighs a threshold on one."""
+
+    name = "halfspace-of-literals"
+    summary = "weighted vote of literals"
+    form = LinearThreshold
+
+    def routes(self) -> tuple[Route, ...]:
+        literals = Binarise(every_cut=True).then(AppendComplements(only_new=True))
+        return (Route("boosting", literals, SEPARATION, (boost,), exact=False, outputs=self),)
+
+
+@dataclass(frozen=True)
 class Halfspace(ConceptClass):
     """w · x > b on the positives and w · x < b on the negatives, decided exactly on the decimals as written."""
 
     name = "halfspace"
     summary = "weighted sum above a threshold"
     form = LinearThreshold
+    geometric = True
+
+    def capacity(self, n: int) -> Capacity:
+        return Capacity(vc_dimension=Quantity(n + 1, "n + 1"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        columns = bed.columns(size or len(bed.names))
+        weights = tuple((name, Fraction(bed.rng.choice((-1, 1)) * bed.rng.randint(1, 9))) for name in columns)
+        return LinearThreshold(Linear(weights, Fraction(bed.rng.choice((-1, 1)), 2)))
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
         native = all(c in coordinates_of(frame.column(feature_of(c))) for c in atoms(concept.expression))
         return super().contains(concept, frame) and native
 
     def routes(self) -> tuple[Route, ...]:
-        return (Route("lp", Embed(), SEPARATION),)
+        return Route("lp", Embed(), SEPARATION), *_HalfspaceOfLiterals().routes()

@@ -97,3 +97,7 @@ class NormalFormClass(ConceptClass):
     def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept:
         assert isinstance(concept, NormalForm)
         return concept.simplified(sample, deadline)
+
+    def _concept(self, groups: Iterable[Group]) -> Concept:
+        assert issubclass(self.form, NormalForm)
+        return self.form.of(groups)

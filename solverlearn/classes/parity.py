@@ -1,5 +1,6 @@
 """XORs of variables, possibly negated."""
 
+import math
 import random
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ import numpy as np
 
 from solverlearn.checking.sums import sums_to_zero_equals_one
 from solverlearn.classes.base import ConceptClass, Problem, Route
+from solverlearn.classes.capacity import Capacity, Quantity
+from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import literals_from, literals_json, typed
 from solverlearn.core import bits
 from solverlearn.core.board import Board, Caps
@@ -157,6 +160,12 @@ class Parity(ConceptClass):
     name = "parity"
     summary = "XOR of variables, possibly negated"
     form = ParityFormula
+
+    def capacity(self, n: int) -> Capacity:
+        return Capacity(Quantity((n + 1) * math.log(2), "(n + 1) * log(2)"), Quantity(n + 1, "n + 1"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        return ParityFormula(_parity(bed.variables(size or (len(bed.names) + 1) // 2), negated=False))
 
     def routes(self) -> tuple[Route, ...]:
         variables = Binarise(every_cut=True).then(AppendComplements(only_new=True))

@@ -1,10 +1,14 @@
 """Axis-aligned boxes."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 
 from solverlearn.classes.base import Route
+from solverlearn.classes.capacity import Capacity, Quantity
 from solverlearn.classes.elimination import conjunctive_routes
 from solverlearn.classes.normal_forms import NormalFormClass, Term
+from solverlearn.classes.planting import Seedbed
+from solverlearn.core.expression import Literal, Op
 from solverlearn.reductions.binarise import Sides
 
 
@@ -19,6 +23,21 @@ class Rectangle(NormalFormClass):
     name = "rectangle"
     summary = "axis-aligned box in any dimension"
     form = Box
+    geometric = True
+
+    def capacity(self, n: int) -> Capacity:
+        return Capacity(vc_dimension=Quantity(2 * n, "2 * n"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Box:
+        """The bounded columns together keep about half of the volume."""
+        columns = bed.columns((size + 1) // 2 if size else 3)
+        length = 2 * 0.5 ** (1 / len(columns))
+        sides = []
+        for name in columns:
+            low = bed.rng.uniform(-1, 1 - length)
+            ends = (round(bed.reach * Decimal(end), 2) for end in (low, low + length))
+            sides += [Literal(name, op, end) for op, end in zip((Op.GE, Op.LE), ends, strict=True)]
+        return Box.of([tuple(sides[:size])])
 
     def routes(self) -> tuple[Route, ...]:
         return conjunctive_routes("direct", Sides(tightest=True), noisy=Sides(tightest=False))

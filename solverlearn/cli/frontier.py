@@ -8,6 +8,7 @@ import typer
 
 from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit, command_deadline
+from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.terminal import live_status, say, say_table
 from solverlearn.formats.options import DEFAULTS, ReadOptions
@@ -40,6 +41,7 @@ def frontier(
             "-o", "--output", metavar="RESULT.json", help="Save the recommended result.", rich_help_panel=flags.OUTPUT
         ),
     ] = None,
+    html: Html = None,
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Show the fewest errors at each size, and recommend a size by cross-validation."""
@@ -55,6 +57,7 @@ def frontier(
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     if output is not None:
         require_writable(output, [data])
+    require_report(html, [data], [output])
     samples = read_in_time(data, options, deadline)
     settings = Settings(max_size, folds, max_cuts, jobs, seed)
     frontiers, interrupted = _sweep_each(samples, concept_class, settings, deadline)
@@ -73,6 +76,10 @@ def frontier(
             sys.stdout.write(json_text(documents if len(documents) > 1 else documents[0]))
         else:
             _print(frontiers, samples)
+    if html is not None:
+        from solverlearn.report.pages import write_frontier_page
+
+        write_frontier_page(html, data, frontiers, samples)
     raise typer.Exit(Exit.INTERRUPTED if interrupted else Exit.DONE if decided else Exit.UNDECIDED)
 
 

@@ -8,6 +8,7 @@ import typer
 
 from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit, command_deadline
+from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.terminal import live_status, notify, say
 from solverlearn.formats.options import DEFAULTS, ReadOptions
@@ -48,6 +49,7 @@ def learn(
         str | None,
         typer.Option("-o", "--output", metavar="RESULT.json", help="Save the result.", rich_help_panel=flags.OUTPUT),
     ] = None,
+    html: Html = None,
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Find a concept that fits the examples, or a reason why none does. By default, the DNF with the fewest terms."""
@@ -63,6 +65,7 @@ def learn(
         raise InputError("--json and --format both say what to print; keep one, and save the result with -o")
     if output is not None:
         require_writable(output, [data])
+    require_report(html, [data], [output])
 
     samples = read_in_time(data, options, deadline)
     settings = {
@@ -89,6 +92,10 @@ def learn(
             sys.stdout.write(json_text(result))
         else:
             _print(outcomes, samples, form)
+    if html is not None:
+        from solverlearn.report.pages import write_learning_page
+
+        write_learning_page(html, data, outcomes, samples)
     if certify:
         _warn_of_missing_proofs(outcomes)
     raise typer.Exit(Exit.INTERRUPTED if interrupted else _exit_code(outcomes))

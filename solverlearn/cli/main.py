@@ -11,10 +11,15 @@ from typing import Annotated
 import typer
 
 from solverlearn.cli.classes import classes
+from solverlearn.cli.compare import compare
 from solverlearn.cli.encode import encode
 from solverlearn.cli.exits import Exit
+from solverlearn.cli.experiment import experiment
 from solverlearn.cli.frontier import frontier
+from solverlearn.cli.generate import formula, planted
+from solverlearn.cli.generate_hard import colouring, set_cover, set_splitting
 from solverlearn.cli.learn import learn
+from solverlearn.cli.pac import pac
 from solverlearn.cli.predict import predict
 from solverlearn.cli.terminal import say
 from solverlearn.cli.verify import verify
@@ -29,8 +34,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (learn, verify, predict, frontier, encode, classes):
+for command in (learn, verify, predict, frontier, compare, encode, pac, experiment, classes):
     app.command()(command)
+generate = typer.Typer(no_args_is_help=True, help="Make examples: planted concepts, truth tables and hard instances.")
+for kind in (planted, formula, colouring, set_splitting, set_cover):
+    generate.command()(kind)
+generate.command("coloring", hidden=True)(colouring)
+app.add_typer(generate, name="generate")
 
 
 def _print_version(wanted: bool) -> None:

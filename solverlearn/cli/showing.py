@@ -46,6 +46,9 @@ def show_rules(found: Found, sample: Sample) -> None:
     if found.misclassified:
         say()
         say(f"Misclassified, and worth checking for a wrong label: {_rows(found.misclassified)}.")
+    if found.guarantee is not None:
+        say()
+        say((summary.promise(found.guarantee), "dim"))
 
 
 def _rows(numbers: tuple[int, ...]) -> str:

@@ -1,5 +1,6 @@
 """What a learner returns."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags
+from solverlearn.core.coding import describe
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, atoms
 from solverlearn.core.phrases import phrase
@@ -54,6 +56,10 @@ class Concept(ABC):
     @property
     def literals(self) -> int:
         return sum(1 for _ in atoms(self.expression))
+
+    def bits(self, sample: Sample) -> int:
+        """The length under a prefix-free code, for a reader who knows the sample's rows but not their labels."""
+        return math.ceil(describe(self.expression, sample.frame).bits)
 
     def predict(self, data: Any) -> Flags:
         """True for each positive row of a sample, or of a matrix or data frame with the same feature names."""

@@ -88,6 +88,25 @@ class Alternatives:
 
 
 @dataclass(frozen=True)
+class Guarantee:
+    """With probability 1 - delta, the concept's error on new rows is at most epsilon.
+
+    It assumes that all rows are independent draws from one distribution, and that the class and the columns were
+    chosen without looking at them. `bound` is "finite", "occam" or "vc"; None where none applies, and `basis` says why.
+    """
+
+    bound: str | None
+    epsilon: float
+    delta: float
+    basis: str
+
+    @property
+    def vacuous(self) -> bool:
+        """Whether tossing a coin promises as much."""
+        return self.epsilon >= 0.5
+
+
+@dataclass(frozen=True)
 class _Answer:
     run: Run = field(kw_only=True, repr=False)
 
@@ -105,6 +124,7 @@ class Found(_Answer):
     misclassified: tuple[int, ...] = ()
     found_in: str | None = None
     alternatives: Alternatives | None = None
+    guarantee: Guarantee | None = field(default=None, kw_only=True, repr=False)
 
     @property
     def proper(self) -> bool:

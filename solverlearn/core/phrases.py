@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -33,6 +33,12 @@ def amount_text(amount: int | Fraction) -> str:
 
 def counted(count: int | Fraction, noun: str) -> str:
     return f"{amount_text(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float, rounding: Callable[[float], int] = round) -> str:
+    """To a tenth of a percent, or to two digits if that is finer. A bound should be rounded away from its claim."""
+    places = max(1, -1 - Decimal(share).adjusted()) if share else 0
+    return f"{rounding(round(share * 10 ** (places + 2), 9)) / 10**places:.{places}f}%"
 
 
 def listed(items: Iterable[object], most: int = 12) -> str:

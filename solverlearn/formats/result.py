@@ -11,6 +11,7 @@ from solverlearn.formats.exports import sympy_text
 from solverlearn.formats.saving import StrPath, write_atomically
 
 FORMAT_VERSION = 1
+_ASSUMPTION = "rows are independent draws from one distribution; class and columns were chosen beforehand"
 _WORST_FIRST = ("none", "unknown", "found")
 
 
@@ -76,6 +77,8 @@ def _found(found: Found) -> dict[str, Any]:
         fields["found_in"] = found.found_in
     if found.run.max_errors != 0:
         fields["misclassified"] = list(found.misclassified)
+    if found.guarantee is not None:
+        fields["guarantee"] = {**asdict(found.guarantee), "vacuous": found.guarantee.vacuous, "assumes": _ASSUMPTION}
     if found.alternatives is not None:
         fields["alternatives"] = [other.to_json() for other in found.alternatives.concepts]
         fields["alternatives_complete"] = found.alternatives.complete

@@ -18,6 +18,7 @@ from solverlearn.core.outcome import (
     Bounds,
     Certificate,
     Found,
+    Guarantee,
     Objective,
     Outcome,
     Refuted,
@@ -112,8 +113,16 @@ def _found(data: Json, run: Run) -> Found:
         _rows(data.get("misclassified", [])),
         None if typed(data["proper"], bool) else typed(data["found_in"], str),
         alternatives,
+        guarantee=_guarantee(data["guarantee"]) if data.get("guarantee") else None,
         run=run,
     )
+
+
+def _guarantee(data: Json) -> Guarantee:
+    epsilon, delta = float(data["epsilon"]), float(data["delta"])
+    if not (0 <= epsilon <= 1 and 0 < delta < 1):
+        raise ValueError("the guarantee's epsilon and delta must be probabilities")
+    return Guarantee(_optional(data["bound"], str), epsilon, delta, typed(data["basis"], str))
 
 
 def _objective(data: Json) -> Objective:

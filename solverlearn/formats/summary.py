@@ -1,5 +1,6 @@
 """An outcome in words, for the terminal and for pages. All text here is plain: the caller escapes or styles it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,8 +11,8 @@ from solverlearn.core import bits
 from solverlearn.core.board import Goal
 from solverlearn.core.concept import Layout
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.outcome import Found, Objective, Outcome, Refuted, Run, Unknown
-from solverlearn.core.phrases import amount_text, counted, listed, phrase, printable, value_text
+from solverlearn.core.outcome import Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.sample import Sample
 
 TextTable = tuple[tuple[str, ...], ...]
@@ -75,6 +76,16 @@ def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
 
 def rows_caption(found: Found) -> str:
     return "rules out" if found.concept.layout is Layout.ALL else "rows"
+
+
+def promise(guarantee: Guarantee) -> str:
+    """What the fit says about new rows."""
+    if guarantee.bound is None:
+        return f"No promise for new rows: {guarantee.basis}."
+    if guarantee.vacuous:
+        return f"No promise for new rows: the {guarantee.basis} is vacuous on so few."
+    most, confidence = percent(guarantee.epsilon, math.ceil), f"{1 - guarantee.delta:.0%}"
+    return f"On new i.i.d. rows: at most {most} wrong, with {confidence} confidence ({guarantee.basis})."
 
 
 def row_table(sample: Sample, numbers: tuple[int, ...]) -> TextTable:

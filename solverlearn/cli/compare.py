@@ -1,0 +1,128 @@
+"""`solverlearn compare`."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from solverlearn.cli import batch, flags
+from solverlearn.cli.exits import Exit
+from solverlearn.cli.pages import Html, require_report
+from solverlearn.cli.reading import reads_data
+from solverlearn.cli.terminal import notify, say, say_table
+from solverlearn.core.errors import InputError
+from solverlearn.formats.options import DEFAULTS, ReadOptions
+
+if TYPE_CHECKING:
+    from solverlearn.classes.base import ConceptClass
+    from solverlearn.lab.comparison import Problem
+    from solverlearn.lab.tasks import Row
+
+_SHORTEST_FORMULA = 24
+_PIPED_FORMULA = 100
+
+
+@reads_data
+def compare(
+    data: Annotated[list[str], typer.Argument(metavar="DATA...", help="Files of labelled examples.")],
+    class_names: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--class", metavar="CLASS", help="Try all its methods; repeat for several. By default, each class."
+        ),
+    ] = None,
+    k: Annotated[int | None, typer.Option("-k", metavar="K", help="For the classes that take one.")] = None,
+    test: Annotated[
+        list[str] | None, typer.Option(metavar="DATA", help="Measure errors here: one file, or one for each DATA.")
+    ] = None,
+    minimize: Annotated[str | None, typer.Option(metavar="GOALS", help="As for learn.")] = None,
+    max_errors: flags.MaxErrors = None,
+    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For each method on each sample.")] = 10,
+    jobs: batch.Jobs = None,
+    scheduler: batch.Scheduler = None,
+    seed: flags.Seed = 0,
+    as_json: flags.Json = False,
+    output: Annotated[
+        str | None,
+        typer.Option("-o", "--output", metavar="ROWS.csv", help="Write rows as they finish; lets a run resume."),
+    ] = None,
+    html: Html = None,
+    options: ReadOptions = DEFAULTS,
+) -> None:
+    """Set the methods of a class, or all the classes, side by side on one file or many."""
+    from solverlearn.engine.comparing import Rules
+    from solverlearn.formats.result import json_text
+    from solverlearn.lab import comparison
+    from solverlearn.lab.journal import Journal, require_journal
+    from solverlearn.lab.runner import require_runner
+
+    routes, inputs = _routes(class_names or [], k), [*data, *(test or ())]
+    require_runner(jobs, scheduler)
+    if output is not None:
+        require_journal(output, inputs)
+    require_report(html, inputs, [output])
+    problems, rules = _problems(data, test or [], options), Rules(minimize, max_errors, time_limit, seed)
+    for problem in problems:
+        rules.check(problem.sample)
+
+    tasks = comparison.contests(problems, routes, rules)
+    journal = Journal(output, tasks, comparison.COLUMNS, comparison.csv_cells)
+    complete = batch.work_through(tasks, journal, jobs, scheduler)
+    try:
+        if html is not None:
+            from solverlearn.report.pages import write_comparison_page
+
+            write_comparison_page(html, journal.rows)
+    finally:
+        if as_json:
+            sys.stdout.write(json_text(journal.rows))
+        else:
+            _print(journal.rows, titled=len(problems) > 1)
+    raise typer.Exit(Exit.DONE if complete else Exit.INTERRUPTED)
+
+
+def _routes(names: Sequence[str], k: int | None) -> list[tuple["ConceptClass", str]]:
+    from solverlearn.classes.table import class_named, kind_named, takes_k
+    from solverlearn.engine.comparing import every_route, ladder
+
+    taking = [name for name in names if takes_k(kind_named(name))] or names
+    return every_route(class_named(name, k if name in taking else None) for name in names) or ladder(k)
+
+
+def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -> list["Problem"]:
+    from solverlearn.cli.progress import label_caption
+    from solverlearn.formats.reading import read_like, read_samples
+    from solverlearn.formats.tables.source import source_name
+    from solverlearn.lab.comparison import Problem
+
+    if len(tests) not in (0, 1, len(data)):
+        raise InputError(f"give --test once, or once for each of the {len(data)} DATA files")
+    paired = dict(zip(data, tests if len(tests) > 1 else [tests[0] if tests else None] * len(data), strict=True))
+    if [*paired, *paired.values()].count("-") > 1:
+        raise InputError("standard input can be read only once")
+    problems = []
+    for source, test in paired.items():
+        samples = read_samples(source, options, notify)
+        held_out = [None] * len(samples) if test is None else read_like(test, samples, notify)
+        for sample, other in zip(samples, held_out, strict=True):
+            title = source_name(source) + (f": {label_caption(sample)}" if len(samples) > 1 else "")
+            problems.append(Problem(source, title, sample, other))
+    return problems
+
+
+def _print(rows: Sequence["Row"], titled: bool) -> None:
+    from solverlearn.lab.comparison import notes, tables
+
+    for title, table in tables(rows).items():
+        if titled:
+            say((title, "bold underline"))
+        taken = sum(max(map(len, column)) + 2 for column in list(zip(*table, strict=True))[:-1]) + 2
+        room = shutil.get_terminal_size().columns - taken if sys.stdout.isatty() else _PIPED_FORMULA
+        room = max(room, _SHORTEST_FORMULA)
+        lines = [(*cells, last if len(last) <= room else last[: room - 3] + "...") for *cells, last in table]
+        say_table(lines, left=[i for i, name in enumerate(table[0]) if i < 3 or name == "size"] + [len(table[0]) - 1])
+        say()
+    for note in notes(rows):
+        say((note, "dim"))

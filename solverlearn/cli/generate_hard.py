@@ -1,0 +1,182 @@
+"""`solverlearn generate colouring`, `set-splitting` and `set-cover`, and the way back from their results."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from solverlearn.cli import flags
+from solverlearn.cli.exits import Exit
+from solverlearn.cli.generate import Output, deliver
+from solverlearn.cli.terminal import notify, say
+from solverlearn.core.errors import InputError
+
+if TYPE_CHECKING:
+    from solverlearn.core.outcome import Found, Refuted
+    from solverlearn.core.sample import Sample
+    from solverlearn.lab.hardness import Solution
+    from solverlearn.lab.hypergraphs import Hypergraph
+
+Decode = Annotated[
+    str | None,
+    typer.Option(metavar="RESULT.json", help="Instead, print and check the solution that this result encodes."),
+]
+_GRAPH = "A DIMACS .col file, or mycielski:N, queen:N, cycle:N, complete:N, kneser:N,K or random:VERTICES,EDGES."
+_SETS = "A file with one set a line, or fano, steiner:D, complete:N,SIZE or random:VERTICES,EDGES,SIZE."
+_SYSTEM = "A file with one set a line, or steiner:D, greedy-trap:K or random:ELEMENTS,SETS,SIZE."
+_MOST_SHOWN = 40
+
+
+def colouring(
+    source: Annotated[str, typer.Argument(metavar="GRAPH", help=_GRAPH)],
+    seed: flags.Seed = 0,
+    output: Output = None,
+    decode: Decode = None,
+) -> None:
+    """Examples that have a k-term DNF exactly if the graph has a k-colouring."""
+    from solverlearn.lab import families, hardness, hypergraphs
+
+    _require_output(source, output, decode)
+    graph = families.named_or_read(source, families.GRAPHS, hypergraphs.read_graph, seed)
+    sample = hardness.colouring_sample(graph)
+    if decode is None:
+        _deliver(sample, output, "The fewest terms of a DNF are the fewest colours.")
+    found = _colourable(decode, sample, graph, "edges")
+    solution = hardness.colouring_from(found.concept, graph)
+    claim = f"A valid {len(solution.parts)}-colouring: each of the {len(graph.edges):,} edges joins two colours."
+    _show(solution, graph, claim, [f"colour {number}" for number in range(1, len(solution.parts) + 1)], found)
+
+
+def set_splitting(
+    source: Annotated[str, typer.Argument(metavar="SETS", help=_SETS)],
+    seed: flags.Seed = 0,
+    output: Output = None,
+    decode: Decode = None,
+) -> None:
+    """Examples that have a 2-term DNF exactly if two parts can split every set."""
+    from dataclasses import replace
+
+    from solverlearn.lab import families, hardness, hypergraphs
+
+    _require_output(source, output, decode)
+    graph = families.named_or_read(source, families.HYPERGRAPHS, hypergraphs.read_sets, seed)
+    sample = hardness.colouring_sample(graph)
+    if decode is None:
+        _deliver(sample, output, "Learn with --class k-term-dnf -k 2: the terms are the two parts.")
+    found = _colourable(decode, sample, graph, "sets")
+    solution = hardness.colouring_from(found.concept, graph)
+    if solution.fault is None and len(solution.parts) > 2:
+        solution = replace(solution, fault=f"it has {len(solution.parts)} parts, not 2")
+    claim = f"A valid splitting: each of the {len(graph.edges):,} sets meets both parts."
+    _show(solution, graph, claim, [f"part {number}" for number in range(1, len(solution.parts) + 1)], found)
+
+
+def set_cover(
+    source: Annotated[str, typer.Argument(metavar="SETS", help=_SYSTEM)],
+    seed: flags.Seed = 0,
+    output: Output = None,
+    decode: Decode = None,
+) -> None:
+    """Examples whose shortest monotone conjunction is the smallest set cover."""
+    from solverlearn.core.outcome import Refuted
+    from solverlearn.core.phrases import counted
+    from solverlearn.lab import families, hardness, hypergraphs
+
+    _require_output(source, output, decode)
+    system = families.named_or_read(source, families.SET_SYSTEMS, hypergraphs.read_sets, seed)
+    sample = hardness.cover_sample(system)
+    if decode is None:
+        _deliver(sample, output, "Learn with --class monotone-conjunction --minimize size: the variables are the sets.")
+    outcome = _result(decode, sample)
+    if isinstance(outcome, Refuted):
+        elements = [row - 2 for row in outcome.certificate.rows if row > 1]
+        most = outcome.run.max_size
+        cover = "cover" if most is None else f"cover by {counted(most, 'set')}"
+        meaning = f"There is no {cover}." if outcome.run.concept_class == "monotone-conjunction" else None
+        raise _refuted(outcome, sample, meaning, "elements", [system.spelled(elements)])
+    solution = hardness.cover_from(outcome.concept, system)
+    claim = f"A valid cover: {counted(len(solution.parts), 'set')} for all {len(system.vertices):,} elements."
+    names = [f"set {system.edges.index(members) + 1}" for members in solution.parts]
+    _show(solution, system, claim, names, outcome)
+
+
+def _require_output(source: str, output: str | None, decode: str | None) -> None:
+    from solverlearn.formats.saving import require_writable
+
+    if output is not None and decode is not None:
+        raise InputError("--decode prints a solution, and writes no examples; leave out -o")
+    if output is not None:
+        require_writable(output, [source])
+
+
+def _deliver(sample: "Sample", output: str | None, advice: str) -> NoReturn:
+    deliver(sample, output)
+    notify(advice)
+    raise typer.Exit
+
+
+def _result(path: str, sample: "Sample") -> "Found | Refuted":
+    from solverlearn.core.outcome import Unknown
+    from solverlearn.formats.result_reading import load
+
+    outcome = load(path)
+    run = outcome.run
+    if isinstance(outcome, Unknown):
+        say(("The result is undecided, so it encodes nothing.", "bold yellow"))
+        raise typer.Exit(Exit.UNDECIDED)
+    if (run.examples, run.positives, tuple(run.columns)) != (len(sample), sample.positives.bit_count(), sample.names):
+        raise InputError(f"{path} was not learned from this instance: the rows, labels or columns differ")
+    return outcome
+
+
+def _colourable(path: str, sample: "Sample", graph: "Hypergraph", noun: str) -> "Found":
+    from solverlearn.classes.table import class_named
+    from solverlearn.core.outcome import Refuted
+
+    outcome, order = _result(path, sample), len(graph.vertices)
+    if not isinstance(outcome, Refuted):
+        return outcome
+    run = outcome.run
+    caps = [cap for cap in (class_named(run.concept_class, run.k).size_limit, run.max_size) if cap is not None]
+    meaning = f"There is no {min(caps)}-colouring." if caps else "There is no colouring."
+    if noun == "sets" and min(caps, default=2) >= 2:
+        meaning = "There is no splitting."
+    edges = [graph.edges[row - order - 1] for row in outcome.certificate.rows if order < row <= len(sample)]
+    about_terms = run.concept_class in ("dnf", "k-term-dnf")
+    raise _refuted(outcome, sample, meaning if about_terms else None, noun, list(map(graph.spelled, edges)))
+
+
+def _refuted(
+    refuted: "Refuted", sample: "Sample", meaning: str | None, noun: str, witness: Sequence[str]
+) -> typer.Exit:
+    """`meaning` is None if the class that was refuted is not the reduction's."""
+    from solverlearn.engine.verifying import Verdict, verify
+
+    if meaning is None:
+        raise InputError(f"that no {refuted.run.concept_class} fits says nothing about the source problem")
+    verdicts = {claim.verdict for claim in verify(refuted, sample)}
+    if Verdict.FALSE in verdicts:
+        raise InputError("the result's refutation does not hold for this instance")
+    say((meaning, "bold red"), f" These {noun} alone show it:")
+    say()
+    say(
+        "  "
+        + " ".join(witness[:_MOST_SHOWN])
+        + f" and {len(witness) - _MOST_SHOWN:,} more" * (len(witness) > _MOST_SHOWN)
+    )
+    say()
+    trusted = "That is the result's word; `learn --certify` adds a proof, which is then checked here."
+    say((trusted if Verdict.NOT_CERTIFIED in verdicts else "The result's proof was checked.", "dim"))
+    return typer.Exit(Exit.NONE)
+
+
+def _show(solution: "Solution", graph: "Hypergraph", claim: str, names: Sequence[str], found: "Found") -> None:
+    say((claim, "bold green") if solution.fault is None else (f"Not a solution: {solution.fault}.", "bold red"))
+    least = max((goal.lower_bound for goal in found.objectives[:1] if goal.name == "size"), default=0)
+    if solution.fault is None and least >= len(solution.parts) == found.concept.size and least > 1:
+        say("The result says that fewer cannot do it.")
+    say()
+    for name, members in zip(names, solution.parts, strict=True):
+        say(f"  {name}: {graph.spelled(members)}")
+    if solution.fault is not None:
+        raise typer.Exit(Exit.NONE)

@@ -1,0 +1,1 @@
+"""Generators, experiments, and running many jobs."""

@@ -1,0 +1,159 @@
+"""`compare` as tasks: one for each sample and method, and their results as rows and as a table."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache
+
+import numpy as np
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.table import class_named
+from solverlearn.core.errors import InputError
+from solverlearn.core.labels import level_texts
+from solverlearn.core.outcome import Found, Refuted
+from solverlearn.core.phrases import counted, listed, percent, printable
+from solverlearn.core.sample import Sample
+from solverlearn.engine.comparing import Entry, Rules, enter, refusal
+from solverlearn.engine.learning import learn
+from solverlearn.formats.result import result_json
+from solverlearn.formats.summary import TextTable
+from solverlearn.lab.tasks import Row, Task, task_key
+from solverlearn.pac.binomial import ErrorRate
+
+_PROBLEM_SIZES = ("features", "variables", "clauses")
+_DEEDS = {
+    "found": "found a concept",
+    "none": "proved that none fits",
+    "unknown": "did not decide",
+    "refused": "refused",
+}
+COLUMNS = (
+    *("data", "label", "class", "k", "method", "verdict", "proper", "optimal", "size", "literals", "errors"),
+    *(*_PROBLEM_SIZES, "seconds", "test_error", "test_low", "test_high", "text"),
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One sample of one file. `title` tells it from the others."""
+
+    data: str
+    title: str
+    sample: Sample
+    test: Sample | None
+
+
+@dataclass(frozen=True)
+class _Contest:
+    problem: Problem
+    concept_class: ConceptClass
+    method: str
+    rules: Rules
+
+    def run(self) -> list[Row]:
+        warm_up(self.concept_class, self.method)
+        return self._rows(enter(self.problem.sample, self.problem.test, self.concept_class, self.method, self.rules))
+
+    def lost(self) -> list[Row]:
+        reason = "its worker process died, perhaps for lack of memory"
+        return self._rows(refusal(self.problem.sample, self.concept_class, self.method, reason))
+
+    def _rows(self, entry: Entry) -> list[Row]:
+        """The result as `learn --json` gives it, with where it came from and how it did."""
+        outcome, test = entry.outcome, entry.test_error
+        if isinstance(outcome, Found):
+            text = str(outcome.concept)
+        elif isinstance(outcome, Refuted):
+            rows = outcome.certificate.rows
+            text = f"see row{'s' * (len(rows) > 1)} {listed(rows, 8)}"
+        else:
+            text = outcome.reason
+        added = {"data": self.problem.data, "title": self.problem.title, "refused": entry.refused, "text": text}
+        scores = {"test_error": test and test.value, "test_interval": test and [test.low, test.high]}
+        return [result_json(outcome) | added | scores]
+
+
+def contests(problems: Iterable[Problem], routes: Sequence[tuple[ConceptClass, str]], rules: Rules) -> dict[str, Task]:
+    tasks: dict[str, Task] = {}
+    for problem in problems:
+        content = problem.data, problem.title, _digest(problem.sample), problem.test and _digest(problem.test)
+        for route in routes:
+            tasks[task_key(content, route, asdict(rules))] = _Contest(problem, *route, rules)
+    return tasks
+
+
+@cache
+def warm_up(concept_class: ConceptClass, method: str | None) -> None:
+    """Load the method's libraries on a tiny sample, so that the first task of a process is not charged for them."""
+    with suppress(InputError):
+        learn(Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]), concept_class, method=method, jobs=1)
+
+
+def csv_cells(row: Row) -> Row:
+    low, high = row["test_interval"] or (None, None)
+    sizes = {name: row["problem_size"].get(name) for name in _PROBLEM_SIZES}
+    verdict = "refused" if row["refused"] else row["status"]
+    return row | sizes | {"label": row["target"]["positive"], "verdict": verdict, "test_low": low, "test_high": high}
+
+
+def tables(rows: Iterable[Row]) -> dict[str, TextTable]:
+    """One table for each sample, by its title, without the columns that would be empty."""
+    groups: dict[str, list[dict[str, str]]] = {}
+    for row in rows:
+        groups.setdefault(row["title"], []).append(_shown(row))
+    found = {}
+    for title, lines in groups.items():
+        kept = [name for name in lines[0] if any(line[name] for line in lines)]
+        found[title] = (tuple(kept), *(tuple(line[name] for name in kept) for line in lines))
+    return found
+
+
+def tally(rows: Sequence[Row]) -> str:
+    verdicts = Counter(csv_cells(row)["verdict"] for row in rows)
+    parts = (f"{verdicts[verdict]:,} {deed}" for verdict, deed in _DEEDS.items() if verdicts[verdict])
+    return f"Of {counted(len(rows), 'method')}, {listed(parts)}."
+
+
+def notes(rows: Sequence[Row]) -> list[str]:
+    """The key to those words and marks that the tables have."""
+    lines = list(map(_shown, rows))
+    key = {
+        "A size with * is proved smallest.": any(line["size"].endswith("*") for line in lines),
+        "An improper concept fits, but lies in a larger class.": any(line["verdict"] == "improper" for line in lines),
+        "Features are counted after the reductions; variables and clauses are those of the last problem solved.": lines,
+        "Test errors come with an exact 95% interval.": any("(" in line["test error"] for line in lines),
+    }
+    return [note for note, wanted in key.items() if wanted]
+
+
+def _shown(row: Row) -> dict[str, str]:
+    concept_class, found = class_named(row["class"], row["k"]), row["status"] == "found"
+    verdict = "refused" if row["refused"] else {"unknown": "undecided"}.get(row["status"], row["status"])
+    output = concept_class.route(row["method"]).outputs or concept_class
+    size = counted(row["size"], output.form.unit) if found and output.has_size else ""
+    proved = any(goal["name"] == "size" and goal["value"] == goal["lower_bound"] for goal in row["objectives"])
+    test = row["test_interval"] and ErrorRate(row["test_error"], *row["test_interval"])
+    return {
+        "class": concept_class.name + ("" if row["k"] is None else f" -k {row['k']}"),
+        "method": row["method"],
+        "verdict": "improper" if found and not row["proper"] else verdict,
+        "size": size + "*" * proved,
+        "errors": str(row["errors"]) if found and row["max_errors"] != 0 else "",
+        **{name: f"{row['problem_size'][name]:,}" if name in row["problem_size"] else "" for name in _PROBLEM_SIZES},
+        "seconds": "" if row["refused"] else f"{row['seconds']:.2f}",
+        "test error": "" if not test else percent(test.value) if (test.low, test.high) == (0, 1) else str(test),
+        "formula, or why not": printable(row["text"]),
+    }
+
+
+def _digest(sample: Sample) -> str:
+    digest = hashlib.sha256(repr((sample.target, sample.weights.unit)).encode())
+    for column in sample.frame.columns:
+        digest.update(repr((column.name, column.kind, level_texts(column))).encode())
+        digest.update(np.ascontiguousarray(column.codes).data)
+    for array in (sample.labels, sample.rows, sample.weights.array(0)):
+        digest.update(array.tobytes())
+    return digest.hexdigest()

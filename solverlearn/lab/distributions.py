@@ -1,0 +1,121 @@
+"""Where random examples come from, and a concept's true error there."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.core import bits
+from solverlearn.core.arrays import default_names
+from solverlearn.core.column import Column
+from solverlearn.core.errors import InputError
+from solverlearn.core.evaluation import Floats, evaluate
+from solverlearn.core.expression import Coordinate, Expression, Literal, Xor, atoms, feature_of
+from solverlearn.core.sample import Frame, Sample
+from solverlearn.lab.examples import labelled, require_room
+from solverlearn.pac.binomial import ErrorRate, binomial_interval
+
+_MOST_GRID_ROWS = 1 << 20
+_ESTIMATE_ROWS = 50_000
+_PLACES = 3
+
+
+@dataclass(frozen=True)
+class Distribution(ABC):
+    """Features x1 to xn, each drawn by itself from the same finite set of values."""
+
+    n: int
+    bias: float = 0.5
+
+    def __post_init__(self) -> None:
+        if not (hasattr(self.n, "__index__") and self.n >= 1):
+            raise InputError(f"-n must be a whole number of at least 1, not {self.n!r}")
+        require_room(1, self.n)
+        if not 0 <= self.bias <= 1:
+            raise InputError(f"--bias is a probability from 0 to 1, not {self.bias:g}")
+
+    @property
+    @abstractmethod
+    def _marginal(self) -> tuple[Column, Floats]:
+        """A column that holds each value once, in order, and their probabilities."""
+
+    def draw(self, target: Expression, count: int, rng: np.random.Generator, noise: float = 0) -> Sample:
+        """Rows labelled by the target, each label flipped with probability `noise`."""
+        if not 0 <= noise <= 1:
+            raise InputError(f"--noise is a probability from 0 to 1, not {noise:g}")
+        frame = self._frame(default_names(self.n), count, rng)
+        return labelled(frame, bits.unpack(evaluate(target, frame), count) ^ (rng.random(count) < noise))
+
+    def true_error(self, concept: Expression, target: Expression, rng: np.random.Generator) -> ErrorRate:
+        """Exact if the two tell few enough cases apart to list them; otherwise from fresh rows, at 95% confidence."""
+        differing = Xor((concept, target))
+        tests: dict[str, set[Coordinate]] = {}
+        for atom in atoms(differing):
+            tests.setdefault(feature_of(atom), set()).add(atom)
+        cases = {name: self._cases(each) for name, each in tests.items()}
+        count = math.prod(len(chances) for _, chances in cases.values())
+        if count > _MOST_GRID_ROWS:
+            wrong = evaluate(differing, self._frame(list(tests), _ESTIMATE_ROWS, rng))
+            return binomial_interval(wrong.bit_count(), _ESTIMATE_ROWS)
+        columns, weights = [], np.ones(1)
+        for name, (column, chances) in cases.items():
+            codes = np.tile(column.codes.repeat(len(weights)), count // (len(weights) * len(chances)))
+            columns.append(replace(column, name=name, codes=codes))
+            weights = np.outer(chances, weights).ravel()
+        error = min(1.0, float(weights[bits.unpack(evaluate(differing, Frame(tuple(columns), count)), count)].sum()))
+        return ErrorRate(error, error, error)
+
+    def _frame(self, names: list[str], count: int, rng: np.random.Generator) -> Frame:
+        require_room(count, len(names))
+        values, chances = self._marginal
+        steps = chances.cumsum()[:-1]
+        drawn = (replace(values.take(steps.searchsorted(rng.random(count), "right")), name=name) for name in names)
+        return Frame(tuple(map(_seen_levels_only, drawn)), count)
+
+    def _cases(self, tests: set[Coordinate]) -> tuple[Column, Floats]:
+        """One value from each run of values that the tests treat alike, and the run's probability."""
+        values, chances = self._marginal
+        starts = np.zeros(len(chances), np.bool_)
+        starts[0] = True
+        for test in tests:
+            starts[1:] |= np.diff(values.passes(test)) if isinstance(test, Literal) else True
+        return values.take(np.flatnonzero(starts)), np.add.reduceat(chances, np.flatnonzero(starts))
+
+
+class RandomBits(Distribution):
+    """Rows of n independent bits x1 to xn, each 1 with probability `bias`."""
+
+    @cached_property
+    def _marginal(self) -> tuple[Column, Floats]:
+        return Column.of_bits("", np.array([False, True])), np.array([1 - self.bias, self.bias])
+
+
+class RandomPoints(Distribution):
+    """Points x1 to xn in a cube round the origin, so large that the unit ball holds about half of them.
+
+    Each coordinate has three decimals, and is positive with probability `bias`.
+    """
+
+    @cached_property
+    def _marginal(self) -> tuple[Column, Floats]:
+        side = np.arange(1, int(reach(self.n).scaleb(_PLACES)) + 1) / 10**_PLACES
+        chances = np.repeat([1 - self.bias, self.bias], len(side)) / len(side)
+        return Column.of_floats("", np.concatenate([-side[::-1], side])), chances
+
+
+def reach(n: int) -> Decimal:
+    """Half the side of the cube in which a point's mean squared length is 1."""
+    return round(Decimal(math.sqrt(3 / n)), _PLACES)
+
+
+def natural_distribution(concept_class: ConceptClass, n: int, bias: float = 0.5) -> Distribution:
+    return (RandomPoints if concept_class.geometric else RandomBits)(n, bias)
+
+
+def _seen_levels_only(column: Column) -> Column:
+    """A learner may look at a column's levels, which must not give the distribution away."""
+    return Column.of_floats(column.name, column.floats()) if len(column.levels) > 2 else column

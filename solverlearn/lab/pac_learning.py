@@ -1,0 +1,69 @@
+"""Valiant's learner: draw as many examples as the bound asks for, and fit them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.core.concept import Concept
+from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.sample import Sample
+from solverlearn.engine.learning import learn
+from solverlearn.engine.request import require_whole
+from solverlearn.lab.distributions import Distribution, RandomBits
+from solverlearn.lab.parsing import parse_formula, require_variables
+from solverlearn.pac.binomial import ErrorRate
+from solverlearn.pac.bounds import samples_needed
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The examples drawn, what was learned from them, and its true error if it is a concept."""
+
+    sample: Sample
+    outcome: Outcome
+    true_error: ErrorRate | None
+
+
+def pac_learn(
+    concept_class: ConceptClass,
+    target: Concept | str,
+    distribution: Distribution,
+    *,
+    epsilon: float,
+    delta: float,
+    agnostic: bool = False,
+    method: str | None = None,
+    time_limit: float | None = 60,
+    seed: int = 0,
+) -> Trial:
+    """Draw enough examples of the target that, with probability 1 - delta, the concept is wrong on at most epsilon.
+
+    The target is a concept over x1 to xn, or a formula such as "x1 & ~x3". If it lies outside the class, the outcome
+    may be `Refuted`; `agnostic` then gives a concept within epsilon of the class's best, if `outcome.optimal`.
+
+    >>> from solverlearn import Conjunction, RandomBits
+    >>> trial = pac_learn(Conjunction(), "x1 & ~x3", RandomBits(10), epsilon=0.1, delta=0.05)
+    >>> len(trial.sample), str(trial.outcome.concept), trial.true_error.value
+    (140, 'x1 and ~x3', 0.0)
+    """
+    if not isinstance(concept_class, ConceptClass) or not isinstance(distribution, Distribution):
+        raise InputError("expected a class, a target and a distribution, as in Parity(), 'x1 ^ x2', RandomBits(10)")
+    if not isinstance(target, Concept | str):
+        raise InputError(f"the target is a concept or a formula such as 'x1 & ~x3', not {type(target).__name__}")
+    require_whole("seed", seed, 0)
+    output = concept_class.route(method).outputs or concept_class
+    if not isinstance(distribution, RandomBits) and not (output.geometric and isinstance(target, Concept)):
+        raise InputError("on points, the class must be geometric, such as Rectangle(), and the target a concept")
+    formula = parse_formula(target) if isinstance(target, str) else target.expression
+    require_variables(formula, distribution.n)
+    count = samples_needed(
+        concept_class, distribution.n, epsilon=epsilon, delta=delta, agnostic=agnostic, method=method
+    )
+    rng = np.random.default_rng(seed)
+    sample = distribution.draw(formula, count, rng)
+    goals = "errors" if agnostic else ()
+    outcome = learn(sample, concept_class, method=method, minimize=goals, time_limit=time_limit, seed=seed)
+    error = distribution.true_error(outcome.concept.expression, formula, rng) if isinstance(outcome, Found) else None
+    return Trial(sample, outcome, error)

@@ -1,0 +1,1 @@
+"""What a fit to the sample says about new rows."""

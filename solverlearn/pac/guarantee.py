@@ -1,0 +1,59 @@
+"""The bound that is valid for a learned concept, given how it was found.
+
+Which bound applies depends on the request and on the kinds of the columns, never on how well the concept did:
+taking the best of several afterwards would spend delta several times.
+"""
+
+import math
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.capacity import Quantity
+from solverlearn.core.coding import describe
+from solverlearn.core.column import Kind
+from solverlearn.core.concept import Concept
+from solverlearn.core.outcome import Guarantee
+from solverlearn.core.phrases import counted
+from solverlearn.core.sample import Frame, Sample
+from solverlearn.pac.bounds import Bound, FiniteBound, OccamBound, VCBound
+
+DELTA = 0.05
+_LONGEST_DESCRIBED = 30_000
+"""In literals. Measuring a longer concept would take noticeable time, to arrive at a vacuous bound."""
+
+
+def guarantee_for(
+    concept: Concept, sample: Sample, output_class: ConceptClass, errors: int, *, sized: bool, agnostic: bool
+) -> Guarantee:
+    """`errors` counts rows. `sized` says that size was minimised or capped, `agnostic` that errors were allowed."""
+    units, samples = sample.weights.units, len(sample)
+    if not samples:
+        return Guarantee(None, 1.0, DELTA, "there are no rows")
+    if units is not None and units.min() != units.max():
+        return Guarantee(None, 1.0, DELTA, "weighted rows are not independent draws")
+    bound = None if sized else _class_bound(output_class, sample.frame)
+    if isinstance(bound, VCBound):
+        basis = f"VC bound for dimension {bound.capacity.value:,.0f}"
+    elif bound is not None:
+        basis = f"finite-class bound for any {output_class.title}"
+    elif concept.literals > _LONGEST_DESCRIBED:
+        return Guarantee(None, 1.0, DELTA, f"a concept of {concept.literals:,} literals is too long for a bound")
+    else:
+        length, pointed_at = describe(concept.expression, sample.frame)
+        bits = math.ceil(length)
+        bound, basis = OccamBound(Quantity(bits, "b")), f"Occam bound for {counted(bits, 'bit')}"
+        samples -= pointed_at
+    if errors >= samples:
+        return Guarantee(bound.name, 1.0, DELTA, basis)
+    epsilon = bound.given_errors(errors, samples, DELTA) if agnostic else bound.epsilon(samples, DELTA)
+    return Guarantee(bound.name, min(1.0, epsilon), DELTA, basis)
+
+
+def _class_bound(concept_class: ConceptClass, frame: Frame) -> Bound | None:
+    """None where thresholds or categories come from the data, so that the class was not fixed beforehand."""
+    capacity = concept_class.capacity(len(frame.columns))
+    if capacity.unrestricted:
+        return None
+    if capacity.log_size and all(column.kind is Kind.BOOLEAN for column in frame.columns):
+        return FiniteBound(capacity.log_size)
+    points = not any(column.kind is Kind.CATEGORY or column.may_be_missing for column in frame.columns)
+    return VCBound(capacity.vc_dimension) if capacity.vc_dimension and concept_class.geometric and points else None

@@ -1,0 +1,1 @@
+"""Pages and plots. These need the `report` extra."""

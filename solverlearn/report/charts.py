@@ -1,0 +1,71 @@
+"""Drawing line charts."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+
+import matplotlib.axis
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from solverlearn.formats.saving import StrPath, write_atomically
+from solverlearn.lab.charts import Axis, Chart
+from solverlearn.report.figures import BLUE, GREEN, GREY, INK, ORANGE, Picture, embedded, new_figure, rendered
+
+_WIDTH, _HEIGHT = 4.6, 3.4
+
+
+def write_charts(path: StrPath, charts: Sequence[Chart]) -> None:
+    """Side by side, in the format that the file's ending names."""
+    with new_figure(_WIDTH * len(charts), _HEIGHT) as figure:
+        for axes, chart in zip(figure.subplots(1, len(charts), squeeze=False)[0], charts, strict=True):
+            _draw(axes, chart)
+        write_atomically(path, rendered(figure, Path(path).suffix[1:].lower()))
+
+
+def chart_picture(chart: Chart, caption: str) -> Picture:
+    with new_figure(_WIDTH, _HEIGHT) as figure:
+        _draw(figure.subplots(), chart)
+        return Picture(embedded(figure), caption)
+
+
+def _draw(axes: Axes, chart: Chart) -> None:
+    looks = cycle([(BLUE, "o"), (ORANGE, "s"), (GREEN, "^")])
+    for series in chart.series:
+        points = [(x, y) for x, y in series.points if y > 0 or not chart.y.log]
+        xs, ys = [x for x, _ in points], [y for _, y in points]
+        if series.style == "bound":
+            axes.plot(xs, ys, "--", color=INK, linewidth=1.2, label=series.name, zorder=3, clip_on=False)
+        else:
+            colour, marker = next(looks)
+            steps = "steps-post" if series.style == "steps" else "default"
+            axes.plot(xs, ys, color=colour, marker=marker, ms=4, drawstyle=steps, label=series.name, clip_on=False)
+    for name, y in chart.levels.items():
+        axes.axhline(y, color=GREY, linestyle=":", linewidth=1.2, label=name)
+    for name, x in chart.marks.items():
+        axes.axvline(x, color=GREY, linestyle="-.", linewidth=1, label=name)
+    axes.set(title=chart.title, xlabel=chart.x.label, ylabel=chart.y.label)
+    drawn = any(y > 0 for series in chart.series for _, y in series.points)
+    axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log and drawn else "linear")
+    if not chart.y.log:
+        axes.set_ylim(0, axes.get_ylim()[1] if drawn else 1)
+    _mark(axes.xaxis, chart.x)
+    _mark(axes.yaxis, chart.y)
+    axes.grid(axis="y")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2 if _long_names(chart) else 3, fontsize=9)
+
+
+def _long_names(chart: Chart) -> bool:
+    return any(len(series.name) > 15 for series in chart.series)
+
+
+def _mark(drawn: matplotlib.axis.Axis, axis: Axis) -> None:
+    """Plain numbers, since matplotlib's own logarithmic labels are mathtext."""
+    low, high = drawn.get_view_interval()
+    if drawn.get_scale() == "log":
+        drawn.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 500 else (1,)))
+        drawn.set_minor_formatter(ticker.NullFormatter())
+    else:
+        drawn.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=axis.unit == "count"))
+    share = axis.unit == "share"
+    drawn.set_major_formatter(ticker.FuncFormatter(lambda v, _: f"{100 * v:.6g}%" if share else f"{v:,.7g}"))

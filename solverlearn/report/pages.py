@@ -1,0 +1,88 @@
+"""Self-contained pages: no script, no link, and nothing to fetch."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import zip_longest
+
+import jinja2
+
+from solverlearn.core.frontier import Frontier
+from solverlearn.core.outcome import Outcome
+from solverlearn.core.phrases import printable
+from solverlearn.core.sample import Sample
+from solverlearn.core.version import __version__
+from solverlearn.formats.saving import StrPath, write_atomically
+from solverlearn.formats.summary import TextTable
+from solverlearn.formats.tables.source import source_name
+from solverlearn.lab import comparison
+from solverlearn.lab.experiments import flag_for
+from solverlearn.lab.experiments.base import Experiment, caveats
+from solverlearn.lab.tasks import Row
+from solverlearn.report.charts import chart_picture
+from solverlearn.report.figures import shortened
+from solverlearn.report.sections import Block, Section, frontier_section, outcome_section
+
+_NUMERIC = re.compile(r"[-+<>=\d.,%/() e?]*(to [\d.%)]+)?|proved")
+_LONGEST_FORMULA = 600
+
+
+def write_learning_page(path: StrPath, data: str, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> None:
+    """There are no samples if time ran out before the data was read."""
+    pairs = zip_longest(outcomes, samples)
+    _write(path, "learn", source_name(data), [outcome_section(_label(pair[1], samples), *pair) for pair in pairs])
+
+
+def write_frontier_page(path: StrPath, data: str, frontiers: Sequence[Frontier], samples: Sequence[Sample]) -> None:
+    pairs = zip_longest(frontiers, samples)
+    _write(path, "frontier", source_name(data), [frontier_section(_label(pair[1], samples), *pair) for pair in pairs])
+
+
+def write_comparison_page(path: StrPath, rows: Sequence[Row]) -> None:
+    tables = comparison.tables(rows)
+    sections = []
+    for title, table in tables.items():
+        own = [row for row in rows if row["title"] == title]
+        lines = tuple((*cells, shortened(formula, _LONGEST_FORMULA)) for *cells, formula in table)
+        block = Block("", table=lines, notes=comparison.notes(own))
+        sections.append(Section(title if len(tables) > 1 else "", [block], [comparison.tally(own)]))
+    _write(path, "compare", next(iter(tables)) if len(tables) == 1 else f"{len(tables):,} samples", sections)
+
+
+def write_experiment_page(path: StrPath, experiment: Experiment, rows: Sequence[Row]) -> None:
+    charts = experiment.charts(rows)
+    pictures = [chart_picture(chart, f"{chart.title}, by {chart.x.label}.") for chart in charts]
+    blocks = [Block("", pictures=pictures, notes=caveats(rows))]
+    blocks += [Block(chart.title, table=chart.table(), notes=[f"{chart.y.label.capitalize()}."]) for chart in charts]
+    settings = {
+        flag_for(name): ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+        for name, value in asdict(experiment).items()
+        if value not in (None, ())
+    }
+    section = Section("", blocks, [experiment.question, experiment.description], facts=settings)
+    _write(path, "experiment", experiment.name, [section])
+
+
+def _label(sample: Sample | None, samples: Sequence[Sample]) -> str:
+    return printable(f"{sample.target.name} = {sample.target.positive}") if sample and len(samples) > 1 else ""
+
+
+def _alignments(table: TextTable) -> list[str]:
+    """A CSS class for each column: numbers to the right, and only long text may wrap."""
+    columns = list(zip(*table[1:], strict=True)) or [("",)] * len(table[0])
+    numeric = (all(len(cell) < 40 and _NUMERIC.fullmatch(cell) for cell in column) for column in columns)
+    long = (max(map(len, column)) > 30 for column in columns)
+    return ["number" if right else "long" if wraps else "" for right, wraps in zip(numeric, long, strict=True)]
+
+
+def _write(path: StrPath, command: str, subject: str, sections: Sequence[Section]) -> None:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("solverlearn.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html")
+    names = {"command": command, "subject": subject, "sections": sections, "version": __version__}
+    write_atomically(path, page.render(names, alignments=_alignments))

@@ -1,0 +1,152 @@
+"""What a page says about one outcome or one frontier, as plain text and pictures for the templates."""
+
+from dataclasses import dataclass, field
+
+from solverlearn.classes.table import class_named
+from solverlearn.core.board import Goal
+from solverlearn.core.frontier import Frontier
+from solverlearn.core.outcome import Found, Outcome, Refuted, Run, Step
+from solverlearn.core.phrases import counted, printable, value_text
+from solverlearn.core.sample import Sample
+from solverlearn.formats import summary
+from solverlearn.formats.frontier import frontier_caption, frontier_notes, frontier_table
+from solverlearn.formats.result import status_of
+from solverlearn.formats.summary import RuleLine, TextTable
+from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.report.charts import chart_picture
+from solverlearn.report.figures import Picture
+from solverlearn.report.plane import plane_picture
+from solverlearn.report.tree import tree_picture
+
+_MOST_RULES = 2000
+
+
+@dataclass(frozen=True)
+class Rules:
+    caption: str
+    lines: list[RuleLine]
+    examples: int
+    with_errors: bool
+
+
+@dataclass(frozen=True)
+class Block:
+    """A heading and whichever of the rest it has, shown in this order."""
+
+    heading: str
+    text: list[str] = field(default_factory=list)
+    rules: Rules | None = None
+    pictures: list[Picture] = field(default_factory=list)
+    table: TextTable = ()
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Section:
+    """`status` colours the verdict, whose first line is the answer."""
+
+    title: str
+    blocks: list[Block]
+    verdict: list[str] = field(default_factory=list)
+    status: str = "plain"
+    facts: dict[str, str] = field(default_factory=dict)
+
+
+def outcome_section(title: str, outcome: Outcome, sample: Sample | None) -> Section:
+    blocks = [] if sample is None else _evidence(outcome, sample)
+    blocks += _progress(outcome.run)
+    blocks += [_step(number, step) for number, step in enumerate(outcome.run.steps, 1)]
+    return Section(title, blocks, summary.verdict(outcome), status_of(outcome), _facts(outcome.run))
+
+
+def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> Section:
+    best = frontier.recommended
+    if best is None or sample is None:
+        return Section(title, [], [frontier_caption(frontier)], "unknown")
+    points = frontier.points
+    series = [Series("errors", [(point.size, float(point.errors)) for point in points])]
+    if held_out := [(point.size, float(point.held_out)) for point in points if point.held_out is not None]:
+        series.append(Series("held out", held_out))
+    if any(point.lower_bound < point.errors for point in points):
+        series.append(Series("lower bound", [(point.size, float(point.lower_bound)) for point in points], "bound"))
+    x = Axis(f"{best.outcome.concept.unit}s")
+    chart = Chart("Errors against size", x, Axis("errors"), series, marks={"recommended": best.size})
+    ending, advice = frontier_notes(frontier)
+    picture = chart_picture(
+        chart, "Errors on the rows themselves can only fall; held-out errors show what that is worth."
+    )
+    survey = Block("The frontier", [frontier_caption(frontier)], None, [picture], frontier_table(frontier), [ending])
+    return Section(title, [survey, *_evidence(best.outcome, sample)], [advice], "found")
+
+
+def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
+    tree = tree_picture(outcome, sample) if isinstance(outcome, Found) else None
+    pictures = [picture for picture in (tree, plane_picture(outcome, sample)) if picture]
+    if isinstance(outcome, Found):
+        return _concept_blocks(outcome, sample, pictures)
+    if isinstance(outcome, Refuted):
+        table, advice = summary.row_table(sample, outcome.certificate.rows), summary.next_step(outcome)
+        witness = Block("The witness", [summary.witness_caption(outcome)], table=table, notes=[advice])
+        return [witness, *([Block("The rows", pictures=pictures)] if pictures else [])]
+    return [Block("The rows", pictures=pictures)] if pictures else []
+
+
+def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> list[Block]:
+    lines = summary.rule_lines(found, sample)
+    rules = Rules(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), bool(found.misclassified))
+    cut = [f"{len(lines) - _MOST_RULES:,} more are in the saved result."] if len(lines) > _MOST_RULES else []
+    blocks = [Block("The rules", [summary.heading(found)], rules if lines else None, pictures, notes=cut)]
+    if found.misclassified:
+        text = f"{counted(len(found.misclassified), 'row')}, worth checking for a wrong label:"
+        blocks.append(Block("Misclassified", [text], table=summary.row_table(sample, found.misclassified)))
+    if others := found.alternatives:
+        blocks.append(Block("Alternatives", [summary.alternatives_caption(found), *map(str, others.concepts)]))
+        if row := others.disagreement:
+            table = tuple(map(printable, row)), tuple(map(value_text, row.values()))
+            blocks.append(Block("The row to label next", ["Two of them disagree on this possible row:"], table=table))
+    if found.guarantee is not None:
+        assumed = "A bound assumes that all rows are independent draws from one distribution (i.i.d.), and that the "
+        assumed += "class and the columns were chosen before looking at them."
+        blocks.append(Block("New rows", [summary.promise(found.guarantee)], notes=[assumed]))
+    return blocks
+
+
+def _progress(run: Run) -> list[Block]:
+    """For each goal, the best value found and the bound proved, as they stood over time."""
+    pictures = []
+    for goal in dict.fromkeys(bounds.goal for bounds in run.history):
+        history = [bounds for bounds in run.history if bounds.goal == goal]
+        if len(history) < 2:
+            continue
+        end = run.seconds if goal == run.history[-1].goal else history[-1].seconds
+        found = [(bounds.seconds, float(bounds.upper)) for bounds in history if bounds.upper is not None]
+        proved = [(bounds.seconds, float(bounds.lower)) for bounds in history]
+        series = [
+            Series(name, [*_changes(points), (end, points[-1][1])], "steps")
+            for name, points in (("best found", found), ("proved needed", proved))
+            if points
+        ]
+        concept_class = class_named(run.concept_class, run.k)
+        noun = f"{(concept_class.route(run.method).outputs or concept_class).form.unit}s" if goal == Goal.SIZE else goal
+        chart = Chart(noun.capitalize(), Axis("seconds", "seconds"), Axis(noun), series)
+        pictures.append(chart_picture(chart, f"The fewest {noun} lie between the two lines."))
+    return [Block("Bounds over time", pictures=pictures)] if pictures else []
+
+
+def _changes(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    return [point for index, point in enumerate(points) if not index or point[1] != points[index - 1][1]]
+
+
+def _step(number: int, step: Step) -> Block:
+    return Block(f"Step {number}", [step.text], table=step.table)
+
+
+def _facts(run: Run) -> dict[str, str]:
+    return {
+        "class": run.concept_class + ("" if run.k is None else f", k = {run.k}"),
+        "method": run.method,
+        "rows": f"{run.examples:,}",
+        "positive": f"{run.positives:,}",
+        "columns": f"{len(run.columns):,}",
+        "seconds": f"{run.seconds:.2f}",
+    }
