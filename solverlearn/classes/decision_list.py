@@ -1,6 +1,7 @@
 """Decision lists: if / else-if over terms of at most k literals."""
 
-from collections.abc import Hashable, Mapping, Sequence
+import math
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any, Self
@@ -8,6 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from solverlearn.classes.base import ConceptClass, Problem, Route
+from solverlearn.classes.capacity import Capacity, Quantity, short_terms
+from solverlearn.classes.clashes import settle_clashes
+from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import literals_from, literals_json, typed
 from solverlearn.core import bits, limits
 from solverlearn.core.board import Board, Caps
@@ -22,6 +26,7 @@ from solverlearn.encoding.counting import at_most, at_most_one
 from solverlearn.encoding.terms import width
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, Expand
+from solverlearn.trees.list_search import list_of, search_lists
 
 
 class RuleList(Concept):
@@ -57,20 +62,11 @@ class RuleList(Concept):
         return cls(Cases(branches, constant(typed(data["else"], bool))))
 
 
-def list_of(table: BitTable, rules: Sequence[tuple[int, bool]], default: bool) -> Expression:
-    """The list of (variable, label) rules, without those that no row reaches or that only repeat the default."""
-    waiting, kept = table.everything, []
-    for variable, label in rules:
-        if waiting & table.columns[variable]:
-            kept.append((table.variables[variable], constant(label)))
-            waiting &= ~table.columns[variable]
-    while kept and kept[-1][1] == constant(default):
-        kept.pop()
-    return Cases(tuple(kept), constant(default))
-
-
 def peel(table: BitTable, board: Board) -> None:
-    """Rivest's learner: take a test whose remaining rows share a label, and repeat. No choice can be wrong."""
+    """Rivest's learner: take a test whose remaining rows share a label, and repeat. No choice can be wrong.
+
+    Its list is where the search for a shorter or a more accurate one begins.
+    """
     remaining = table.everything
     rules: list[tuple[int, bool]] = []
     lines = [("test", "label", "rows taken")]
@@ -91,6 +87,9 @@ def peel(table: BitTable, board: Board) -> None:
         board.refute(lambda: Certificate(tuple(bits.members(remaining)), reason, "stuck"))
     else:
         board.offer(list_of(table, rules, positive > negative))
+    if not board.closed:
+        settle_clashes(table, board)
+        search_lists(rules, positive > negative, table, board)
 
 
 def check_stuck(table: BitTable, evidence: Mapping[str, Any], caps: Caps) -> bool:
@@ -157,6 +156,17 @@ class DecisionList(ConceptClass):
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
         return isinstance(concept, RuleList) and all(width(test) <= self.k for test, _ in concept.expression.branches)
+
+    def capacity(self, n: int) -> Capacity:
+        """Each term is absent or has one of two labels; then come their order and the default."""
+        terms, formula = short_terms(n, self.k)
+        lists = math.log(2) + terms * math.log(3) + math.lgamma(terms + 1)
+        return Capacity(Quantity(lists, f"log(2 * 3**{formula} * factorial({formula}))"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        tests = bed.groups(size or 4, self.k)
+        branches = tuple((And(test), constant(position % 2 == 0)) for position, test in enumerate(tests))
+        return RuleList(Cases(branches, constant(len(tests) % 2 == 0)))
 
     def routes(self) -> tuple[Route, ...]:
         expansion = Expand(self.k, And, "use a smaller k, or --class dnf, which expands nothing")

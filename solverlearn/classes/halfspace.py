@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from solverlearn.classes.base import ConceptClass, Problem, Route
 from solverlearn.classes.boosting import boost
@@ -11,7 +11,9 @@ from solverlearn.classes.capacity import Capacity, Quantity
 from solverlearn.classes.coordinates import pairs_from, pairs_json
 from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import fraction_from
+from solverlearn.core.board import Caps
 from solverlearn.core.concept import Concept
+from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Linear, atoms, feature_of
 from solverlearn.core.sample import Frame
 from solverlearn.encoding.linear import LinearEncoding
@@ -42,6 +44,10 @@ class LinearThreshold(Concept):
         return cls(Linear(pairs_from("weights", data), fraction_from(data["threshold"])))
 
 
+def _no_encoding(table: object, caps: Caps) -> NoReturn:
+    raise InputError("boosting hands no problem to a solver; use --method lp")
+
+
 @dataclass(frozen=True)
 class _HalfspaceOfLiterals(ConceptClass):
     """What boosting returns. It is a halfspace in the user's columns unless it weighs a threshold on one."""
@@ -52,7 +58,7 @@ class _HalfspaceOfLiterals(ConceptClass):
 
     def routes(self) -> tuple[Route, ...]:
         literals = Binarise(every_cut=True).then(AppendComplements(only_new=True))
-        return (Route("boosting", literals, SEPARATION, (boost,), exact=False, outputs=self),)
+        return (Route("boosting", literals, Problem(_no_encoding), (boost,), exact=False, outputs=self),)
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,7 @@ class Sweep:
         deadline: Deadline,
         progress: Callable[[int, str], None] = lambda size, activity: None,
     ) -> None:
+        require_whole("--max-size", settings.max_size, 1)
         request = request_for(sample, concept_class, minimize="errors,size", max_size=settings.max_size)
         require_whole("--seed", settings.seed, 0)
         require_whole("--folds", settings.folds, 0)
@@ -97,7 +98,7 @@ class Sweep:
         self._sample, self._class, self._settings = sample, concept_class, settings
         self._deadline, self._progress = deadline, progress
         largest = request.caps(sample).size
-        self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step) or range(1)
+        self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step)
         self._folds = [
             _Fold(rows, sample.take(bits.members(bits.everything(len(sample)) ^ rows)))
             for rows in stratified_folds(sample, settings.folds, settings.seed)

@@ -1,1 +1,1 @@
-"""The search for decision trees, by dynamic programming over sets of rows."""
+"""The searches for decision trees, and for decision lists, which are trees with one long path."""

@@ -76,7 +76,7 @@ class CheapestTree:
             few = self._best(rows, depth, limit - 1, limit, breadth)
             return few if few.cost < limit else Answer(limit, None, few.breadth)
         if depth == 1:
-            self._effort.spend(self._tallying(rows))
+            self._effort.spend(self._examples.tallying(2))
             errors, stump = best_stump(self._examples, rows)
             answer = min(leaf, Answer(errors * self._error_price + self._split_price, lambda: stump), key=_cost)
         elif depth == 2 and self._suits_matrices(rows, breadth):
@@ -143,7 +143,7 @@ class CheapestTree:
         """One test for each way to split the rows, the most promising first."""
         if rows not in self._rankings:
             columns, gains = self._examples.columns, self._examples.gains(rows)
-            self._effort.spend(self._tallying(rows) + len(columns) // 3)
+            self._effort.spend(self._examples.tallying(2) + len(columns) // 3)
             distinct: dict[Bits, int] = {}
             for test in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains >= 0)].tolist():
                 passing = rows & columns[test]
@@ -154,7 +154,7 @@ class CheapestTree:
 
     def _shallow(self, rows: Bits, most: int) -> Iterator[Answer]:
         if rows not in self._roots:
-            self._effort.spend(2 * self._tallying(rows) + self._products(rows) // _PRODUCTS_A_STEP)
+            self._effort.spend(80 + self._products(rows) // _PRODUCTS_A_STEP)
             self._make_room(500)
             self._roots[rows] = shallow_roots(self._examples, rows)
         for splits, (errors, root) in enumerate(self._roots[rows][:most], 1):
@@ -168,9 +168,6 @@ class CheapestTree:
 
     def _products(self, rows: Bits) -> int:
         return (rows.bit_count() + 100) * len(self._examples.columns) ** 2
-
-    def _tallying(self, rows: Bits) -> int:
-        return 40 + rows.bit_count() * len(self._examples.columns) // 2000
 
     def _make_room(self, size: int) -> None:
         self._bytes += size + self._examples.count // 7

@@ -1,5 +1,7 @@
-"""A table cut down to what a tree can tell apart."""
+"""A table cut down to what a tree or a list can tell apart."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,16 +16,18 @@ from solverlearn.trees.shape import Split, Tree
 Numbers = NDArray[Any]
 Indices = NDArray[np.intp]
 
-_BLOCK_CELLS = 1 << 22
+_BLOCK_CELLS = 1 << 17
+_FEW_WORDS = 16
 
 
 class Examples:
     """Equal rows merged into one, with the weight by which its label outvotes the other; one test for each split.
 
-    A tree's errors on the table are `unavoidable` plus its errors here. Example i stands for row `origins[i]`.
+    A concept's errors on the table are `unavoidable` plus its errors here. Example i stands for row `origins[i]`.
+    If `two_sided`, a test makes its complement needless.
     """
 
-    def __init__(self, table: BitTable, deadline: Deadline) -> None:
+    def __init__(self, table: BitTable, deadline: Deadline, two_sided: bool) -> None:
         self.deadline = deadline
         units = table.sample.weights.array(table.count)
         signed = np.where(table.labels, units, -units).tolist()
@@ -38,19 +42,23 @@ class Examples:
         # The fastest type in which every sum of weights is still exact.
         self.signed = net.astype(np.float32 if self.total < 2**21 else np.float64 if self.total < 2**50 else np.int64)
         extra = np.abs(net) - 1
-        self._planes = [
-            (place, bits.pack(extra >> place & 1)) for place in range(int(extra.max(initial=0)).bit_length())
-        ]
+        planes = (bits.pack(extra >> place & 1) for place in range(int(extra.max(initial=0)).bit_length()))
+        self._planes = [(place, plane) for place, plane in enumerate(planes) if plane]
+        """The binary digits of each weight less one, so that weighing is counting bits."""
 
         deadline.check()
         distinct: dict[Bits, tuple[int, Bits]] = {}
         for variable, column in enumerate(bits.select(table.columns, table.count, self.origins)):
             if 0 < column < self.everything:
-                distinct.setdefault(min(column, column ^ self.everything), (variable, column))
-        self._variables = [variable for variable, _ in distinct.values()]
+                distinct.setdefault(min(column, column ^ self.everything) if two_sided else column, (variable, column))
+        self.variables = [variable for variable, _ in distinct.values()]
         self.columns = [column for _, column in distinct.values()]
-        deadline.check()
-        self._octets = bits.to_words(bits.transpose(self.columns, self.count), len(self.columns)).view(np.uint8)
+        self._words = np.ascontiguousarray(bits.to_words(self.columns, self.count).T)
+        self._place_values = np.array([1, *(1 << place for place, _ in self._planes)])
+
+    @cached_property
+    def _octets(self) -> NDArray[np.uint8]:
+        return bits.to_words(bits.transpose(self.columns, self.count), len(self.columns)).view(np.uint8)
 
     def weight(self, rows: Bits) -> int:
         total = rows.bit_count()
@@ -71,22 +79,44 @@ class Examples:
         flags = np.unpackbits(self._octets[indices], axis=1, count=len(self.columns), bitorder="little")
         return flags.astype(self.signed.dtype)
 
-    def tallies(self, rows: Bits) -> tuple[Numbers, Numbers]:
-        """Positive minus negative weight, and weight: of the rows that pass each test, and of those that fail it."""
-        indices = self.indices(rows)
-        weights = np.stack([self.signed[indices], np.abs(self.signed[indices])])
-        passing = np.zeros((2, len(self.columns)), self.signed.dtype)
-        step = max(1, _BLOCK_CELLS // max(1, len(self.columns)))
-        for start in range(0, len(indices), step):
+    def passing(self, sets: Sequence[Bits]) -> NDArray[np.int64]:
+        """For each set of rows and each test, the weight that passes."""
+        layers = [*sets, *(rows & plane for _, plane in self._planes for rows in sets)]
+        masks, words = bits.to_words(layers, self.count), self._words
+        if len(words) > _FEW_WORDS:
+            occupied = np.flatnonzero(masks.any(axis=0))
+            masks, words = (masks, words) if 2 * len(occupied) > len(words) else (masks[:, occupied], words[occupied])
+        counts = np.zeros((len(layers), len(self.columns)), np.int32)
+        step = max(1, _BLOCK_CELLS // max(1, counts.size))
+        for start in range(0, len(words), step):
             self.deadline.check()
-            passing += weights[:, start : start + step] @ self.matrix(indices[start : start + step])
-        return passing, weights.sum(axis=1, keepdims=True) - passing
+            both = masks[:, start : start + step, None] & words[start : start + step]
+            counts += np.bitwise_count(both).sum(axis=1, dtype=np.int32)
+        if not self._planes:
+            return counts.astype(np.int64)
+        weights: NDArray[np.int64] = np.einsum("p,pt->t", self._place_values, counts.reshape(len(self._planes) + 1, -1))
+        return weights.reshape(len(sets), -1)
+
+    def tallying(self, sets: int) -> int:
+        """The work of `passing`."""
+        return 30 + sets * (len(self._planes) + 1) * (self._words.size + 200) // 600
+
+    def leads(self, sets: Sequence[Bits]) -> NDArray[np.int64]:
+        """For each set of rows and each test, the positive minus the negative weight that passes."""
+        weights = self.passing([rows & side for side in (self.positives, ~self.positives) for rows in sets])
+        return weights[: len(sets)] - weights[len(sets) :]
+
+    def tallies(self, rows: Bits) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The positive and the negative weight: of the rows that pass each test, and of those that fail it."""
+        sides = rows & self.positives, rows & ~self.positives
+        passing = self.passing(sides)
+        return passing, np.array([[self.weight(side)] for side in sides]) - passing
 
     def gains(self, rows: Bits) -> Numbers:
         """How far each test lowers the Gini impurity; -1 for one that does not split the rows."""
-        (lead, weight), (other_lead, other_weight) = (side.astype(np.float64) for side in self.tallies(rows))
-        spread = weight * other_weight * (weight + other_weight)
-        gains: Numbers = np.square(lead * other_weight - other_lead * weight) / np.maximum(spread, 1)
+        (a, b), (c, d) = (side.astype(np.float64) for side in self.tallies(rows))
+        spread = (a + b) * (c + d) * (a + b + c + d)
+        gains: Numbers = np.square(a * d - b * c) / np.maximum(spread, 1)
         gains[spread == 0] = -1
         return gains
 
@@ -100,4 +130,4 @@ class Examples:
         """The same tree, testing the table's variables."""
         if isinstance(tree, bool):
             return tree
-        return Split(self._variables[tree.test], self.on_table(tree.yes), self.on_table(tree.no))
+        return Split(self.variables[tree.test], self.on_table(tree.yes), self.on_table(tree.no))

@@ -23,7 +23,7 @@ def growing_trees(examples: Examples, depth: int, splits: int, enough: int) -> I
         if errors and level < depth and len(tests) < splits:
             require_depth(level + 1)
             gains = examples.gains(rows)
-            merits = gains if level < _DEEP else np.minimum(*examples.tallies(rows))[1]
+            merits = gains if level < _DEEP else np.minimum(*(side.sum(axis=0) for side in examples.tallies(rows)))
             test = int(merits.argmax())
             heapq.heappush(waiting, (-gains[test], level, test, rows))
         return errors

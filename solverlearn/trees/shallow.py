@@ -15,11 +15,11 @@ _BLOCK_CELLS = 1 << 18
 
 def best_stump(examples: Examples, rows: Bits) -> tuple[int, Tree]:
     """The fewest errors with at most one split, and a tree that makes them."""
-    (passing, _), (failing, _) = examples.tallies(rows)
-    test = int((np.abs(passing) + np.abs(failing)).argmax())
-    yes, no = bool(passing[test] > 0), bool(failing[test] > 0)
-    errors = (examples.weight(rows) - int(abs(passing[test]) + abs(failing[test]))) // 2
-    return examples.leaf(rows) if yes == no else (errors, Split(test, yes, no))
+    passing, failing = examples.tallies(rows)
+    errors = passing.min(axis=0) + failing.min(axis=0)
+    test = int(errors.argmin())
+    yes, no = (bool(side[0, test] > side[1, test]) for side in (passing, failing))
+    return int(errors[test]), yes if yes == no else Split(test, yes, no)
 
 
 def shallow_roots(examples: Examples, rows: Bits) -> list[tuple[int, int]]:

@@ -1,0 +1,143 @@
+"""Errors against size, and the size recommended."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import solverlearn as sl
+from solverlearn.cli.main import run
+from solverlearn.core import bits
+from solverlearn.engine import frontiers
+from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
+from tests import oracle
+from tests.support import EVERY_CLASS, random_bits, sample_of, seeded, tiny_tables, truth_table, verdicts
+
+
+def noisy(rows=200, wrong=12, columns=6):
+    """(x1 and x2) or x3, with some labels flipped."""
+    matrix = np.random.default_rng(0).integers(2, size=(rows, columns))
+    labels = matrix[:, 0] & matrix[:, 1] | matrix[:, 2]
+    labels[:wrong] ^= 1
+    return matrix, labels
+
+
+@pytest.fixture
+def table(tmp_path):
+    path = tmp_path / "noisy.csv"
+    np.savetxt(path, np.column_stack(noisy()), "%d", ",")
+    return str(path)
+
+
+@pytest.mark.parametrize("concept_class", [c for c in EVERY_CLASS if c.has_size], ids=lambda c: c.title)
+@seeded(4)
+@given(data=st.data())
+def test_each_point_is_the_brute_force_optimum(concept_class, data):
+    tiny = data.draw(tiny_tables(numeric=concept_class.name == "halfspace", weighted=True))
+    sample, reachable = sample_of(tiny), oracle.concepts(tiny, concept_class.name, concept_class.parameter)
+    points = sl.frontier(sample, concept_class, max_size=9, folds=2, jobs=1).points
+    for point in points:
+        assert (point.errors,) == (point.lower_bound,) == oracle.best(tiny, reachable, ["errors"], None, point.size)
+        assert "false" not in verdicts(point.outcome, sample)
+    assert (points[-1].errors,) == oracle.best(tiny, reachable, ["errors"], None, 9)
+
+
+def test_the_planted_size_is_recommended():
+    result = sl.frontier(sl.Sample(*noisy(columns=10)), sl.DecisionTree(), max_size=11)
+    assert [point.size for point in result.points] == [1, 3, 5, 7, 9, 11]
+    assert (result.recommended.size, result.recommended.held_out) == (7, 12)
+    assert result.recommended.outcome.misclassified == tuple(range(1, 13))
+
+
+def test_the_survey_ends_when_predictions_stop_improving():
+    result = sl.frontier(sl.Sample(*random_bits(60, 6, 1)), sl.DecisionTree())
+    assert result.points[-1].errors > 0
+    assert "held-out errors stopped falling" in result.ending
+
+
+def test_without_folds_the_fewest_errors_are_recommended():
+    result = sl.frontier(truth_table(3, lambda *row: sum(row) % 2), folds=0)
+    assert [(point.errors, point.held_out) for point in result.points] == [(3, None), (2, None), (1, None), (0, None)]
+    assert result.recommended is result.points[-1]
+
+
+def test_held_out_errors_count_weights():
+    matrix, labels = noisy()
+    plain, heavy = (
+        sl.frontier(sl.Sample(matrix, labels, weights=[weight] * len(labels)), sl.DecisionTree(), max_size=5).points
+        for weight in (1, 2.5)
+    )
+    assert [2.5 * point.held_out for point in plain] == [point.held_out for point in heavy]
+
+
+def test_folds_are_a_stratified_and_seeded_partition():
+    sample = sl.Sample(*noisy(103))
+    folds = stratified_folds(sample, 5, 0)
+    assert sorted(row for fold in folds for row in bits.members(fold)) == list(range(103))
+    for side in (sample.positives, ~sample.positives):
+        counts = [(fold & side).bit_count() for fold in folds]
+        assert max(counts) - min(counts) <= 1
+    assert folds == stratified_folds(sample, 5, 0) != stratified_folds(sample, 5, 1)
+
+
+def test_only_a_difference_beyond_chance_justifies_a_larger_size():
+    sample, best = sl.Sample(*noisy()), bits.of(range(10))
+    assert first_as_good_as_best([bits.of(range(5, 17)), best], sample) == 0
+    assert first_as_good_as_best([bits.of(range(12)), best], sample) == 1
+
+
+@pytest.mark.parametrize("settings", [{"folds": 1}, {"folds": -1}, {"max_size": 0}, {"seed": -1}, {"time_limit": 0}])
+def test_bad_settings_are_refused(settings):
+    with pytest.raises(sl.InputError, match="must be"):
+        sl.frontier(sl.Sample(*noisy()), **settings)
+
+
+def test_the_command_prints_and_saves_the_recommendation(table, tmp_path, capsys):
+    saved = str(tmp_path / "result.json")
+    arguments = ["frontier", table, "--class", "decision-tree", "--max-size", "9", "--time-limit", "1e6"]
+    assert run([*arguments, "-o", saved]) == 0
+    printed = capsys.readouterr().out
+    assert ["7", "12", "proved", "12", "<-", "recommended"] in [line.split() for line in printed.splitlines()]
+    assert "if x3: 1" in printed
+    assert run(["verify", saved, table]) == 0
+    capsys.readouterr()
+    assert run([*arguments, "--json"]) == 0
+    document = json.loads(capsys.readouterr().out)
+    assert document["recommended_size"] == 7
+    assert document["points"][3]["result"]["concept"] == sl.load(saved).concept.to_json()
+
+
+def test_ctrl_c_gives_the_sizes_done_so_far(table, monkeypatch, capsys):
+    def interrupted_at_five(*arguments, **settings):
+        outcome = sl.learn(*arguments, **settings)
+        if settings["max_size"] == 5:
+            raise sl.Interrupted(outcome)
+        return outcome
+
+    monkeypatch.setattr(frontiers, "learn", interrupted_at_five)
+    assert run(["frontier", table, "--class", "decision-tree", "--json", "--time-limit", "1e6"]) == 130
+    document = json.loads(capsys.readouterr().out)
+    assert [(p["size"], p["held_out"] is None) for p in document["points"]] == [(1, False), (3, False), (5, True)]
+    with pytest.raises(sl.Interrupted) as interruption:
+        sl.frontier(sl.read(table), sl.DecisionTree())
+    assert interruption.value.outcome.concept.size == 3
+
+
+def test_a_search_cut_short_borrows_from_its_neighbours(monkeypatch):
+    def poor_at_five(sample, concept_class, **settings):
+        if settings["max_size"] != 5:
+            return sl.learn(sample, concept_class, **settings)
+        leaf = sl.learn(sample, concept_class, **settings | {"max_size": 1})
+        return replace(leaf, objectives=(replace(leaf.objectives[0], lower_bound=0),))
+
+    monkeypatch.setattr(frontiers, "learn", poor_at_five)
+    _, three, five, seven = sl.frontier(sl.Sample(*noisy()), sl.DecisionTree(), max_size=7).points
+    assert (five.errors, five.lower_bound, five.outcome.optimal) == (three.errors, seven.errors, False)
+
+
+def test_no_time_at_all_is_undecided(table, capsys):
+    assert run(["frontier", table, "--time-limit", "1e-9"]) == 4
+    assert "Undecided" in capsys.readouterr().out
