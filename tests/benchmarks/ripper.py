@@ -95,9 +95,8 @@ def main():
     parser.add_argument("--only", nargs="+", choices=list(RECORDED), default=list(RECORDED), metavar="NAME")
     asked = parser.parse_args()
 
-    print(
-        "| Table | RIPPER: rules | literals | training | held out | s | Ours: terms | literals | training | held out | s |"
-    )
+    measures = "literals | training errors | held-out errors | seconds"
+    print(f"| Table | RIPPER: rules | {measures} | solverlearn: terms | {measures} |")
     print("|---" + "|--:" * 10 + "|")
     pairs = []
     for name in asked.only:
