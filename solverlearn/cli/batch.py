@@ -30,10 +30,9 @@ def work_through(tasks: Mapping[str, "Task"], journal: "Journal", jobs: int | No
         with live_status() as show:
 
             def tick() -> None:
-                waiting = "; waiting for the cluster's workers" if scheduler and not journal.done else ""
-                show(time.monotonic() - started, f"{len(journal.done):,} of {len(tasks):,} tasks done{waiting}")
+                show(time.monotonic() - started, f"{len(journal.done):,} of {len(tasks):,} tasks done")
 
-            with closing(run_tasks(left, jobs, scheduler, tick)) as finished:
+            with closing(run_tasks(left, jobs, scheduler, tick, notify)) as finished:
                 for key, rows in finished:
                     journal.add(key, rows)
                     tick()

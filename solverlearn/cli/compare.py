@@ -51,7 +51,7 @@ def compare(
     html: Html = None,
     options: ReadOptions = DEFAULTS,
 ) -> None:
-    """Set the methods of a class, or all the classes, side by side on one file or many."""
+    """Set methods or classes side by side, on one file or many."""
     from solverlearn.engine.comparing import Rules
     from solverlearn.formats.result import json_text
     from solverlearn.lab import comparison

@@ -50,7 +50,7 @@ def experiment(
     no_plot: Annotated[bool, typer.Option("--no-plot", help="Draw nothing, which needs no extra.")] = False,
     html: Html = None,
 ) -> None:
-    """Measure generalisation or hardness over seeded trials, and write a CSV and a plot."""
+    """Run seeded trials, and write a CSV and a plot."""
     from solverlearn.lab.experiments import experiment_named
     from solverlearn.lab.journal import Journal, require_journal
     from solverlearn.lab.runner import require_runner
@@ -112,7 +112,7 @@ def _present(chosen: "Experiment", rows: list["Row"], output: str, plot: str | N
     say(chosen.description)
     for chart in charts:
         say()
-        say((chart.title, "bold"), (f" ({chart.y.label})" * (chart.y.label != chart.title.lower()), "dim"))
+        say((chart.heading, "bold"))
         say_table(chart.table())
     for caveat in caveats(rows):
         say()

@@ -70,16 +70,16 @@ def frontier(
             save(recommended, output)
         elif output is not None:
             notify(f"There is no concept to save in {output}.")
+        if html is not None:
+            from solverlearn.report.pages import write_frontier_page
+
+            write_frontier_page(html, data, frontiers, samples)
     finally:
         if as_json:
             documents = list(map(frontier_json, frontiers))
             sys.stdout.write(json_text(documents if len(documents) > 1 else documents[0]))
         else:
             _print(frontiers, samples)
-    if html is not None:
-        from solverlearn.report.pages import write_frontier_page
-
-        write_frontier_page(html, data, frontiers, samples)
     raise typer.Exit(Exit.INTERRUPTED if interrupted else Exit.DONE if decided else Exit.UNDECIDED)
 
 

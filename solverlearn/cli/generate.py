@@ -31,7 +31,7 @@ def planted(
     ] = None,
     test_samples: Annotated[int, typer.Option(metavar="M", min=1, help="Rows to draw for --test.")] = 1000,
 ) -> None:
-    """Random examples of a random concept of the class. The concept is shown on standard error."""
+    """Random examples of a random concept. The concept is shown on standard error."""
     import numpy as np
 
     from solverlearn.classes.table import class_named

@@ -33,7 +33,7 @@ def colouring(
     output: Output = None,
     decode: Decode = None,
 ) -> None:
-    """Examples that have a k-term DNF exactly if the graph has a k-colouring."""
+    """Graph colouring as k-term DNF. The fewest terms are the fewest colours."""
     from solverlearn.lab import families, hardness, hypergraphs
 
     _require_output(source, output, decode)
@@ -53,7 +53,7 @@ def set_splitting(
     output: Output = None,
     decode: Decode = None,
 ) -> None:
-    """Examples that have a 2-term DNF exactly if two parts can split every set."""
+    """Set splitting as 2-term DNF. One fits exactly if two parts can split every set."""
     from dataclasses import replace
 
     from solverlearn.lab import families, hardness, hypergraphs
@@ -77,7 +77,7 @@ def set_cover(
     output: Output = None,
     decode: Decode = None,
 ) -> None:
-    """Examples whose shortest monotone conjunction is the smallest set cover."""
+    """Set cover as monotone conjunction. The shortest is the smallest cover."""
     from solverlearn.core.outcome import Refuted
     from solverlearn.core.phrases import counted
     from solverlearn.lab import families, hardness, hypergraphs
@@ -87,13 +87,12 @@ def set_cover(
     sample = hardness.cover_sample(system)
     if decode is None:
         _deliver(sample, output, "Learn with --class monotone-conjunction --minimize size: the variables are the sets.")
-    outcome = _result(decode, sample)
+    outcome = _result(decode, sample, hardness.COVER_CLASSES)
     if isinstance(outcome, Refuted):
         elements = [row - 2 for row in outcome.certificate.rows if row > 1]
         most = outcome.run.max_size
         cover = "cover" if most is None else f"cover by {counted(most, 'set')}"
-        meaning = f"There is no {cover}." if outcome.run.concept_class == "monotone-conjunction" else None
-        raise _refuted(outcome, sample, meaning, "elements", [system.spelled(elements)])
+        raise _refuted(outcome, sample, f"There is no {cover}.", "elements", [system.spelled(elements)])
     solution = hardness.cover_from(outcome.concept, system)
     claim = f"A valid cover: {counted(len(solution.parts), 'set')} for all {len(system.vertices):,} elements."
     names = [f"set {system.edges.index(members) + 1}" for members in solution.parts]
@@ -115,12 +114,14 @@ def _deliver(sample: "Sample", output: str | None, advice: str) -> NoReturn:
     raise typer.Exit
 
 
-def _result(path: str, sample: "Sample") -> "Found | Refuted":
+def _result(path: str, sample: "Sample", classes: Sequence[str]) -> "Found | Refuted":
     from solverlearn.core.outcome import Unknown
     from solverlearn.formats.result_reading import load
 
     outcome = load(path)
     run = outcome.run
+    if run.concept_class not in classes:
+        raise InputError(f"{path} is about {run.concept_class}, but the reduction is to {' or '.join(classes)}")
     if isinstance(outcome, Unknown):
         say(("The result is undecided, so it encodes nothing.", "bold yellow"))
         raise typer.Exit(Exit.UNDECIDED)
@@ -132,8 +133,9 @@ def _result(path: str, sample: "Sample") -> "Found | Refuted":
 def _colourable(path: str, sample: "Sample", graph: "Hypergraph", noun: str) -> "Found":
     from solverlearn.classes.table import class_named
     from solverlearn.core.outcome import Refuted
+    from solverlearn.lab.hardness import COLOURING_CLASSES
 
-    outcome, order = _result(path, sample), len(graph.vertices)
+    outcome, order = _result(path, sample, COLOURING_CLASSES), len(graph.vertices)
     if not isinstance(outcome, Refuted):
         return outcome
     run = outcome.run
@@ -142,18 +144,12 @@ def _colourable(path: str, sample: "Sample", graph: "Hypergraph", noun: str) -> 
     if noun == "sets" and min(caps, default=2) >= 2:
         meaning = "There is no splitting."
     edges = [graph.edges[row - order - 1] for row in outcome.certificate.rows if order < row <= len(sample)]
-    about_terms = run.concept_class in ("dnf", "k-term-dnf")
-    raise _refuted(outcome, sample, meaning if about_terms else None, noun, list(map(graph.spelled, edges)))
+    raise _refuted(outcome, sample, meaning, noun, list(map(graph.spelled, edges)))
 
 
-def _refuted(
-    refuted: "Refuted", sample: "Sample", meaning: str | None, noun: str, witness: Sequence[str]
-) -> typer.Exit:
-    """`meaning` is None if the class that was refuted is not the reduction's."""
+def _refuted(refuted: "Refuted", sample: "Sample", meaning: str, noun: str, witness: Sequence[str]) -> typer.Exit:
     from solverlearn.engine.verifying import Verdict, verify
 
-    if meaning is None:
-        raise InputError(f"that no {refuted.run.concept_class} fits says nothing about the source problem")
     verdicts = {claim.verdict for claim in verify(refuted, sample)}
     if Verdict.FALSE in verdicts:
         raise InputError("the result's refutation does not hold for this instance")

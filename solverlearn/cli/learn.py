@@ -87,15 +87,15 @@ def learn(
     try:
         if output is not None:
             write_atomically(output, json_text(result))
+        if html is not None:
+            from solverlearn.report.pages import write_learning_page
+
+            write_learning_page(html, data, outcomes, samples)
     finally:
         if as_json:
             sys.stdout.write(json_text(result))
         else:
             _print(outcomes, samples, form)
-    if html is not None:
-        from solverlearn.report.pages import write_learning_page
-
-        write_learning_page(html, data, outcomes, samples)
     if certify:
         _warn_of_missing_proofs(outcomes)
     raise typer.Exit(Exit.INTERRUPTED if interrupted else _exit_code(outcomes))

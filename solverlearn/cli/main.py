@@ -36,7 +36,7 @@ app = typer.Typer(
 )
 for command in (learn, verify, predict, frontier, compare, encode, pac, experiment, classes):
     app.command()(command)
-generate = typer.Typer(no_args_is_help=True, help="Make examples: planted concepts, truth tables and hard instances.")
+generate = typer.Typer(no_args_is_help=True, help="Make planted examples, truth tables and hard instances.")
 for kind in (planted, formula, colouring, set_splitting, set_cover):
     generate.command()(kind)
 generate.command("coloring", hidden=True)(colouring)

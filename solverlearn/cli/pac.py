@@ -39,9 +39,10 @@ def pac(
     ] = None,
     as_json: flags.Json = False,
 ) -> None:
-    """How many examples a true error of epsilon takes, or what so many examples promise."""
+    """Relate sample size, true error and confidence."""
     from solverlearn.classes.capacity import Quantity
     from solverlearn.classes.table import class_named
+    from solverlearn.core.phrases import counted
     from solverlearn.pac.bounds import OccamBound, bound_for, require_probability
 
     require_probability("--delta", delta)
@@ -68,7 +69,8 @@ def pac(
         raise InputError("-n must say how many variables or dimensions there are")
     asked = class_named(class_name, k)
     output = asked.route(method).outputs or asked
-    subject = f"{output.title} on {n:,} {'dimension' if output.geometric else 'variable'}{'s' * (n != 1)}"
+    space = f"in {counted(n, 'dimension')}" if output.geometric else f"on {counted(n, 'Boolean variable')}"
+    subject = f"{output.title} {space}"
     facts |= {"k": asked.parameter, "output_class": output.name}
     _answer(bound_for(output, n, agnostic, vc), subject, facts, epsilon, samples, as_json)
 
@@ -84,12 +86,12 @@ def _answer(
     if samples is None:
         assert epsilon is not None
         samples, vacuous = bound.samples(epsilon, delta), False
-        headline = f"{_large(samples)} examples are enough."
+        headline = "1 example is enough." if samples == 1 else f"{_large(samples)} examples are enough."
     else:
         epsilon = bound.epsilon(samples, delta)
         vacuous = Guarantee(bound.name, epsilon, delta, subject).vacuous
-        headline = f"{_large(samples)} examples promise " + ("nothing: the bound is vacuous." if vacuous else "")
-        headline += "" if vacuous else f"an error of at most {percent(epsilon, math.ceil)}."
+        promised = "nothing: the bound is vacuous" if vacuous else f"an error of at most {percent(epsilon, math.ceil)}"
+        headline = f"{_large(samples)} {'example promises' if samples == 1 else 'examples promise'} {promised}."
     if as_json:
         answer = {"samples": samples, "epsilon": epsilon if math.isfinite(epsilon) else 1.0, "vacuous": vacuous}
         basis = {"bound": bound.name, "capacity": capacity if math.isfinite(capacity) else None}

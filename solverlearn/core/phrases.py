@@ -37,8 +37,8 @@ def counted(count: int | Fraction, noun: str) -> str:
 
 def percent(share: float, rounding: Callable[[float], int] = round) -> str:
     """To a tenth of a percent, or to two digits if that is finer. A bound should be rounded away from its claim."""
-    places = max(1, -1 - Decimal(share).adjusted()) if share else 0
-    return f"{rounding(round(share * 10 ** (places + 2), 9)) / 10**places:.{places}f}%"
+    places = min(max(1, -1 - Decimal(share).adjusted()), 20) if share else 0
+    return f"{rounding(float(f'{share * 10 ** (places + 2):.12g}')) / 10**places:.{places}f}%"
 
 
 def listed(items: Iterable[object], most: int = 12) -> str:

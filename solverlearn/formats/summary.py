@@ -83,7 +83,7 @@ def promise(guarantee: Guarantee) -> str:
     if guarantee.bound is None:
         return f"No promise for new rows: {guarantee.basis}."
     if guarantee.vacuous:
-        return f"No promise for new rows: the {guarantee.basis} is vacuous on so few."
+        return f"No promise for new rows: the {guarantee.basis} is vacuous at this sample size."
     most, confidence = percent(guarantee.epsilon, math.ceil), f"{1 - guarantee.delta:.0%}"
     return f"On new i.i.d. rows: at most {most} wrong, with {confidence} confidence ({guarantee.basis})."
 

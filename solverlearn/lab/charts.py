@@ -26,7 +26,7 @@ class Axis:
     def text(self, value: float) -> str:
         if self.unit == "share":
             return percent(value) if value == 0 or value >= 1e-4 else "<0.01%"
-        return f"{value:.3f}" if self.unit == "seconds" else f"{value:,.6g}"
+        return f"{value:.3f}" if self.unit == "seconds" else f"{round(value, 1):,.10g}"
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,18 @@ class Chart:
     levels: Mapping[str, float] = field(default_factory=dict)
     marks: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def heading(self) -> str:
+        """For the table, which has no axis to say what its numbers are."""
+        same = self.y.label.startswith(self.title.lower())
+        return self.y.label.capitalize() if same else f"{self.title} ({self.y.label})"
+
     def table(self) -> TextTable:
+        """One line for each measurement; a bound may be drawn through more points."""
         values = [dict(series.points) for series in self.series]
+        measured = {x for series in self.series if series.style != "bound" for x, _ in series.points}
         lines = [
             (self.x.text(x), *(self.y.text(column[x]) if x in column else "" for column in values))
-            for x in sorted(set[float]().union(*values))
+            for x in sorted(measured)
         ]
         return (self.x.label, *(series.name for series in self.series)), *lines

@@ -1,8 +1,9 @@
 """Running tasks on a Dask cluster that the user has started."""
 
+import logging
+import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -10,13 +11,16 @@ from solverlearn.core.errors import InputError, import_extra
 from solverlearn.lab.tasks import Finished, Row, Task
 
 _CONNECT_SECONDS = 5
-_TICK_SECONDS = 0.2
+_TICK_SECONDS = 0.05
 _IN_FLIGHT = 512
 
 
-def run_on_cluster(tasks: Mapping[str, Task], address: str, tick: Callable[[], None]) -> Iterator[Finished]:
+def run_on_cluster(
+    tasks: Mapping[str, Task], address: str, tick: Callable[[], None], notify: Callable[[str], None]
+) -> Iterator[Finished]:
     """The scheduler gives a dead worker's tasks to another. Cancelling stops no task, so each keeps its deadline."""
     distributed = import_extra("distributed", "dask", "--scheduler")
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs a traceback for what is reported below.
     if not address.strip():
         raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
     try:
@@ -26,14 +30,15 @@ def run_on_cluster(tasks: Mapping[str, Task], address: str, tick: Callable[[], N
     waiting = iter(tasks.items())
     running: dict[Any, str] = {}
     try:
+        if not client.nthreads():
+            notify(f"The cluster has no worker yet; waiting for one (dask worker {address}).")
         while True:
             for key, task in islice(waiting, _IN_FLIGHT - len(running)):
                 running[client.submit(_run, task, pure=False)] = key
             if not running:
                 return
             tick()
-            with suppress(TimeoutError):
-                distributed.wait(list(running), _TICK_SECONDS, "FIRST_COMPLETED")
+            time.sleep(_TICK_SECONDS)
             for future in [future for future in running if future.done()]:
                 key = running.pop(future)
                 try:

@@ -2,19 +2,22 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.core import bits
+from solverlearn.core import bits, limits
 from solverlearn.core.arrays import default_names
-from solverlearn.core.column import Column
+from solverlearn.core.bits import Flags
+from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import Floats, evaluate
-from solverlearn.core.expression import Coordinate, Expression, Literal, Xor, atoms, feature_of
+from solverlearn.core.expression import Coordinate, Expression, Literal, atoms, feature_of
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.lab.examples import labelled, require_room
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
@@ -22,6 +25,9 @@ from solverlearn.pac.binomial import ErrorRate, binomial_interval
 _MOST_GRID_ROWS = 1 << 20
 _ESTIMATE_ROWS = 50_000
 _PLACES = 3
+
+Teacher = Expression | Callable[[Any], Any]
+"""What labels the rows: a formula, or a function from a matrix of rows to a truth value for each."""
 
 
 @dataclass(frozen=True)
@@ -43,30 +49,30 @@ class Distribution(ABC):
     def _marginal(self) -> tuple[Column, Floats]:
         """A column that holds each value once, in order, and their probabilities."""
 
-    def draw(self, target: Expression, count: int, rng: np.random.Generator, noise: float = 0) -> Sample:
+    def draw(self, target: Teacher, count: int, rng: np.random.Generator, noise: float = 0) -> Sample:
         """Rows labelled by the target, each label flipped with probability `noise`."""
         if not 0 <= noise <= 1:
             raise InputError(f"--noise is a probability from 0 to 1, not {noise:g}")
         frame = self._frame(default_names(self.n), count, rng)
-        return labelled(frame, bits.unpack(evaluate(target, frame), count) ^ (rng.random(count) < noise))
+        return labelled(frame, _accepted(target, frame) ^ (rng.random(count) < noise))
 
-    def true_error(self, concept: Expression, target: Expression, rng: np.random.Generator) -> ErrorRate:
+    def true_error(self, concept: Expression, target: Teacher, rng: np.random.Generator) -> ErrorRate:
         """Exact if the two tell few enough cases apart to list them; otherwise from fresh rows, at 95% confidence."""
-        differing = Xor((concept, target))
         tests: dict[str, set[Coordinate]] = {}
-        for atom in atoms(differing):
+        for atom in [*(default_names(self.n) if callable(target) else atoms(target)), *atoms(concept)]:
             tests.setdefault(feature_of(atom), set()).add(atom)
         cases = {name: self._cases(each) for name, each in tests.items()}
         count = math.prod(len(chances) for _, chances in cases.values())
         if count > _MOST_GRID_ROWS:
-            wrong = evaluate(differing, self._frame(list(tests), _ESTIMATE_ROWS, rng))
-            return binomial_interval(wrong.bit_count(), _ESTIMATE_ROWS)
+            fresh = self._frame(list(tests), min(_ESTIMATE_ROWS, limits.CELLS // (2 * len(tests))), rng)
+            return binomial_interval(int((_accepted(concept, fresh) ^ _accepted(target, fresh)).sum()), fresh.count)
         columns, weights = [], np.ones(1)
         for name, (column, chances) in cases.items():
             codes = np.tile(column.codes.repeat(len(weights)), count // (len(weights) * len(chances)))
             columns.append(replace(column, name=name, codes=codes))
             weights = np.outer(chances, weights).ravel()
-        error = min(1.0, float(weights[bits.unpack(evaluate(differing, Frame(tuple(columns), count)), count)].sum()))
+        grid = Frame(tuple(columns), count)
+        error = min(1.0, float(weights[_accepted(concept, grid) ^ _accepted(target, grid)].sum()))
         return ErrorRate(error, error, error)
 
     def _frame(self, names: list[str], count: int, rng: np.random.Generator) -> Frame:
@@ -114,6 +120,16 @@ def reach(n: int) -> Decimal:
 
 def natural_distribution(concept_class: ConceptClass, n: int, bias: float = 0.5) -> Distribution:
     return (RandomPoints if concept_class.geometric else RandomBits)(n, bias)
+
+
+def _accepted(teacher: Teacher, frame: Frame) -> Flags:
+    if not callable(teacher):
+        return bits.unpack(evaluate(teacher, frame), frame.count)
+    cells = [column.codes.astype(int) if column.kind is Kind.BOOLEAN else column.floats() for column in frame.columns]
+    answers = np.asarray(teacher(np.column_stack(cells)))
+    if answers.shape != (frame.count,) or not np.isin(answers, (0, 1)).all():
+        raise InputError("a function as the target takes a matrix, and returns true or false for each of its rows")
+    return answers.astype(np.bool_)
 
 
 def _seen_levels_only(column: Column) -> Column:

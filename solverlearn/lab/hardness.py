@@ -14,6 +14,10 @@ from solverlearn.core.sample import Sample
 from solverlearn.lab.examples import frame_of_bits, labelled, require_room
 from solverlearn.lab.hypergraphs import Hypergraph
 
+COLOURING_CLASSES = ("dnf", "k-term-dnf")
+COVER_CLASSES = ("monotone-conjunction", "conjunction")
+"""The classes whose concepts, bounds and refutations carry back to the source problem."""
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -63,8 +67,6 @@ def colouring_from(concept: Concept, graph: Hypergraph) -> Solution:
 def cover_from(concept: Concept, system: Hypergraph) -> Solution:
     """Each variable of the conjunction is a chosen set."""
     formula = concept.expression
-    while isinstance(formula, Or) and len(formula.parts) == 1:
-        formula = formula.parts[0]
     variables = {Literal(f"x{index + 1}", Op.EQ, 1): members for index, members in enumerate(system.edges)}
     if isinstance(formula, Or) or not all(part in variables for part in parts_of(formula)):
         raise InputError("only an AND of variables encodes a cover: learn with --class monotone-conjunction")

@@ -31,22 +31,24 @@ class Hypergraph:
 def read_graph(source: Source) -> Hypergraph:
     """A DIMACS .col file. An edge that is listed both ways round counts once."""
     with naming(source):
-        order, edges = None, dict[tuple[int, int], None]()
+        order, declared, edges = None, 0, []
         for number, (kind, *rest) in _lines(source):
-            if kind == "p" and order is None and len(rest) == 3 and _WHOLE.fullmatch(rest[1]) and int(rest[1]):
-                order = int(rest[1])
+            if kind == "p" and order is None and len(rest) == 3 and all(map(_WHOLE.fullmatch, rest[1:])):
+                order, declared = map(int, rest[1:])
             elif kind == "e" and order is not None and len(rest) in (2, 3) and all(map(_WHOLE.fullmatch, rest[:2])):
                 ends = sorted(map(int, rest[:2]))
                 if ends[0] < 1 or ends[1] > order:
                     raise InputError(f"line {number}: the vertices are numbered from 1 to {order:,}")
-                edges[ends[0] - 1, ends[1] - 1] = None
+                edges.append((ends[0] - 1, ends[1] - 1))
             elif not kind.startswith("c") and kind != "n":
                 expected = "'p edge VERTICES EDGES'" if order is None else "'e VERTEX VERTEX'"
                 raise InputError(f"line {number}: a DIMACS graph has {expected} here")
-        if order is None:
-            raise InputError("a DIMACS graph needs a line 'p edge VERTICES EDGES'")
-        require_room(order + len(edges), order)
-        return Hypergraph.of(order, edges)
+        if not order:
+            raise InputError("a DIMACS graph needs a line 'p edge VERTICES EDGES', and a vertex")
+        if len(edges) < declared != 2 * len(edges):  # Some published files count each edge twice.
+            raise InputError(f"it declares {declared:,} edges but lists {len(edges):,}, so it seems cut short")
+        require_room(order + len(set(edges)), order)
+        return Hypergraph.of(order, dict.fromkeys(edges))
 
 
 def read_sets(source: Source) -> Hypergraph:

@@ -1,6 +1,8 @@
 """Valiant's learner: draw as many examples as the bound asks for, and fit them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learning import learn
 from solverlearn.engine.request import require_whole
-from solverlearn.lab.distributions import Distribution, RandomBits
+from solverlearn.lab.distributions import Distribution, RandomBits, Teacher
 from solverlearn.lab.parsing import parse_formula, require_variables
 from solverlearn.pac.binomial import ErrorRate
 from solverlearn.pac.bounds import samples_needed
@@ -28,7 +30,7 @@ class Trial:
 
 def pac_learn(
     concept_class: ConceptClass,
-    target: Concept | str,
+    target: Concept | str | Callable[[Any], Any],
     distribution: Distribution,
     *,
     epsilon: float,
@@ -40,8 +42,9 @@ def pac_learn(
 ) -> Trial:
     """Draw enough examples of the target that, with probability 1 - delta, the concept is wrong on at most epsilon.
 
-    The target is a concept over x1 to xn, or a formula such as "x1 & ~x3". If it lies outside the class, the outcome
-    may be `Refuted`; `agnostic` then gives a concept within epsilon of the class's best, if `outcome.optimal`.
+    The target is a concept over x1 to xn, a formula such as "x1 & ~x3", or a function from a matrix of rows to their
+    labels. If it lies outside the class, the outcome may be `Refuted`; `agnostic` then asks for the fewest errors,
+    which if `outcome.optimal` is within epsilon of the class's best.
 
     >>> from solverlearn import Conjunction, RandomBits
     >>> trial = pac_learn(Conjunction(), "x1 & ~x3", RandomBits(10), epsilon=0.1, delta=0.05)
@@ -50,20 +53,27 @@ def pac_learn(
     """
     if not isinstance(concept_class, ConceptClass) or not isinstance(distribution, Distribution):
         raise InputError("expected a class, a target and a distribution, as in Parity(), 'x1 ^ x2', RandomBits(10)")
-    if not isinstance(target, Concept | str):
-        raise InputError(f"the target is a concept or a formula such as 'x1 & ~x3', not {type(target).__name__}")
     require_whole("seed", seed, 0)
     output = concept_class.route(method).outputs or concept_class
-    if not isinstance(distribution, RandomBits) and not (output.geometric and isinstance(target, Concept)):
-        raise InputError("on points, the class must be geometric, such as Rectangle(), and the target a concept")
-    formula = parse_formula(target) if isinstance(target, str) else target.expression
-    require_variables(formula, distribution.n)
+    if not isinstance(distribution, RandomBits) and (isinstance(target, str) or not output.geometric):
+        raise InputError("points go with a geometric class, such as Ball(), and a concept or function as the target")
+    teacher = _teacher(target, distribution.n)
     count = samples_needed(
         concept_class, distribution.n, epsilon=epsilon, delta=delta, agnostic=agnostic, method=method
     )
     rng = np.random.default_rng(seed)
-    sample = distribution.draw(formula, count, rng)
+    sample = distribution.draw(teacher, count, rng)
     goals = "errors" if agnostic else ()
     outcome = learn(sample, concept_class, method=method, minimize=goals, time_limit=time_limit, seed=seed)
-    error = distribution.true_error(outcome.concept.expression, formula, rng) if isinstance(outcome, Found) else None
+    error = distribution.true_error(outcome.concept.expression, teacher, rng) if isinstance(outcome, Found) else None
     return Trial(sample, outcome, error)
+
+
+def _teacher(target: Concept | str | Callable[[Any], Any], n: int) -> Teacher:
+    if callable(target):
+        return target
+    if not isinstance(target, Concept | str):
+        raise InputError(f"the target is a concept, a formula or a function, not {type(target).__name__}")
+    formula = parse_formula(target) if isinstance(target, str) else target.expression
+    require_variables(formula, n)
+    return formula

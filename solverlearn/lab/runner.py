@@ -22,13 +22,17 @@ _ATTEMPTS = 2
 
 
 def run_tasks(
-    tasks: Mapping[str, Task], jobs: int | None, scheduler: str | None, tick: Callable[[], None] = lambda: None
+    tasks: Mapping[str, Task],
+    jobs: int | None,
+    scheduler: str | None,
+    tick: Callable[[], None] = lambda: None,
+    notify: Callable[[str], None] = lambda _: None,
 ) -> Generator[Finished, None, None]:
     """Each task's key and rows, as they finish. Closing the generator ends the local workers."""
     require_runner(jobs, scheduler)
     workers = min(jobs or available_cores(), len(tasks))
     if scheduler is not None:
-        yield from run_on_cluster(tasks, scheduler, tick)
+        yield from run_on_cluster(tasks, scheduler, tick, notify)
     elif jobs == 1 or len(tasks) == 1:
         yield from ((key, task.run()) for key, task in tasks.items())
     else:

@@ -1,5 +1,6 @@
 """Self-contained pages: no script, no link, and nothing to fetch."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -30,12 +31,12 @@ _LONGEST_FORMULA = 600
 def write_learning_page(path: StrPath, data: str, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> None:
     """There are no samples if time ran out before the data was read."""
     pairs = zip_longest(outcomes, samples)
-    _write(path, "learn", source_name(data), [outcome_section(_label(pair[1], samples), *pair) for pair in pairs])
+    _write(path, "learn", _file_name(data), [outcome_section(_label(pair[1], samples), *pair) for pair in pairs])
 
 
 def write_frontier_page(path: StrPath, data: str, frontiers: Sequence[Frontier], samples: Sequence[Sample]) -> None:
     pairs = zip_longest(frontiers, samples)
-    _write(path, "frontier", source_name(data), [frontier_section(_label(pair[1], samples), *pair) for pair in pairs])
+    _write(path, "frontier", _file_name(data), [frontier_section(_label(pair[1], samples), *pair) for pair in pairs])
 
 
 def write_comparison_page(path: StrPath, rows: Sequence[Row]) -> None:
@@ -51,9 +52,9 @@ def write_comparison_page(path: StrPath, rows: Sequence[Row]) -> None:
 
 def write_experiment_page(path: StrPath, experiment: Experiment, rows: Sequence[Row]) -> None:
     charts = experiment.charts(rows)
-    pictures = [chart_picture(chart, f"{chart.title}, by {chart.x.label}.") for chart in charts]
+    pictures = [chart_picture(chart, f"{chart.y.label.capitalize()}, against {chart.x.label}.") for chart in charts]
     blocks = [Block("", pictures=pictures, notes=caveats(rows))]
-    blocks += [Block(chart.title, table=chart.table(), notes=[f"{chart.y.label.capitalize()}."]) for chart in charts]
+    blocks += [Block(chart.heading, table=chart.table()) for chart in charts]
     settings = {
         flag_for(name): ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
         for name, value in asdict(experiment).items()
@@ -61,6 +62,11 @@ def write_experiment_page(path: StrPath, experiment: Experiment, rows: Sequence[
     }
     section = Section("", blocks, [experiment.question, experiment.description], facts=settings)
     _write(path, "experiment", experiment.name, [section])
+
+
+def _file_name(data: str) -> str:
+    """Without its folders, since a page gets passed around."""
+    return source_name(os.path.basename(data))
 
 
 def _label(sample: Sample | None, samples: Sequence[Sample]) -> str:

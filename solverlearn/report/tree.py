@@ -12,7 +12,7 @@ from solverlearn.core.expression import TRUE, Cases, Expression, atoms, constant
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import counted, phrase, printable
 from solverlearn.core.sample import Sample
-from solverlearn.report.figures import BLUE, GREY, INK, ORANGE, Picture, embedded, new_figure, shortened
+from solverlearn.report.figures import BLUE, GREY, INK, ORANGE, Picture, embedded, new_figure
 
 _MOST_LITERALS = 40
 _LINE = 16
@@ -55,12 +55,16 @@ def _grown(expression: Expression, sample: Sample, rows: Bits, depth: int) -> _N
         passing = rows & evaluate(test, sample.frame)
         outcomes = (result, passing), (Cases(tuple(later), expression.otherwise), rows ^ passing)
         children = [_grown(part, sample, reached, depth + 1) for part, reached in outcomes]
-        return _Node(textwrap.fill(phrase(test), _LINE, max_lines=3, placeholder="…"), INK, depth, children)
+        return _Node(_wrapped(phrase(test), 3), INK, depth, children)
     positive = expression == TRUE
     text = printable(sample.target.label(positive)) if expression == constant(positive) else phrase(expression)
     wrong = (rows & (evaluate(expression, sample.frame) ^ sample.positives)).bit_count()
     counts = counted(rows.bit_count(), "row") + f"\n{wrong:,} wrong" * bool(wrong)
-    return _Node(f"{shortened(text, _LINE + 2)}\n{counts}", BLUE if positive else ORANGE, depth)
+    return _Node(f"{_wrapped(text, 2)}\n{counts}", BLUE if positive else ORANGE, depth)
+
+
+def _wrapped(text: str, lines: int) -> str:
+    return textwrap.fill(text, _LINE, max_lines=lines, placeholder="…", break_on_hyphens=False)
 
 
 def _in_order(node: _Node) -> list[_Node]:

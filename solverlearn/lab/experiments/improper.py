@@ -1,7 +1,8 @@
 """k-term DNF by SAT against k-CNF by reduction, in examples needed and in time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _MOST_SAMPLES = 20_000
 class ProperVersusImproper(Experiment):
     """A row is the first size at which a learner's true error is at most epsilon, with the seconds of that fit."""
 
-    trials: int = 15
+    trials: int = 12
     n: tuple[int, ...] = (6, 8, 10, 12, 14, 16)
     k: int = 3
     epsilon: float = 0.1
@@ -65,12 +66,12 @@ class ProperVersusImproper(Experiment):
             yield row | {"method": method} | ({"samples": count} if reached else {"verdict": "unknown"})
 
     def charts(self, rows: Sequence[Row]) -> list[Chart]:
-        def medians(column: str) -> list[Series]:
+        def lines(column: str, summary: Callable[[list[Any]], Any]) -> list[Series]:
             learners = self._learners.items()
-            return [Series(name, self.curve(rows, column, np.median, method=method)) for method, name in learners]
+            return [Series(name, self.curve(rows, column, summary, method=method)) for method, name in learners]
 
-        x = Axis("variables")
+        x, examples, seconds = Axis("variables"), lines("samples", np.mean), lines("seconds", np.median)
         return [
-            Chart(f"Examples for a true error of {self.epsilon:g}", x, Axis("examples, median"), medians("samples")),
-            Chart("Time to fit those examples", x, Axis("seconds, median", "seconds", log=True), medians("seconds")),
+            Chart(f"Examples for a true error of {self.epsilon:g}", x, Axis("examples, mean"), examples),
+            Chart("Time to fit those examples", x, Axis("seconds, median", "seconds", log=True), seconds),
         ]

@@ -12,14 +12,14 @@ from solverlearn.lab.experiments.base import FIT_COLUMNS, Experiment, World, onl
 from solverlearn.lab.tasks import Row
 from solverlearn.pac.bounds import Bound, bound_for, require_probability
 
-_STEPS = 8
+_SHARES = (0.035, 0.07, 0.15, 0.25, 0.35, 0.5, 0.7, 1, 1.5)
 
 
 @dataclass(frozen=True)
 class Pac(Experiment):
-    """Without `samples`, the sizes rise to the one that the bound prescribes."""
+    """Without `samples`, the sizes are shares of the one that the bound prescribes."""
 
-    trials: int = 300
+    trials: int = 250
     class_name: str = "conjunction"
     n: tuple[int, ...] = (10,)
     k: int | None = None
@@ -48,14 +48,14 @@ class Pac(Experiment):
     def check(self) -> None:
         require_probability("--epsilon", self.epsilon)
         require_probability("--delta", self.delta)
-        require_sizes(self.n, self.samples or [self._prescribed])
+        prescribed = self._prescribed
+        require_sizes(self.n, self.samples or [2 * prescribed])
         World(self._class, only("-n", self.n), np.random.default_rng(0), self.size)
-        bound_for(self._class, self.n[0])
 
     @property
     def values(self) -> Sequence[int]:
-        most = self._prescribed
-        return self.samples or sorted({round(m) for m in np.geomspace(min(5, most), most, _STEPS).tolist()})
+        prescribed = self._prescribed
+        return self.samples or sorted({max(1, round(prescribed * share)) for share in _SHARES})
 
     @property
     def description(self) -> str:
@@ -74,14 +74,15 @@ class Pac(Experiment):
         bound, x = self._bound, Axis("examples", log=True)
         marks = {f"{self._prescribed:,} prescribed": self._prescribed} if self._prescribed <= max(self.values) else {}
         worst = self.curve(rows, "true_error", lambda errors: np.quantile(errors, 1 - self.delta, method="higher"))
+        sizes = sorted({*self.values, *map(round, np.geomspace(min(self.values), max(self.values), 100).tolist())})
         errors = [
             Series("mean", self.curve(rows, "true_error")),
             Series(f"{1 - self.delta:g} quantile", worst),
-            Series("bound", [(m, min(1, bound.epsilon(m, self.delta))) for m in self.values], "bound"),
+            Series("bound", [(m, min(1, bound.epsilon(m, self.delta))) for m in sizes], "bound"),
         ]
         failures = [
             Series("measured", self.curve(rows, "failed")),
-            Series("bound", [(m, bound.delta(m, self.epsilon)) for m in self.values], "bound"),
+            Series("bound", [(m, bound.delta(m, self.epsilon)) for m in sizes], "bound"),
         ]
         failing = f"Trials with a true error above {self.epsilon:g}"
         return [

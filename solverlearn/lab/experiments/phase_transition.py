@@ -1,5 +1,6 @@
 """The share of random samples that have a k-term DNF, and the time to tell, as the sample grows."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,16 +22,17 @@ from solverlearn.lab.experiments.base import Experiment, only, require_sizes, sh
 from solverlearn.lab.tasks import Row
 from solverlearn.solvers.supervise import supervise
 
+_SHARES = (0.3, 0.5, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4, 1.8, 2.5, 3.5, 5)
 _METHOD = "sat-plain"
 """One textbook formula for the whole sample, so that the time is the solver's and no shortcut's."""
 
 
 @dataclass(frozen=True)
 class PhaseTransition(Experiment):
-    """Without `samples`, the sizes lie round the point where the labels hold as many bits as a concept."""
+    """Without `samples`, the sizes lie round 2.5 k log2(n), which is about where the share falls."""
 
     trials: int = 30
-    n: tuple[int, ...] = (16,)
+    n: tuple[int, ...] = (20,)
     k: int = 4
     samples: tuple[int, ...] = ()
 
@@ -49,8 +51,8 @@ class PhaseTransition(Experiment):
     @property
     def values(self) -> Sequence[int]:
         n = self.n[0]
-        step = max(1, round(self.k * n**0.5 / 2.7))
-        return self.samples or sorted({min(step * i, 2**n) for i in range(2, 15)})
+        middle = 2.5 * self.k * math.log2(max(n, 2))
+        return self.samples or sorted({min(math.ceil(middle * share), 2**n) for share in _SHARES})
 
     @property
     def description(self) -> str:
@@ -69,7 +71,7 @@ class PhaseTransition(Experiment):
         yield {"verdict": verdicts[-1], "seconds": deadline.elapsed}
 
     def charts(self, rows: Sequence[Row]) -> list[Chart]:
-        x, found = Axis("examples"), self.curve(rows, "verdict", share_found)
+        x, found = Axis("examples", log=True), self.curve(rows, "verdict", share_found)
         shares = [Series("found", found)]
         if any(row["verdict"] not in ("found", "none") for row in rows):
             possible = self.curve(rows, "verdict", lambda verdicts: 1 - verdicts.count("none") / len(verdicts))
