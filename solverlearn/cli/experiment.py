@@ -34,6 +34,9 @@ def experiment(
     size: Annotated[int | None, typer.Option(metavar="S", help="The planted concept's size.")] = None,
     samples: Annotated[str | None, typer.Option(metavar="M,...", help="Sample sizes; for noise just one.")] = None,
     noise: Annotated[str | None, typer.Option(metavar="P,...", help="Chances that a label is flipped.")] = None,
+    vertices: Annotated[
+        str | None, typer.Option(metavar="N,...", help="For proper-vs-improper: the sizes of the hard samples.")
+    ] = None,
     epsilon: Annotated[float | None, typer.Option(metavar="E", help="The true error to reach.")] = None,
     delta: Annotated[float | None, typer.Option(metavar="D", help="The chance of failure allowed.")] = None,
     trials: Annotated[int | None, typer.Option(metavar="N", help="Trials at each point.")] = None,
@@ -58,6 +61,7 @@ def experiment(
     lists = {
         "n": _list("-n", n, int),
         "samples": _list("--samples", samples, int),
+        "vertices": _list("--vertices", vertices, int),
         "noise": _list("--noise", noise, float),
     }
     numbers = {"k": k, "size": size, "epsilon": epsilon, "delta": delta, "trials": trials, "time_limit": time_limit}

@@ -44,7 +44,7 @@ def colouring(
     found = _colourable(decode, sample, graph, "edges")
     solution = hardness.colouring_from(found.concept, graph)
     claim = f"A valid {len(solution.parts)}-colouring: each of the {len(graph.edges):,} edges joins two colours."
-    _show(solution, graph, claim, [f"colour {number}" for number in range(1, len(solution.parts) + 1)], found)
+    _show(solution, graph, claim, "colour", found)
 
 
 def set_splitting(
@@ -68,7 +68,7 @@ def set_splitting(
     if solution.fault is None and len(solution.parts) > 2:
         solution = replace(solution, fault=f"it has {len(solution.parts)} parts, not 2")
     claim = f"A valid splitting: each of the {len(graph.edges):,} sets meets both parts."
-    _show(solution, graph, claim, [f"part {number}" for number in range(1, len(solution.parts) + 1)], found)
+    _show(solution, graph, claim, "part", found)
 
 
 def set_cover(
@@ -95,8 +95,7 @@ def set_cover(
         raise _refuted(outcome, sample, f"There is no {cover}.", "elements", [system.spelled(elements)])
     solution = hardness.cover_from(outcome.concept, system)
     claim = f"A valid cover: {counted(len(solution.parts), 'set')} for all {len(system.vertices):,} elements."
-    names = [f"set {system.edges.index(members) + 1}" for members in solution.parts]
-    _show(solution, system, claim, names, outcome)
+    _show(solution, system, claim, "set", outcome)
 
 
 def _require_output(source: str, output: str | None, decode: str | None) -> None:
@@ -166,13 +165,13 @@ def _refuted(refuted: "Refuted", sample: "Sample", meaning: str, noun: str, witn
     return typer.Exit(Exit.NONE)
 
 
-def _show(solution: "Solution", graph: "Hypergraph", claim: str, names: Sequence[str], found: "Found") -> None:
+def _show(solution: "Solution", graph: "Hypergraph", claim: str, noun: str, found: "Found") -> None:
     say((claim, "bold green") if solution.fault is None else (f"Not a solution: {solution.fault}.", "bold red"))
     least = max((goal.lower_bound for goal in found.objectives[:1] if goal.name == "size"), default=0)
     if solution.fault is None and least >= len(solution.parts) == found.concept.size and least > 1:
         say("The result says that fewer cannot do it.")
     say()
-    for name, members in zip(names, solution.parts, strict=True):
-        say(f"  {name}: {graph.spelled(members)}")
+    for number, members in solution.parts.items():
+        say(f"  {noun} {number}: {graph.spelled(members)}")
     if solution.fault is not None:
         raise typer.Exit(Exit.NONE)

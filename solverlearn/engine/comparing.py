@@ -56,9 +56,10 @@ def compare(
     Each method has `time_limit` seconds and one core. Its time-out or refusal does not stop the others.
 
     >>> from solverlearn import Conjunction
-    >>> entries = compare(Sample([[0, 1], [1, 1]], [0, 1]), Conjunction())
-    >>> [(entry.outcome.run.method, str(entry.outcome.concept)) for entry in entries][0]
-    ('reduction', 'x1')
+    >>> for entry in compare(Sample([[0, 1], [1, 1]], [0, 1]), Conjunction(), minimize="size"):
+    ...     print(entry.outcome.run.method, entry.outcome.concept)
+    reduction x1
+    sat x1
     """
     rules = Rules(minimize, max_errors, time_limit, seed)
     rules.check(sample)

@@ -121,7 +121,7 @@ def notes(rows: Sequence[Row]) -> list[str]:
     """The key to those words and marks that the tables have."""
     lines = list(map(_shown, rows))
     key = {
-        "A size with * is proved smallest.": any(line["size"].endswith("*") for line in lines),
+        "A number with * is proved least.": any("*" in line["size"] + line["errors"] for line in lines),
         "An improper concept fits, but lies in a larger class.": any(line["verdict"] == "improper" for line in lines),
         "Features are counted after the reductions; variables and clauses are those of the last problem solved.": lines,
         "Test errors come with an exact 95% interval.": any("(" in line["test error"] for line in lines),
@@ -134,14 +134,14 @@ def _shown(row: Row) -> dict[str, str]:
     verdict = "refused" if row["refused"] else {"unknown": "undecided"}.get(row["status"], row["status"])
     output = concept_class.route(row["method"]).outputs or concept_class
     size = counted(row["size"], output.form.unit) if found and output.has_size else ""
-    proved = any(goal["name"] == "size" and goal["value"] == goal["lower_bound"] for goal in row["objectives"])
+    proved = {goal["name"]: "*" for goal in row["objectives"] if goal["value"] == goal["lower_bound"]}
     test = row["test_interval"] and ErrorRate(row["test_error"], *row["test_interval"])
     return {
         "class": concept_class.name + ("" if row["k"] is None else f" -k {row['k']}"),
         "method": row["method"],
         "verdict": "improper" if found and not row["proper"] else verdict,
-        "size": size + "*" * proved,
-        "errors": str(row["errors"]) if found and row["max_errors"] != 0 else "",
+        "size": size + proved.get("size", ""),
+        "errors": f"{row['errors']}{proved.get('errors', ' ')}" if found and row["max_errors"] != 0 else "",
         **{name: f"{row['problem_size'][name]:,}" if name in row["problem_size"] else "" for name in _PROBLEM_SIZES},
         "seconds": "" if row["refused"] else f"{row['seconds']:.2f}",
         "test error": "" if not test else percent(test.value) if (test.low, test.high) == (0, 1) else str(test),

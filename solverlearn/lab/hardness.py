@@ -1,6 +1,6 @@
 """The reductions that make learning NP-hard, each with its way back to the source problem."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +21,9 @@ COVER_CLASSES = ("monotone-conjunction", "conjunction")
 
 @dataclass(frozen=True)
 class Solution:
-    """Colour classes, or the chosen sets; and what is wrong with them, found from the source problem alone."""
+    """Colour classes or the chosen sets, by number; and what is wrong with them as the source problem sees it."""
 
-    parts: tuple[tuple[int, ...], ...]
+    parts: Mapping[int, tuple[int, ...]]
     fault: str | None
 
 
@@ -61,17 +61,17 @@ def colouring_from(concept: Concept, graph: Hypergraph) -> Solution:
         if accepted := evaluate(term, frame) & waiting:
             classes.append(tuple(bits.members(accepted)))
             waiting ^= accepted
-    return Solution(tuple(classes), _colouring_fault(graph, classes))
+    return Solution(dict(enumerate(classes, 1)), _colouring_fault(graph, classes))
 
 
 def cover_from(concept: Concept, system: Hypergraph) -> Solution:
     """Each variable of the conjunction is a chosen set."""
     formula = concept.expression
-    variables = {Literal(f"x{index + 1}", Op.EQ, 1): members for index, members in enumerate(system.edges)}
+    variables = {Literal(f"x{number}", Op.EQ, 1): number for number in range(1, len(system.edges) + 1)}
     if isinstance(formula, Or) or not all(part in variables for part in parts_of(formula)):
         raise InputError("only an AND of variables encodes a cover: learn with --class monotone-conjunction")
-    chosen = tuple(members for variable, members in variables.items() if variable in parts_of(formula))
-    missed = sorted(set(range(len(system.vertices))).difference(*chosen))
+    chosen = {number: system.edges[number - 1] for each, number in variables.items() if each in parts_of(formula)}
+    missed = sorted(set(range(len(system.vertices))).difference(*chosen.values()))
     return Solution(chosen, f"no chosen set holds {system.spelled(missed[:12])}" if missed else None)
 
 

@@ -24,7 +24,7 @@ from solverlearn.report.charts import chart_picture
 from solverlearn.report.figures import shortened
 from solverlearn.report.sections import Block, Section, frontier_section, outcome_section
 
-_NUMERIC = re.compile(r"[-+<>=\d.,%/() e?]*(to [\d.%)]+)?|proved")
+_NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved")
 _LONGEST_FORMULA = 600
 
 

@@ -23,7 +23,7 @@ from solverlearn.lab.runner import run_tasks
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
-EXPERIMENT = ["experiment", "pac", "--trials", "150", "--samples", "10,20,40", "--no-plot"]
+EXPERIMENT = ["experiment", "pac", "--trials", "250", "--samples", "10,20,40", "--no-plot"]
 PATIENCE = 120
 
 

@@ -9,12 +9,15 @@ import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import limits
+from solverlearn.core.board import Context
 from solverlearn.core.concept import Concept
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found
 from solverlearn.core.sample import Sample
+from solverlearn.engine.attempt import refute
 from solverlearn.engine.learning import learn
-from solverlearn.engine.request import require_seconds, require_whole
+from solverlearn.engine.request import request_for, require_seconds, require_whole
 from solverlearn.formats.result import status_of
 from solverlearn.lab.charts import Chart
 from solverlearn.lab.comparison import warm_up
@@ -22,8 +25,11 @@ from solverlearn.lab.distributions import Distribution, natural_distribution
 from solverlearn.lab.examples import require_room
 from solverlearn.lab.planted import planted_concept
 from solverlearn.lab.tasks import Row, Task, task_key
+from solverlearn.solvers.supervise import supervise
 
 FIT_COLUMNS = ("verdict", "size", "training_errors", "true_error", "exact", "seconds")
+TEXTBOOK_SAT = "sat-plain"
+"""One formula for the whole sample, so that a time is the solver's and no shortcut's."""
 _MOST_TRIALS = 1_000_000
 
 
@@ -102,6 +108,14 @@ class Experiment(ABC):
             if outcome.objectives and not outcome.optimal:
                 row["verdict"] = "unproved"
         return row
+
+    def decide(self, sample: Sample, concept_class: ConceptClass, method: str) -> Row:
+        """Time the verdict alone: `learn` would go on to simplify the concept or shrink the witness."""
+        warm_up(concept_class, method)
+        request, deadline = request_for(sample, concept_class, method), Deadline(self.time_limit)
+        verdicts = ["unknown"]
+        supervise(lambda: verdicts.append("none" if refute(sample, request, Context(deadline)) else "found"), deadline)
+        return {"verdict": verdicts[-1], "seconds": deadline.elapsed}
 
 
 class World:

@@ -9,22 +9,14 @@ import numpy as np
 
 from solverlearn.classes.dnf import KTermDNF
 from solverlearn.core import bits
-from solverlearn.core.board import Context
-from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.sample import Sample
-from solverlearn.engine.attempt import refute
-from solverlearn.engine.request import request_for
 from solverlearn.lab.charts import Axis, Chart, Series
-from solverlearn.lab.comparison import warm_up
 from solverlearn.lab.examples import frame_of_bits, labelled
-from solverlearn.lab.experiments.base import Experiment, only, require_sizes, share_found
+from solverlearn.lab.experiments.base import TEXTBOOK_SAT, Experiment, only, require_sizes, share_found
 from solverlearn.lab.tasks import Row
-from solverlearn.solvers.supervise import supervise
 
 _SHARES = (0.3, 0.5, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4, 1.8, 2.5, 3.5, 5)
-_METHOD = "sat-plain"
-"""One textbook formula for the whole sample, so that the time is the solver's and no shortcut's."""
 
 
 @dataclass(frozen=True)
@@ -62,13 +54,7 @@ class PhaseTransition(Experiment):
         )
 
     def trial(self, value: int, rng: np.random.Generator) -> Iterator[Row]:
-        """Only the decision is timed: `learn` would go on to shrink each witness."""
-        sample, concept_class = _coin_tosses(value, self.n[0], rng), KTermDNF(self.k)
-        warm_up(concept_class, _METHOD)
-        request, deadline = request_for(sample, concept_class, _METHOD), Deadline(self.time_limit)
-        verdicts = ["unknown"]
-        supervise(lambda: verdicts.append("none" if refute(sample, request, Context(deadline)) else "found"), deadline)
-        yield {"verdict": verdicts[-1], "seconds": deadline.elapsed}
+        yield self.decide(_coin_tosses(value, self.n[0], rng), KTermDNF(self.k), TEXTBOOK_SAT)
 
     def charts(self, rows: Sequence[Row]) -> list[Chart]:
         x, found = Axis("examples", log=True), self.curve(rows, "verdict", share_found)
