@@ -29,7 +29,7 @@ def outvoted(table: Table) -> bits.Bits:
 def first_clash(table: Table) -> Certificate | None:
     for lighter, heavier in clashes(table):
         reason = "These rows are equal in every feature but have different labels."
-        return Certificate(tuple(sorted([lighter[0], heavier[0]])), reason, KIND, minimal=True)
+        return Certificate(tuple(sorted([lighter[0], heavier[0]])), reason, KIND)
     return None
 
 

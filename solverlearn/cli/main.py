@@ -85,7 +85,8 @@ def main() -> None:
     gc.set_threshold(100_000)  # Imports and encodings make many objects and few cycles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A pipe gets UTF-8 whatever the locale, lest an exported query change its text.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     code = run()
     # Do not wait for, or tear down under, work that was left behind at a deadline; nor flush into a closed pipe.
     if code == Exit.CLOSED_PIPE or any(thread.name == "solverlearn" for thread in threading.enumerate()):

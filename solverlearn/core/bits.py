@@ -56,13 +56,24 @@ def to_words(sets: Sequence[Bits], count: int) -> Words:
     return np.frombuffer(octets, "<u8").reshape(len(sets), width)
 
 
+def flags_to_words(flags: Flags) -> Words:
+    """A matrix of words with the same lines as a Boolean one."""
+    octets = np.zeros((len(flags), 8 * max(1, (flags.shape[1] + 63) // 64)), np.uint8)
+    octets[:, : (flags.shape[1] + 7) // 8] = np.packbits(flags, axis=1, bitorder="little")
+    return octets.view("<u8")
+
+
+def words_to_flags(words: Words, count: int) -> Flags:
+    return np.unpackbits(words.view(np.uint8), axis=-1, count=count, bitorder="little").view(np.bool_)
+
+
 def from_words(words: NDArray[Any]) -> list[Bits]:
     return [int.from_bytes(line.tobytes(), "little") for line in words]
 
 
 def to_flags(sets: Sequence[Bits], count: int) -> Flags:
     """A Boolean matrix with one line for each set."""
-    return np.unpackbits(to_words(sets, count).view(np.uint8), axis=1, count=count, bitorder="little").view(np.bool_)
+    return words_to_flags(to_words(sets, count), count)
 
 
 def select(sets: Sequence[Bits], count: int, indices: Sequence[int]) -> list[Bits]:

@@ -2,8 +2,6 @@
 
 import random
 
-import numpy as np
-
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.cover.instance import Instance
@@ -11,6 +9,8 @@ from solverlearn.cover.ledger import Clique, Ledger, Method
 
 _NEAREST = 96
 _TABU_MOVES = 7
+_HEAD_START = 0.006
+_LONGEST_START = 0.1
 
 
 class _Conflicts(dict[int, Bits]):
@@ -22,7 +22,7 @@ class _Conflicts(dict[int, Bits]):
 
     def __missing__(self, positive: int) -> Bits:
         positives, negatives = self._instance.positives, self._instance.negatives
-        distances = np.bitwise_count(positives.row_words[positive] & ~negatives.row_words).sum(axis=1)
+        distances = negatives.distances(positives.rows[positive])
         nearest = (
             distances.argpartition(_NEAREST)[:_NEAREST].tolist() if len(distances) > _NEAREST else range(len(distances))
         )
@@ -48,6 +48,7 @@ def grow_cliques(instance: Instance, ledger: Ledger, seed: int) -> Method:
     count = len(instance.positives.rows)
     clique: list[int] = []
     recent: list[int] = []
+    spent = improved_at = largest = 0.0
     while True:
         for _ in range(10):
             all_members, all_but_one = instance.positives.everything, 0
@@ -69,7 +70,11 @@ def grow_cliques(instance: Instance, ledger: Ledger, seed: int) -> Method:
             if len(clique) > len(ledger.clique):
                 ledger.prove(len(clique), Clique(clique))
         effort, conflicts.effort = conflicts.effort, 0.0
-        yield effort
+        spent += effort
+        improved_at = spent if len(ledger.clique) > largest else improved_at
+        largest = len(ledger.clique)
+        # A head start, so that SAT begins with a good clique; then ever fewer turns while nothing improves.
+        yield 0.0 if spent < _HEAD_START + improved_at < _LONGEST_START else effort * 3 * spent / (improved_at + _HEAD_START)
 
 
 def _any_member(rows: Bits, rng: random.Random) -> int:

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Words
 from solverlearn.core.tables import BitTable
@@ -30,12 +33,28 @@ class Side:
         return bits.to_words(self.rows, len(self.columns))
 
     @cached_property
+    def _lacking_words(self) -> Words:
+        """The rows' false literals, with a line for each word."""
+        return np.ascontiguousarray(~self.row_words.T)
+
+    @cached_property
     def column_words(self) -> Words:
         return bits.to_words(self.columns, len(self.rows))
 
     @cached_property
     def everything(self) -> Bits:
         return bits.everything(len(self.rows))
+
+    @cached_property
+    def everything_words(self) -> Words:
+        words: Words = bits.to_words([self.everything], len(self.rows))[0]
+        return words
+
+    def distances(self, term: Term) -> NDArray[np.int32]:
+        """For each row, how many of the term's literals it lacks."""
+        words = bits.to_words([term], len(self.columns)).T
+        counts: NDArray[np.int32] = np.bitwise_count(words & self._lacking_words).sum(axis=0, dtype=np.int32)
+        return counts
 
     def covered(self, term: Term) -> Bits:
         rows, columns = self.everything, self.columns

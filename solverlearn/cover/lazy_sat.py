@@ -6,102 +6,117 @@ from itertools import pairwise
 import numpy as np
 
 from solverlearn.core import bits
-from solverlearn.core.bits import Bits
 from solverlearn.core.board import Caps, Context
+from solverlearn.core.errors import LimitError
 from solverlearn.core.phrases import counted
 from solverlearn.core.tables import BitTable
 from solverlearn.cover.instance import Instance, Term
 from solverlearn.cover.ledger import Exhaustion, Ledger, Method
+from solverlearn.encoding.cnf import Model
 from solverlearn.encoding.terms import NONE, TermsEncoding
 from solverlearn.solvers.sat import Sat
 
 _ABSORPTIONS = 60
+_MOST_VARIABLES = 400_000
+_MOST_LITERALS = 6_000_000
 
 
 class LazySat:
-    """Asks for as many terms as the lower bound allows: a cover is then optimal, and a failure raises the bound."""
+    """Asks for as little as the lower bound allows: a cover is then optimal, and a failure raises the bound."""
 
     def __init__(self, table: BitTable, instance: Instance, ledger: Ledger, context: Context) -> None:
         self._table, self._instance, self._ledger, self._context = table, instance, ledger, context
         self._weaker = _chains(table)
         self._positives: list[int] = []
         self._negatives: list[int] = []
+        self._proved = 0
 
     def run(self) -> Method:
-        while True:
-            yield from self._decide(self._target())
+        ledger = self._ledger
+        try:
+            while True:
+                for effort in self._decide(self._target()):
+                    # Where the LP has overtaken it, SAT is unlikely to catch up.
+                    yield effort * (8 if ledger.lower > max(self._proved, len(ledger.clique)) else 1)
+        except LimitError:
+            return
 
     def _target(self) -> int:
         return self._ledger.lower if self._ledger.wanted is None else self._ledger.wanted
 
-    def _decide(self, terms: int) -> Method:
+    def _decide(self, target: int) -> Method:
         instance, ledger = self._instance, self._ledger
-        clique = list(ledger.clique)
+        caps = Caps(ledger.most_terms, target) if ledger.counts_literals else Caps(target)
+        if min(target, caps.size or target) * instance.literals > _MOST_VARIABLES:
+            raise LimitError
+        clique, origins = list(ledger.clique), instance.positives.origins
         self._positives = positives = list(dict.fromkeys(clique + self._positives))
-        encoding = TermsEncoding(self._table, Caps(size=terms), weaker=self._weaker)
+        encoding = TermsEncoding(self._table, caps, weaker=self._weaker)
         sat = Sat(self._context.deadline)
         sat.add(encoding.fixed)
-        origins = instance.positives.origins
         sat.add(clause for positive in clique for clause in encoding.pin(origins[positive]))
         sat.add(encoding.hard(origins[positive] for positive in positives[len(clique) :]))
         sat.add(encoding.hard(instance.negatives.origins[negative] for negative in self._negatives))
-        spent, answer = 0.0, None
-        while self._target() == terms and len(ledger.clique) == len(clique) and answer is not False:
-            answer = sat.advance(conflicts=2000)
-            effort = 1e-4 + 6e-8 * sat.propagations + 3e-7 * sat.literals
+        spent = 0.0
+        while self._target() == target and len(ledger.clique) == len(clique):
+            if sat.literals > _MOST_LITERALS:
+                raise LimitError
+            answer = sat.advance(conflicts=1500)
             self._context.problem_size.update(variables=encoding.variables.count, clauses=sat.clauses)
-            if answer:
-                model = sat.model()
-                groups = [[positive] for positive in clique] + [[] for _ in range(len(encoding.has) - len(clique))]
-                for positive in positives[len(clique) :]:
-                    covers = encoding.covers[origins[positive]]
-                    groups[next(j for j, cover in enumerate(covers) if cover in model)].append(positive)
-                rows = yield from self._counterexamples([instance.closure(group) for group in groups])
+            if answer is False:
+                self._proved = target + 1
+                ledger.prove(target + 1, Exhaustion(list(positives), list(self._negatives), len(clique)))
+                self._context.explain(lambda: self._failure(target, sat))
+            elif answer:
+                rows = yield from self._counterexamples(self._terms(encoding, sat.model(), len(clique)))
                 sat.add(encoding.hard(rows))
-                yield 5e-8 * encoding.variables.count
+                spent -= 1.5e-7 * encoding.variables.count
+            effort = 1e-7 * sat.propagations + 4e-7 * sat.literals
             yield effort - spent + 1e-4
             spent = effort
-        if answer is False:
-            ledger.prove(terms + 1, Exhaustion(list(positives), list(self._negatives), len(clique)))
-            self._context.explain(
-                lambda: (
-                    f"With {counted(terms, 'term')}, the CNF for {len(positives)} positive and {len(self._negatives)} "
-                    f"negative rows ({sat.clauses:,} clauses) is already unsatisfiable."
-                )
-            )
-            yield 0.0
+
+    def _terms(self, encoding: TermsEncoding, model: Model, pinned: int) -> list[Term]:
+        """Where length is free, the most specific terms that split the positives as the model does."""
+        if self._ledger.counts_literals:
+            return [bits.of(term) for term in encoding.terms(model)]
+        groups = [self._positives[j : j + 1] if j < pinned else [] for j in range(len(encoding.has))]
+        for positive in self._positives[pinned:]:
+            covers = encoding.covers[self._instance.positives.origins[positive]]
+            groups[next(j for j, cover in enumerate(covers) if cover in model)].append(positive)
+        return [self._instance.closure(group) for group in groups]
 
     def _counterexamples(self, terms: list[Term]) -> Generator[float, None, list[int]]:
         """The table rows to add: negatives that are let in, or else a positive that no term can stretch to."""
         positives, negatives = self._instance.positives, self._instance.negatives
-        accepted = [rows for term in terms if (rows := negatives.covered(term))]
-        if accepted:
-            added = list(dict.fromkeys(self._hardest_negative(rows) for rows in accepted))
+        if added := list(dict.fromkeys(bits.lowest(rows) for term in terms if (rows := negatives.covered(term)))):
             self._negatives += added
             return [negatives.origins[negative] for negative in added]
-        distances = np.array([self._distances(term) for term in terms])
+        terms = terms or [bits.everything(self._instance.literals)]
+        distances = np.array([positives.distances(term) for term in terms])
         for step in range(_ABSORPTIONS + 1):
-            yield 4e-5 + 1e-8 * positives.row_words.size
+            yield 4e-5 + 1e-8 * positives.row_words.size + 1e-9 * distances.size
             nearest = distances.min(axis=0)
             farthest = int(nearest.argmax())
-            if not nearest[farthest]:
+            if not nearest[farthest] and (self._positives or not self._ledger.counts_literals):
                 self._ledger.offer([term for term in terms if positives.covered(term)])
                 return []
-            stretched = ((j, terms[j] & positives.rows[farthest]) for j in distances[:, farthest].argsort().tolist())
-            fit = next(((j, term) for j, term in stretched if not negatives.covered(term)), None)
-            if fit is None or step == _ABSORPTIONS:
+            if step == _ABSORPTIONS or self._ledger.counts_literals:
                 break
-            terms[fit[0]], distances[fit[0]] = fit[1], self._distances(fit[1])
+            by_distance = distances[:, farthest].argsort(kind="stable").tolist()
+            stretched = ((j, terms[j] & positives.rows[farthest]) for j in by_distance)
+            fit = next(((j, term) for j, term in stretched if not negatives.covered(term)), None)
+            if fit is None:
+                break
+            terms[fit[0]], distances[fit[0]] = fit[1], positives.distances(fit[1])
         self._positives.append(farthest)
         return [positives.origins[farthest]]
 
-    def _distances(self, term: Term) -> np.ndarray:
-        words = bits.to_words([term], self._instance.literals)
-        distances: np.ndarray = np.bitwise_count(words & ~self._instance.positives.row_words).sum(axis=1)
-        return distances
-
-    def _hardest_negative(self, accepted: Bits) -> int:
-        return bits.lowest(accepted)
+    def _failure(self, target: int, sat: Sat) -> str:
+        return (
+            f"With {counted(target, 'literal' if self._ledger.counts_literals else 'term')}, the CNF for just "
+            f"{len(self._positives)} positive and {len(self._negatives)} negative rows, of "
+            f"{counted(sat.clauses, 'clause')}, is unsatisfiable."
+        )
 
 
 def _chains(table: BitTable) -> list[int]:

@@ -10,6 +10,11 @@ Method = Iterator[float]
 the order in which methods take turns is the same on every run."""
 
 
+def reluctant(method: Method, factor: float) -> Method:
+    """A method with little hope overstates its effort, and so gets fewer turns."""
+    return (effort * factor for effort in method)
+
+
 @dataclass(frozen=True)
 class Clique:
     """Positives of which no two fit in one term."""
@@ -55,6 +60,8 @@ class Ledger:
     `wanted` is a cost that settles the question as soon as a cover reaches it, or the bound passes it.
     """
 
+    publish: Callable[[Cover | Bound], None] = staticmethod(lambda news: None)
+
     def __init__(
         self, terms: Sequence[Term], counts_literals: bool, most_terms: int | None, wanted: int | None, cap: int | None
     ) -> None:
@@ -66,7 +73,6 @@ class Ledger:
         self.upper = self.cost(terms)
         self.lower = 0
         self.clique: list[int] = []
-        self.publish: Callable[[Cover | Bound], None] = lambda news: None
 
     def cost(self, terms: Sequence[Term]) -> int:
         return sum(term.bit_count() for term in terms) if self.counts_literals else len(terms)

@@ -17,12 +17,12 @@ def smaller_witnesses(
 ) -> Iterator[Certificate]:
     """Ever smaller witnesses, ending with one from which no row can be dropped. Halves go first, single rows last."""
     if request.caps(sample).errors == 0 and (clash := first_clash(Table(sample, sample.positives))):
-        yield clash
-        return
+        certificate = clash
+        yield certificate
     if certificate.minimal:
         return
     needed: set[int] = set()
-    chunk = len(certificate.rows)
+    chunk = len(certificate.rows) + 1
     while chunk > 1:
         chunk = min(chunk, len(certificate.rows)) // 2 or 1
         waiting = [row for row in certificate.rows if row not in needed]

@@ -1,0 +1,4 @@
+"""Compiled inner loops. Importing them costs half a second, so only hard instances do.
+
+Each kernel does a bounded amount of work, releases the GIL, and keeps its state in arrays that the caller owns.
+"""
