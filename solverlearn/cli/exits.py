@@ -6,7 +6,7 @@ from enum import IntEnum
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 
-_STARTED = time.monotonic()
+_STARTED: list[float] = []
 
 
 class Exit(IntEnum):
@@ -19,8 +19,12 @@ class Exit(IntEnum):
     CLOSED_PIPE = 141
 
 
+def start_clock() -> None:
+    _STARTED[:] = [time.monotonic()]
+
+
 def command_deadline(time_limit: float) -> Deadline:
-    """The limit counts from when the program started."""
+    """The limit counts from when the command started."""
     if not time_limit > 0:
         raise InputError(f"--time-limit must be a positive number of seconds, not {time_limit:g}")
-    return Deadline(time_limit - (time.monotonic() - _STARTED))
+    return Deadline(time_limit - (time.monotonic() - _STARTED[0]))

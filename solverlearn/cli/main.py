@@ -13,7 +13,7 @@ import typer
 from solverlearn.cli.classes import classes
 from solverlearn.cli.compare import compare
 from solverlearn.cli.encode import encode
-from solverlearn.cli.exits import Exit
+from solverlearn.cli.exits import Exit, start_clock
 from solverlearn.cli.experiment import experiment
 from solverlearn.cli.frontier import frontier
 from solverlearn.cli.generate import formula, planted
@@ -60,6 +60,7 @@ def _options(
 
 def run(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit code."""
+    start_clock()
     try:
         try:
             app(arguments, prog_name="solverlearn")

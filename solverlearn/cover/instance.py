@@ -18,6 +18,8 @@ from solverlearn.core.tables import BitTable
 Term = Bits
 """A set of an instance's literals."""
 
+_MOST_PRODUCTS = 2_000_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Side:
@@ -82,14 +84,31 @@ class Instance:
         return term
 
 
-def useful_part(table: BitTable) -> tuple[BitTable, list[int]]:
-    """The table with one of each variable that keeps a positive and rejects a negative, and their old indices."""
+def useful_part(table: BitTable) -> BitTable:
+    """The table with one of each variable that keeps a positive and rejects a negative."""
     first: dict[Bits, int] = {}
     for variable, column in enumerate(table.columns):
         if column & table.positives and table.negatives & ~column:
             first.setdefault(column, variable)
-    kept = list(first.values())
-    return replace(table, variables=[table.variables[v] for v in kept], columns=list(first)), kept
+    return _with_only(table, list(first.values()))
+
+
+def needed_part(table: BitTable) -> BitTable:
+    """Without each variable whose work is done by others that hold on all its positives. Terms get longer, not more."""
+    if len(table.columns) ** 2 * max(64, table.positives.bit_count()) > _MOST_PRODUCTS:
+        return table
+    true = bits.to_flags(table.columns, table.count).compress(table.labels, axis=1).astype(np.float32)
+    implied = bits.from_words(bits.flags_to_words(true @ (1 - true).T == 0))
+    kept = bits.everything(len(table.columns))
+    for variable in np.argsort(true.sum(axis=1), kind="stable").tolist():
+        others = kept & implied[variable] & ~(1 << variable)
+        if not table.covered(bits.members(others)) & table.negatives & ~table.columns[variable]:
+            kept ^= 1 << variable
+    return _with_only(table, bits.members(kept))
+
+
+def _with_only(table: BitTable, kept: list[int]) -> BitTable:
+    return replace(table, variables=[table.variables[v] for v in kept], columns=[table.columns[v] for v in kept])
 
 
 def instance_of(table: BitTable) -> Instance:

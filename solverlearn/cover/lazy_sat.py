@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from solverlearn.core import bits
+from solverlearn.core.bits import Bits
 from solverlearn.core.board import Caps, Context
 from solverlearn.core.errors import LimitError
 from solverlearn.core.phrases import counted
@@ -16,7 +17,9 @@ from solverlearn.encoding.cnf import Model
 from solverlearn.encoding.terms import NONE, TermsEncoding
 from solverlearn.solvers.sat import Sat
 
-_ABSORPTIONS = 60
+_STRETCHES = 300
+_GROWTH = int(__import__("os").environ.get("G", 10))
+_FEW_LITERALS = 3_000
 _MOST_VARIABLES = 400_000
 _MOST_LITERALS = 6_000_000
 
@@ -30,6 +33,9 @@ class LazySat:
         self._positives: list[int] = []
         self._negatives: list[int] = []
         self._proved = 0
+        false = sum(instance.literals - row.bit_count() for row in instance.negatives.rows[:_FEW_LITERALS])
+        if false <= _FEW_LITERALS:  # Fetching so few one by one would take longer than starting with them all.
+            self._negatives = list(range(len(instance.negatives.rows)))
 
     def run(self) -> Method:
         ledger = self._ledger
@@ -91,25 +97,40 @@ class LazySat:
         if added := list(dict.fromkeys(bits.lowest(rows) for term in terms if (rows := negatives.covered(term)))):
             self._negatives += added
             return [negatives.origins[negative] for negative in added]
-        terms = terms or [bits.everything(self._instance.literals)]
+        uncovered = positives.everything
+        for term in terms:
+            uncovered &= ~positives.covered(term)
+        if self._ledger.counts_literals:
+            misfits = bits.members(uncovered & -uncovered)
+        else:
+            misfits = yield from self._stretch(terms, uncovered)
+        if not misfits:
+            self._ledger.offer([term for term in terms if positives.covered(term)])
+        self._positives += misfits
+        return [positives.origins[positive] for positive in misfits]
+
+    def _stretch(self, terms: list[Term], uncovered: Bits) -> Generator[float, None, list[int]]:
+        """Stretch the terms, in place, over the farthest positives first. Returns a few that fit in none."""
+        positives, negatives = self._instance.positives, self._instance.negatives
+        if not terms:
+            return [0]
         distances = np.array([positives.distances(term) for term in terms])
-        for step in range(_ABSORPTIONS + 1):
-            yield 4e-5 + 1e-8 * positives.row_words.size + 1e-9 * distances.size
-            nearest = distances.min(axis=0)
-            farthest = int(nearest.argmax())
-            if not nearest[farthest] and (self._positives or not self._ledger.counts_literals):
-                self._ledger.offer([term for term in terms if positives.covered(term)])
-                return []
-            if step == _ABSORPTIONS or self._ledger.counts_literals:
+        nearest = distances.min(axis=0)
+        misfits: list[int] = []
+        for tried in range(_STRETCHES):
+            if not uncovered or len(misfits) > len(self._positives) // _GROWTH or (misfits and tried > 20):
                 break
-            by_distance = distances[:, farthest].argsort(kind="stable").tolist()
-            stretched = ((j, terms[j] & positives.rows[farthest]) for j in by_distance)
-            fit = next(((j, term) for j, term in stretched if not negatives.covered(term)), None)
-            if fit is None:
-                break
-            terms[fit[0]], distances[fit[0]] = fit[1], positives.distances(fit[1])
-        self._positives.append(farthest)
-        return [positives.origins[farthest]]
+            farthest = int((nearest * bits.unpack(uncovered, len(nearest))).argmax())
+            uncovered ^= 1 << farthest
+            for tests, j in enumerate(distances[:, farthest].argsort(kind="stable").tolist(), 1):
+                if not negatives.covered(stretched := terms[j] & positives.rows[farthest]):
+                    terms[j] = stretched
+                    uncovered &= ~positives.covered(stretched)
+                    break
+            else:
+                misfits.append(farthest)
+            yield 2e-5 + 2e-9 * len(nearest) + (tests + 1) * terms[0].bit_count() * 1.2e-7
+        return misfits or bits.members(uncovered & -uncovered)
 
     def _failure(self, target: int, sat: Sat) -> str:
         return (

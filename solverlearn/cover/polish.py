@@ -7,16 +7,16 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import Literal, Op, atoms
 from solverlearn.core.tables import BitTable
 from solverlearn.cover.greedy import without_idle_terms
-from solverlearn.encoding.terms import term_of
 
-_WORD_OPERATIONS = 2_000_000
+_STEPS = 60_000
 
 
 def polished(table: BitTable, terms: list[list[int]], deadline: Deadline) -> Iterator[list[list[int]]]:
     """The formula after each pass that shortens it. A shorter term covers more, which frees the others in turn."""
     terms = without_idle_terms(table, terms, table.positives)
     negatives = table.negatives & ~_union(table, terms)
-    budget = _WORD_OPERATIONS // (len(terms) * (8 + table.count // 64) + 1)
+    denials = [any(isinstance(x, Literal) and x.op is Op.NE for x in atoms(v)) for v in table.variables]
+    budget = _STEPS // (len(terms) * (1 + table.count // 8192) + 1)
     changed = True
     while changed and not deadline.passed:
         changed = False
@@ -28,11 +28,12 @@ def polished(table: BitTable, terms: list[list[int]], deadline: Deadline) -> Ite
             if deadline.passed:
                 break
             own = table.covered(terms[i]) & table.positives & ~(earlier | by_later)
-            better = _Shortener(table, own, negatives, budget).best(terms[i])
+            better = _Shortener(table, own, negatives, denials, budget).best(terms[i])
             changed |= better != terms[i]
             terms[i] = better
             earlier |= table.covered(better)
         terms = without_idle_terms(table, terms, table.positives)
+        budget //= 2
         yield terms
 
 
@@ -46,8 +47,8 @@ def _union(table: BitTable, terms: list[list[int]]) -> Bits:
 class _Shortener:
     """Branch and bound, within a budget of work, for the fewest variables that keep `own` and reject `negatives`."""
 
-    def __init__(self, table: BitTable, own: Bits, negatives: Bits, budget: int) -> None:
-        self._table, self._negatives, self._budget = table, negatives, budget
+    def __init__(self, table: BitTable, own: Bits, negatives: Bits, denials: list[bool], budget: int) -> None:
+        self._table, self._negatives, self._denials, self._budget = table, negatives, denials, budget
         self._candidates = [v for v, column in enumerate(table.columns) if column & own == own]
 
     def best(self, term: list[int]) -> list[int]:
@@ -58,18 +59,19 @@ class _Shortener:
     def _ranked(self, term: list[int]) -> tuple[int, int, int]:
         """Of equally short terms, prefer one that says what a cell is rather than is not, then a more general one."""
         table = self._table
-        denials = sum(x.op is Op.NE for x in atoms(term_of(table, term)) if isinstance(x, Literal))
+        self._budget -= len(term)
+        denials = sum(self._denials[variable] for variable in term)
         return len(term), denials, -(table.covered(term) & table.positives).bit_count()
 
     def _extend(self, term: list[int], accepted: Bits, candidates: list[int]) -> None:
         if not accepted:
-            if (rank := self._ranked(term)) < self._rank:
+            if len(term) <= len(self._best) and (rank := self._ranked(term)) < self._rank:
                 self._best, self._rank = term, rank
             return
         room = len(self._best) - len(term)
         if room <= 0 or self._budget <= 0 or len(term) > 200:
             return
-        self._budget -= len(candidates)
+        self._budget -= 10 + len(candidates)
         columns = self._table.columns
         if room == 1:
             for variable in candidates:
@@ -91,4 +93,6 @@ class _Shortener:
         branches = sorted((v for v, rows in rejects.items() if rows & scarce), key=lambda v: -rejects[v].bit_count())
         others = [v for v, rows in rejects.items() if not rows & scarce]
         for i, variable in enumerate(branches):
+            if self._budget <= 0:
+                return
             self._extend([*term, variable], accepted & columns[variable], branches[i + 1 :] + others)

@@ -92,7 +92,7 @@ def _decide(pool: Pool, duals: Duals, ledger: Ledger, target: int, narrow: float
             return
         except StopIteration as end:
             terms = end.value
-        import sys; print("tree", target, tree.nodes, pool.size, narrow, file=sys.stderr)
+        if __import__("os").environ.get("V"): print("tree", target, tree.nodes, pool.size, narrow)
         if terms is None:
             ledger.prove(target + 1, Exhaustion(sorted(rows, key=lambda row: -duals.weights.get(row, 0)), None))
             return
