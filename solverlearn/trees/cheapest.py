@@ -15,7 +15,7 @@ import numpy as np
 from solverlearn.core.bits import Bits
 from solverlearn.trees.effort import MEMORY_BYTES, Effort
 from solverlearn.trees.examples import Examples
-from solverlearn.trees.shallow import best_stump, shallow_roots, shallow_tree
+from solverlearn.trees.shallow import best_shallow, best_stump, shallow_roots, shallow_tree
 from solverlearn.trees.shape import Split, Tree, most_splits, require_depth
 
 Plan = Callable[[], Tree]
@@ -26,6 +26,10 @@ _DENSE_CELLS = 30_000_000
 _PRODUCTS_A_STEP = 30_000
 _QUICK_PRODUCTS = 10**9
 _SIBLINGS = 12
+_HARD = 250_000
+"""After so much work, loading the kernels is no longer the greater part."""
+_KERNEL_TESTS = 2000
+_KERNEL_WEIGHT = 2**29
 
 
 class Answer(NamedTuple):
@@ -81,6 +85,8 @@ class CheapestTree:
             answer = min(leaf, Answer(errors * self._error_price + self._split_price, lambda: stump), key=_cost)
         elif depth == 2 and self._suits_matrices(rows, breadth):
             answer = min(leaf, *self._shallow(rows, splits), key=_cost)
+        elif depth == 3 and self._suits_kernels(rows, breadth):
+            answer = self._depth_three(rows, splits, limit, leaf)
         else:
             answer = self._branch(rows, depth, splits, limit, breadth, known if known and known.plan else leaf, offer)
         self._make_room(400)
@@ -154,12 +160,42 @@ class CheapestTree:
 
     def _shallow(self, rows: Bits, most: int) -> Iterator[Answer]:
         if rows not in self._roots:
-            self._effort.spend(80 + self._products(rows) // _PRODUCTS_A_STEP)
+            self._effort.spend(self._matrix_work(rows))
             self._make_room(500)
             self._roots[rows] = shallow_roots(self._examples, rows)
         for splits, (errors, root) in enumerate(self._roots[rows][:most], 1):
             cost = errors * self._error_price + splits * self._split_price
             yield Answer(cost, partial(shallow_tree, self._examples, rows, root, splits))
+
+    def _depth_three(self, rows: Bits, splits: int, limit: int, leaf: Answer) -> Answer:
+        from solverlearn.trees.depth_three import best_root
+
+        examples, limit = self._examples, min(limit, leaf.cost)
+        self._effort.spend(self._kernel_work(rows))
+        found = best_root(examples, rows, limit, splits, self._error_price, self._split_price)
+        if found is None:
+            return leaf if leaf.cost == limit else Answer(limit, None)
+        cost, test, yes, no = found
+        passing = rows & examples.columns[test]
+        sides = partial(best_shallow, examples, passing, yes), partial(best_shallow, examples, rows ^ passing, no)
+        return Answer(cost, partial(_joined, test, *sides))
+
+    def _suits_kernels(self, rows: Bits, breadth: int) -> bool:
+        """They try every root. That pays once the instance has proved hard, unless the search is much narrower."""
+        worthwhile = self._effort.spent >= _HARD and self._kernel_work(rows) <= breadth * self._matrix_work(rows)
+        exact = self._examples.total < _KERNEL_WEIGHT
+        return (
+            worthwhile
+            and exact
+            and len(self._examples.columns) <= _KERNEL_TESTS
+            and self._suits_matrices(rows, breadth)
+        )
+
+    def _kernel_work(self, rows: Bits) -> int:
+        return 100 + len(self._examples.columns) * self._products(rows) // (40 * _PRODUCTS_A_STEP)
+
+    def _matrix_work(self, rows: Bits) -> int:
+        return 100 + self._products(rows) // _PRODUCTS_A_STEP
 
     def _suits_matrices(self, rows: Bits, breadth: int) -> bool:
         """On a large table all pairs of tests are too much for a narrow search, or for the memory."""

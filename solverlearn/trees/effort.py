@@ -14,6 +14,7 @@ class Effort:
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline
         self.left = 0
+        self.spent = 0
 
     def spend(self, work: int) -> None:
         """`work` is in steps of about a microsecond."""
@@ -21,3 +22,4 @@ class Effort:
         if self.left < 0:
             raise TurnOver
         self.left -= work
+        self.spent += work

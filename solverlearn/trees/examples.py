@@ -74,10 +74,9 @@ class Examples:
     def indices(self, rows: Bits) -> Indices:
         return bits.unpack(rows, self.count).nonzero()[0]
 
-    def matrix(self, indices: Indices) -> Numbers:
+    def matrix(self, indices: Indices) -> NDArray[np.uint8]:
         """Zeros and ones, with a line for each of these examples and a column for each test."""
-        flags = np.unpackbits(self._octets[indices], axis=1, count=len(self.columns), bitorder="little")
-        return flags.astype(self.signed.dtype)
+        return np.unpackbits(self._octets[indices], axis=1, count=len(self.columns), bitorder="little")
 
     def passing(self, sets: Sequence[Bits]) -> NDArray[np.int64]:
         """For each set of rows and each test, the weight that passes."""

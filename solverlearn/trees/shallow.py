@@ -25,7 +25,7 @@ def best_stump(examples: Examples, rows: Bits) -> tuple[int, Tree]:
 def shallow_roots(examples: Examples, rows: Bits) -> list[tuple[int, int]]:
     """For at most one, two and three splits in two levels: the fewest errors, and the root's test."""
     indices = examples.indices(rows)
-    matrix, signed = examples.matrix(indices), examples.signed[indices]
+    matrix, signed = examples.matrix(indices).astype(examples.signed.dtype), examples.signed[indices]
     weighted = (matrix * signed[:, None]).T
     passing = signed @ matrix
     sides = np.array([passing, signed.sum() - passing])
@@ -52,3 +52,10 @@ def shallow_tree(examples: Examples, rows: Bits, root: int, splits: int) -> Tree
     leaves, stumps = [examples.leaf(side) for side in sides], [best_stump(examples, side) for side in sides]
     neediest = sorted(range(2), key=lambda side: stumps[side][0] - leaves[side][0])[: splits - 1]
     return Split(root, *((stumps if side in neediest else leaves)[side][1] for side in range(2)))
+
+
+def best_shallow(examples: Examples, rows: Bits, splits: int) -> Tree:
+    """The best tree of two levels with at most so many splits."""
+    if not splits:
+        return examples.leaf(rows)[1]
+    return shallow_tree(examples, rows, shallow_roots(examples, rows)[splits - 1][1], splits)

@@ -38,9 +38,12 @@ def multiplexer(a, b, *inputs):
     return inputs[2 * a + b]
 
 
-@pytest.fixture(params=["plain", "cramped"])
+@pytest.fixture(params=["plain", "compiled", "cramped"])
 def conditions(request, monkeypatch):
     """Cramped: tiny turns, cores and memory, and no matrices, as on a sample far too large for a test."""
+    monkeypatch.setattr(cheapest, "_HARD", 0 if request.param == "compiled" else 10**12)
+    if request.param == "compiled":
+        monkeypatch.setattr(cheapest.CheapestTree, "_kernel_work", lambda self, rows: 1)
     if request.param == "cramped":
         monkeypatch.setattr(inquiry, "_FIRST_TURN", 50)
         monkeypatch.setattr(search, "_SMALL_CORE", 4)
