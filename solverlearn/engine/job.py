@@ -16,7 +16,6 @@ from solverlearn.engine.attempt import Attempt, refute
 from solverlearn.engine.certifying import certified
 from solverlearn.engine.request import Request
 from solverlearn.engine.witness import among, smaller_witnesses
-from solverlearn.pac.guarantee import guarantee_for
 from solverlearn.reductions.literals import with_fewer_cuts
 
 _LEAST_SHRINKING_SECONDS = 1.5
@@ -140,10 +139,6 @@ class Job:
             certificate = self._numbered(self._certificates[goal]) if goal in self._certificates else None
             objectives.append(Objective(goal.value, amount(final[goal]), amount(lower.get(goal, 0)), certificate))
         proper = request.route.outputs is None or request.concept_class.contains(concept, sample.frame)
-        sized = request.max_size is not None or any(goal is not Goal.ERRORS for goal in request.goals)
-        guarantee = guarantee_for(
-            concept, sample, request.output_class, wrong.bit_count(), sized=sized, agnostic=request.max_errors != 0
-        )
         return Found(
             concept,
             tuple(objectives),
@@ -151,7 +146,7 @@ class Job:
             tuple(sample.rows[bits.members(wrong)].tolist()),
             None if proper else request.output_class.title,
             self._alternatives,
-            guarantee=guarantee,
+            guarantee=request.guarantee(concept, sample),
             run=run,
         )
 

@@ -8,11 +8,13 @@ from fractions import Fraction
 from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.core.bits import everything
 from solverlearn.core.board import Caps, Goal
+from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.numbers import parse_fraction
-from solverlearn.core.outcome import Amount
+from solverlearn.core.outcome import Amount, Guarantee
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
+from solverlearn.pac.guarantee import guarantee_for
 
 ErrorCap = int | float | Fraction | str | None
 Goals = str | Sequence[str] | None
@@ -34,6 +36,12 @@ class Request:
         sizes = [size for size in (self.max_size, self.output_class.size_limit) if size is not None]
         errors = None if self.max_errors is None else math.floor(self.max_errors / sample.weights.unit)
         return Caps(size=min(sizes, default=None), errors=errors)
+
+    def guarantee(self, concept: Concept, sample: Sample) -> Guarantee:
+        """What a concept that was learned by this request promises for new rows."""
+        sized = self.max_size is not None or any(goal is not Goal.ERRORS for goal in self.goals)
+        errors = concept.mistakes(sample).bit_count()
+        return guarantee_for(concept, sample, self.output_class, errors, sized=sized, agnostic=self.max_errors != 0)
 
 
 def request_for(

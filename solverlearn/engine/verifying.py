@@ -10,7 +10,7 @@ from solverlearn.core import bits
 from solverlearn.core.board import Caps, Goal
 from solverlearn.core.concept import Concept
 from solverlearn.core.outcome import Amount, Certificate, Found, Outcome, Refuted
-from solverlearn.core.phrases import counted, listed
+from solverlearn.core.phrases import counted, listed, percent
 from solverlearn.core.sample import Sample
 from solverlearn.engine.evidence import holds
 from solverlearn.engine.request import Request
@@ -18,7 +18,9 @@ from solverlearn.formats import result
 from solverlearn.formats.result_reading import Json, results_in
 from solverlearn.reductions.literals import with_fewer_cuts
 
-_RESTATED = ("status", "formula", "size", "literals", "optimal")
+_RESTATED = ("class", "k", "method", "status", "formula", "size", "literals", "optimal")
+_ROUNDING = 1e-9
+"""Another machine's logarithms may differ in their last digits."""
 
 
 class Verdict(StrEnum):
@@ -37,17 +39,23 @@ def verify(outcome: Outcome, sample: Sample) -> tuple[Claim, ...]:
     """Each claim of the outcome, as "checked", "false" or "not certified". Evidence that fails makes a claim false."""
     run = outcome.run
     concept_class = class_named(run.concept_class, run.k)
-    request = Request(concept_class, concept_class.route(run.method), (), run.max_errors, run.max_size)
+    goals = tuple(Goal(goal.name) for goal in outcome.objectives) if isinstance(outcome, Found) else ()
+    request = Request(concept_class, concept_class.route(run.method), goals, run.max_errors, run.max_size)
     shape = (len(sample), sample.positives.bit_count(), set(sample.names))
     same = shape == (run.examples, run.positives, set(run.columns))
     data = f"{counted(run.examples, 'row')}, {run.positives:,} positive, and {counted(len(run.columns), 'feature')}"
     claims = [_claim(f"the data has {data}, by the same names", same)]
-    if set(run.columns) <= set(sample.names):
+    if not request.route.exact and (goals or run.max_errors != 0 or run.max_size is not None):
+        # Its evidence may be about a larger class, in which sizes mean something else.
+        claims.append(_claim(f"method {run.method} can minimise, cap the size or allow errors", False))
+    elif set(run.columns) <= set(sample.names):
         if isinstance(outcome, Found):
             claims += _concept_claims(outcome, sample, request)
             claims += _bound_claims(outcome, sample, request)
+            claims += _guarantee_claims(outcome, sample, request)
         elif isinstance(outcome, Refuted):
             statement = f"no {concept_class.title} fits rows {listed(outcome.certificate.rows, 6)}"
+            statement += _given(_caps_text(request))
             claims.append(_evidence_claim(statement, outcome.certificate, sample, request, request.caps(sample)))
     return tuple(claims)
 
@@ -61,8 +69,18 @@ def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequen
         claims += [replace(claim, statement=label + claim.statement) for claim in verify(outcome, sample)]
     rewritten = result.document(outcomes)
     pairs = [(document, rewritten), *zip(results_in(document), results_in(rewritten), strict=True)]
-    altered = sorted({field for saved, true in pairs for field in _RESTATED if saved.get(field) != true.get(field)})
+    altered = sorted({field for saved, true in pairs for field in _disagreements(saved, true)})
     return [*claims, _claim(f"the fields {listed(altered or _RESTATED)} agree with the rest", not altered)]
+
+
+def _disagreements(saved: Json, true: Json) -> Iterator[str]:
+    yield from (field for field in _RESTATED if saved.get(field) != true.get(field))
+    if "guarantee" in true and saved["guarantee"].get("vacuous") != true["guarantee"]["vacuous"]:
+        yield "vacuous"
+    if true["status"] != "found":
+        yield from (
+            field for field in ("proper", "errors", "objectives", "concept") if saved.get(field) != true.get(field)
+        )
 
 
 def _claim(statement: str, true: bool) -> Claim:
@@ -84,7 +102,8 @@ def _concept_claims(found: Found, sample: Sample, request: Request) -> Iterator[
 
     measured = _measures(found.concept, sample)
     wrong = tuple(sample.rows[bits.members(found.concept.mistakes(sample))].tolist())
-    yield _claim(f"the concept is a {home.title}", home.contains(found.concept, sample.frame))
+    title = found.found_in or home.title
+    yield _claim(f"the concept is a {title}", title == home.title and home.contains(found.concept, sample.frame))
     right = (measured[Goal.ERRORS], wrong) == (found.errors, found.misclassified) and allowed(found.concept)
     yield _claim(f"it makes {counted(found.errors, 'error')}" + ", on the rows listed" * bool(found.errors), right)
     for goal in found.objectives:
@@ -109,14 +128,12 @@ def _concept_claims(found: Found, sample: Sample, request: Request) -> Iterator[
 def _bound_claims(found: Found, sample: Sample, request: Request) -> Iterator[Claim]:
     caps, cuts = request.caps(sample), found.run.max_cuts
     thinned = sample if cuts is None else with_fewer_cuts(sample, cuts)
-    given = [] if cuts is None else [f"at most {counted(cuts, 'cut')} a column"]
+    given = _caps_text(request) + ([] if cuts is None else [f"at most {counted(cuts, 'cut')} a column"])
     for objective in found.objectives:
         goal = Goal(objective.name)
         unit = sample.weights.unit if goal is Goal.ERRORS else 1
         least = _quantity(goal, objective.lower_bound, found)
-        statement = f"every {request.concept_class.title} has at least {least}" + f", given {listed(given)}" * bool(
-            given
-        )
+        statement = f"every {request.concept_class.title} has at least {least}{_given(given)}"
         if objective.lower_bound > objective.value:
             yield _claim(statement, False)
         elif objective.lower_bound > 0:
@@ -124,6 +141,25 @@ def _bound_claims(found: Found, sample: Sample, request: Request) -> Iterator[Cl
             yield _evidence_claim(statement, objective.certificate, thinned, request, below)
         caps = caps.at(goal, math.floor(objective.value / unit))
         given.append(_quantity(goal, objective.value, found))
+
+
+def _guarantee_claims(found: Found, sample: Sample, request: Request) -> Iterator[Claim]:
+    saved = found.guarantee
+    if saved is not None and saved.epsilon < 1:
+        true = request.guarantee(found.concept, sample)
+        most, risk = percent(saved.epsilon, math.ceil), f"{saved.delta:g}"
+        statement = f"on new i.i.d. rows it is at most {most} wrong, except with probability {risk}"
+        yield _claim(statement, saved.epsilon >= true.epsilon * (1 - _ROUNDING) and saved.delta >= true.delta)
+
+
+def _caps_text(request: Request) -> list[str]:
+    """A claim must show its caps: evidence that nothing of size 0 fits is not a plain "none"."""
+    caps = ((request.max_size, request.concept_class.form.unit), (request.max_errors or None, "error"))
+    return [f"at most {counted(cap, noun)}" for cap, noun in caps if cap is not None]
+
+
+def _given(conditions: Sequence[str]) -> str:
+    return f", given {listed(conditions)}" if conditions else ""
 
 
 def _quantity(goal: str, amount: Amount, found: Found) -> str:

@@ -167,7 +167,10 @@ def _bound(objective: Objective, found: Found) -> str:
         return f"Proved{certified}: none{_size_cap(found.run)} makes fewer errors."
     within = _error_cap(found.run) if found.run.max_errors else " with so few errors" if found.errors else ""
     given = " at this size" if objective is not found.objectives[0] and objective.name == Goal.LITERALS else ""
-    return f"Proved smallest{certified}: {counted(objective.value - 1, noun)} cannot do it{given}{within}."
+    step = class_named(found.run.concept_class, found.run.k).size_step if objective.name == Goal.SIZE else 1
+    if objective.value < step:
+        return f"Proved smallest{certified}: none is smaller than {counted(objective.value, noun)}."
+    return f"Proved smallest{certified}: {counted(objective.value - step, noun)} cannot do it{given}{within}."
 
 
 def _size_cap(run: Run) -> str:

@@ -1,0 +1,38 @@
+"""Running the command line as a user does, in this process or in one of its own."""
+
+import io
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from typing import NamedTuple
+
+from solverlearn.cli.main import run
+
+SOLVERLEARN = [sys.executable, "-m", "solverlearn"]
+
+
+class Ended(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def call(*arguments):
+    """An exception that would be a traceback for the user is raised here."""
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+        code = run(list(map(str, arguments)))
+    return Ended(code, out.getvalue(), err.getvalue())
+
+
+def call_after(preamble, *arguments):
+    """In a fresh interpreter that first runs some Python."""
+    script = f"{preamble}\nfrom solverlearn.cli.main import main\nmain()"
+    done = subprocess.run([sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True)
+    return Ended(done.returncode, done.stdout, done.stderr)
+
+
+def write_table(path, rows, labels, names=None):
+    names = names or [f"x{j + 1}" for j in range(len(rows[0]))]
+    lines = [[*names, "y"], *([*row, int(label)] for row, label in zip(rows, labels, strict=True))]
+    path.write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
+    return path
