@@ -1,0 +1,101 @@
+"""Annealing for the fewest errors within the size that is wanted, which falls as formulas are found."""
+
+import math
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from solverlearn.core import bits
+from solverlearn.core.board import Caps, Goal
+from solverlearn.cover.kernels.annealing import ABSENT, FEWEST, WORK, Walk, anneal
+from solverlearn.cover.kernels.words import SECONDS_PER_STEP, SLICE, random_state
+from solverlearn.cover.noisy.growing import cut_down
+from solverlearn.cover.noisy.task import Task, Terms
+
+_UNLIMITED = 1 << 60
+_COOLING = 8
+_SPARE_VARIABLES = 48
+_SECONDS_PER_OFFERED_WORD = 5e-8
+
+
+def search_locally(task: Task) -> Iterator[float]:
+    """Cool again and again, ever more slowly. Yields its effort after each slice."""
+    weights = task.table.sample.weights.array(task.table.count)
+    unit = float(weights.sum()) / max(1, int(np.count_nonzero(weights)))
+    while True:
+        shape = _shape(task)
+        walk = _walk(task, _fitted(task, shape), shape)
+        for heat in _heats():
+            in_use = [variable for term in _terms(walk.terms) for variable in term]
+            # Errors vary between good formulas by about their square root.
+            temperature = heat * unit * max(0.7, math.sqrt(walk.state[FEWEST] / unit / len(walk.terms)) / 2)
+            before, effort = int(walk.state[WORK]), 0.0
+            if anneal(walk, task.scoring.candidates(task.rng, in_use), temperature, SLICE):
+                task.offer(_terms(walk.best_terms))
+                effort = len(in_use) * (200 + len(walk.free)) * _SECONDS_PER_OFFERED_WORD
+            yield effort + (int(walk.state[WORK]) - before) * SECONDS_PER_STEP
+            if _shape(task) != shape:
+                break
+
+
+def _heats() -> Iterator[float]:
+    yield 1 / _COOLING
+    for lap in count():
+        slices = 4 + 4 * lap * lap // (lap + 4)
+        yield from (_COOLING ** -(step / (slices - 1)) for step in range(slices))
+
+
+def _shape(task: Task) -> Caps:
+    """The limits to search within. With none on the terms, a few more than are known to do."""
+    caps = task.wanted.at(Goal.ERRORS, None)
+    if task.one_term or caps.size is not None:
+        return caps
+    return caps.at(Goal.SIZE, len(task.terms) + 1)
+
+
+def _fitted(task: Task, shape: Caps) -> Terms:
+    """The best formula, cut down to the shape."""
+    terms = [list(term) for term in task.terms]
+    if task.one_term:
+        terms = [terms[0][: shape.size]]
+    elif shape.size is not None:
+        terms = cut_down(task, terms, shape.size)
+    while shape.literals is not None and sum(task.widths[term].sum() for term in terms) > shape.literals:
+        max(terms, key=len).pop()
+    return terms
+
+
+def _walk(task: Task, terms: Terms, shape: Caps) -> Walk:
+    table, layers = task.table, task.scoring.layers
+    slots = 1 if task.one_term else max(1, min(shape.size or 0, table.positives.bit_count()), len(terms))
+    longest = 2 * max(map(len, terms), default=0) + _SPARE_VARIABLES
+    if task.one_term and shape.size is not None:
+        longest = min(longest, shape.size)
+    lines = np.full((slots, 1 + longest), ABSENT, np.int64)
+    for line, term in zip(lines, terms, strict=False):
+        line[: 1 + len(term)] = len(term), *term
+    covers = [table.covered(term) for term in terms] + [0] * (slots - len(terms))
+    spare = _UNLIMITED if shape.literals is None else shape.literals - sum(task.widths[term].sum() for term in terms)
+    errors = task.errors(terms)
+    return Walk(
+        table.words,
+        task.widths,
+        layers,
+        task.scoring.amounts,
+        lines,
+        lines.copy(),
+        bits.to_words(covers, table.count),
+        np.array([errors, errors, _UNLIMITED, spare, not task.one_term, 0, 0, 0], np.int64),
+        random_state(int(task.rng.integers(1 << 62))),
+        np.zeros(longest, np.int64),
+        np.zeros(layers.shape[1], np.uint64),
+        np.zeros(layers.shape[1], np.uint64),
+        np.zeros(layers.size, np.int64),
+        np.zeros(layers.size, np.uint64),
+        np.zeros(layers.size, np.int64),
+    )
+
+
+def _terms(lines: np.ndarray) -> Terms:
+    return [line[1 : 1 + line[0]].tolist() for line in lines if line[0] != ABSENT]
