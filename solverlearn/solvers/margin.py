@@ -25,10 +25,12 @@ def widest_margin(vectors: Floats, deadline: Deadline) -> Margin | None:
     import pulp
 
     class Solver(pulp.HiGHS):  # type: ignore[misc]
-        def callSolver(self, problem: Any) -> Any:
+        def callSolver(self, problem: Any, **options: Any) -> Any:
             obey(problem.solverModel, deadline)
-            return super().callSolver(problem)
+            return super().callSolver(problem, **options)
 
+    # Pairs are ten times faster than lpSum. PuLP 3 takes them in the constructor, and PuLP 4 in `from_list`.
+    total = getattr(pulp.LpAffineExpression, "from_list", pulp.LpAffineExpression)
     dimension = vectors.shape[1] - 1
     problem = pulp.LpProblem("halfspace", pulp.LpMinimize)
     ups = [problem.add_variable(f"up{j}", 0) for j in range(dimension)]
@@ -38,10 +40,9 @@ def widest_margin(vectors: Floats, deadline: Deadline) -> Margin | None:
     unknowns = [*ups, *downs, threshold, width]
     lines = np.hstack([vectors[:, :-1], -vectors[:, :-1], vectors[:, -1:], -np.ones((len(vectors), 1))])
     for i, line in enumerate(lines.tolist()):
-        # Pairs are ten times faster than lpSum.
-        problem += pulp.LpAffineExpression([(x, a) for x, a in zip(unknowns, line, strict=True) if a]) >= 0, f"row{i}"
+        problem += total([(x, a) for x, a in zip(unknowns, line, strict=True) if a]) >= 0, f"row{i}"
     if dimension:
-        problem += pulp.LpAffineExpression([(x, 1) for x in ups + downs]) <= 1, "norm"
+        problem += total([(x, 1) for x in ups + downs]) <= 1, "norm"
     deadline.check()
     problem.solve(Solver(msg=False, gapRel=0, presolve="off"))
     deadline.check()
