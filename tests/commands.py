@@ -4,11 +4,16 @@ import io
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
 from typing import NamedTuple
+from unittest.mock import patch
+
+import typer.main
 
 from solverlearn.cli.main import run
 
 SOLVERLEARN = [sys.executable, "-m", "solverlearn"]
+_parser_of = cache(typer.main.get_command)  # Building it takes longer than most commands do.
 
 
 class Ended(NamedTuple):
@@ -19,7 +24,11 @@ class Ended(NamedTuple):
 
 def call(*arguments):
     """An exception that would be a traceback for the user is raised here."""
-    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+    with (
+        patch("typer.main.get_command", _parser_of),
+        redirect_stdout(io.StringIO()) as out,
+        redirect_stderr(io.StringIO()) as err,
+    ):
         code = run(list(map(str, arguments)))
     return Ended(code, out.getvalue(), err.getvalue())
 

@@ -18,6 +18,7 @@ from solverlearn.cli.experiment import experiment
 from solverlearn.cli.frontier import frontier
 from solverlearn.cli.generate import formula, planted
 from solverlearn.cli.generate_hard import colouring, set_cover, set_splitting
+from solverlearn.cli.instances import instances
 from solverlearn.cli.learn import learn
 from solverlearn.cli.pac import pac
 from solverlearn.cli.predict import predict
@@ -34,7 +35,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (learn, verify, predict, frontier, compare, encode, pac, experiment, classes):
+for command in (learn, verify, predict, frontier, compare, encode, pac, experiment, classes, instances):
     app.command()(command)
 generate = typer.Typer(no_args_is_help=True, help="Make planted examples, truth tables and hard instances.")
 for kind in (planted, formula, colouring, set_splitting, set_cover):
@@ -67,6 +68,8 @@ def run(arguments: list[str] | None = None) -> int:
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # typer turns it into exit code 1
+            return Exit.CLOSED_PIPE
         return stop.code if isinstance(stop.code, int) else Exit.FAULT
     except InputError as error:
         say(("error: ", "bold red"), str(error), stderr=True)
@@ -76,6 +79,9 @@ def run(arguments: list[str] | None = None) -> int:
         return Exit.BAD_INPUT
     except BrokenPipeError:
         return Exit.CLOSED_PIPE
+    except OSError as error:  # such as a full disk behind standard output
+        say(("error: ", "bold red"), error.strerror or str(error), stderr=True)
+        return Exit.BAD_INPUT
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
     return Exit.DONE
@@ -89,8 +95,10 @@ def main() -> None:
             # A pipe gets UTF-8 whatever the locale, lest an exported query change its text.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     code = run()
-    # Do not wait for, or tear down under, work that was left behind at a deadline; nor flush into a closed pipe.
-    if code == Exit.CLOSED_PIPE or any(thread.name == "solverlearn" for thread in threading.enumerate()):
+    # Do not wait for, or tear down under, work that was left behind at a deadline; nor retry a write that failed.
+    if code in (Exit.CLOSED_PIPE, Exit.BAD_INPUT) or any(
+        thread.name == "solverlearn" for thread in threading.enumerate()
+    ):
         with suppress(OSError):
             sys.stderr.flush()
         os._exit(code)

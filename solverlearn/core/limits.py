@@ -19,6 +19,7 @@ ENCODING_LITERALS = 50_000_000
 FORMULA_NESTING = 200
 PROOF_BYTES = 25_000_000
 RESULT_BYTES = 300_000_000
+SIZE_CAP = 10**18
 
 
 def require(amount: int, limit: int, what: str, cure: str = "") -> None:

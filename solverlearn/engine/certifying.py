@@ -24,6 +24,7 @@ def certified(
     sat.add(formula_of(table, route, caps, certificate.evidence))
     while (satisfiable := sat.advance()) is None:
         limits.require(sat.proof_bytes, limits.PROOF_BYTES, "bytes in a proof")
+    limits.require(sat.proof_bytes, limits.PROOF_BYTES, "bytes in a proof")
     if satisfiable:
         raise AssertionError("a claimed bound turned out to be false while it was being certified")
     return replace(certificate, kind=CLAUSAL, evidence={**certificate.evidence, "proof": sat.proof()})

@@ -146,7 +146,7 @@ class Job:
             tuple(sample.rows[bits.members(wrong)].tolist()),
             None if proper else request.output_class.title,
             self._alternatives,
-            guarantee=request.guarantee(concept, sample),
+            guarantee=request.guarantee(concept, sample, wrong.bit_count()),
             run=run,
         )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from solverlearn.classes.base import ConceptClass, Route
+from solverlearn.core import limits
 from solverlearn.core.bits import everything
 from solverlearn.core.board import Caps, Goal
 from solverlearn.core.concept import Concept
@@ -37,11 +38,10 @@ class Request:
         errors = None if self.max_errors is None else math.floor(self.max_errors / sample.weights.unit)
         return Caps(size=min(sizes, default=None), errors=errors)
 
-    def guarantee(self, concept: Concept, sample: Sample) -> Guarantee:
+    def guarantee(self, concept: Concept, sample: Sample, wrong_rows: int) -> Guarantee:
         """What a concept that was learned by this request promises for new rows."""
         sized = self.max_size is not None or any(goal is not Goal.ERRORS for goal in self.goals)
-        errors = concept.mistakes(sample).bit_count()
-        return guarantee_for(concept, sample, self.output_class, errors, sized=sized, agnostic=self.max_errors != 0)
+        return guarantee_for(concept, sample, self.output_class, wrong_rows, sized=sized, agnostic=self.max_errors != 0)
 
 
 def request_for(
@@ -58,6 +58,8 @@ def request_for(
     if not isinstance(concept_class, ConceptClass):
         raise InputError(f"expected a concept class such as DNF() or KCNF(2), not {concept_class!r}")
     require_whole("--max-size", max_size, 0)
+    for flag, cap in (("-k", concept_class.parameter), ("--max-size", max_size)):
+        limits.require(cap or 0, limits.SIZE_CAP, f"as {flag}")
     require_whole("--solutions", solutions, 1)
     route = concept_class.route(method)
     goals = _goals(minimize) if minimize is not None else concept_class.default_goals if route.exact else ()

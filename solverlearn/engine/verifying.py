@@ -146,7 +146,7 @@ def _bound_claims(found: Found, sample: Sample, request: Request) -> Iterator[Cl
 def _guarantee_claims(found: Found, sample: Sample, request: Request) -> Iterator[Claim]:
     saved = found.guarantee
     if saved is not None and saved.epsilon < 1:
-        true = request.guarantee(found.concept, sample)
+        true = request.guarantee(found.concept, sample, found.concept.mistakes(sample).bit_count())
         most, risk = percent(saved.epsilon, math.ceil), f"{saved.delta:g}"
         statement = f"on new i.i.d. rows it is at most {most} wrong, except with probability {risk}"
         yield _claim(statement, saved.epsilon >= true.epsilon * (1 - _ROUNDING) and saved.delta >= true.delta)

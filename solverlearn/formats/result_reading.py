@@ -169,7 +169,7 @@ def _optional(value: Any, kind: type) -> Any:
 
 
 def _count(value: Any) -> int | None:
-    if value is not None and not 0 <= typed(value, int) < 2**63:
+    if value is not None and not 0 <= typed(value, int) <= limits.SIZE_CAP:
         raise ValueError(f"{value} is no count")
     return value  # type: ignore[no-any-return]
 

@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from solverlearn.core.errors import InputError
@@ -15,8 +16,10 @@ def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse now, not after a long search, a file that cannot be written or that is one of the inputs."""
     target = Path(path)
     try:
-        if any(target.exists() and Path(source).exists() and target.samefile(source) for source in inputs):
-            raise InputError(f"{path} is an input, and would be overwritten; choose another name")
+        with suppress(FileNotFoundError):
+            existing = target.stat()  # Unlike `exists`, this objects to a loop of links.
+            if target.is_file() and any(_is_file(source, existing) for source in inputs):
+                raise InputError(f"{path} is an input, and would be overwritten; choose another name")
         if target.is_dir():
             raise InputError(f"{path} is a folder; name a file")
         if target.exists() and not os.access(target, os.W_OK):
@@ -43,7 +46,7 @@ def write_atomically(path: StrPath, content: str | bytes | Iterable[str]) -> Non
         if draft != target:
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target.resolve())
+            draft.replace(os.path.realpath(target))
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -53,10 +56,18 @@ def write_atomically(path: StrPath, content: str | bytes | Iterable[str]) -> Non
             draft.unlink(missing_ok=True)
 
 
+def _is_file(source: StrPath, file: os.stat_result) -> bool:
+    """Whether the readers would open this file for `source`, be it through a link, "~" or standard input."""
+    try:
+        return os.path.samestat(file, os.fstat(0) if source == "-" else os.stat(os.path.expanduser(source)))
+    except OSError:
+        return False
+
+
 def _is_stream(target: Path) -> bool:
     """A device or a pipe, which must be written to and not replaced."""
     return target.exists() and not target.is_file()
 
 
 def _beside(target: Path) -> Path:
-    return target.resolve().with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    return Path(os.path.realpath(target)).with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
