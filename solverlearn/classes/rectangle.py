@@ -1,6 +1,6 @@
 """Axis-aligned boxes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from solverlearn.classes.base import Route
@@ -40,4 +40,6 @@ class Rectangle(NormalFormClass):
         return Box.of([tuple(sides[:size])])
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("direct", Sides(tightest=True), noisy=Sides(tightest=False))
+        direct, sat = conjunctive_routes("direct", Sides(tightest=True), noisy=Sides(tightest=False))
+        # SAT blames the few rows that it was given, whose own box may need sides that are not the tightest of all.
+        return direct, replace(sat, reduction=Sides(tightest=False))

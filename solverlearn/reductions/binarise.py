@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solverlearn.core import limits
+from solverlearn.core import bits, limits
 from solverlearn.core.board import Context
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.expression import Literal, Op
@@ -59,6 +59,8 @@ class Sides(Reduction[Sample, BitTable]):
             if column.kind is Kind.NUMBER and len(column.levels):  # One side beyond all the rows makes an empty box.
                 sides.append(Literal(column.name, Op.GT, column.numbers[len(column.levels) - 1]))
             sides += [side for variable in indicators(column) for side in (variable, opposite(variable, column))]
+        if self.tightest:
+            sides += _shutting_out(source, sides)
         return Reduced(_table(source, sides, "side of a box", context))
 
     def _levels(self, column: Column, sample: Sample) -> tuple[list[int], list[int]]:
@@ -70,6 +72,23 @@ class Sides(Reduction[Sample, BitTable]):
         if column.cuts is None:
             return levels.tolist(), levels.tolist()
         return [0, *(column.cuts + 1).tolist()], column.cuts.tolist()
+
+
+def _shutting_out(sample: Sample, sides: Sequence[Literal]) -> list[Literal]:
+    """The sides that would just shut out the first negative in the tightest box, if there is one.
+
+    No box can have them, but a witness must hold the positives that say so: those on each side of that negative.
+    """
+    inside = bits.everything(len(sample)) ^ sample.positives
+    for rows in map(sample.frame.passing, sides):
+        if not sample.positives & ~rows:
+            inside &= rows
+    found = []
+    for column in sample.frame.columns if inside else ():
+        if column.kind is Kind.NUMBER and (level := int(column.codes[bits.lowest(inside)])) != MISSING:
+            found.append(Literal(column.name, Op.GT, column.numbers[level]))
+            found += [Literal(column.name, Op.LE, column.numbers[level - 1])] if level else []
+    return found
 
 
 def _require_room(literals: int, rows: int) -> None:
