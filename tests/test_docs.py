@@ -1,0 +1,66 @@
+"""The manual says what the program does."""
+
+import doctest
+import re
+import shutil
+
+import pytest
+import typer
+
+import solverlearn as sl
+from solverlearn.cli.exits import Exit
+from solverlearn.cli.main import app
+from solverlearn.core import limits
+from tests.pages import check_examples
+from tests.support import INSTANCES, ROOT
+
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+WITH_COMMANDS = ("tutorial", "classes", "command-line", "certificates", "data", "pac", "experiments")
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def beside_instances(tmp_path, monkeypatch):
+    shutil.copytree(INSTANCES, tmp_path / "instances")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", [PAGES[0], *(DOCS / f"{name}.md" for name in WITH_COMMANDS)], ids=lambda p: p.name)
+def test_commands_print_what_is_shown(page, beside_instances):
+    check_examples(page)
+
+
+def test_python_examples_print_what_is_shown(beside_instances):
+    failed, tried = doctest.testfile(str(DOCS / "python.md"), module_relative=False, encoding="utf-8")
+    assert tried and not failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"](docs/{page.name}) |" not in text_of(PAGES[0])] == []
+
+
+def test_every_public_name_is_described():
+    assert set(sl.__all__) <= set(re.findall(r"`(\w+)", text_of(DOCS / "python.md")))
+
+
+def test_every_command_flag_exit_code_and_limit_is_described():
+    manual = text_of(DOCS / "command-line.md") + text_of(DOCS / "data.md")
+    commands = typer.main.get_command(app).commands
+    flags = [flag.opts[0] for flag in commands["learn"].params if flag.opts[0].startswith("-")]
+    wanted = [f"`{name}" for name in [*commands, *flags]] + [f"| {code:d} |" for code in Exit]
+    wanted += [f" {value:,}" for name, value in vars(limits).items() if name.isupper()]
+    assert [words for words in wanted if words not in manual] == []
