@@ -1,148 +1,200 @@
 """Branch and price: is there a cover by so many terms?
 
-Branches say that some term covers a group of positives, or that none does. Near the root the LP sees only the pool,
+A branch says that some term covers a group of positives, or that none does. Near the root the LP sees only the pool,
 and merely steers. Where the gap to the target has become narrow, every term that could be in a cover there is listed;
-from that node down the pool is complete, and bounds and exclusions hold in integer arithmetic.
+from that node down the scope is complete, and bounds and exclusions hold in integer arithmetic.
+
+Processes share a tree through the ledger: they take the same upper branches in opposite orders, and skip what
+another has closed.
 """
 
+import math
 from collections.abc import Generator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from solverlearn.core import bits
+from solverlearn.core.bits import Flags, Words
 from solverlearn.cover.instance import Term
-from solverlearn.cover.ledger import Method
-from solverlearn.cover.node import MOST_REQUIRED, PERTURBATION, Group, Node, Split
+from solverlearn.cover.kernels.tableau import Matrix, weigh
+from solverlearn.cover.kernels.words import Ints
+from solverlearn.cover.ledger import Branch, Group, Ledger, Method, Path
+from solverlearn.cover.node_lp import PERTURBATION, Lp, matrix_over, write_row
 from solverlearn.cover.pool import Pool
 
 Search = Generator[float, None, list[Term] | None]
 """Returns terms that cover the rows in use, or None if there are none within the target."""
 
-_FRESH_STARTS = 50
+_MOST_REQUIRED = 100
+_MOST_ROUNDS = 200
 _LARGEST_MATRIX = 150_000_000
-import os
-_TRIAL_PIVOTS, _TA, _TB, _CO = map(int, os.environ.get("B", "20,2,10,60").split(","))
+_SHARED_GAP = 0.2
+_TRIAL_PIVOTS = 25
 
 
 class Stuck(Exception):
     """The tree has outgrown its room, or rounding has left a node that can be neither closed nor split."""
 
 
-class Tree:
-    """`narrow` is a gap within which listing is cheap. `listing` would complete the pool for the whole tree."""
+@dataclass
+class _Node:
+    """The terms still open are those `alive` in `scope`; the LP works on the most promising of them."""
 
-    def __init__(self, pool: Pool, rows: list[int], target: int, narrow: float, listing: Method | None) -> None:
-        self._pool, self._target, self._narrow, self._listing = pool, target, narrow, listing
+    path: Path
+    groups: list[Group]
+    scope: Matrix
+    alive: Flags
+    lp: Lp
+    complete: bool = False
+
+
+class Tree:
+    """`narrow` is a gap within which listing is cheap."""
+
+    def __init__(self, pool: Pool, ledger: Ledger, rows: list[int], target: int, narrow: float) -> None:
+        self._pool, self._ledger, self._target, self._narrow = pool, ledger, target, narrow
         self._rows: list[Group] = [(row,) for row in rows]
         self._cutoff = target * (1 + 1e-4 + 2 * PERTURBATION)
         self.nodes = 0
 
     def search(self) -> Search:
-        return (yield from self._explore(self._afresh(self._rows, ()), complete=False))
+        scope = self._whole_pool((), self._rows)
+        root = _Node((), self._rows, scope, np.ones(len(scope.terms), np.bool_), Lp.cold(scope, len(self._rows)))
+        return (yield from self._explore(root))
 
-    def _explore(self, node: Node, complete: bool) -> Search:
+    def _explore(self, node: _Node) -> Search:
         self.nodes += 1
-        for _ in range(_FRESH_STARTS):
-            yield from self._solve(node)
-            if not complete and (self._listing is None or self._target - node.bound <= self._narrow):
-                completed = yield from self._completed(node)
-                if completed is None:
-                    return None
-                node, complete = completed
-                continue
-            if complete:
-                weights = node.whole_duals()
-                loads = node.loads(weights)
-                node.kill(loads < self._least_load(int(weights.sum()), int(loads.max(initial=0))))
-                if not node.alive.any():
-                    return None
-            if node.bound <= self._cutoff:
-                break
-            node.restart()  # The floats have drifted, since the integers do not bear them out.
-        else:
+        if self._ledger.is_closed(self._target, node.path):
+            return None
+        loads = yield from self._settle(node)
+        if loads is None:
+            return None
+        if len(node.groups) - len(self._rows) >= _MOST_REQUIRED:
             raise Stuck
-        if len(node.groups) - len(self._rows) >= MOST_REQUIRED:
-            raise Stuck
-        alive = node.alive
-        if alive.sum() + node.size < _CO / 100 * len(alive) - 100:
-            node = node.moved_to(node.matrix.holders, node.matrix.terms[alive])
-            yield 1e-4 + 1e-9 * node.size * len(node.matrix.terms)
-            yield from self._solve(node)
-        return (yield from self._branch(node, complete))
+        terms = self._most_loaded(node, loads)
+        node.lp = node.lp.moved_to(node.scope.holders, terms)
+        if 2 * node.alive.sum() < len(node.alive):
+            node.scope = matrix_over(node.scope.holders, node.scope.terms[node.alive], len(self._rows))
+            node.alive = np.ones(len(node.scope.terms), np.bool_)
+        yield 4e-4 + 1e-9 * node.lp.size * len(terms)
+        yield from self._solve(node.lp, math.inf)
+        return (yield from self._branch(node))
 
-    def _branch(self, node: Node, complete: bool) -> Search:
-        """Try a few splits for some pivots each, and take the one that raises both sides most."""
-        gap = self._cutoff - node.bound
-        splits = node.fractional_pairs(_TA + int(_TB * min(gap, 1))) or self._fractional_term(node)
-        if not splits:
-            return self._pool.terms(node.basic_terms[node.values > 0.5].tolist())
-        best_gain, effort = -np.inf, 3e-4
-        for split in splits:
-            children = node.children(split)
-            effort += sum(child.pivot(self._cutoff, _TRIAL_PIVOTS) for child in children)
-            up, down = (min(child.bound - node.bound, gap) + 1e-3 for child in children)
-            if not up * down <= best_gain:
-                best_gain, best = up * down, (split, *children)
-            if min(up, down) > gap:
-                break
-        yield effort
-        split, required, forbidden = best
-        node.require(split)
-        return (yield from self._explore(required, complete)) or (yield from self._explore(forbidden, complete))
-
-    def _fractional_term(self, node: Node) -> list[Split]:
-        doubt = np.minimum(node.values, 1 - node.values)
-        if not doubt.max(initial=0) > 1e-3:
-            return []
-        group = tuple(bits.members(bits.from_words(self._pool.covers[node.basic_terms[doubt.argmax()]][None])[0]))
-        return [(group, self._pool.holders_of([group])[0, : node.matrix.holders.shape[1]])]
-
-    def _solve(self, node: Node) -> Method:
-        for _ in range(100 + len(node.groups)):
-            if node.solved:
-                return
-            yield node.pivot(self._cutoff, 50)
+    def _settle(self, node: _Node) -> Generator[float, None, Ints | None]:
+        """Solve the LP over the node's scope, and return each term's load; None if no cover lies below."""
+        target, listed_from = self._target, math.inf
+        for _ in range(_MOST_ROUNDS):
+            lp = node.lp
+            yield from self._solve(lp, self._cutoff)
+            weights, scale = lp.whole_duals()
+            loads = np.where(node.alive, weigh(node.scope, lp.tight, weights), np.int64(-1))
+            total, heaviest = int(weights.sum()), int(loads.max(initial=0))
+            yield 1e-4 + 1e-10 * (lp.size + 40) * len(loads)
+            # A term that carries less than this leaves more than the other terms can carry.
+            least = total - (target - 1) * heaviest
+            needed = min(least, -(-total // target))
+            if least <= heaviest and (heaviest > scale * (1 + 1e-4) or not lp.cost <= self._cutoff):
+                yield from self._take_in(node, loads)
+                listed_from = math.inf
+            elif node.complete or listed_from <= needed:
+                node.complete, node.alive = True, loads >= max(0, least)
+                return loads if node.alive.any() else None
+            elif target - lp.cost > self._narrow:
+                return loads
+            else:
+                yield from self._list(node, weights, needed)
+                listed_from = needed
         raise Stuck
 
-    def _least_load(self, total: int, heaviest: int) -> int:
-        """A term that carries less leaves more than the other terms can."""
-        return total - (self._target - 1) * heaviest
+    def _take_in(self, node: _Node, loads: Ints) -> Method:
+        """Give the LP the terms that its duals overload."""
+        lp, terms = node.lp, self._most_loaded(node, loads)
+        if lp.cost < math.inf:
+            lp.solved = False
+            yield from self._solve(lp, math.inf)
+        if lp.cost < math.inf and not np.isin(terms, lp.matrix.terms).all():
+            node.lp = lp.moved_to(node.scope.holders, terms)
+        else:
+            node.lp = Lp.cold(matrix_over(node.scope.holders, node.scope.terms[node.alive], len(self._rows)), lp.rows)
+        yield 4e-4 + 1e-9 * lp.size * len(terms)
 
-    def _completed(self, node: Node) -> Generator[float, None, tuple[Node, bool] | None]:
-        """The node over every term that a cover under it could use, or None if there is no such cover.
+    def _list(self, node: _Node, weights: Ints, least: int) -> Method:
+        """Bring every term that carries at least so much into the node's scope."""
+        pool, groups = self._pool, (node.groups[row] for row in node.lp.tight.tolist())
+        weighted = [(pool.instance.closure(g), w) for g, w in zip(groups, weights.tolist(), strict=True) if w]
+        yield from pool.complete_above(weighted, least - 1)
+        node.scope = self._whole_pool(node.path, node.groups)
+        node.alive = np.ones(len(node.scope.terms), np.bool_)
+        yield 1e-9 * pool.size * node.lp.size
 
-        If its duals overload a term that it lacked, it has to start afresh and is not complete yet.
-        """
-        pool, weights = self._pool, node.whole_duals()
-        total, heaviest = int(weights.sum()), int(node.loads(weights).max(initial=0))
-        if self._listing is not None:
-            allowance = min(self._least_load(total, heaviest), -(-total // self._target)) - 1
-            weighted = zip(map(pool.instance.closure, node.tight_groups), weights.tolist(), strict=True)
-            credit = 0.0
-            for effort in pool.complete_above([pair for pair in weighted if pair[1]], allowance):
-                yield effort
-                credit += effort
-            yield self._list_for(credit)
-        fresh = self._afresh(node.groups, node.forbidden)
-        loads = fresh.loads_of(node, weights)
-        yield 3e-4 + 1e-9 * pool.size * node.size
-        if int(loads.max(initial=0)) * self._target < total:
-            return None
-        if loads.max(initial=0) > heaviest or not node.bound <= self._cutoff:
-            return fresh, False
-        return node.moved_to(fresh.matrix.holders, fresh.matrix.terms[loads >= self._least_load(total, heaviest)]), True
+    def _branch(self, node: _Node) -> Search:
+        """Try a few splits for some pivots each, and take the one that raises both sides most."""
+        lp, ledger = node.lp, self._ledger
+        gap = max(0.0, self._cutoff - lp.cost)
+        pairs = lp.fractional_pairs(2 + int(10 * min(gap, 1)))
+        groups = [node.groups[a] + node.groups[b] for a, b in pairs] or self._fractional_term(lp)
+        if not groups:
+            return self._pool.terms(lp.basic_terms[lp.values > 0.5].tolist())
+        best_gain = -math.inf
+        for group in [] if (self._target, node.path) in ledger.splits else groups:
+            children = self._children(node, group)
+            yield 1e-4 + sum(child.pivot(self._cutoff, _TRIAL_PIVOTS) for child in children)
+            up, down = (min(child.cost - lp.cost, gap) + 1e-3 for child in children)
+            if not up * down <= best_gain:
+                best_gain, best, best_children = up * down, group, children
+            if min(up, down) > gap:
+                break
+        agreed = ledger.splits.get((self._target, node.path))
+        if agreed is not None:
+            best, best_children = agreed, self._children(node, agreed)
+        elif gap > _SHARED_GAP:
+            ledger.record(Branch(self._target, node.path, best))
+        for required in (False, True) if ledger.backwards else (True, False):
+            write_row(node.scope, lp.rows, self._holders(node, best))
+            write_row(lp.matrix, lp.rows, self._holders(node, best))
+            child = replace(node, path=(*node.path, (best, required)), lp=best_children[not required])
+            if required:
+                child.groups = [*node.groups, best]
+            else:
+                child.alive = node.alive & (node.scope.rows[lp.rows] == 0)
+            if terms := (yield from self._explore(child)):
+                return terms
+            if gap > _SHARED_GAP:
+                ledger.record(Branch(self._target, child.path, None))
+        return None
 
-    def _list_for(self, effort: float) -> float:
-        """Spend as much on completing the pool for good as on completing it for one node."""
-        spent = 0.0
-        while self._listing is not None and spent < effort:
-            step = next(self._listing, None)
-            if step is None:
-                self._listing = None
-            spent += step or 0.0
-        return spent
+    def _children(self, node: _Node, group: Group) -> tuple[Lp, Lp]:
+        write_row(node.lp.matrix, node.lp.rows, self._holders(node, group))
+        return node.lp.with_next_row(), node.lp.without_next_row_holders()
 
-    def _afresh(self, groups: list[Group], forbidden: tuple[Group, ...]) -> Node:
-        if self._pool.size * len(groups) > _LARGEST_MATRIX:
+    def _holders(self, node: _Node, group: Group) -> Words:
+        holders: Words = np.bitwise_and.reduce(self._pool.holders[list(group), : node.scope.holders.shape[1]], axis=0)
+        return holders
+
+    def _fractional_term(self, lp: Lp) -> list[Group]:
+        doubt = np.minimum(lp.values, 1 - lp.values)
+        if not doubt.max(initial=0) > 1e-3:
+            return []
+        return [tuple(bits.members(bits.from_words(self._pool.covers[lp.basic_terms[doubt.argmax()]][None])[0]))]
+
+    def _most_loaded(self, node: _Node, loads: Ints) -> Ints:
+        count = 10 * node.lp.size + len(self._rows) // 2
+        chosen = node.alive if len(loads) <= count else node.alive & (loads >= np.partition(loads, -count)[-count])
+        terms: Ints = node.scope.terms[chosen]
+        return terms
+
+    def _solve(self, lp: Lp, cutoff: float) -> Method:
+        for _ in range(_MOST_ROUNDS + lp.rows):
+            if lp.solved:
+                return
+            yield lp.pivot(cutoff, 50)
+        raise Stuck
+
+    def _whole_pool(self, path: Path, groups: list[Group]) -> Matrix:
+        pool = self._pool
+        if pool.size * len(groups) > _LARGEST_MATRIX:
             raise Stuck
-        return Node.over(self._pool, len(self._rows), groups, forbidden)
+        holders = np.zeros((len(self._rows) + _MOST_REQUIRED, pool.holders.shape[1]), np.uint64)
+        holders[: len(groups)] = pool.holders_of(groups)
+        return matrix_over(holders, pool.avoiding([group for group, required in path if not required]), len(self._rows))

@@ -74,7 +74,11 @@ def grow_cliques(instance: Instance, ledger: Ledger, seed: int) -> Method:
         improved_at = spent if len(ledger.clique) > largest else improved_at
         largest = len(ledger.clique)
         # A head start, so that SAT begins with a good clique; then ever fewer turns while nothing improves.
-        yield 0.0 if spent < _HEAD_START + improved_at < _LONGEST_START else effort * 3 * spent / (improved_at + _HEAD_START)
+        yield (
+            0.0
+            if spent < _HEAD_START + improved_at < _LONGEST_START
+            else effort * 3 * spent / (improved_at + _HEAD_START)
+        )
 
 
 def _any_member(rows: Bits, rng: random.Random) -> int:

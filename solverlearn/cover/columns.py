@@ -3,6 +3,7 @@
 import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -64,7 +65,7 @@ class Columns:
 
     def converge(self) -> Generator[float, None, bool]:
         """Solve until no row is violated and no heuristic finds a better column; False if the LP solver gives up."""
-        for turn in range(1 << 30):
+        for turn in count():
             solution, effort = self._lp.solve()
             if solution is None:
                 return False
@@ -173,7 +174,9 @@ def climb(columns: Columns, ledger: Ledger) -> Method:
     while (best := math.ceil(columns.value - 1e-3)) > ledger.lower:
         bound = ledger.lower + max(1, (best - ledger.lower) // 3)
         allowance = (columns.duals.total - 1) // (bound - 1) if bound > 1 else columns.duals.total
-        if not (yield from columns.price(max(allowance, columns.duals.per_term))) and not (yield from columns.converge()):
+        if not (yield from columns.price(max(allowance, columns.duals.per_term))) and not (
+            yield from columns.converge()
+        ):
             return
         if allowance < columns.duals.per_term and ledger.lower < bound:
             return

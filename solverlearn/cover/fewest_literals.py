@@ -3,8 +3,6 @@
 import math
 from collections.abc import Generator
 
-import numpy as np
-
 from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover.columns import NO_HOLDERS, Columns, Duals, bound_by_lp, fits_in_memory
@@ -40,7 +38,9 @@ def relax_literals(instance: Instance, ledger: Ledger, seed: int, deadline: Dead
         step *= 2
 
 
-def _terms_within(instance: Instance, duals: Duals, target: int, most_terms: int) -> Generator[float, None, list[Term] | None]:
+def _terms_within(
+    instance: Instance, duals: Duals, target: int, most_terms: int
+) -> Generator[float, None, list[Term] | None]:
     """Every term without an idle literal that a cover of `target` literals could use; None if they are too many."""
     gap = target * duals.per_literal + most_terms * duals.per_term - duals.total
     search = pricing.pricing_for(

@@ -83,6 +83,16 @@ class Instance:
             term &= self.positives.rows[positive]
         return term
 
+    def facing(self, positives: Iterable[int]) -> "Instance":
+        """The same instance with the negatives nearest to these positives first: they are the hardest to reject."""
+        side = self.negatives
+        nearness = np.zeros(len(side.rows))
+        for positive in positives:
+            nearness += np.exp2(-2.0 * side.distances(self.positives.rows[positive]))
+        order = np.argsort(-nearness, kind="stable").tolist()
+        columns = bits.select(side.columns, len(order), order)
+        return replace(self, negatives=Side([side.rows[i] for i in order], columns, [side.origins[i] for i in order]))
+
 
 def useful_part(table: BitTable) -> BitTable:
     """The table with one of each variable that keeps a positive and rejects a negative."""

@@ -18,7 +18,7 @@ from solverlearn.encoding.terms import NONE, TermsEncoding
 from solverlearn.solvers.sat import Sat
 
 _STRETCHES = 300
-_GROWTH = int(__import__("os").environ.get("G", 10))
+_GROWTH = 10
 _FEW_LITERALS = 3_000
 _MOST_VARIABLES = 400_000
 _MOST_LITERALS = 6_000_000
@@ -122,14 +122,14 @@ class LazySat:
                 break
             farthest = int((nearest * bits.unpack(uncovered, len(nearest))).argmax())
             uncovered ^= 1 << farthest
-            for tests, j in enumerate(distances[:, farthest].argsort(kind="stable").tolist(), 1):
-                if not negatives.covered(stretched := terms[j] & positives.rows[farthest]):
-                    terms[j] = stretched
-                    uncovered &= ~positives.covered(stretched)
-                    break
+            order, row = distances[:, farthest].argsort(kind="stable").tolist(), positives.rows[farthest]
+            rank = next((rank for rank, j in enumerate(order) if not negatives.covered(terms[j] & row)), len(order))
+            if rank < len(order):
+                terms[order[rank]] &= row
+                uncovered &= ~positives.covered(terms[order[rank]])
             else:
                 misfits.append(farthest)
-            yield 2e-5 + 2e-9 * len(nearest) + (tests + 1) * terms[0].bit_count() * 1.2e-7
+            yield 2e-5 + 2e-9 * len(nearest) + (rank + 2) * terms[0].bit_count() * 1.2e-7
         return misfits or bits.members(uncovered & -uncovered)
 
     def _failure(self, target: int, sat: Sat) -> str:

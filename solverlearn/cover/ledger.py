@@ -54,13 +54,30 @@ class Bound:
     proof: Proof
 
 
+Group = tuple[int, ...]
+"""Positives. A branch demands one term that covers them all, or forbids any."""
+Path = tuple[tuple[Group, bool], ...]
+
+
+@dataclass(frozen=True)
+class Branch:
+    """In the search for a cover by `target` terms, a node is split on a group; or with None, has no cover below it."""
+
+    target: int
+    path: Path
+    split: Group | None
+
+
+News = Cover | Bound | Branch
+
+
 class Ledger:
     """The best cover and the best bound on its cost, which is its terms or, if `counts_literals`, its literals.
 
     `wanted` is a cost that settles the question as soon as a cover reaches it, or the bound passes it.
     """
 
-    publish: Callable[[Cover | Bound], None] = staticmethod(lambda news: None)
+    publish: Callable[[News], None] = staticmethod(lambda news: None)
 
     def __init__(
         self, terms: Sequence[Term], counts_literals: bool, most_terms: int | None, wanted: int | None, cap: int | None
@@ -73,6 +90,10 @@ class Ledger:
         self.upper = self.cost(terms)
         self.lower = 0
         self.clique: list[int] = []
+        self.splits: dict[tuple[int, Path], Group] = {}
+        self.backwards = False
+        """Whether this process takes the second branch first."""
+        self._closed: set[tuple[int, Path]] = set()
 
     def cost(self, terms: Sequence[Term]) -> int:
         return sum(term.bit_count() for term in terms) if self.counts_literals else len(terms)
@@ -82,14 +103,22 @@ class Ledger:
         enough = self.wanted is not None and self.upper <= self.wanted
         return enough or self.lower >= self.upper or (self.cap is not None and self.lower > self.cap)
 
+    def is_closed(self, target: int, path: Path) -> bool:
+        return any((target, path[:depth]) in self._closed for depth in range(len(path) + 1))
+
     def offer(self, terms: Sequence[Term]) -> None:
         self.record(Cover(terms))
 
     def prove(self, lower: int, proof: Proof) -> None:
         self.record(Bound(lower, proof))
 
-    def record(self, news: Cover | Bound, publish: bool = True) -> None:
-        if isinstance(news, Cover):
+    def record(self, news: News, publish: bool = True) -> None:
+        if isinstance(news, Branch):
+            if news.split is None:
+                self._closed.add((news.target, news.path))
+            else:  # If two processes split a node at once, each goes on with its own.
+                self.splits.setdefault((news.target, news.path), news.split)
+        elif isinstance(news, Cover):
             too_many = self.most_terms is not None and len(news.terms) > self.most_terms
             if too_many or self.cost(news.terms) >= self.upper:
                 return

@@ -1,6 +1,7 @@
 """Better covers by weighted local search, with restarts."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -16,14 +17,14 @@ def search_locally(instance: Instance, ledger: Ledger, seed: int) -> Method:
     """Whenever the terms cover every positive, drop the one that matters least and go on."""
     grower = grower_for(instance, seed)
     spent = improved_at = 0.0
-    patience = 0.3
+    patience, from_the_top = 0.3, cycle((False, True))
     while True:
         size = ledger.upper
         walk = _walk_from(ledger.terms, instance)
         started = spent
         while size <= ledger.upper and spent - max(started, improved_at) < patience:
             work = grower.work[0]
-            if not regrow(grower, walk, size, SLICE):
+            if not regrow(grower, walk, size, SLICE // 2, next(from_the_top)):
                 improved_at = spent if size < ledger.upper else improved_at
                 ledger.offer(bits.from_words(walk.terms[:size]))
                 if size == 1:
@@ -52,5 +53,4 @@ def _walk_from(terms: Sequence[Term], instance: Instance) -> Walk:
         np.zeros(rows, np.int64),
         np.zeros_like(words[0]),
         np.zeros_like(words[0]),
-        np.zeros(2, np.int64),
     )

@@ -16,7 +16,7 @@ from solverlearn.cover.ledger import Exhaustion, Ledger, Method, reluctant
 from solverlearn.cover.pool import Pool, PoolFull
 
 _GAP_STEP = 0.12
-_CHEAP_LISTING = 0.06
+_CHEAP_LISTING = 0.015
 _DEAR_LISTING = 0.2
 
 
@@ -36,6 +36,7 @@ def relax(instance: Instance, ledger: Ledger, seed: int, deadline: Deadline) -> 
             yield from _swap(pool, ledger, seed, patience)
             yield from reluctant(_for(climb(columns, ledger), 2 * patience), 2)
             patience *= 3
+        pool.instance = instance.facing(columns.duals.weights)
         narrow = yield from _fill(pool, columns.duals, ledger, seed)
         while not ledger.settled:
             target = ledger.lower if ledger.wanted is None else ledger.wanted
@@ -48,7 +49,7 @@ def _fill(pool: Pool, duals: Duals, ledger: Ledger, seed: int) -> Generator[floa
 
     Returns the largest reduced cost at which listing was very cheap.
     """
-    gap = narrow = effort = 0.0
+    gap, effort, narrow = 0.0, 0.0, _GAP_STEP
     while effort < _DEAR_LISTING and gap < min(1, ledger.upper - 1 - duals.total / duals.per_term):
         gap += _GAP_STEP
         effort = 0.0
@@ -56,8 +57,9 @@ def _fill(pool: Pool, duals: Duals, ledger: Ledger, seed: int) -> Generator[floa
             effort += step
             yield step
         narrow = gap if effort < _CHEAP_LISTING else narrow
-        yield from _swap(pool, ledger, seed, 0.03)
-    if ledger.upper > ledger.lower:
+        if not ledger.splits:  # Otherwise another process has done this, and has moved on to branching.
+            yield from _swap(pool, ledger, seed, 0.03)
+    if not ledger.splits:
         yield from _swap(pool, ledger, seed, 0.004 * ledger.upper)
     return narrow
 
@@ -81,10 +83,9 @@ def _swap(pool: Pool, ledger: Ledger, seed: int, patience: float) -> Method:
 def _decide(pool: Pool, duals: Duals, ledger: Ledger, target: int, narrow: float) -> Method:
     """Find a cover by `target` terms, or raise the bound past it."""
     instance = pool.instance
-    listing = pool.complete_above(duals.rows(instance), duals.total - (target - 1) * duals.per_term - 1)
-    rows = pool.hardest_rows()
+    rows, everyone = pool.hardest_rows(), range(len(instance.positives.rows))
     while True:
-        tree = Tree(pool, rows, target, narrow, listing)
+        tree = Tree(pool, ledger, rows, target, narrow)
         search = tree.search()
         try:
             while ledger.lower <= target < ledger.upper:
@@ -92,9 +93,8 @@ def _decide(pool: Pool, duals: Duals, ledger: Ledger, target: int, narrow: float
             return
         except StopIteration as end:
             terms = end.value
-        if __import__("os").environ.get("V"): print("tree", target, tree.nodes, pool.size, narrow)
         if terms is None:
-            ledger.prove(target + 1, Exhaustion(sorted(rows, key=lambda row: -duals.weights.get(row, 0)), None))
+            ledger.prove(target + 1, Exhaustion(sorted(everyone, key=lambda row: -duals.weights.get(row, 0)), None))
             return
         missed = instance.positives.everything
         for term in terms:

@@ -13,7 +13,7 @@ from solverlearn.core.tables import BitTable
 from solverlearn.cover.clique import grow_cliques
 from solverlearn.cover.instance import Instance
 from solverlearn.cover.lazy_sat import LazySat
-from solverlearn.cover.ledger import Bound, Cover, Ledger
+from solverlearn.cover.ledger import Ledger, News
 from solverlearn.cover.turns import Role, Turns, compiled_methods
 
 _BEFORE_WORKERS = 0.08
@@ -55,7 +55,7 @@ def _with_workers(count: int, turns: Turns, instance: Instance, ledger: Ledger, 
     workers: list[Worker] = []
     running = Role(0)
 
-    def publish(news: Cover | Bound) -> None:
+    def publish(news: News) -> None:
         post(news)
         for worker in workers:
             worker.send(news)
@@ -65,15 +65,17 @@ def _with_workers(count: int, turns: Turns, instance: Instance, ledger: Ledger, 
             with suppress(OSError):
                 workers.append(Worker(Assignment(instance, unpublished, role, context.seed + number), context.deadline))
                 stack.callback(workers[-1].stop)
-        ledger.publish = publish
+        ledger.publish, ledger.backwards = publish, True
         while not ledger.settled:
             context.deadline.check()
             has_lp = any(worker.alive and Role.LP in worker.role for worker in workers)
             for worker in workers:
                 for news in worker.news():
                     ledger.record(news)
-            wanted = Role.LOCAL_SEARCH | Role.LP if not has_lp else Role(turns.clock > _BEFORE_HELPING)
-            if not ledger.settled and wanted & ~running:  # A lost worker's LP starts again here.
+            wanted = Role(turns.clock > _BEFORE_HELPING)
+            if ledger.splits or not has_lp:  # Share a worker's tree, or stand in for a worker that is lost.
+                wanted = Role.LOCAL_SEARCH | Role.LP
+            if not ledger.settled and wanted & ~running:
                 turns.join(*compiled_methods(wanted & ~running, instance, ledger, context.seed, context.deadline))
                 running |= wanted
             if not ledger.settled and not turns.take_one():

@@ -14,7 +14,7 @@ from solverlearn.core.tables import BitTable
 from solverlearn.cover.greedy import greedy_terms
 from solverlearn.cover.grounds import certificate_of
 from solverlearn.cover.instance import Term, instance_of, needed_part, useful_part
-from solverlearn.cover.ledger import Bound, Cover, Ledger
+from solverlearn.cover.ledger import Bound, Cover, Ledger, News
 from solverlearn.cover.polish import polished
 from solverlearn.cover.schedule import close_gap
 from solverlearn.encoding.terms import formula_of, terms_in, without_idle_variables
@@ -56,7 +56,9 @@ def search_cover(table: BitTable, board: Board) -> None:
         raise OutOfTime
 
 
-def _narrow(part: BitTable, table: BitTable, terms: list[list[int]], board: Board, counts_literals: bool) -> list[list[int]]:
+def _narrow(
+    part: BitTable, table: BitTable, terms: list[list[int]], board: Board, counts_literals: bool
+) -> list[list[int]]:
     """Search on a part of the table's variables, starting from these terms, and return the best ones."""
     instance, caps = instance_of(part), board.caps
     place = {variable: i for i, variable in enumerate(table.variables)}
@@ -70,10 +72,10 @@ def _narrow(part: BitTable, table: BitTable, terms: list[list[int]], board: Boar
     def shortened(cover: Sequence[Term]) -> list[list[int]]:
         return [without_idle_variables(table, [origins[v] for v in bits.members(term)]) for term in cover]
 
-    def post(news: Cover | Bound) -> None:
+    def post(news: News) -> None:
         if isinstance(news, Cover):
             board.offer(formula_of(table, shortened(news.terms)))
-        else:
+        elif isinstance(news, Bound):
             prove = Board.prove if counts_literals else _prove_terms
             prove(board, news.lower, lambda: certificate_of(news.proof, instance, table.flipped))
 

@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover.instance import Instance
-from solverlearn.cover.ledger import Bound, Cover, Ledger
+from solverlearn.cover.ledger import Ledger, News
 from solverlearn.cover.turns import Role, Turns, compiled_methods
 
 
@@ -30,7 +30,7 @@ class Worker:
 
     def __init__(self, assignment: Assignment, deadline: Deadline) -> None:
         self.role = assignment.role
-        self._inbox: queue.SimpleQueue[Cover | Bound] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[News] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._outbox.put(pickle.dumps(assignment))
         self._process = subprocess.Popen(
@@ -38,7 +38,11 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+            env={
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+                "OPENBLAS_NUM_THREADS": "1",
+            },
             start_new_session=True,  # Ctrl-C is for the first process to handle.
         )
         self._threads = [
@@ -52,10 +56,10 @@ class Worker:
     def alive(self) -> bool:
         return self._threads[0].is_alive()
 
-    def send(self, news: Cover | Bound) -> None:
+    def send(self, news: News) -> None:
         self._outbox.put(pickle.dumps(news))
 
-    def news(self) -> Iterator[Cover | Bound]:
+    def news(self) -> Iterator[News]:
         while not self._inbox.empty():
             yield self._inbox.get()
 
@@ -90,14 +94,14 @@ def serve() -> None:
     os.dup2(2, 1)
     messages = _messages(sys.stdin.buffer)
     assignment: Assignment = next(messages)
-    inbox: queue.SimpleQueue[Cover | Bound] = queue.SimpleQueue()
+    inbox: queue.SimpleQueue[News] = queue.SimpleQueue()
 
     def listen() -> None:
         for news in messages:
             inbox.put(news)
         os._exit(0)
 
-    def publish(news: Cover | Bound) -> None:
+    def publish(news: News) -> None:
         pickle.dump(news, results)
         results.flush()
 

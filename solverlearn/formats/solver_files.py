@@ -49,7 +49,7 @@ def wcnf(title: str, legend: Legend, variables: int, clauses: Sequence[Clause], 
 
 def lp(title: str, legend: Legend, programme: Programme) -> Iterator[str]:
     def total(terms: Terms) -> str:
-        words = [f"{'-' if a < 0 else '+'} {_decimal(abs(a))} v{variable}" for variable, a in terms] or ["0 v1"]
+        words = [f"{'- ' if a < 0 else '+ '}{_decimal(a).lstrip('-')} v{variable}" for variable, a in terms] or ["0 v1"]
         return "\n   ".join(" ".join(words[i : i + 5]) for i in range(0, len(words), 5))
 
     yield from _comments("\\", title, legend, "v")

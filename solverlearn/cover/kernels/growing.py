@@ -6,7 +6,20 @@ import numpy as np
 
 from solverlearn.core.bits import Words
 from solverlearn.cover.instance import Instance
-from solverlearn.cover.kernels.words import NOTHING, ONE, Floats, Ints, below, bit, first, inlined, kernel, list_members, popcount, random_state, uniform
+from solverlearn.cover.kernels.words import (
+    NOTHING,
+    ONE,
+    Floats,
+    Ints,
+    bit,
+    first,
+    inlined,
+    kernel,
+    list_members,
+    popcount,
+    random_state,
+    uniform,
+)
 
 _REMEMBERED = 8
 
@@ -18,6 +31,7 @@ class Grower(NamedTuple):
     positive_columns: Words
     all_positives: Words
     negative_rows: Words
+    negative_columns: Words
     negative_slices: Words
     """For each 64 negatives, each literal's word."""
     all_negatives: Words
@@ -28,10 +42,11 @@ class Grower(NamedTuple):
     candidates: Ints
     appeal: Floats
     rejecting: Words
+    accepted: Words
+    losses: Floats
     recent: Ints
     random: Words
     work: Ints
-    P: Floats
 
 
 def grower_for(instance: Instance, seed: int) -> Grower:
@@ -41,6 +56,7 @@ def grower_for(instance: Instance, seed: int) -> Grower:
         positives.column_words,
         positives.everything_words,
         negatives.row_words,
+        negatives.column_words,
         np.ascontiguousarray(negatives.column_words.T),
         negatives.everything_words,
         np.argsort([column.bit_count() for column in negatives.columns], kind="stable").astype(np.int64),
@@ -49,10 +65,11 @@ def grower_for(instance: Instance, seed: int) -> Grower:
         np.zeros(len(positives.rows), np.int64),
         np.zeros(len(positives.rows)),
         np.zeros(positives.row_words.shape[1], np.uint64),
+        np.zeros_like(negatives.everything_words),
+        np.zeros(instance.literals),
         np.zeros(_REMEMBERED, np.int64),
         random_state(seed),
         np.zeros(1, np.int64),
-        np.array([float(x) for x in __import__("os").environ.get("P", "1,1,3,0,1,1,1,0").split(",")]),
     )
 
 
@@ -117,7 +134,7 @@ def grow(g: Grower, term: Words, count: int, weights: Floats, noise: float) -> f
                 gained += weights[row]
             elif shared:
                 g.candidates[kept], g.appeal[kept] = row, g.appeal[i]
-                appeal = g.appeal[kept] / (lost if g.P[0] else 1)
+                appeal = g.appeal[kept] / lost
                 if appeal > best_appeal:
                     best, best_appeal = row, appeal
                 kept += 1
@@ -135,6 +152,60 @@ def grow(g: Grower, term: Words, count: int, weights: Floats, noise: float) -> f
                 g.literals[i] = g.fewer_literals[i]
             for w in range(len(term)):
                 term[w] &= g.positive_rows[best, w]
+
+
+@inlined
+def _tally(g: Grower, term: Words, row: int, weight: float) -> None:
+    """Add a row's weight to the loss of each of the term's literals that it lacks."""
+    for x in range(len(term)):
+        word = term[x] & ~g.positive_rows[row, x]
+        g.work[0] += 3 + popcount(word)
+        while word:
+            g.losses[64 * x + first(word)] += weight
+            word &= word - ONE
+
+
+@kernel
+def specialise(g: Grower, term: Words, count: int, weights: Floats) -> None:
+    """Cut a term down to what it shares with the candidates that a few of its literals, picked greedily, cover.
+
+    Where rows have many irrelevant literals, this finds general terms that growing row by row would miss.
+    """
+    length, total, left = list_members(term, g.literals, 0), 0.0, len(g.negative_rows)
+    for i in range(length):
+        g.losses[g.literals[i]] = 0.0
+    for i in range(count):
+        _tally(g, term, g.candidates[i], weights[g.candidates[i]])
+        total += weights[g.candidates[i]]
+    for w in range(len(g.accepted)):
+        g.accepted[w] = g.all_negatives[w]
+    while left:
+        best, best_gain, best_left = -1, -1.0, 0
+        for i in range(length):
+            literal, through = g.literals[i], 0
+            for w in range(len(g.accepted)):
+                through += popcount(g.accepted[w] & g.negative_columns[literal, w])
+            # Negatives rejected for the weight lost, both on a log scale.
+            lost = np.log(total / (total - g.losses[literal]))
+            gain = np.log((left + 0.5) / (through + 0.5)) / (lost + 0.01) * (1 + 0.5 * uniform(g.random))
+            if through < left and gain > best_gain:
+                best, best_gain, best_left = literal, gain, through
+        g.work[0] += length * (20 + len(g.accepted))
+        left, kept = best_left, 0
+        for w in range(len(g.accepted)):
+            g.accepted[w] &= g.negative_columns[best, w]
+        for i in range(count):
+            row = g.candidates[i]
+            if g.positive_rows[row, best >> 6] & bit(best):
+                g.candidates[kept] = row
+                kept += 1
+            else:
+                _tally(g, term, row, -weights[row])
+                total -= weights[row]
+        count = kept
+    for i in range(count):
+        for x in range(len(term)):
+            term[x] &= g.positive_rows[g.candidates[i], x]
 
 
 @kernel

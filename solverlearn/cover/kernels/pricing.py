@@ -20,6 +20,7 @@ HEAVIEST, UNHELD, MINIMAL = range(3)
 """Raise the allowance to each term found; or list those above it that `holders` lacks, or with no idle literal."""
 TOTAL_WEIGHT = 2**30
 _FRESH = -2
+_NEGATIVES_TRIED = 64
 
 
 class Pricing(NamedTuple):
@@ -170,20 +171,21 @@ def _settle_literals(p: Pricing, depth: int) -> bool:
 
 @inlined
 def _choose_branches(p: Pricing, depth: int) -> int:
-    """Branch on the scarcest accepted negative. Returns how many branches there are, or -1 if none is accepted."""
-    scarcest, fewest, steps = -1, 1 << 30, p.accepted.shape[1]
-    for w in range(p.accepted.shape[1]):
+    """Branch on the scarcest of the first accepted negatives. Returns the number of branches, or -1 if none is."""
+    scarcest, fewest, seen, w = -1, 1 << 30, 0, 0
+    while w < p.accepted.shape[1] and fewest > 1 and seen < _NEGATIVES_TRIED:
         word = p.accepted[depth, w]
-        while word and fewest > 1:
+        seen += popcount(word)
+        while word:
             negative = 64 * w + first(word)
             word &= word - ONE
             count = 0
             for x in range(p.allowed.shape[1]):
                 count += popcount(p.allowed[depth, x] & ~p.negative_rows[negative, x])
-            steps += 2 + p.allowed.shape[1]
             if count < fewest:
                 scarcest, fewest = negative, count
-    p.state[WORK] += steps
+        w += 1
+    p.state[WORK] += w + seen * (2 + p.allowed.shape[1])
     if scarcest < 0:
         return -1
     for x in range(p.allowed.shape[1]):

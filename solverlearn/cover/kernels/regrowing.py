@@ -5,8 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Words
-from solverlearn.cover.kernels.growing import Grower, cover_of, grow
-from solverlearn.cover.kernels.words import NOTHING, ONE, Floats, Ints, below, first, inlined, kernel, list_members, popcount, uniform
+from solverlearn.cover.kernels.growing import Grower, cover_of, grow, specialise
+from solverlearn.cover.kernels.words import (
+    NOTHING,
+    ONE,
+    Floats,
+    Ints,
+    below,
+    first,
+    inlined,
+    kernel,
+    list_members,
+    popcount,
+    uniform,
+)
+
+_TERMS_TRIED = 3
 
 
 class Walk(NamedTuple):
@@ -23,7 +37,6 @@ class Walk(NamedTuple):
     missing: Ints
     trial: Words
     choice: Words
-    changed: Ints
 
 
 @inlined
@@ -54,61 +67,61 @@ def _take_stock(g: Grower, walk: Walk, size: int) -> int:
 
 
 @inlined
-def _term_to_try(g: Grower, walk: Walk, size: int, row: int, attempt: int, tabu: int) -> int:
-    """The cheapest to lose, or one of the nearest to the row."""
+def _term_to_try(g: Grower, walk: Walk, size: int, row: int, cheapest: bool) -> int:
+    """With some noise, the term that is cheapest to lose, or the one nearest to the row."""
     best, lowest = 0, np.inf
     for j in range(size):
-        if attempt == 0:
-            score = walk.losses[j] * (1 + g.P[5] * uniform(g.random))
-        else:
-            lost = 0
-            for x in range(len(walk.trial)):
-                lost += popcount(walk.cores[j, x] & ~g.positive_rows[row, x])
-            score = (lost + 1) * (1 + g.P[6] * uniform(g.random))
-        if score < lowest and j != tabu:
+        lost = 1
+        for x in range(0 if cheapest else len(walk.trial)):
+            lost += popcount(walk.cores[j, x] & ~g.positive_rows[row, x])
+        score = (walk.losses[j] if cheapest else lost) * (1 + uniform(g.random))
+        if score < lowest:
             best, lowest = j, score
     g.work[0] += size * (6 + len(walk.trial))
     return best
 
 
+@inlined
+def _list_wanted(g: Grower, walk: Walk, missing: int, j: int) -> int:
+    """Make the candidates those positives that are uncovered, or would be without term j."""
+    for w in range(len(walk.once)):
+        walk.uncovered[w] = walk.once[w] & walk.covers[j, w]
+    for i in range(missing):
+        g.candidates[i] = walk.missing[i]
+    return list_members(walk.uncovered, g.candidates, missing)
+
+
 @kernel
-def regrow(g: Grower, walk: Walk, size: int, work: int) -> int:
-    """Move until `size` terms cover every positive or the work is done; return how many are uncovered."""
+def regrow(g: Grower, walk: Walk, size: int, work: int, from_the_top: bool) -> int:
+    """Move until `size` terms cover every positive or the work is done; return how many are uncovered.
+
+    A move regrows a few terms round an uncovered positive, and keeps the best unless it loses weight.
+    """
     stop = g.work[0] + work
     for j in range(size):
         cover_of(g, walk.terms[j], walk.covers[j])
     missing = _take_stock(g, walk, size)
-    last = -1
     while missing and g.work[0] < stop:
         row = walk.missing[below(g.random, missing)]
-        best, best_gain = -1, -np.inf
-        for attempt in range(int(g.P[2])):
-            j = _term_to_try(g, walk, size, row, attempt, last if g.P[3] else -1)
-            for w in range(len(walk.once)):
-                walk.uncovered[w] = walk.once[w] & walk.covers[j, w]
-            for i in range(missing):
-                g.candidates[i] = walk.missing[i]
-            count = list_members(walk.uncovered, g.candidates, missing)
+        best, best_gain = -1, -0.5
+        for attempt in range(_TERMS_TRIED):
+            j = _term_to_try(g, walk, size, row, attempt == 0)
             for x in range(len(walk.trial)):
                 walk.trial[x] = g.positive_rows[row, x]
-            gain = grow(g, walk.trial, count, walk.weights, g.P[1]) - walk.losses[j]
+            if from_the_top:
+                specialise(g, walk.trial, _list_wanted(g, walk, missing, j), walk.weights)
+            gain = grow(g, walk.trial, _list_wanted(g, walk, missing, j), walk.weights, 1.0) - walk.losses[j]
             if gain > best_gain:
                 best, best_gain = j, gain
                 for x in range(len(walk.trial)):
                     walk.choice[x] = walk.trial[x]
-            if gain > 0 and g.P[7]:
-                break
-        if best_gain >= 0 or g.P[3]:
-            if g.P[4]:
-                count = list_members(g.all_positives, g.candidates, 0)
-                grow(g, walk.choice, count, walk.weights, 2.0)
+        if best >= 0:
+            # Taking in positives that others cover too sets those others free.
+            grow(g, walk.choice, list_members(g.all_positives, g.candidates, 0), walk.weights, 2.0)
             for x in range(len(walk.trial)):
                 walk.terms[best, x] = walk.choice[x]
             cover_of(g, walk.choice, walk.covers[best])
             missing = _take_stock(g, walk, size)
-            last = best
-            walk.changed[0] += 1
-        walk.changed[1] += 1
         for i in range(missing):
             walk.weights[walk.missing[i]] += 1
     return missing

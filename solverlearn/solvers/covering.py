@@ -1,0 +1,70 @@
+"""A covering LP that gains rows and columns between solves. PuLP cannot re-solve, so this talks to HiGHS itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core.bits import Flags
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.evaluation import Floats
+from solverlearn.solvers.highs import new_highs, status
+
+_DUAL, _PRIMAL = 1, 4
+
+
+@dataclass(frozen=True)
+class Solution:
+    cost: float
+    values: Floats
+    reduced_costs: Floats
+    duals: Floats
+    price_of_a_column: float
+    """The dual of the cap on the sum of the columns."""
+
+
+class CoveringLp:
+    """Minimise the cost of columns that cover each row once, and add up to `most_columns` at most."""
+
+    def __init__(self, most_columns: int | None, deadline: Deadline) -> None:
+        self._highs = new_highs(deadline)
+        self._highs.setOptionValue("presolve", "off")
+        self._first_row = int(most_columns is not None)
+        if most_columns is not None:
+            self._highs.addRow(-np.inf, most_columns, 0, np.zeros(0, np.int32), np.zeros(0))
+
+    def add_columns(self, costs: Floats, covers: Flags) -> None:
+        """`covers` has a line for each new column, over the rows so far."""
+        entries = np.column_stack([np.ones((len(costs), self._first_row), np.bool_), covers])
+        self._highs.addCols(len(costs), costs, np.zeros(len(costs)), np.full(len(costs), np.inf), *_sparse(entries))
+        self._highs.setOptionValue("simplex_strategy", _PRIMAL)
+
+    def add_rows(self, holders: Flags) -> None:
+        """`holders` has a line for each new row, over the columns so far."""
+        self._highs.addRows(len(holders), np.ones(len(holders)), np.full(len(holders), np.inf), *_sparse(holders))
+        self._highs.setOptionValue("simplex_strategy", _DUAL)
+
+    def delete_columns(self, columns: NDArray[np.intp]) -> None:
+        self._highs.deleteCols(len(columns), columns.astype(np.int32))
+
+    def solve(self) -> tuple[Solution | None, float]:
+        """The optimum, if it was reached; and the effort in nominal seconds."""
+        highs = self._highs
+        highs.run()
+        info, rows = highs.getInfo(), highs.getNumRow()
+        effort = 5e-4 + (info.simplex_iteration_count + 20) * (2e-9 * highs.getNumNz() + 5e-8 * rows)
+        if status(highs) != "kOptimal":
+            return None, effort
+        found = highs.getSolution()
+        duals = np.array(found.row_dual)
+        price = max(0.0, -duals[0]) if self._first_row else 0.0
+        values, reduced_costs = np.array(found.col_value), np.array(found.col_dual)
+        return Solution(
+            info.objective_function_value, values, reduced_costs, duals[self._first_row :].clip(0), price
+        ), effort
+
+
+def _sparse(lines: Flags) -> tuple[int, NDArray[np.int32], NDArray[np.int32], Floats]:
+    line, place = np.nonzero(lines)
+    starts = line.searchsorted(np.arange(len(lines)))
+    return len(place), starts.astype(np.int32), place.astype(np.int32), np.ones(len(place))
