@@ -37,8 +37,11 @@ class Walk(NamedTuple):
 
 
 @inlined
-def _gather(w: Walk, length: int, skipped: int) -> tuple[int, int]:
-    """Weigh the free rows that the trial term covers. Returns where the positives' words end, and the negatives'."""
+def _gather(w: Walk, length: int, skipped: int, caution: int) -> tuple[int, int]:
+    """Weigh the free rows that the trial term covers, a negative `caution` times.
+
+    Returns where the positives' words end, and where the negatives' do.
+    """
     for x in range(len(w.rows)):
         w.rows[x] = w.free[x]
     for i in range(length):
@@ -48,7 +51,7 @@ def _gather(w: Walk, length: int, skipped: int) -> tuple[int, int]:
                 w.rows[x] &= column[x]
     split = count = good = bad = 0
     for layer in range(len(w.amounts)):
-        amount, size = w.amounts[layer], 0
+        amount, size = w.amounts[layer] * (caution if w.amounts[layer] < 0 else 1), 0
         for x in range(len(w.rows)):
             mask = w.rows[x] & w.layers[layer, x]
             if mask:
@@ -121,11 +124,13 @@ def _propose(w: Walk, candidates: Ints, term: int, room: int) -> int:
             w.trial[length] = variable
             room -= w.widths[variable]
             length += 1
+    # A term that is too strict for now may leave the others room to do better.
+    caution = 1 if uniform(w.random) < 0.7 else 2 + below(w.random, 3)
     growing, refits, kept, most = True, 0, length, -(1 << 62)
     start, limit = below(w.random, 1 << 20), min(len(w.trial), length + _LONGEST_REGROWN)
     while growing or refits < min(length, _REFITS):
         place = length if growing else (start + refits) % length
-        split, count = _gather(w, length, place)
+        split, count = _gather(w, length, place, caution)
         if growing:
             if w.state[GOOD] - w.state[BAD] >= most:
                 kept, most = length, w.state[GOOD] - w.state[BAD]
@@ -150,35 +155,44 @@ def _propose(w: Walk, candidates: Ints, term: int, room: int) -> int:
 
 
 @inlined
+def _worth(rows: Words, free: Words, layers: Words, amounts: Ints) -> int:
+    worth = 0
+    for layer in range(len(amounts)):
+        for x in range(len(free)):
+            worth += amounts[layer] * popcount(rows[x] & free[x] & layers[layer, x])
+    return worth
+
+
+@inlined
 def _move(w: Walk, candidates: Ints, temperature: float) -> None:
-    term, room, worth = below(w.random, len(w.terms)), w.state[SPARE_WIDTH], 0
+    term, room = below(w.random, len(w.terms)), w.state[SPARE_WIDTH]
     for x in range(len(w.free)):
         w.free[x] = ~NOTHING
     for other in range(len(w.terms)):
         if other != term:
             for x in range(len(w.free)):
                 w.free[x] &= ~w.covers[other, x]
-    for layer in range(len(w.amounts)):
-        for x in range(len(w.free)):
-            worth += w.amounts[layer] * popcount(w.free[x] & w.covers[term, x] & w.layers[layer, x])
+    worth = _worth(w.covers[term], w.free, w.layers, w.amounts)
     for i in range(w.terms[term, 0]):
         room += w.widths[w.terms[term, 1 + i]]
     w.state[WORK] += 200 + len(w.free) * (len(w.terms) // 2 + 4 * len(w.amounts))
     length = _propose(w, candidates, term, room)
-    _gather(w, length, -1)
-    new_worth = w.state[GOOD] - w.state[BAD]
+    for x in range(len(w.free)):
+        w.rows[x] = ~NOTHING
+    for i in range(length):
+        for x in range(len(w.free)):
+            w.rows[x] &= w.columns[w.trial[i], x]
+    new_worth = _worth(w.rows, w.free, w.layers, w.amounts)
     if w.state[OPTIONAL] and new_worth <= 0:
         length, new_worth = ABSENT, 0
     if worth - new_worth > -temperature * np.log(uniform(w.random) + 1e-300):
         return
     w.terms[term, 0] = length
     for x in range(len(w.free)):
-        w.covers[term, x] = NOTHING if length == ABSENT else ~NOTHING
+        w.covers[term, x] = NOTHING if length == ABSENT else w.rows[x]
     for i in range(length):
         w.terms[term, 1 + i] = w.trial[i]
         room -= w.widths[w.trial[i]]
-        for x in range(len(w.free)):
-            w.covers[term, x] &= w.columns[w.trial[i], x]
     w.state[SPARE_WIDTH] = room
     w.state[ERRORS] += worth - new_worth
 

@@ -8,7 +8,8 @@ from solverlearn.core.board import Goal
 from solverlearn.cover.noisy.scoring import Ints
 from solverlearn.cover.noisy.task import Task, Terms
 
-_CAUTIONS = (3, 1)
+_CAUTIONS = (1, 3)
+_STOPGAP_TERMS = 6
 _SWAPS = 12
 _REGROWING_WORDS = 8_000_000
 _REGROWN_TERMS = 24
@@ -20,6 +21,8 @@ def grow_formula(task: Task) -> None:
         if terms := _one_by_one(task, caution):
             task.offer(terms)
             _regrow(task, terms)
+        if task.board.best is not None and (task.board.goal is not Goal.ERRORS or task.wanted.size is None):
+            return
 
 
 def cut_down(task: Task, terms: Terms, most: int) -> Terms:
@@ -37,10 +40,24 @@ def cut_down(task: Task, terms: Terms, most: int) -> Terms:
     return terms
 
 
+def thin_out(task: Task) -> None:
+    """Spend the errors that are allowed on dropping terms: bisect for the fewest that will do."""
+    terms, too_few = task.terms, 0
+    while len(terms) - too_few > 1:
+        fewer = cut_down(task, terms, (len(terms) + too_few) // 2)
+        if task.errors(fewer) <= (task.board.caps.errors or 0):
+            terms = fewer
+        else:
+            too_few = len(fewer)
+    task.offer(terms)
+
+
 def _one_by_one(task: Task, caution: int) -> Terms:
     """Add terms until the errors are few enough or another saves none. A negative counts `caution` times."""
     board = task.board
     most = 1 if task.one_term else task.wanted.size
+    if most is None and board.goal is Goal.ERRORS:  # A plain cover will make fewer errors, but takes longer.
+        most = _STOPGAP_TERMS
     terms: Terms = []
     due, free = 0, task.table.everything
     while (most is None or len(terms) < most) and not board.closed:

@@ -21,8 +21,7 @@ _SECONDS_PER_OFFERED_WORD = 5e-8
 
 def search_locally(task: Task) -> Iterator[float]:
     """Cool again and again, ever more slowly. Yields its effort after each slice."""
-    weights = task.table.sample.weights.array(task.table.count)
-    unit = float(weights.sum()) / max(1, int(np.count_nonzero(weights)))
+    unit = task.unit
     while True:
         shape = _shape(task)
         walk = _walk(task, _fitted(task, shape), shape)

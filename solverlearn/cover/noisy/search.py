@@ -1,20 +1,29 @@
-"""The searches as a route sees them, and which method runs when."""
+"""The searches as a route sees them, and which method runs when.
+
+Greedy formulas come first, then the exact methods that need no compiler. If those have not closed the board after a
+moment, the compiled ones join, and all take turns by counted effort.
+"""
 
 from collections.abc import Iterator
+from functools import partial
 
 from solverlearn.core.bits import Bits
 from solverlearn.core.board import Board, Goal
 from solverlearn.core.tables import BitTable
 from solverlearn.cover.greedy import greedy_terms
-from solverlearn.cover.noisy.capped_sat import climb_by_sat
-from solverlearn.cover.noisy.growing import grow_formula
-from solverlearn.cover.noisy.task import Task, Terms
+from solverlearn.cover.noisy.at_floor import search_at_floor
+from solverlearn.cover.noisy.capped_sat import decide_by_sat
+from solverlearn.cover.noisy.climbing import climb
+from solverlearn.cover.noisy.growing import grow_formula, thin_out
+from solverlearn.cover.noisy.single_term import decide_one_term
+from solverlearn.cover.noisy.task import Task
 from solverlearn.cover.turns import Turns
-from solverlearn.encoding.terms import terms_in
 
 _TINY_ROWS = 24
-"""So few rows are left to the engine's own solver, which needs no compiler."""
+"""So few rows are left to the engine's own solver."""
 _BEFORE_COMPILED = 0.06
+_SAT_HANDICAP = 2
+"""SAT counts errors badly, so its effort is charged so many times."""
 
 
 def search_one_term(table: BitTable, board: Board) -> None:
@@ -23,6 +32,8 @@ def search_one_term(table: BitTable, board: Board) -> None:
         return
     task = Task(table, board, one_term=True)
     task.offer([[]])
+    if board.best is not None:
+        task.offer_formula(board.best.hypothesis)
     grow_formula(task)
     _close_gap(task)
 
@@ -30,14 +41,18 @@ def search_one_term(table: BitTable, board: Board) -> None:
 def search_noisy(table: BitTable, board: Board, outvoted: Bits) -> None:
     """An OR of ANDs, within the board's caps. Without the `outvoted` rows, nothing clashes."""
     task = Task(table, board, one_term=False)
-    known = None if board.best is None else terms_in(table, board.best.hypothesis)
-    starts: list[Terms] = [[], [[]], known or []]
-    for terms in starts:
-        task.offer(terms)
+    task.offer([])
+    task.offer([[]])
+    if board.best is not None:
+        task.offer_formula(board.best.hypothesis)
+    if not board.closed:
+        search_at_floor(task)
     grow_formula(task)
     size = board.caps.size
     if not board.closed and (size is None or size > len(task.terms)) and (not board.best or board.goal is Goal.ERRORS):
         task.offer(greedy_terms(table, table.positives & ~outvoted, table.negatives & ~outvoted, board.deadline))
+    if not board.closed and board.goal is not Goal.ERRORS:
+        thin_out(task)
     _close_gap(task)
 
 
@@ -45,21 +60,27 @@ def _close_gap(task: Task) -> None:
     board, turns = task.board, Turns()
     if board.closed or task.table.count <= _TINY_ROWS or not task.table.columns:
         return
-
-    def run(until: float) -> bool:
-        while not board.closed and turns.clock < until and turns.take_one():
-            board.deadline.check()
-        return not board.closed
-
-    turns.join(_idle(), climb_by_sat(task))
-    if run(_BEFORE_COMPILED):
-        from solverlearn.cover.noisy.local_search import search_locally
-
-        board.context.explain(lambda: "Local search joins in.")
-        turns.join(search_locally(task))
-        run(float("inf"))
+    turns.join(_branch_and_bound(task), _by_sat(task), _local_search(task))
+    while not board.closed and turns.take_one():
+        board.deadline.check()
 
 
-def _idle() -> Iterator[float]:
-    """Holds the clock, so that methods that join later are not charged for what SAT has paid in advance."""
+def _by_sat(task: Task) -> Iterator[float]:
+    return (_SAT_HANDICAP * effort for effort in climb(task, partial(decide_by_sat, task)))
+
+
+def _local_search(task: Task) -> Iterator[float]:
     yield _BEFORE_COMPILED
+    from solverlearn.cover.noisy.local_search import search_locally
+
+    task.board.context.explain(lambda: "Local search joins in.")
+    yield from search_locally(task)
+
+
+def _branch_and_bound(task: Task) -> Iterator[float]:
+    yield from climb(task, partial(decide_one_term, task))
+    if not task.one_term:
+        yield _BEFORE_COMPILED
+        from solverlearn.cover.noisy.several_terms import decide_by_grouping
+
+        yield from climb(task, partial(decide_by_grouping, task))

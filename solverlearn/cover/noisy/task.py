@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.board import Board, Caps, Goal, Grounds
+from solverlearn.core.expression import Expression, Or
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.tables import BitTable
 from solverlearn.cover.noisy.scoring import Scoring
-from solverlearn.encoding.terms import formula_of, term_of, width
+from solverlearn.cover.noisy.votes import Votes
+from solverlearn.encoding.terms import formula_of, term_of, terms_in, width
 
 Terms = list[list[int]]
 
@@ -35,19 +37,15 @@ class Task:
             return board.caps
         return board.caps.at(board.goal, board.best[board.goal] - 1)
 
-    def next_question(self) -> Caps:
-        """The caps to try to rule out next: at the bound, or with many units of weight to go, some way above it."""
-        board, most = self.board, self.wanted[self.board.measure]
-        if board.goal is None:
-            return board.caps
-        stride = (most - board.lower) // 8 if most is not None and board.goal is Goal.ERRORS else 0
-        return board.caps.at(board.goal, board.lower + stride)
+    @cached_property
+    def unit(self) -> int:
+        """The weight of an average row."""
+        weights = self.table.sample.weights.array(self.table.count)
+        return max(1, int(weights.sum()) // max(1, int(np.count_nonzero(weights))))
 
-    def is_open(self, caps: Caps) -> bool:
-        """Whether it is still unknown if anything is within these caps."""
-        board, cap = self.board, caps[self.board.measure]
-        answered = board.best is not None and caps.admit(board.best)
-        return not (board.closed or answered or (cap is not None and cap < board.lower))
+    @cached_property
+    def votes(self) -> Votes:
+        return Votes(self.table)
 
     @cached_property
     def widths(self) -> NDArray[np.int64]:
@@ -73,6 +71,11 @@ class Task:
         rank = candidate is not board.best, not board.caps.at(Goal.ERRORS, None).admit(candidate), candidate.errors
         if candidate is board.best or self._rank is None or rank < self._rank:
             self.terms, self._rank = terms, rank
+
+    def offer_formula(self, formula: Expression) -> None:
+        terms = terms_in(self.table, Or((formula,)) if self.one_term else formula)
+        if terms is not None:
+            self.offer(terms)
 
     def rule_out(self, caps: Caps) -> None:
         """Record that nothing is within these caps, which are the board's but for that on its measure."""
