@@ -32,9 +32,9 @@ def irredundant(
     A term that no row could satisfy is dropped, or with `keep_empty` cut down to its contradiction.
     """
     frame, dual = sample.frame, inner is Or
-    terms = cast(list[_Term], list(groups))
+    terms = _not_subsumed(cast(Sequence[_Term], groups))
     with suppress(OutOfTime):
-        terms = _not_subsumed(terms, deadline)
+        deadline.check()
         regions = regions_of(frame, {literal for term in terms for literal in term})
         position = {column.name: index for index, column in enumerate(frame.columns)}
         tightened = []
@@ -56,14 +56,18 @@ def irredundant(
     return terms
 
 
-def _not_subsumed(terms: Sequence[_Term], deadline: Deadline) -> list[_Term]:
-    """A cheap first cut for the thousands of short groups that a k-CNF learner returns."""
-    kept: dict[frozenset[Literal], _Term] = {}
+def _not_subsumed(terms: Sequence[_Term]) -> list[_Term]:
+    """A first cut for the thousands of short groups that a k-CNF learner returns.
+
+    It heeds no deadline, since it takes far less time than printing what it removes would.
+    """
+    numbers: dict[Literal, int] = {}
+    kept: dict[tuple[int, ...], _Term] = {}
     for term in sorted(terms, key=len):
-        deadline.check()
-        shorter = (part for n in range(len(term) if len(term) <= 5 else 0) for part in combinations(term, n))
-        if not any(frozenset(part) in kept for part in shorter):
-            kept[frozenset(term)] = term
+        key = tuple(sorted({numbers.setdefault(literal, len(numbers)) for literal in term}))
+        lengths = range(len(key) if len(key) <= 5 else 0)
+        if all(kept.keys().isdisjoint(combinations(key, n)) for n in lengths):
+            kept[key] = term
     return list(kept.values())
 
 

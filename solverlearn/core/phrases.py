@@ -126,6 +126,8 @@ def _grouped(parts: Sequence[Expression], set_op: Op) -> list[str]:
 
 def _merged(group: list[Expression]) -> list[str]:
     match group:
+        case [Literal() as alone]:
+            return [_literal(alone)]
         case [Literal(name, Op.GT | Op.GE as op, low), Literal(_, Op.LE, high)] | [
             Literal(name, Op.LE, high),
             Literal(_, Op.GT | Op.GE as op, low),

@@ -1,5 +1,6 @@
 """One call of `learn`: its stages in order, and the best outcome that can be given at any moment."""
 
+import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ from solverlearn.engine.witness import among, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts
 
 _LEAST_SHRINKING_SECONDS = 1.5
+_SEARCH_SHARE = 0.75
 _LATE_TIDYING_SECONDS = 0.15
 
 
@@ -30,13 +32,14 @@ class Extras:
 
 
 class Job:
-    """`work` runs on a thread of its own and only ever replaces whole fields, so `outcome` may be called any time."""
+    """`work` runs on a thread of its own and only ever replaces whole fields, so `outcome` need not wait for it."""
 
     def __init__(self, sample: Sample, request: Request, extras: Extras, context: Context) -> None:
         self._sample, self._request, self._extras, self._context = sample, request, extras, context
         self._max_cuts: int | None = None
         self._boards: list[Board] = []
         self._simplified: Concept | None = None
+        self._simplifying = threading.Lock()
         self._witness: Certificate | None = None
         self._certificates: dict[Goal, Certificate] = {}
         self._alternatives = Alternatives((), False) if extras.solutions > 1 else None
@@ -47,7 +50,10 @@ class Job:
         if extras.max_cuts is not None:
             sample = with_fewer_cuts(sample, extras.max_cuts)
             self._max_cuts = None if sample is self._sample else extras.max_cuts
-        attempt = Attempt(sample, request, self._context)
+        context = self._context
+        if extras.certify and request.goals:  # Or a search that never closes would leave no time to certify its bound.
+            context = replace(context, deadline=context.deadline.within(_SEARCH_SHARE * context.deadline.remaining))
+        attempt = Attempt(sample, request, context)
         try:
             with suppress(OutOfTime):
                 self._search(attempt)
@@ -62,7 +68,7 @@ class Job:
     def outcome(self, interrupted: bool = False) -> Outcome:
         run, best = self._run(), self._best()
         if best is not None:
-            return self._found(self._simplified or best.concept, run)
+            return self._found(self._tidy(best.concept, Deadline(0)), run)
         if self._witness is not None:
             return Refuted(self._numbered(self._witness), run=replace(run, max_cuts=None))
         return Unknown(self._undecided or self._stopped("interrupted" if interrupted else "time ran out"), run=run)
@@ -87,12 +93,16 @@ class Job:
     def _best(self) -> Candidate | None:
         return next((board.best for board in reversed(self._boards) if board.best), None)
 
+    def _tidy(self, concept: Concept, deadline: Deadline) -> Concept:
+        """Done once, by whichever thread comes first: even with no time left, it may spare seconds of printing."""
+        with self._simplifying:
+            if self._simplified is None and self._request.route.simplifies:
+                self._simplified = self._request.output_class.simplify(concept, self._sample, deadline)
+        return self._simplified or concept
+
     def _finish(self, attempt: Attempt, best: Candidate) -> None:
         request, deadline = self._request, self._context.deadline
-        concept = best.concept
-        if request.route.simplifies:
-            tidying = Deadline(_LATE_TIDYING_SECONDS) if deadline.passed else deadline
-            concept = self._simplified = request.output_class.simplify(concept, self._sample, tidying)
+        concept = self._tidy(best.concept, Deadline(_LATE_TIDYING_SECONDS) if deadline.passed else deadline)
         for board in self._boards if self._extras.certify else ():
             if board.goal is not None and board.grounds is not None:
                 below = board.caps.at(board.goal, board.lower - 1)

@@ -57,9 +57,9 @@ def learn(
 
     try:
         supervise(job.work, context.deadline, tick)
+        return job.outcome()
     except KeyboardInterrupt:
         raise Interrupted(job.outcome(interrupted=True)) from None
-    return job.outcome()
 
 
 def available_cores() -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from solverlearn.core.deadline import Deadline, OutOfTime
 
 _TICK_SECONDS = 0.05
-_GRACE_SECONDS = 0.35
+_GRACE_SECONDS = 0.25
 
 
 def supervise(work: Callable[[], object], deadline: Deadline, tick: Callable[[], None] = lambda: None) -> None:

@@ -29,6 +29,7 @@ def write_inputs(folder):
         "noise": (rng.integers(2, size=(20_000, 60)), rng.integers(2, size=20_000)),
         # So few positives that thousands of clauses survive them.
         "rare": (rng.integers(2, size=(5_000, 50)), np.arange(5_000) < 25),
+        "rarer": (rng.integers(2, size=(5_000, 50)), np.arange(5_000) < 8),
         "points": (rng.normal(size=(5_000, 20)).round(2), rng.integers(2, size=5_000)),
         "wide": (wide, wide @ rng.normal(size=300) > 0),
         "long": (rng.integers(1_000, size=(200_000, 30)) / 8, rng.integers(2, size=200_000)),
@@ -54,7 +55,7 @@ def cases():
                 yield f"{easy} {start}"
                 yield f"{hard} {start} --minimize errors"
     yield from ("long", "long --class halfspace", "points", "points --class decision-tree", "noise --json")
-    yield from ("noise --html page.html", "rare --class k-cnf -k 3 --html page.html")
+    yield from ("noise --html page.html", "rare --class k-cnf -k 3 --html page.html", "rarer --class k-cnf -k 3")
     yield from (f"rare --class k-cnf -k 3 --format {form}" for form in ("sympy", "latex", "python", "sql"))
 
 

@@ -40,3 +40,10 @@ def test_implied_clauses_go_beyond_the_eight_variables_at_which_sympy_gives_up()
     chain = np.tri(13, 12, -1, int)
     found = sl.learn(sl.Sample(chain, [1] * 13), sl.KCNF(2))
     assert str(found.concept).count(" or ") == found.concept.size == 11
+
+
+def test_subsumed_clauses_go_even_when_time_is_up():
+    """Printing them would take longer than dropping them."""
+    a, _, b, *_ = LITERALS
+    cnf = sl.CNF.form.of([(a, b), (a,), (b, a)])
+    assert sl.CNF().simplify(cnf, sl.Sample([[0, 0]], [1]), Deadline(0)).groups == ((a,),)

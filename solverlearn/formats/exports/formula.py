@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -53,6 +53,7 @@ def _operand(term: Term) -> str:
     return f"({_text(term)})" if is_infix else _text(term)
 
 
+@lru_cache(maxsize=4096)
 def _is_bare(name: str) -> bool:
     if re.fullmatch(r"[a-z][0-9]*", name):
         return True
