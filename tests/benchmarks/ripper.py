@@ -28,10 +28,10 @@ class Score(NamedTuple):
     literals: int
     training: int
     held_out: int
-    seconds: float = float("nan")
+    seconds: float = 0.0
 
     def __str__(self):
-        return " | ".join([*map(str, self[:4]), f"{self.seconds:.1f}"])
+        return " | ".join([*map(str, self[:4]), f"{self.seconds:.1f}" if self.seconds else ""])
 
 
 RECORDED = {  # wittgenstein 0.3.5, random_state=0
@@ -51,39 +51,44 @@ RECORDED = {  # wittgenstein 0.3.5, random_state=0
 TIES_ALLOWED = 2
 
 
+class Part(NamedTuple):
+    rows: np.ndarray
+    matrix: np.ndarray
+    labels: np.ndarray
+
+
 def split(path):
+    """The training part, and the held-out one."""
     table = np.loadtxt(path, int, delimiter=",", skiprows=1)
-    held_out = np.arange(1, len(table) + 1) % 5 == 0
-    return [(part[:, :-1], part[:, -1]) for part in (table[~held_out], table[held_out])]
-
-
-def errors(predict, parts):
-    return [int((np.asarray(predict(matrix)) != labels).sum()) for matrix, labels in parts]
+    rows = np.arange(len(table))
+    return [Part(rows[kept], table[kept, :-1], table[kept, -1]) for kept in (rows % 5 != 4, rows % 5 == 4)]
 
 
 def by_ripper(parts):
     import pandas as pd
     from wittgenstein import RIPPER
 
-    def framed(matrix):
-        return pd.DataFrame(matrix, columns=[f"x{j + 1}" for j in range(matrix.shape[1])])
-
-    (matrix, labels), model, start = parts[0], RIPPER(random_state=0), time.perf_counter()
+    names = [f"x{j + 1}" for j in range(parts[0].matrix.shape[1])]
+    # Its split into growing and pruning rows depends on the index, so the rows keep their numbers.
+    frames = [pd.DataFrame(part.matrix, part.rows, names) for part in parts]
+    model, start = RIPPER(random_state=0), time.perf_counter()
     with warnings.catch_warnings(action="ignore"):
-        model.fit(framed(matrix), labels, pos_class=1)
+        model.fit(frames[0].assign(y=parts[0].labels), class_feat="y", pos_class=1)
         seconds, rules = time.perf_counter() - start, model.ruleset_.rules
-        wrong = errors(lambda rows: model.predict(framed(rows)), parts)
+        wrong = [int((model.predict(frame) != part.labels).sum()) for frame, part in zip(frames, parts, strict=True)]
     return Score(len(rules), sum(len(rule.conds) for rule in rules), *wrong, seconds)
 
 
 def by_solverlearn(parts, rules, **settings):
     """With so many rules; with None, cross-validation chooses."""
-    sample, start = sl.Sample(*parts[0], positive=1), time.perf_counter()
+    sample, start = sl.Sample(parts[0].matrix, parts[0].labels, positive=1), time.perf_counter()
     if rules is None:
         concept = sl.frontier(sample, **settings).recommended.outcome.concept
     else:
         concept = sl.learn(sample, minimize="errors", max_size=rules, **settings).concept
-    return Score(concept.size, concept.literals, *errors(concept.predict, parts), time.perf_counter() - start)
+    seconds = time.perf_counter() - start
+    wrong = [int((concept.predict(part.matrix) != part.labels).sum()) for part in parts]
+    return Score(concept.size, concept.literals, *wrong, seconds)
 
 
 def main():
