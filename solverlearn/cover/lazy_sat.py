@@ -77,7 +77,7 @@ class LazySat:
                 rows = yield from self._counterexamples(self._terms(encoding, sat.model(), len(clique)))
                 sat.add(encoding.hard(rows))
                 spent -= 1.5e-7 * encoding.variables.count
-            effort = 1e-7 * sat.propagations + 4e-7 * sat.literals
+            effort = 2.2e-7 * sat.propagations + 6e-7 * sat.literals
             yield effort - spent + 1e-4
             spent = effort
 

@@ -16,9 +16,9 @@ from solverlearn.cover.lazy_sat import LazySat
 from solverlearn.cover.ledger import Ledger, News
 from solverlearn.cover.turns import Role, Turns, compiled_methods
 
-_BEFORE_WORKERS = 0.08
+_BEFORE_WORKERS = 0.12
 _BEFORE_COMPILED = 0.4
-_BEFORE_HELPING = 1.5
+_BEFORE_HELPING = 2.0
 _MOST_WORKERS = 7
 _WORKER_CELLS = 200_000_000
 

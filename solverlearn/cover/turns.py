@@ -47,6 +47,10 @@ def compiled_methods(role: Role, instance: Instance, ledger: Ledger, seed: int, 
         from solverlearn.cover.local_search import search_locally
 
         yield search_locally(instance, ledger, seed)
+    if Role.LP in role and not ledger.counts_literals:
+        from solverlearn.cover.balancing import bound_by_balance
+
+        yield bound_by_balance(instance, ledger, seed)
     if Role.LP in role:
         from solverlearn.cover.fewest_literals import relax_literals
         from solverlearn.cover.relaxation import relax

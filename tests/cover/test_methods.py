@@ -13,6 +13,7 @@ from solverlearn.core import bits
 from solverlearn.core.board import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover import schedule
+from solverlearn.cover.balancing import bound_by_balance
 from solverlearn.cover.branching import Tree
 from solverlearn.cover.clique import grow_cliques
 from solverlearn.cover.fewest_literals import relax_literals
@@ -139,6 +140,27 @@ def test_pricing_finds_the_heaviest_term_and_listing_every_maximal_one(seed):
     maximal = {rows for rows in loads if not any(rows < other for other in loads)}
     assert len(set(listed)) == len(listed)
     assert {rows for rows in maximal if loads[rows] > allowance} <= set(listed) <= maximal
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_balanced_weights_never_prove_too_much(seed):
+    _, instance, ledger = prepared(case(seed)[0])
+    for _ in zip(
+        range(40), search_locally(instance, ledger, seed), bound_by_balance(instance, ledger, seed), strict=False
+    ):
+        assert ledger.lower <= minimum(seed) <= ledger.upper
+        if ledger.settled:
+            break
+
+
+def test_balanced_weights_settle_a_planted_formula():
+    matrix = np.random.default_rng(0).integers(2, size=(3000, 40))
+    labels = matrix[:, :12].reshape(-1, 3, 4).all(axis=2).any(axis=1)
+    _, instance, ledger = prepared(sl.Sample(matrix, labels))
+    groups = (np.flatnonzero(matrix[instance.positives.origins, j : j + 4].all(axis=1)) for j in (0, 4, 8))
+    ledger.offer([instance.closure(group) for group in groups])
+    run(bound_by_balance(instance, ledger, 0), ledger, 100)
+    assert ledger.lower == ledger.upper == 3
 
 
 def decide(sample, target, narrow, ledger=None):
