@@ -47,6 +47,9 @@ def kind_named(name: str) -> type[ConceptClass]:
     kinds = {kind.name: kind for kind in CLASSES}
     if name not in kinds:
         close = get_close_matches(name.lower(), kinds, 1)
+        k, _, rest = name.lower().partition("-")
+        if k.isdecimal() and f"k-{rest}" in kinds:
+            close = [f"k-{rest} -k {k}"]
         hint = f"did you mean {close[0]}? " if close else ""
         raise InputError(f"there is no class {name!r}; {hint}`solverlearn classes` lists them")
     return kinds[name]

@@ -35,8 +35,8 @@ def _list(known: list[dict[str, str]]) -> None:
     lines = [("file", "what it is", "learn with", "answer")]
     for entry in known:
         if entry["about"]:
-            answer = entry["answer"] + f" ({entry['effort']})" * (entry["effort"] != "easy")
-            lines.append((entry["file"], entry["about"], entry["flags"], answer))
+            about = entry["about"] + f" ({entry['effort']})" * (entry["effort"] != "easy")
+            lines.append((entry["file"], about, entry["flags"], entry["answer"]))
     say_table(lines, left=range(4))
     say()
     say((f"`solverlearn instances FOLDER` copies them, with {_INDEX}, which holds more answers.", "dim"))

@@ -161,7 +161,7 @@ def _warn_of_missing_proofs(outcomes: Sequence["Outcome"]) -> None:
         if any(bound.lower_bound and bound.certificate is None for bound in bounds) or (
             isinstance(outcome, Refuted) and outcome.certificate.kind is None
         ):
-            notify("A claim is left without a certificate: its proof needs more time, or is past the size limit.")
+            notify("A claim is left without a certificate: its proof needs a longer --time-limit, or is too large.")
 
 
 def _exit_code(outcomes: Sequence["Outcome"]) -> Exit:

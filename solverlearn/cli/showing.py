@@ -1,6 +1,6 @@
 """The text form of an outcome: the verdict first, then the rules or the witness."""
 
-from solverlearn.cli.terminal import say, say_table
+from solverlearn.cli.terminal import fills_screen, say, say_table
 from solverlearn.core.outcome import Found, Outcome, Refuted, Step
 from solverlearn.core.phrases import listed, printable, value_text
 from solverlearn.core.sample import Sample
@@ -49,6 +49,9 @@ def show_rules(found: Found, sample: Sample) -> None:
     if found.guarantee is not None:
         say()
         say((summary.promise(found.guarantee), "dim"))
+    if fills_screen([line.text for line in lines]):
+        say()
+        show_verdict(found)
 
 
 def _rows(numbers: tuple[int, ...]) -> str:

@@ -1,15 +1,19 @@
 """Printing: styled on a terminal, plain elsewhere, and never reading a user's text as markup."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import zip_longest
 from typing import Any
 
 Piece = str | tuple[str, str]
 """Text, or text and a rich style."""
 
 _QUIET_SECONDS = 0.5
+_NARROWEST = 16
 
 
 @cache
@@ -24,7 +28,7 @@ def say(*pieces: Piece, stderr: bool = False) -> None:
     if stream.isatty():
         from rich.text import Text
 
-        _console(stderr).print(Text.assemble(*pieces))
+        _console(stderr).print(Text.assemble(*pieces), soft_wrap=False, overflow="fold", crop=False)
     else:
         print("".join(piece if isinstance(piece, str) else piece[0] for piece in pieces).rstrip(), file=stream)
 
@@ -39,10 +43,36 @@ def say_table(lines: Sequence[Sequence[str]], left: Sequence[int] = ()) -> None:
     if not all(cell.isascii() for line in lines for cell in line):
         from rich.cells import cell_len as measure
     widths = [max(map(measure, column)) for column in zip(*lines, strict=True)]
+    if sys.stdout.isatty():
+        widths = _narrowed(widths, left, shutil.get_terminal_size().columns)
     for number, line in enumerate(lines):
-        gaps = [" " * (width - measure(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = (cell + gap if i in left else gap + cell for i, (cell, gap) in enumerate(zip(line, gaps, strict=True)))
-        say((("  " + "  ".join(cells)).rstrip(), "" if number else "dim"))
+        for part in zip_longest(*map(_wrapped, line, widths), fillvalue=""):
+            gaps = [" " * (width - measure(cell)) for cell, width in zip(part, widths, strict=True)]
+            cells = (c + gap if i in left else gap + c for i, (c, gap) in enumerate(zip(part, gaps, strict=True)))
+            say((("  " + "  ".join(cells)).rstrip(), "" if number else "dim"))
+
+
+def fills_screen(texts: Sequence[str]) -> bool:
+    """Whether these lines would scroll a few before them off a terminal."""
+    columns, rows = shutil.get_terminal_size()
+    return sys.stdout.isatty() and sum(1 + len(text) // max(1, columns - 16) for text in texts) > rows - 10
+
+
+def _narrowed(widths: list[int], texts: Sequence[int], room: int) -> list[int]:
+    """The widest columns of text give way until the table fits; if it cannot, they stay as they are."""
+    for most in range(min(room, max(widths, default=0)), _NARROWEST - 1, -1):
+        narrowed = [min(width, most) if i in texts else width for i, width in enumerate(widths)]
+        if sum(narrowed) + 2 * len(widths) <= room:
+            return narrowed
+    return widths
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    if len(cell) <= width:
+        return [cell]
+    spare = width - max(map(len, cell.split()), default=0)
+    indent = " " * min(len(cell) - len(cell.lstrip()) + 2, width // 2, spare)
+    return textwrap.wrap(cell, width, subsequent_indent=indent, break_on_hyphens=False)
 
 
 @contextmanager

@@ -1,10 +1,14 @@
 """`solverlearn verify`."""
 
+import os
+
 import typer
 
 from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit
 from solverlearn.cli.terminal import notify, say
+
+_LONG_PROOF_BYTES = 2_000_000
 
 
 def verify(result: flags.ResultFile, data: flags.Data) -> None:
@@ -18,6 +22,8 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
     outcomes = outcomes_in(document, result)
     samples = read_again(data, [outcome.run for outcome in outcomes], notify)
     styles = {Verdict.CHECKED: "green", Verdict.FALSE: "bold red", Verdict.NOT_CERTIFIED: "yellow"}
+    if os.path.isfile(result) and (size := os.path.getsize(result)) > _LONG_PROOF_BYTES:
+        notify(f"Checking a result of {size / 1e6:.0f} MB; a proof so long can take minutes.")
     claims = verify_document(document, outcomes, samples)
     for claim in claims:
         say((f"{claim.verdict:<15}", styles[claim.verdict]), printable(claim.statement))
@@ -27,6 +33,6 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
         say(("The result does not hold for this data.", "bold red"))
         raise typer.Exit(Exit.NONE)
     if Verdict.NOT_CERTIFIED in verdicts:
-        say(("Nothing claimed is false, but not all is certified; `learn --certify` adds proofs.", "bold"))
+        say(("Nothing claimed is false, but not all is certified; `learn --certify` adds proofs, given time.", "bold"))
     else:
         say(("Every claim holds.", "bold green"))

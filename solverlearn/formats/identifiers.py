@@ -9,7 +9,7 @@ from solverlearn.core.column import Column, Kind
 
 _ID_NAME = re.compile(
     r"(?i:|#|no\.?|nr\.?|idx|index|key|name|row|unnamed: 0|(.*[\W_])?(id|uuid|identifier)|row[\W_]?(no|number|names?))"
-    r"|.*[a-z](Id|ID)"
+    r"|(?i:example)|.*[a-z](Id|ID)"
 )
 _NEARLY_ALL = 0.9
 _ENOUGH_ROWS = 10
@@ -26,7 +26,9 @@ def suspicion(column: Column, title: str | None, is_first: bool) -> Suspicion:
     """How much a column looks like an identifier. `title` is its name in the header, if there is one."""
     rows, distinct = len(column.codes), len(column.levels)
     if column.kind is Kind.BOOLEAN or distinct < max(3, _NEARLY_ALL * rows):
-        return Suspicion.NONE
+        # Dates or surnames repeat now and then, yet a rule can still pick out single rows by them.
+        mostly_unique = column.kind is Kind.CATEGORY and distinct > max(_ENOUGH_ROWS, rows / 2)
+        return Suspicion.LIKELY if mostly_unique else Suspicion.NONE
     named = title is not None and bool(_ID_NAME.fullmatch(title))
     if column.kind is Kind.CATEGORY:
         if named or rows >= _ENOUGH_ROWS:

@@ -11,7 +11,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.formats.tables.source import lines_of
 from solverlearn.formats.tables.table import Request, Table, cleaned, gathered, quoted
 
-_SIGNED = re.compile(r"[(<⟨]?([01](?: *+[01])*+)[\s,:;]*+([-+−\u2013])[)>⟩]?,?")
+_SIGNED = re.compile(r"[(<⟨]?([01](?: *+[01])*+)[\s,:;|]*+([-+−\u2013])[)>⟩]?,?")
 _WORDED = re.compile(r"([01]{2,}+)(?:[\s,:;]++([^\s,:;]+))?")
 
 

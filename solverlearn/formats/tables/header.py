@@ -51,7 +51,8 @@ def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
         return True
     if strong:
         return None
-    if recurring > weak or len(set(first)) < len(first):
+    names = first[1:-1] if len(first) > 2 and not (first[0] or first[-1]) else first  # A Markdown row's outer bars.
+    if recurring > weak or len(set(names)) < len(names):
         return False
     return True if weak >= 2 * recurring else None
 
