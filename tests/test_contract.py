@@ -73,7 +73,9 @@ def test_errors_weights_and_caps(concept_class, route, data):
     max_errors = data.draw(st.sampled_from([None, None, 1] if goals[:1] == ("errors",) else [0, 1, 2]))
     max_size = data.draw(st.sampled_from([None, None, 1, 2] if concept_class.has_size else [None]))
     caps = {"max_errors": max_errors, "max_size": max_size}
-    outcome = sl.learn(sample_of(tiny), concept_class, method=route.name, minimize=goals, certify=True, time_limit=3, **caps)
+    outcome = sl.learn(
+        sample_of(tiny), concept_class, method=route.name, minimize=goals, certify=True, time_limit=3, **caps
+    )
     check_outcome(outcome, tiny, reachable_by(concept_class, tiny), goals, **caps)
 
 

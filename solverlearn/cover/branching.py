@@ -22,6 +22,7 @@ from solverlearn.cover.kernels.words import Ints
 from solverlearn.cover.ledger import Branch, Group, Ledger, Method, Path
 from solverlearn.cover.node_lp import PERTURBATION, Lp, matrix_over, write_row
 from solverlearn.cover.pool import Pool
+from solverlearn.cover.track_record import TrackRecord
 
 Search = Generator[float, None, list[Term] | None]
 """Returns terms that cover the rows in use, or None if there are none within the target."""
@@ -56,6 +57,7 @@ class Tree:
         self._pool, self._ledger, self._target, self._narrow = pool, ledger, target, narrow
         self._rows: list[Group] = [(row,) for row in rows]
         self._cutoff = target * (1 + 1e-4 + 2 * PERTURBATION)
+        self._record = TrackRecord()
         self.nodes = 0
 
     def search(self) -> Search:
@@ -132,8 +134,9 @@ class Tree:
         """Try a few splits for some pivots each, and take the one that raises both sides most."""
         lp, ledger = node.lp, self._ledger
         gap = max(0.0, self._cutoff - lp.cost)
-        pairs = lp.fractional_pairs(2 + int(10 * min(gap, 1)))
-        groups = [node.groups[a] + node.groups[b] for a, b in pairs] or self._fractional_term(lp)
+        pairs = lp.fractional_pairs()
+        promises = {tuple(sorted({*node.groups[a], *node.groups[b]})): promise for a, b, promise in pairs}
+        groups = self._record.ranked(promises)[: 2 + int(10 * min(gap, 1))] or self._fractional_term(lp)
         if not groups:
             return self._pool.terms(lp.basic_terms[lp.values > 0.5].tolist())
         best_gain = -math.inf
@@ -141,6 +144,8 @@ class Tree:
             children = self._children(node, group)
             yield 1e-4 + sum(child.pivot(self._cutoff, _TRIAL_PIVOTS) for child in children)
             up, down = (min(child.cost - lp.cost, gap) + 1e-3 for child in children)
+            if promises and 0 < min(up, down) <= max(up, down) < gap:
+                self._record.note(group, promises[group], math.sqrt(up * down))
             if not up * down <= best_gain:
                 best_gain, best, best_children = up * down, group, children
             if min(up, down) > gap:

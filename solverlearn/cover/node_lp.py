@@ -15,6 +15,7 @@ from solverlearn.cover.kernels.words import SECONDS_PER_STEP, Floats, Ints
 PERTURBATION = 1e-5
 _SPARE_BASIS = 16
 _PAIRED = 48
+_PAIRS = 60
 
 
 def matrix_over(holders: Words, terms: Ints, positives: int) -> Matrix:
@@ -107,22 +108,17 @@ class Lp:
         survivors = np.where(self.matrix.rows[self.rows], DEAD, self.basis.reduced_costs)
         return type(self)(self.matrix, self.rows, self._copied_basis(survivors, self.rows))
 
-    def fractional_pairs(self, count: int) -> list[tuple[int, int]]:
-        """Heavy rows that the LP half puts in one term, the most promising first."""
+    def fractional_pairs(self) -> list[tuple[int, int, float]]:
+        """Heavy rows that the LP half puts in one term, each pair with its promise as a split."""
         heavy = self.basis.duals[: self.size].argsort(kind="stable")[-_PAIRED:]
         rows, duals, terms = self.basis.tight[heavy], self.basis.duals[heavy], self.basic_terms
         used = (self.matrix.holders[rows[:, None], terms >> 6] >> (terms & 63).astype(np.uint64) & 1).astype(np.float32)
         together = (used * self.values.astype(np.float32)) @ used.T
         promise = np.minimum(together, 1 - together) * np.minimum.outer(duals, duals)
         promise *= np.tri(len(rows), k=-1, dtype=np.bool_)
-        pairs = []
-        for _ in range(count if len(rows) else 0):
-            i, j = divmod(int(promise.argmax()), len(rows))
-            if not promise[i, j] > 1e-4:
-                break
-            promise[i, j] = 0
-            pairs.append((int(rows[i]), int(rows[j])))
-        return pairs
+        best = (-promise).argsort(axis=None, kind="stable")[:_PAIRS]
+        i, j = np.unravel_index(best[promise.flat[best] > 1e-4], promise.shape)
+        return list(zip(rows[i].tolist(), rows[j].tolist(), promise[i, j].tolist(), strict=True))
 
     def _copied_basis(self, reduced_costs: Singles, rows: int) -> Basis:
         size, old = self.size, self.basis
