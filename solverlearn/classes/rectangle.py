@@ -42,4 +42,4 @@ class Rectangle(NormalFormClass):
     def routes(self) -> tuple[Route, ...]:
         direct, sat = conjunctive_routes("direct", Sides(tightest=True), noisy=Sides(tightest=False))
         # SAT blames the few rows that it was given, whose own box may need sides that are not the tightest of all.
-        return direct, replace(sat, reduction=Sides(tightest=False))
+        return replace(direct, lazy=False), replace(sat, reduction=Sides(tightest=False))

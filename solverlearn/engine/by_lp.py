@@ -21,6 +21,8 @@ from solverlearn.solvers.fitting import approximate_separators
 from solverlearn.solvers.hitting import HittingSet
 from solverlearn.solvers.separation import Separator
 
+_FIRST_CONFLICTS = 4
+
 
 def solve_by_lp(problem: Problem, table: PointTable, board: Board) -> None:
     encoding = problem.encode(table, board.caps)
@@ -106,6 +108,7 @@ class ConflictSearch:
         """Resolve one conflict after another until the rest separates. Each is a new constraint for the MILP."""
         active = np.ones(len(self._weights), bool)
         active[list(dropped)] = False
+        enough = len(self._conflicts) + max(_FIRST_CONFLICTS, len(self._conflicts) // 2)
         while isinstance(answer := self._separator.separate(active, used), Conflict):
             self._conflicts.append(answer)
             more_rows = self._caps.errors != 0 and (self._board.goal is Goal.ERRORS or self._rng.random() < 0.5)
@@ -115,6 +118,8 @@ class ConflictSearch:
                 active[self._likeliest_error(answer)] = False
             else:
                 self._board.refute(self._grounds)
+                return None
+            if len(self._conflicts) >= enough:  # On noisy data the end may be far off, and the bound should not wait.
                 return None
         return self._board.offer(self._encoding.decode(answer))
 
