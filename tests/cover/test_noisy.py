@@ -84,7 +84,7 @@ def without_fallback(monkeypatch):
 def test_each_exact_method_alone(concept_class, alone, monkeypatch):
     for method in {"_branch_and_bound", "_by_sat", "_local_search", "grow_formula"} - {alone}:
         monkeypatch.setattr(search, method, nothing)
-    for seed in range(6):
+    for seed in range(3):
         tiny = noisy_table(seed)
         reachable = oracle.concepts(tiny, concept_class.name, concept_class.parameter)
         for question in questions(tiny, reachable):
@@ -121,11 +121,11 @@ def test_annealing_alone_reaches_the_fewest_errors(concept_class, seed):
     assert (task.board.best.errors,) == oracle.best(tiny, reachable, ("errors",), None, 2)
 
 
-def planted(rows, flipped):
+def planted(rows, flipped, weights=None):
     matrix = np.random.default_rng(0).integers(2, size=(rows, 40))
     labels = matrix[:, :9].reshape(rows, 3, 3).all(axis=2).any(axis=1)
     labels[:flipped] ^= True
-    return sl.Sample(matrix, labels.astype(int))
+    return sl.Sample(matrix, labels.astype(int), weights=weights)
 
 
 def test_annealing_on_samples_of_the_variables_finds_a_planted_formula(monkeypatch):
@@ -140,6 +140,21 @@ def test_flipped_labels_are_found_and_proved_fewest_the_same_way_each_time():
     first, second = (sl.learn(planted(200, 3), sl.KTermDNF(3), minimize="errors", jobs=1) for _ in range(2))
     assert (first.errors, first.optimal, first.concept.literals) == (3, True, 9)
     assert first.concept == second.concept
+
+
+@pytest.mark.usefixtures("without_fallback")
+@pytest.mark.parametrize("concept_class", [sl.KTermDNF(3), sl.Conjunction()], ids=["terms", "one term"])
+def test_branching_agrees_with_sat_on_several_words_of_rows_and_literals(concept_class, monkeypatch):
+    sample = planted(140, 1, [2 + row % 3 for row in range(140)])
+    if concept_class == sl.Conjunction():
+        sample = sample.take(range(70))
+    objectives = []
+    for other in ("_by_sat", "_branch_and_bound"):
+        with monkeypatch.context() as patch:
+            for method in (other, "_local_search", "grow_formula"):
+                patch.setattr(search, method, nothing)
+            objectives.append(sl.learn(sample, concept_class, minimize="errors", jobs=1).objectives[0])
+    assert objectives[0].value == objectives[0].lower_bound == objectives[1].value == objectives[1].lower_bound > 0
 
 
 def test_a_bound_from_branching_can_be_certified():

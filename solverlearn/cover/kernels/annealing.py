@@ -10,6 +10,8 @@ from solverlearn.cover.kernels.words import NOTHING, Ints, below, bit, first, in
 ERRORS, FEWEST, LEAST_LENGTH, SPARE_WIDTH, OPTIONAL, WORK, GOOD, BAD = range(8)
 ABSENT = -1
 """The length of a term that is left out."""
+_LITERALS_A_TERM = 1000
+"""Of equally accurate formulas, one with fewer terms is shorter."""
 _REFITS = 8
 _LONGEST_REGROWN = 16
 
@@ -116,7 +118,8 @@ def _uncovered_positive(w: Walk, term: int) -> int:
 def _propose(w: Walk, candidates: Ints, term: int, room: int) -> int:
     """Put a new term in `trial` and return its length: cut the old one, grow it, then refit its variables."""
     seed = _uncovered_positive(w, term) if uniform(w.random) < 0.7 else -1
-    old, length = w.terms[term, 0], 0
+    # Started from constants, `length` and `growing` would have numba compile the helpers twice.
+    old, length, growing = w.terms[term, 0], int(np.int64(0)), bool(np.bool_(True))
     share = 0.0 if old <= _LONGEST_REGROWN and uniform(w.random) < 0.3 else 1 - 1.5 * uniform(w.random) / max(2, old)
     for i in range(old):
         variable = w.terms[term, 1 + i]
@@ -126,8 +129,10 @@ def _propose(w: Walk, candidates: Ints, term: int, room: int) -> int:
             length += 1
     # A term that is too strict for now may leave the others room to do better.
     caution = 1 if uniform(w.random) < 0.7 else 2 + below(w.random, 3)
-    growing, refits, kept, most = True, 0, length, -(1 << 62)
-    start, limit = below(w.random, 1 << 20), min(len(w.trial), length + _LONGEST_REGROWN)
+    refits, kept, most = 0, length, -(1 << 62)
+    # Most refits keep the seed, or the term would slide back to where it was.
+    held = seed if uniform(w.random) < 0.75 else -1
+    start, limit = below(w.random, len(w.trial)), min(len(w.trial), length + _LONGEST_REGROWN)
     while growing or refits < min(length, _REFITS):
         place = length if growing else (start + refits) % length
         split, count = _gather(w, length, place, caution)
@@ -138,8 +143,7 @@ def _propose(w: Walk, candidates: Ints, term: int, room: int) -> int:
             room += w.widths[w.trial[place]]
         choice = -1
         if not growing or (length < limit and w.state[GOOD] > most):
-            # Most refits keep the seed, or the term would slide back to where it was.
-            choice = _choose(w, candidates, split, count, room, seed if growing or start & 48 else -1, growing)
+            choice = _choose(w, candidates, split, count, room, seed if growing else held, growing)
         if choice >= 0:
             w.trial[place] = choice
             room -= w.widths[choice]
@@ -164,28 +168,34 @@ def _worth(rows: Words, free: Words, layers: Words, amounts: Ints) -> int:
 
 
 @inlined
-def _move(w: Walk, candidates: Ints, temperature: float) -> None:
-    term, room = below(w.random, len(w.terms)), w.state[SPARE_WIDTH]
+def _release(w: Walk, term: int) -> int:
+    """Find the rows that the other terms leave free, and return the literals that they leave to this one."""
     for x in range(len(w.free)):
         w.free[x] = ~NOTHING
     for other in range(len(w.terms)):
         if other != term:
             for x in range(len(w.free)):
                 w.free[x] &= ~w.covers[other, x]
-    worth = _worth(w.covers[term], w.free, w.layers, w.amounts)
+    room: int = w.state[SPARE_WIDTH]
     for i in range(w.terms[term, 0]):
         room += w.widths[w.terms[term, 1 + i]]
     w.state[WORK] += 200 + len(w.free) * (len(w.terms) // 2 + 4 * len(w.amounts))
-    length = _propose(w, candidates, term, room)
+    return room
+
+
+@inlined
+def _consider(w: Walk, term: int, length: int, room: int, temperature: float) -> None:
+    """Let the trial take the term's place, by the Metropolis rule."""
     for x in range(len(w.free)):
         w.rows[x] = ~NOTHING
     for i in range(length):
         for x in range(len(w.free)):
             w.rows[x] &= w.columns[w.trial[i], x]
-    new_worth = _worth(w.rows, w.free, w.layers, w.amounts)
-    if w.state[OPTIONAL] and new_worth <= 0:
-        length, new_worth = ABSENT, 0
-    if worth - new_worth > -temperature * np.log(uniform(w.random) + 1e-300):
+    worth = _worth(w.rows, w.free, w.layers, w.amounts)
+    if w.state[OPTIONAL] and worth <= 0:
+        length, worth = ABSENT, 0
+    loss = _worth(w.covers[term], w.free, w.layers, w.amounts) - worth
+    if loss > -temperature * np.log(uniform(w.random) + 1e-300):
         return
     w.terms[term, 0] = length
     for x in range(len(w.free)):
@@ -194,7 +204,7 @@ def _move(w: Walk, candidates: Ints, temperature: float) -> None:
         w.terms[term, 1 + i] = w.trial[i]
         room -= w.widths[w.trial[i]]
     w.state[SPARE_WIDTH] = room
-    w.state[ERRORS] += worth - new_worth
+    w.state[ERRORS] += loss
 
 
 @kernel
@@ -202,11 +212,13 @@ def anneal(w: Walk, candidates: Ints, temperature: float, work: int) -> bool:
     """Move until the work is done; return whether `best_terms` now has fewer errors, or as few and is shorter."""
     stop, improved = w.state[WORK] + work, False
     while w.state[WORK] < stop:
-        _move(w, candidates, temperature)
+        term = below(w.random, len(w.terms))
+        room = _release(w, term)
+        _consider(w, term, _propose(w, candidates, term, room), room, temperature)
         if w.state[ERRORS] <= w.state[FEWEST]:
             length = 0
             for term in range(len(w.terms)):
-                length += (w.terms[term, 0] + 1000) * (w.terms[term, 0] != ABSENT)
+                length += (w.terms[term, 0] + _LITERALS_A_TERM) * (w.terms[term, 0] != ABSENT)
             if w.state[ERRORS] < w.state[FEWEST] or length < w.state[LEAST_LENGTH]:
                 w.state[FEWEST], w.state[LEAST_LENGTH], improved = w.state[ERRORS], length, True
                 for term in range(len(w.terms)):

@@ -9,7 +9,7 @@ from solverlearn.cover.noisy.scoring import Ints
 from solverlearn.cover.noisy.task import Task, Terms
 
 _CAUTIONS = (1, 3)
-_STOPGAP_TERMS = 6
+_POSITIVES_A_STOPGAP_TERM = 50
 _SWAPS = 12
 _REGROWING_WORDS = 8_000_000
 _REGROWN_TERMS = 24
@@ -57,7 +57,7 @@ def _one_by_one(task: Task, caution: int) -> Terms:
     board = task.board
     most = 1 if task.one_term else task.wanted.size
     if most is None and board.goal is Goal.ERRORS:  # A plain cover will make fewer errors, but takes longer.
-        most = _STOPGAP_TERMS
+        most = 1 + task.table.positives.bit_count() // _POSITIVES_A_STOPGAP_TERM
     terms: Terms = []
     due, free = 0, task.table.everything
     while (most is None or len(terms) < most) and not board.closed:
