@@ -7,6 +7,7 @@ Sympy knows no text and no missing values. So a category is a symbol whose name 
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from solverlearn.core.expression import And, Cases, Coordinate, Expression, Linear, Literal, Not, Op, Or, Sphere, Xor
@@ -66,6 +67,7 @@ def _term(expression: Expression) -> Term:
             return _call("Le", _sum([_call("Pow", each, Fraction(2)) for each in shifted]), radius_squared)
 
 
+@lru_cache(maxsize=4096)  # A long formula repeats few literals.
 def _literal(literal: Literal) -> Term:
     name, op, value = literal.feature, literal.op, literal.value
     if value is None:

@@ -113,6 +113,9 @@ def _operand(part: Expression) -> str:
 
 def _grouped(parts: Sequence[Expression], set_op: Op) -> list[str]:
     """The operands, with one column's `set_op` tests merged into a set and, in an AND, its bounds into a range."""
+    literals = [part for part in parts if isinstance(part, Literal)]
+    if len({literal.feature for literal in literals}) == len(parts):  # Nothing to merge, as in most long formulas.
+        return list(map(_literal, literals))
     groups: dict[object, list[Expression]] = {}
     for position, part in enumerate(parts):
         key: object = position
@@ -126,8 +129,6 @@ def _grouped(parts: Sequence[Expression], set_op: Op) -> list[str]:
 
 def _merged(group: list[Expression]) -> list[str]:
     match group:
-        case [Literal() as alone]:
-            return [_literal(alone)]
         case [Literal(name, Op.GT | Op.GE as op, low), Literal(_, Op.LE, high)] | [
             Literal(name, Op.LE, high),
             Literal(_, Op.GT | Op.GE as op, low),

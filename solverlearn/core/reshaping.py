@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from solverlearn.core.expression import And, Cases, Expression, Not, Or, Xor, constant
+from solverlearn.core.expression import And, Cases, Expression, Literal, Not, Or, Xor, constant
 
 _DEPTH = 8
 
 
 def shallow(expression: Expression) -> Expression:
     """A deep expression as an if / else-if that follows its deepest path. The rest is nested logarithmically."""
+    if isinstance(expression, Literal):
+        return expression
     branches: list[tuple[Expression, Expression]] = []
     negated = False
 
@@ -61,5 +63,5 @@ def _rebuilt(expression: Expression, children: Sequence[Expression]) -> Expressi
 def _depth(expression: Expression) -> int:
     depth, level = 0, _children(expression)
     while level:
-        depth, level = depth + 1, [child for part in level for child in _children(part)]
+        depth, level = depth + 1, [child for part in level if type(part) is not Literal for child in _children(part)]
     return depth
