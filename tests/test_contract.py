@@ -95,3 +95,8 @@ def test_improper_and_incomplete_routes_never_claim_too_much(concept_class, rout
         assert isinstance(outcome, sl.Unknown if route.name == "boosting" else sl.Refuted)
         assert isinstance(outcome, sl.Unknown) or not exists
     assert verdicts(outcome, sample) == {"checked"}
+
+
+def test_a_term_of_a_k_dnf_keeps_a_literal_that_always_holds():
+    outcome = sl.learn(sl.Sample([["c"]], [1]), sl.KDNF(1), minimize="literals")
+    assert (outcome.concept.literals, outcome.optimal) == (1, True)

@@ -20,7 +20,7 @@ class _BoundedWidth(NormalFormClass):
     k: int
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
-        narrow = isinstance(concept, NormalForm) and all(len(group) <= self.k for group in concept.groups)
+        narrow = isinstance(concept, NormalForm) and all(1 <= len(group) <= self.k for group in concept.groups)
         return super().contains(concept, frame) and narrow
 
     def capacity(self, n: int) -> Capacity:

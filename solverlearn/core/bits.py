@@ -92,6 +92,11 @@ def transpose(sets: Sequence[Bits], count: int) -> list[Bits]:
     octets = np.empty((count, (len(sets) + 7) // 8), np.uint8)
     step = 8 * max(1, _BLOCK_CELLS // max(1, 8 * count))
     for start in range(0, len(sets), step):
-        flags = np.ascontiguousarray(to_flags(sets[start : start + step], count).T)
-        octets[:, start // 8 : (start + step) // 8] = np.packbits(flags, axis=1, bitorder="little")
+        block = [*sets[start : start + step], *[0] * (-len(sets[start : start + step]) % 8)]
+        flags = to_flags(block, count).view(np.uint8).reshape(len(block) // 8, 8, count)
+        # Packing before transposing leaves an eighth as much to move.
+        packed = flags[:, 0].copy()
+        for place in range(1, 8):
+            packed += flags[:, place] * np.uint8(1 << place)
+        octets[:, start // 8 : (start + step) // 8] = packed.T
     return from_words(octets)

@@ -67,6 +67,8 @@ class BitTable(Table):
         return bits.transpose(self.columns, self.count)
 
     def row(self, index: int) -> Flags:
+        if "rows" in vars(self):  # Far quicker than gathering a bit from each column.
+            return bits.unpack(self.rows[index], len(self.columns))
         values: Flags = self.words[:, index >> 6] & np.uint64(1 << (index & 63)) != 0
         return values
 

@@ -1,6 +1,7 @@
 """A first formula, fast enough to be there before any time limit that a user would set."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
@@ -9,6 +10,7 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encoding.terms import without_idle_variables
 
 _CANDIDATES = 160
+_MOST_WORDS = 16_000
 
 
 def greedy_terms(table: BitTable, positives: Bits, negatives: Bits, deadline: Deadline) -> list[list[int]]:
@@ -22,7 +24,7 @@ def greedy_terms(table: BitTable, positives: Bits, negatives: Bits, deadline: De
         while accepted := table.covered(term) & negatives:
             candidates = true
             if len(true) > _CANDIDATES:  # Thousands of thresholds: a sample will do, if it rejects something.
-                sure = rng.permutation(true[~table.row(bits.lowest(accepted))[true]])[:8]
+                sure = rng.choice(true[~table.row(bits.lowest(accepted))[true]], 8)
                 candidates = np.concatenate([sure, rng.choice(true, _CANDIDATES)])
             term += _grown(table, candidates, table.covered(term) & uncovered, accepted)
         terms.append(without_idle_variables(table, term, negatives))
@@ -44,13 +46,16 @@ def without_idle_terms(table: BitTable, terms: list[list[int]], positives: Bits)
     return kept[::-1]
 
 
-def _grown(table: BitTable, candidates: np.ndarray, wanted: Bits, accepted: Bits) -> list[int]:
+def _grown(table: BitTable, candidates: NDArray[np.intp], wanted: Bits, accepted: Bits) -> list[int]:
     """Add the candidate of the highest information gain until none rejects another negative."""
     masks = bits.to_words([wanted, accepted], table.count)
     live = np.flatnonzero(masks[0] | masks[1])
+    if len(live) * len(candidates) > _MOST_WORDS:  # Judge by a sample of the rows; the caller checks the rest.
+        each = _MOST_WORDS // (2 * len(candidates))
+        live = np.union1d(*(words[:: 1 + len(words) // each] for words in map(np.flatnonzero, masks)))
     words, masks = table.words[np.ix_(candidates, live)], masks[:, live]
     term: list[int] = []
-    good, bad = wanted.bit_count(), accepted.bit_count()
+    good, bad = np.bitwise_count(masks).sum(axis=1).tolist()
     while bad:
         goods, bads = np.bitwise_count(words & masks[:, None]).sum(axis=2, dtype=np.int64)
         gains = np.where(bads < bad, goods * (np.log(goods / (goods + bads)) - np.log(good / (good + bad))), -np.inf)

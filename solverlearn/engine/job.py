@@ -143,6 +143,8 @@ class Job:
         if not request.caps(sample).admit(final) or not request.output_class.contains(concept, sample.frame):
             raise AssertionError("the concept failed its final check")
         lower = {board.goal: board.lower for board in self._boards}
+        if any(goal is not None and bound > final[goal] for goal, bound in lower.items()):
+            raise AssertionError("a proved bound is above the concept that was found")
         objectives = []
         for goal in request.goals:
             amount = sample.weights.amount if goal is Goal.ERRORS else int
