@@ -47,6 +47,8 @@ class _Node:
     scope: Matrix
     alive: Flags
     lp: Lp
+    pool_size: int
+    """How large the pool was when the scope was taken from it."""
     complete: bool = False
 
 
@@ -62,7 +64,8 @@ class Tree:
 
     def search(self) -> Search:
         scope = self._whole_pool((), self._rows)
-        root = _Node((), self._rows, scope, np.ones(len(scope.terms), np.bool_), Lp.cold(scope, len(self._rows)))
+        alive, lp = np.ones(len(scope.terms), np.bool_), Lp.cold(scope, len(self._rows))
+        root = _Node((), self._rows, scope, alive, lp, self._pool.size)
         return (yield from self._explore(root))
 
     def _explore(self, node: _Node) -> Search:
@@ -87,6 +90,10 @@ class Tree:
         """Solve the LP over the node's scope, and return each term's load; None if no cover lies below."""
         target, listed_from = self._target, math.inf
         for _ in range(_MOST_ROUNDS):
+            if not node.complete and node.pool_size < self._pool.size:
+                node.scope, node.pool_size = self._whole_pool(node.path, node.groups), self._pool.size
+                node.alive = np.ones(len(node.scope.terms), np.bool_)
+                yield 1e-9 * node.pool_size * node.lp.size
             lp = node.lp
             yield from self._solve(lp, self._cutoff)
             weights, scale = lp.whole_duals()
@@ -122,13 +129,10 @@ class Tree:
         yield 4e-4 + 1e-9 * lp.size * len(terms)
 
     def _list(self, node: _Node, weights: Ints, least: int) -> Method:
-        """Bring every term that carries at least so much into the node's scope."""
+        """Bring every term that carries at least so much into the pool."""
         pool, groups = self._pool, (node.groups[row] for row in node.lp.tight.tolist())
         weighted = [(pool.instance.closure(g), w) for g, w in zip(groups, weights.tolist(), strict=True) if w]
         yield from pool.complete_above(weighted, least - 1)
-        node.scope = self._whole_pool(node.path, node.groups)
-        node.alive = np.ones(len(node.scope.terms), np.bool_)
-        yield 1e-9 * pool.size * node.lp.size
 
     def _branch(self, node: _Node) -> Search:
         """Try a few splits for some pivots each, and take the one that raises both sides most."""

@@ -43,7 +43,8 @@ class LazySat:
             while True:
                 for effort in self._decide(self._target()):
                     # Where the LP has overtaken it, SAT is unlikely to catch up.
-                    yield effort * (8 if ledger.lower > max(self._proved, len(ledger.clique)) else 1)
+                    overtaken = ledger.lower > max(self._proved, len(ledger.clique))
+                    yield effort * (20 if overtaken else 1)
         except LimitError:
             return
 

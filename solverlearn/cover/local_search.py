@@ -34,7 +34,7 @@ def search_locally(instance: Instance, ledger: Ledger, seed: int) -> Method:
             effort = 2e-5 + (grower.work[0] - work) * SECONDS_PER_STEP
             spent += effort
             stale = spent > 0.3 + 4 * improved_at and ledger.upper - ledger.lower <= 2
-            yield effort * (6 if stale else 1)
+            yield effort * ((20 if ledger.splits else 6) if stale else 1)
         patience *= 1.3
 
 
