@@ -1,7 +1,6 @@
 """Balls: |x - c|^2 <= r^2."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
@@ -33,7 +32,6 @@ class CentreAndRadius(Concept):
         return cls(Sphere(pairs_from("centre", data), fraction_from(data["radius_squared"])))
 
 
-@dataclass(frozen=True)
 class Ball(ConceptClass):
     """The points within some distance of a centre."""
 

@@ -34,7 +34,6 @@ class _BoundedWidth(NormalFormClass):
         return Expand(self.k, Or, f"use a smaller k, or --class {unbounded} --method sat, which expands nothing")
 
 
-@dataclass(frozen=True)
 class KCNF(_BoundedWidth):
     """An AND of clauses of at most k literals: a monotone conjunction with one variable for each such clause."""
 
@@ -46,7 +45,6 @@ class KCNF(_BoundedWidth):
         return conjunctive_routes("reduction", Binarise().then(AppendComplements()).then(self._expansion("cnf")))
 
 
-@dataclass(frozen=True)
 class KDNF(_BoundedWidth):
     """An OR of terms of at most k literals: the complement of a k-CNF."""
 

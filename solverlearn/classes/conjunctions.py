@@ -1,7 +1,6 @@
 """Conjunctions and disjunctions, monotone or not."""
 
 import math
-from dataclasses import dataclass
 
 from solverlearn.classes.base import Route
 from solverlearn.classes.capacity import Capacity, Quantity, log_terms
@@ -18,7 +17,6 @@ from solverlearn.reductions.literals import is_variable
 _PLANTED_LITERALS = 3
 
 
-@dataclass(frozen=True)
 class _Monotone(NormalFormClass):
     def contains(self, concept: Concept, frame: Frame) -> bool:
         monotone = all(isinstance(x, Literal) and is_variable(x, frame) for x in atoms(concept.expression))
@@ -31,7 +29,6 @@ class _Monotone(NormalFormClass):
         return self._concept([bed.variables(size or _PLANTED_LITERALS)])
 
 
-@dataclass(frozen=True)
 class _Signed(NormalFormClass):
     def capacity(self, n: int) -> Capacity:
         return Capacity(log_terms(n), Quantity(max(n, 2), "Max(n, 2)"))
@@ -40,7 +37,6 @@ class _Signed(NormalFormClass):
         return self._concept([bed.literals(size or _PLANTED_LITERALS)])
 
 
-@dataclass(frozen=True)
 class MonotoneConjunction(_Monotone):
     """An AND of variables, such as `x2 & x5`."""
 
@@ -52,7 +48,6 @@ class MonotoneConjunction(_Monotone):
         return conjunctive_routes("direct", Binarise())
 
 
-@dataclass(frozen=True)
 class Conjunction(_Signed):
     """An AND of literals, such as `x3 & ~x4`."""
 
@@ -64,7 +59,6 @@ class Conjunction(_Signed):
         return conjunctive_routes("reduction", Binarise().then(AppendComplements()))
 
 
-@dataclass(frozen=True)
 class MonotoneDisjunction(_Monotone):
     """An OR of variables."""
 
@@ -76,7 +70,6 @@ class MonotoneDisjunction(_Monotone):
         return conjunctive_routes("reduction", Binarise().then(DeMorgan()))
 
 
-@dataclass(frozen=True)
 class Disjunction(_Signed):
     """An OR of literals."""
 

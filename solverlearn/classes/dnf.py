@@ -83,7 +83,6 @@ def _memorising_route(reduction: Reduction[Sample, BitTable]) -> Route:
     return Route("memorize", reduction, _COVER, (settle_clashes, memorise), exact=False, simplifies=False)
 
 
-@dataclass(frozen=True)
 class _AnyCount(NormalFormClass):
     def capacity(self, n: int) -> Capacity:
         return all_functions(n)
@@ -92,7 +91,6 @@ class _AnyCount(NormalFormClass):
         return self._concept(bed.groups(size or 3))
 
 
-@dataclass(frozen=True)
 class DNF(_AnyCount):
     """An OR of any number of terms. Unless told otherwise, it is learned with the fewest."""
 
@@ -105,7 +103,6 @@ class DNF(_AnyCount):
         return *_exact_routes(_LITERALS), _memorising_route(_LITERALS)
 
 
-@dataclass(frozen=True)
 class CNF(_AnyCount):
     """An AND of any number of clauses. Unless told otherwise, it is learned with the fewest."""
 
@@ -138,7 +135,6 @@ class _BoundedCount(NormalFormClass):
         return Route("reduction", reduction, CONJUNCTION, (eliminate,), exact=False, outputs=larger)
 
 
-@dataclass(frozen=True)
 class KTermDNF(_BoundedCount):
     """An OR of at most k terms of any length. Finding a consistent one is NP-hard from k = 2."""
 
@@ -150,7 +146,6 @@ class KTermDNF(_BoundedCount):
         return *_exact_routes(_LITERALS), self._improper_route(KCNF(self.k))
 
 
-@dataclass(frozen=True)
 class KClauseCNF(_BoundedCount):
     """An AND of at most k clauses of any length."""
 

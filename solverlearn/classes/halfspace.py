@@ -1,7 +1,6 @@
 """Halfspaces: w · x > b."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NoReturn, Self
 
@@ -48,7 +47,6 @@ def _no_encoding(table: object, caps: Caps) -> NoReturn:
     raise InputError("boosting hands no problem to a solver; use --method lp")
 
 
-@dataclass(frozen=True)
 class _HalfspaceOfLiterals(ConceptClass):
     """What boosting returns. It is a halfspace in the user's columns unless it weighs a threshold on one."""
 
@@ -61,7 +59,6 @@ class _HalfspaceOfLiterals(ConceptClass):
         return (Route("boosting", literals, Problem(_no_encoding), (boost,), exact=False, outputs=self),)
 
 
-@dataclass(frozen=True)
 class Halfspace(ConceptClass):
     """w · x > b on the positives and w · x < b on the negatives, decided exactly on the decimals as written."""
 

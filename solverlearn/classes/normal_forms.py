@@ -1,7 +1,6 @@
 """Concepts that are ANDs and ORs of literals, one or two levels deep."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from solverlearn.classes.base import ConceptClass
@@ -92,7 +91,6 @@ class Clause(_OneGroup):
     inner = Or
 
 
-@dataclass(frozen=True)
 class NormalFormClass(ConceptClass):
     def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept:
         assert isinstance(concept, NormalForm)

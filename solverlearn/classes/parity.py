@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -153,7 +152,6 @@ def check_sum(table: BitTable, evidence: Mapping[str, Any], caps: Caps) -> bool:
     return caps.errors == 0 and sums_to_zero_equals_one(table.columns, table.positives, table.count)
 
 
-@dataclass(frozen=True)
 class Parity(ConceptClass):
     """True when an odd (or, negated, an even) number of the chosen variables are."""
 

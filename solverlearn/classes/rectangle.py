@@ -1,6 +1,6 @@
 """Axis-aligned boxes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 
 from solverlearn.classes.base import Route
@@ -16,7 +16,6 @@ class Box(Term):
     unit = "side"
 
 
-@dataclass(frozen=True)
 class Rectangle(NormalFormClass):
     """A box in any dimension. The tightest box round the positives is the most specific conjunction of sides."""
 

@@ -1,5 +1,6 @@
 """The `solverlearn` command."""
 
+import copy
 import gc
 import io
 import os
@@ -59,12 +60,22 @@ def _options(
     """Learn a short formula that fits labelled examples, or a checkable reason why none exists."""
 
 
+def _only_what_is_called(arguments: list[str]) -> typer.Typer:
+    """typer builds the parser of every command on each run, which takes as long as a small search."""
+    called = [each for each in app.registered_commands if each.callback and [each.callback.__name__] == arguments[:1]]
+    if not called:
+        return app
+    reduced = copy.copy(app)
+    reduced.registered_commands, reduced.registered_groups = called, []
+    return reduced
+
+
 def run(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit code."""
     start_clock()
     try:
         try:
-            app(arguments, prog_name="solverlearn")
+            _only_what_is_called(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="solverlearn")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:

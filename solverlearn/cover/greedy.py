@@ -1,5 +1,7 @@
 """A first formula, fast enough to be there before any time limit that a user would set."""
 
+import random
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,7 +17,7 @@ _MOST_WORDS = 16_000
 
 def greedy_terms(table: BitTable, positives: Bits, negatives: Bits, deadline: Deadline) -> list[list[int]]:
     """Terms that cover these positives and none of these negatives, which must not clash."""
-    rng = np.random.default_rng(0)
+    rng = random.Random(0)
     terms, uncovered = [], positives
     while uncovered:
         deadline.check()
@@ -24,8 +26,9 @@ def greedy_terms(table: BitTable, positives: Bits, negatives: Bits, deadline: De
         while accepted := table.covered(term) & negatives:
             candidates = true
             if len(true) > _CANDIDATES:  # Thousands of thresholds: a sample will do, if it rejects something.
-                sure = rng.choice(true[~table.row(bits.lowest(accepted))[true]], 8)
-                candidates = np.concatenate([sure, rng.choice(true, _CANDIDATES)])
+                sure = true[~table.row(bits.lowest(accepted))[true]]
+                draws = np.frombuffer(rng.randbytes(4 * _CANDIDATES), np.uint32)
+                candidates = np.concatenate([sure[draws[:8] % len(sure)], true[draws % len(true)]])
             term += _grown(table, candidates, table.covered(term) & uncovered, accepted)
         terms.append(without_idle_variables(table, term, negatives))
         uncovered &= ~table.covered(terms[-1])

@@ -1,7 +1,6 @@
 """Writing files so that nothing is lost."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -70,4 +69,4 @@ def _is_stream(target: Path) -> bool:
 
 
 def _beside(target: Path) -> Path:
-    return Path(os.path.realpath(target)).with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    return Path(os.path.realpath(target)).with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")

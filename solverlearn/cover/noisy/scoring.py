@@ -49,7 +49,7 @@ class Scoring:
         self.work += counts.size
         return counts[:, :split] @ amounts[:split], counts[:, split:] @ -amounts[split:]
 
-    def candidates(self, rng: np.random.Generator, in_use: Sequence[int] = ()) -> Ints:
+    def candidates(self, rng: "np.random.Generator", in_use: Sequence[int] = ()) -> Ints:
         """All variables if a scan can afford them; else a spread of them, and some near to those in use."""
         count = len(self._table.columns)
         room = max(_FEWEST_CANDIDATES, _WORDS_A_SCAN // max(1, self.layers.size))
