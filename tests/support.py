@@ -34,7 +34,8 @@ def seeded(examples):
 def tiny_tables(draw, numeric=False, weighted=False):
     """Up to 7 rows, the empty, one-label and contradictory samples among them."""
     rows = draw(st.integers(0, 5 if numeric else 7) | st.just(5 if numeric else 7))
-    alphabets = [(0, 1), (0, 1), (0, 1), (2, 2.5, 4, 7), (-3, 2, 3, 4, 5, 6, 8)] + ([] if numeric else [(2, 3, 5, None), ("a", "b", "c", None)])
+    alphabets = [(0, 1), (0, 1), (0, 1), (2, 2.5, 4, 7), (-3, 2, 3, 4, 5, 6, 8)]
+    alphabets += [] if numeric else [(2, 3, 5, None), ("a", "b", "c", None)]
     chosen = draw(st.lists(st.sampled_from(alphabets), min_size=1, max_size=2 if numeric else 3))
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
 
