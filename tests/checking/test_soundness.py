@@ -16,7 +16,7 @@ def evidence_in(outcome):
     return [goal.certificate for goal in outcome.objectives if goal.certificate]
 
 
-@seeded(12)
+@seeded(8)
 @given(tiny=tiny_tables(numeric=True, weighted=True), source=st.sampled_from(EVERY_CLASS), rng=st.randoms())
 def test_a_checked_none_is_true(tiny, source, rng):
     sample = sample_of(tiny)

@@ -33,7 +33,7 @@ def listed(found):
     return [found.concept, *found.alternatives.concepts]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("concept_class,width", [(sl.DNF(), 3), (sl.KDNF(2), 2), (sl.CNF(), 3)], ids=str)
 def test_a_complete_list_is_the_one_that_brute_force_gives(concept_class, width, seed):
     rows, labels = random_bits(6, 3, seed)

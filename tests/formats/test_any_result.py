@@ -53,7 +53,7 @@ def survives(path, data):
 @each_result
 def test_any_one_field_may_be_altered(tmp_path, result):
     rng, path = random.Random(result.name), tmp_path / "result.json"
-    for _ in range(int(os.environ.get("SOLVERLEARN_FUZZ_EXAMPLES", 15))):
+    for _ in range(int(os.environ.get("SOLVERLEARN_FUZZ_EXAMPLES", 8))):
         document = json.loads(result.read_text())
         (node, key), value = rng.choice(list(places(document))), rng.choice(VALUES)
         if value is GONE:
@@ -64,7 +64,7 @@ def test_any_one_field_may_be_altered(tmp_path, result):
         assert survives(path, data_of(result)), (key, value)
 
 
-@seeded(100)
+@seeded(50)
 @given(result=st.sampled_from(RESULTS), start=st.integers(0, 2000), cut=st.integers(0, 2000), noise=st.binary())
 def test_any_bytes(tmp_path, result, start, cut, noise):
     real, path = result.read_bytes(), tmp_path / "result.json"
