@@ -41,7 +41,8 @@ def predict(
 
 def _report(decision: "Decision", made: "Predictions", actual: "Column | None", alone: bool) -> None:
     from solverlearn.core.phrases import counted, printable
-    from solverlearn.formats.predictions import confusion, confusion_text, errors_text
+    from solverlearn.formats.predictions import confusion, confusion_text, error_count, errors_text
+    from solverlearn.pac.binomial import binomial_interval
 
     if len(decision.outcomes) > 1:
         if made.contested:
@@ -52,3 +53,5 @@ def _report(decision: "Decision", made: "Predictions", actual: "Column | None", 
         notify(errors_text(counts) if alone else f"{printable(decision.name)}: {errors_text(counts)}")
         if alone:
             notify(confusion_text(counts, decision.labels))
+            rate = binomial_interval(error_count(counts), counts.total())
+            notify(f"If these rows are new and i.i.d., the true error is {rate}, with 95% confidence")

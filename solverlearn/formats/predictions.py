@@ -56,8 +56,12 @@ def confusion(decision: Decision, made: Predictions, actual: Column) -> Counter[
     return counts
 
 
+def error_count(counts: Counter[tuple[str, str]]) -> int:
+    return sum(count for (actual, predicted), count in counts.items() if actual != predicted)
+
+
 def errors_text(counts: Counter[tuple[str, str]]) -> str:
-    errors = sum(count for (actual, predicted), count in counts.items() if actual != predicted)
+    errors = error_count(counts)
     return f"{counted(errors, 'error')} in {counted(counts.total(), 'labelled row')} ({errors / counts.total():.1%})"
 
 

@@ -38,6 +38,7 @@ def test_labels_rules_and_the_confusion_table(predict):
         "actual \\ predicted  go  stay",
         "go                   1     0",
         "stay                 1     3",
+        "If these rows are new and i.i.d., the true error is 20.0% (0.50% to 71.7%), with 95% confidence",
     ]
 
 
@@ -81,6 +82,7 @@ def test_one_label_against_the_rest(predict):
     rows, notices = predict(text, text, "--positive", "ant")
     assert labels(rows) == ["ant", "not ant", "not ant"]
     assert notices.startswith("0 errors")
+    assert "(0% to 70.8%)" in notices  # 1 - 0.025 ** (1 / 3)
 
 
 def test_several_outputs(predict):
