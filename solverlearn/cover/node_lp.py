@@ -1,5 +1,6 @@
 """The covering LP at one node of the tree, over a working set of the pool's terms."""
 
+import mmap
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,13 +10,14 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Words
 from solverlearn.cover.kernels.pricing import TOTAL_WEIGHT
 from solverlearn.cover.kernels.simplex import reoptimise
-from solverlearn.cover.kernels.tableau import DEAD, PRIMAL, SIZE, WORK, Basis, Matrix, Singles, weigh
+from solverlearn.cover.kernels.tableau import DEAD, PRIMAL, SIZE, WORK, Basis, Bytes, Matrix, Singles, weigh
 from solverlearn.cover.kernels.words import SECONDS_PER_STEP, Floats, Ints
 
 PERTURBATION = 1e-5
 _SPARE_BASIS = 16
 _PAIRED = 48
 _PAIRS = 60
+_HUGE_BYTES = 1 << 22
 
 
 def matrix_over(holders: Words, terms: Ints, positives: int) -> Matrix:
@@ -24,15 +26,22 @@ def matrix_over(holders: Words, terms: Ints, positives: int) -> Matrix:
     return Matrix(
         holders,
         terms,
-        np.empty((rows, columns), np.uint8),
+        _sparsely_used(rows, columns),
         np.zeros(rows, np.bool_),
-        np.empty((columns, positives), np.uint8),
+        _sparsely_used(columns, positives),
         np.zeros(columns, np.bool_),
         np.zeros(rows, np.float32),
         np.zeros(rows, np.float32),
         np.zeros(columns, np.float32),
         np.ones(columns, np.float32),
     )
+
+
+def _sparsely_used(lines: int, length: int) -> Bytes:
+    """Room of which only the lines written take memory. numpy backs a large array with huge pages, which fill it."""
+    if lines * length < _HUGE_BYTES:
+        return np.empty((lines, length), np.uint8)
+    return np.frombuffer(mmap.mmap(-1, lines * length), np.uint8).reshape(lines, length)
 
 
 def write_row(matrix: Matrix, row: int, holders: Words) -> None:
