@@ -6,6 +6,7 @@ from enum import IntEnum
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 
+_DRAWING_SECONDS = 2.0
 _STARTED: list[float] = []
 
 
@@ -23,8 +24,8 @@ def start_clock() -> None:
     _STARTED[:] = [time.monotonic()]
 
 
-def command_deadline(time_limit: float) -> Deadline:
-    """The limit counts from when the command started."""
+def command_deadline(time_limit: float, draws_page: bool = False) -> Deadline:
+    """The limit counts from when the command started, and must leave time for a page."""
     if not time_limit > 0:
         raise InputError(f"--time-limit must be a positive number of seconds, not {time_limit:g}")
-    return Deadline(time_limit - (time.monotonic() - _STARTED[0]))
+    return Deadline(time_limit - min(_DRAWING_SECONDS * draws_page, time_limit / 2) - (time.monotonic() - _STARTED[0]))

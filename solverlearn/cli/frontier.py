@@ -54,7 +54,7 @@ def frontier(
     from solverlearn.formats.result import json_text, save
     from solverlearn.formats.saving import require_writable
 
-    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
+    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit, html is not None)
     if output is not None:
         require_writable(output, [data])
     require_report(html, [data], [output])

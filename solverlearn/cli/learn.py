@@ -59,7 +59,7 @@ def learn(
     from solverlearn.formats.result import document, json_text
     from solverlearn.formats.saving import require_writable, write_atomically
 
-    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
+    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit, html is not None)
     method = concept_class.route(method).name
     if as_json and form != "text":
         raise InputError("--json and --format both say what to print; keep one, and save the result with -o")

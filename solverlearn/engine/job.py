@@ -20,6 +20,7 @@ from solverlearn.engine.witness import among, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts
 
 _LEAST_SHRINKING_SECONDS = 1.5
+_SECONDS_A_LITERAL = 1.5e-5
 _SEARCH_SHARE = 0.75
 _LATE_TIDYING_SECONDS = 0.15
 
@@ -72,6 +73,12 @@ class Job:
         if self._witness is not None:
             return Refuted(self._numbered(self._witness), run=replace(run, max_cuts=None))
         return Unknown(self._undecided or self._stopped("interrupted" if interrupted else "time ran out"), run=run)
+
+    @property
+    def writing_seconds(self) -> float:
+        """About how long the best concept would take to check and write out, were the search stopped now."""
+        best = self._best()
+        return 0.0 if best is None or self._boards[-1].closed else best.literals * _SECONDS_A_LITERAL
 
     def _search(self, attempt: Attempt) -> None:
         """Each goal in turn, with the ones before it held at their minima."""

@@ -51,6 +51,8 @@ def learn(
     job = Job(sample, request, Extras(max_cuts and int(max_cuts), solutions, certify), context)
 
     def tick() -> None:
+        if context.deadline.remaining < job.writing_seconds:
+            context.deadline.cancel()
         if progress is not None:
             latest = context.history[-1] if context.history else Bounds(0, "size", 0, None)
             progress(replace(latest, seconds=context.deadline.elapsed))
