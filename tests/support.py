@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 import solverlearn as sl
-from solverlearn.classes.table import CLASSES, class_named, needs_k, takes_k
+from solverlearn.classes.table import all_kinds, class_named, needs_k, takes_k
 from tests.oracle import Tiny
 
 ROOT = Path(__file__).parent.parent
@@ -17,7 +17,7 @@ INSTANCES = ROOT / "instances"
 
 EVERY_CLASS = [
     class_named(kind.name, k)
-    for kind in CLASSES
+    for kind in all_kinds()
     for k in ((1, 2) if needs_k(kind) else (None, 2) if takes_k(kind) else (None,))
 ]
 

@@ -9,7 +9,7 @@ import typer
 
 import solverlearn as sl
 from solverlearn.cli.exits import Exit
-from solverlearn.cli.main import app
+from solverlearn.cli.main import COMMANDS, app_with
 from solverlearn.core import limits
 from tests.pages import check_examples
 from tests.support import INSTANCES, ROOT
@@ -59,7 +59,7 @@ def test_every_public_name_is_described():
 
 def test_every_command_flag_exit_code_and_limit_is_described():
     manual = text_of(DOCS / "command-line.md") + text_of(DOCS / "data.md")
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(app_with(COMMANDS)).commands
     flags = [flag.opts[0] for flag in commands["learn"].params if flag.opts[0].startswith("-")]
     wanted = [f"`{name}" for name in [*commands, *flags]] + [f"| {code:d} |" for code in Exit]
     wanted += [f" {value:,}" for name, value in vars(limits).items() if name.isupper()]

@@ -25,9 +25,8 @@ def vote_rule(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.chdir(tmp_path)
     exec(code, vars(module))
-    CLASSES.append(module.KVoteRule)
-    yield module.KVoteRule
-    CLASSES.remove(module.KVoteRule)
+    monkeypatch.setitem(CLASSES, "k-vote-rule", "votes.KVoteRule")
+    return module.KVoteRule
 
 
 def test_the_commands_print_what_is_shown(vote_rule):

@@ -19,7 +19,6 @@ from solverlearn.core.board import Board, Caps, Goal
 from solverlearn.core.concept import Concept
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
-from solverlearn.cover.noisy import search_noisy
 from solverlearn.cover.search import offer_greedy, search_cover
 from solverlearn.encoding.terms import TermsEncoding, formula_of
 from solverlearn.reductions.base import Reduction
@@ -71,6 +70,8 @@ _TEXTBOOK = Problem(partial(TermsEncoding, plain=True), enough_size=lambda rows:
 def _exact_routes(reduction: Reduction[Sample, BitTable]) -> tuple[Route, Route]:
     def noisy(table: BitTable, board: Board) -> None:
         if board.caps.errors != 0:
+            from solverlearn.cover.noisy.search import search_noisy
+
             search_noisy(table, board, outvoted(table))
 
     return (

@@ -12,10 +12,8 @@ from solverlearn.core.outcome import Certificate, Step
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
-from solverlearn.cover.noisy import search_one_term
 from solverlearn.encoding.terms import ConjunctionEncoding, term_of, width, without_idle_variables
 from solverlearn.reductions.base import Reduction
-from solverlearn.solvers.hitting import HittingSet
 
 _ROWS_A_ROUND = 200
 
@@ -50,6 +48,8 @@ def shorten(table: BitTable, board: Board) -> None:
     board.offer(term_of(table, _completed(table, [], rejects, costs, board)))
     if board.closed or not variables:
         return
+    from solverlearn.solvers.hitting import HittingSet
+
     cover = HittingSet(list(costs.values()), board.deadline)
     if board.measure is Goal.LITERALS:
         cover.limit([1] * len(variables), board.caps.size)
@@ -77,6 +77,13 @@ def shorten(table: BitTable, board: Board) -> None:
         board.deadline.check()
 
 
+def tolerate_errors(table: BitTable, board: Board) -> None:
+    if board.caps.errors != 0:
+        from solverlearn.cover.noisy.search import search_one_term
+
+        search_one_term(table, board)
+
+
 def check_forced(table: BitTable, evidence: Mapping[str, Any], caps: Caps) -> bool:
     positives = table.positives
     accepted = table.negatives
@@ -94,7 +101,7 @@ def conjunctive_routes(
 ) -> tuple[Route, Route]:
     """The polynomial route of a class that reduces to monotone conjunctions, and its twin through SAT."""
     return (
-        Route(name, reduction, CONJUNCTION, (eliminate, shorten, search_one_term), noisy_reduction=noisy),
+        Route(name, reduction, CONJUNCTION, (eliminate, shorten, tolerate_errors), noisy_reduction=noisy),
         Route("sat", reduction, CONJUNCTION, noisy_reduction=noisy),
     )
 

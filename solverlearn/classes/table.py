@@ -2,37 +2,30 @@
 
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
+from importlib import import_module
 
-from solverlearn.classes.ball import Ball
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.bounded_width import KCNF, KDNF
-from solverlearn.classes.conjunctions import Conjunction, Disjunction, MonotoneConjunction, MonotoneDisjunction
-from solverlearn.classes.decision_list import DecisionList
-from solverlearn.classes.decision_tree import DecisionTree
-from solverlearn.classes.dnf import CNF, DNF, KClauseCNF, KTermDNF
-from solverlearn.classes.halfspace import Halfspace
-from solverlearn.classes.parity import Parity
-from solverlearn.classes.rectangle import Rectangle
 from solverlearn.core.errors import InputError
 
-CLASSES: list[type[ConceptClass]] = [
-    MonotoneConjunction,
-    Conjunction,
-    MonotoneDisjunction,
-    Disjunction,
-    KCNF,
-    KDNF,
-    KTermDNF,
-    KClauseCNF,
-    DNF,
-    CNF,
-    DecisionList,
-    DecisionTree,
-    Parity,
-    Rectangle,
-    Halfspace,
-    Ball,
-]
+CLASSES = {
+    "monotone-conjunction": "conjunctions.MonotoneConjunction",
+    "conjunction": "conjunctions.Conjunction",
+    "monotone-disjunction": "conjunctions.MonotoneDisjunction",
+    "disjunction": "conjunctions.Disjunction",
+    "k-cnf": "bounded_width.KCNF",
+    "k-dnf": "bounded_width.KDNF",
+    "k-term-dnf": "dnf.KTermDNF",
+    "k-clause-cnf": "dnf.KClauseCNF",
+    "dnf": "dnf.DNF",
+    "cnf": "dnf.CNF",
+    "decision-list": "decision_list.DecisionList",
+    "decision-tree": "decision_tree.DecisionTree",
+    "parity": "parity.Parity",
+    "rectangle": "rectangle.Rectangle",
+    "halfspace": "halfspace.Halfspace",
+    "ball": "ball.Ball",
+}
+"""Where each class is. A run imports only the one that it uses."""
 
 
 def takes_k(kind: type[ConceptClass]) -> bool:
@@ -44,15 +37,20 @@ def needs_k(kind: type[ConceptClass]) -> bool:
 
 
 def kind_named(name: str) -> type[ConceptClass]:
-    kinds = {kind.name: kind for kind in CLASSES}
-    if name not in kinds:
-        close = get_close_matches(name.lower(), kinds, 1)
+    if name not in CLASSES:
+        close = get_close_matches(name.lower(), CLASSES, 1)
         k, _, rest = name.lower().partition("-")
-        if k.isdecimal() and f"k-{rest}" in kinds:
+        if k.isdecimal() and f"k-{rest}" in CLASSES:
             close = [f"k-{rest} -k {k}"]
         hint = f"did you mean {close[0]}? " if close else ""
         raise InputError(f"there is no class {name!r}; {hint}`solverlearn classes` lists them")
-    return kinds[name]
+    module, attribute = CLASSES[name].split(".")
+    kind: type[ConceptClass] = getattr(import_module(f"solverlearn.classes.{module}"), attribute)
+    return kind
+
+
+def all_kinds() -> list[type[ConceptClass]]:
+    return [kind_named(name) for name in CLASSES]
 
 
 def class_named(name: str, k: int | None = None) -> ConceptClass:

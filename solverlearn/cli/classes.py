@@ -5,10 +5,10 @@ from solverlearn.cli.terminal import say, say_table
 
 def classes() -> None:
     """List the concept classes and their methods."""
-    from solverlearn.classes.table import CLASSES, class_named, needs_k, takes_k
+    from solverlearn.classes.table import all_kinds, class_named, needs_k, takes_k
 
     lines = [("class", "concepts", "size", "methods")]
-    for kind in CLASSES:
+    for kind in all_kinds():
         routes = class_named(kind.name, 2 if needs_k(kind) else None).routes()
         methods = ", ".join(route.name + "*" * (route.outputs is not None) for route in routes)
         flag = " -k K" if needs_k(kind) else " [-k K]" if takes_k(kind) else ""

@@ -7,7 +7,7 @@ import typer
 
 from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit
-from solverlearn.cli.generate import Output, deliver
+from solverlearn.cli.generate_examples import Output, deliver
 from solverlearn.cli.terminal import notify, say
 from solverlearn.core.errors import InputError
 

@@ -1,48 +1,36 @@
 """The `solverlearn` command."""
 
-import copy
 import gc
 import io
 import os
 import sys
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from solverlearn.cli.classes import classes
-from solverlearn.cli.compare import compare
-from solverlearn.cli.encode import encode
 from solverlearn.cli.exits import Exit, start_clock
-from solverlearn.cli.experiment import experiment
-from solverlearn.cli.frontier import frontier
-from solverlearn.cli.generate import formula, planted
-from solverlearn.cli.generate_hard import colouring, set_cover, set_splitting
-from solverlearn.cli.instances import instances
-from solverlearn.cli.learn import learn
-from solverlearn.cli.pac import pac
-from solverlearn.cli.predict import predict
 from solverlearn.cli.terminal import say
-from solverlearn.cli.verify import verify
 from solverlearn.core.errors import InputError
 from solverlearn.core.version import __version__
 
-# Plain help, because rich's takes as long to import as everything else together.
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+COMMANDS = (
+    "learn",
+    "verify",
+    "predict",
+    "frontier",
+    "compare",
+    "encode",
+    "pac",
+    "experiment",
+    "classes",
+    "instances",
+    "generate",
 )
-for command in (learn, verify, predict, frontier, compare, encode, pac, experiment, classes, instances):
-    app.command()(command)
-generate = typer.Typer(no_args_is_help=True, help="Make planted examples, truth tables and hard instances.")
-for kind in (planted, formula, colouring, set_splitting, set_cover):
-    generate.command()(kind)
-generate.command("coloring", hidden=True)(colouring)
-app.add_typer(generate, name="generate")
+"""Each is a function, or a group of commands, in the module of the same name."""
 
 
 def _print_version(wanted: bool) -> None:
@@ -51,7 +39,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
@@ -60,22 +47,32 @@ def _options(
     """Learn a short formula that fits labelled examples, or a checkable reason why none exists."""
 
 
-def _only_what_is_called(arguments: list[str]) -> typer.Typer:
-    """typer builds the parser of every command on each run, which takes as long as a small search."""
-    called = [each for each in app.registered_commands if each.callback and [each.callback.__name__] == arguments[:1]]
-    if not called:
-        return app
-    reduced = copy.copy(app)
-    reduced.registered_commands, reduced.registered_groups = called, []
-    return reduced
+def app_with(commands: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # rich's help takes as long to import as everything else together.
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+    for name in commands:
+        command = getattr(import_module(f"solverlearn.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
+    return app
 
 
 def run(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit code."""
     start_clock()
+    arguments = sys.argv[1:] if arguments is None else arguments
+    called = [name for name in arguments[:1] if name in COMMANDS]  # Building all takes as long as a small search.
     try:
         try:
-            _only_what_is_called(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="solverlearn")
+            app_with(called or COMMANDS)(arguments, prog_name="solverlearn")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:

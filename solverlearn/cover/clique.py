@@ -2,12 +2,15 @@
 
 import random
 
+import numpy as np
+
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.cover.instance import Instance
 from solverlearn.cover.ledger import Clique, Ledger, Method
 
 _NEAREST = 96
+_MOST_WORDS = 50_000
 _TABU_MOVES = 7
 _HEAD_START = 0.006
 _LONGEST_START = 0.1
@@ -18,27 +21,24 @@ class _Conflicts(dict[int, Bits]):
 
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
+        self._by_word = np.ascontiguousarray(instance.positives.column_words.T)
         self.effort = 0.0
 
     def __missing__(self, positive: int) -> Bits:
+        """A partner must share, for each negative, one of the literals that reject it."""
         positives, negatives = self._instance.positives, self._instance.negatives
         distances = negatives.distances(positives.rows[positive])
-        nearest = (
-            distances.argpartition(_NEAREST)[:_NEAREST].tolist() if len(distances) > _NEAREST else range(len(distances))
-        )
-        row, columns, compatible = positives.rows[positive], positives.columns, positives.everything
-        steps = 0
-        for negative in nearest:
-            # A partner must share one of the literals that reject this negative.
-            rejecting, partners = row & ~negatives.rows[negative], 0
-            steps += rejecting.bit_count()
-            while rejecting:
-                literal = rejecting.bit_length() - 1
-                partners |= columns[literal]
-                rejecting ^= 1 << literal
-            compatible &= partners
-        self.effort += 3e-5 + negatives.row_words.size * 6e-9 + steps * (1.2e-7 + len(positives.rows) * 3e-11)
-        self[positive] = positives.everything ^ compatible
+        nearest = distances.argpartition(min(_NEAREST, len(distances) - 1))[:_NEAREST]
+        rejecting = positives.row_words[positive] & ~negatives.row_words[nearest]
+        literals = np.flatnonzero(bits.words_to_flags(rejecting, self._instance.literals)) % self._instance.literals
+        starts = distances[nearest].cumsum() - distances[nearest]
+        compatible = np.empty(len(self._by_word), np.uint64)
+        step = max(1, _MOST_WORDS // len(literals))
+        for at in range(0, len(compatible), step):
+            partners = np.bitwise_or.reduceat(self._by_word[at : at + step].take(literals, axis=1), starts, axis=1)
+            compatible[at : at + step] = np.bitwise_and.reduce(partners, axis=1)
+        self.effort += 5e-5 + negatives.row_words.size * 4e-9 + len(literals) * (1e-8 + len(compatible) * 2e-9)
+        self[positive] = positives.everything ^ bits.from_words(compatible[None])[0]
         return self[positive]
 
 

@@ -12,6 +12,7 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encoding.terms import without_idle_variables
 
 _CANDIDATES = 160
+_ONE_BY_ONE = 12
 _MOST_WORDS = 16_000
 
 
@@ -56,18 +57,22 @@ def _grown(table: BitTable, candidates: NDArray[np.intp], wanted: Bits, accepted
     if len(live) * len(candidates) > _MOST_WORDS:  # Judge by a sample of the rows; the caller checks the rest.
         each = _MOST_WORDS // (2 * len(candidates))
         live = np.union1d(*(words[:: 1 + len(words) // each] for words in map(np.flatnonzero, masks)))
-    words, masks = table.words[np.ix_(candidates, live)], masks[:, live]
+    words, masks = table.words[np.ix_(candidates, live)].T.copy(), masks[:, live, None]
     term: list[int] = []
-    good, bad = np.bitwise_count(masks).sum(axis=1).tolist()
+    good, bad = np.bitwise_count(masks).sum(axis=(1, 2)).tolist()
     while bad:
-        goods, bads = np.bitwise_count(words & masks[:, None]).sum(axis=2, dtype=np.int64)
-        gains = np.where(bads < bad, goods * (np.log(goods / (goods + bads)) - np.log(good / (good + bad))), -np.inf)
-        best = int(gains.argmax())
-        if bads[best] == bad:
+        goods, bads = np.bitwise_count(words & masks).sum(axis=1, dtype=np.float64)
+        gains = goods * np.log(goods / (goods + bads) * ((good + bad) / good))
+        gains[bads == bad] = -np.inf
+        # A long term grows by several candidates a step; those that turn out idle are dropped later.
+        best = [gains.argmax()] if len(term) < _ONE_BY_ONE else (-gains).argsort(kind="stable")[: len(term) // 2]
+        if bads[best[0]] == bad:
             break
-        term.append(int(candidates[best]))
-        good, bad, masks = goods[best], bads[best], masks & words[best]
-        if len(live) > 32:
+        for candidate in best:
+            term.append(int(candidates[candidate]))
+            masks &= words[:, candidate, None]
+        good, bad = (goods[best[0]], bads[best[0]]) if len(best) == 1 else np.bitwise_count(masks).sum(axis=(1, 2))
+        if len(words) > 32:
             live = np.flatnonzero(masks[0] | masks[1])
-            words, masks = words[:, live], masks[:, live]
+            words, masks = words[live], masks[:, live]
     return term

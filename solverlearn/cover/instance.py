@@ -6,7 +6,9 @@ k-term DNF is a split of the positives into k such groups.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import compress
+from operator import and_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +20,7 @@ from solverlearn.core.tables import BitTable
 Term = Bits
 """A set of an instance's literals."""
 
+_FEW_LITERALS = 12
 _MOST_PRODUCTS = 2_000_000_000
 
 
@@ -60,6 +63,8 @@ class Side:
 
     def covered(self, term: Term) -> Bits:
         rows, columns = self.everything, self.columns
+        if term.bit_count() > _FEW_LITERALS + len(columns) // 32:  # Then a pass over all the columns in C is quicker.
+            return reduce(and_, compress(columns, bits.unpack(term, len(columns)).tobytes()), rows)
         while term and rows:
             literal = term.bit_length() - 1
             rows &= columns[literal]

@@ -6,8 +6,6 @@ from solverlearn.core.expression import Expression
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import PointTable
-from solverlearn.engine.by_lp import solve_by_lp
-from solverlearn.engine.by_sat import solve_by_sat
 from solverlearn.engine.request import Request
 
 
@@ -32,8 +30,12 @@ class Attempt:
         if board.closed or not route.exact:
             return
         if isinstance(self.table, PointTable):
+            from solverlearn.engine.by_lp import solve_by_lp
+
             solve_by_lp(route.problem, self.table, board)
         else:
+            from solverlearn.engine.by_sat import solve_by_sat
+
             solve_by_sat(route.problem, self.table, board, route.lazy)
 
     def refutation(self, board: Board) -> Certificate | None:

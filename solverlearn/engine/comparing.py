@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import CLASSES, class_named, needs_k, takes_k
+from solverlearn.classes.table import all_kinds, class_named, needs_k, takes_k
 from solverlearn.core import bits
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome, Run, Unknown
@@ -77,7 +77,7 @@ def ladder(k: int | None = None) -> list[tuple[ConceptClass, str]]:
     """Every class by its default method."""
     rungs = [
         class_named(kind.name, (_LADDER_K if k is None and needs_k(kind) else k) if takes_k(kind) else None)
-        for kind in CLASSES
+        for kind in all_kinds()
     ]
     return [(rung, rung.route(None).name) for rung in rungs]
 

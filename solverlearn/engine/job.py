@@ -12,7 +12,6 @@ from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Alternatives, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
-from solverlearn.engine.alternatives import growing_alternatives
 from solverlearn.engine.attempt import Attempt, refute
 from solverlearn.engine.certifying import certified
 from solverlearn.engine.request import Request
@@ -118,6 +117,8 @@ class Job:
                     self._certificates = {**self._certificates, board.goal: certificate}
         last = self._boards[-1]
         if self._alternatives and last.goal is not None and last.closed and len(self._boards) == len(request.goals):
+            from solverlearn.engine.alternatives import growing_alternatives
+
             caps = last.caps.at(last.goal, last.lower)
             with suppress(LimitError):
                 for alternatives in growing_alternatives(attempt, concept, caps, self._extras.solutions):

@@ -17,14 +17,11 @@ from solverlearn.formats.identifiers import Suspicion, suspicion
 from solverlearn.formats.labelled import labelled
 from solverlearn.formats.options import DEFAULTS, FILE_OPTIONS, ColumnRef, ReadOptions
 from solverlearn.formats.recipe import Recipe
-from solverlearn.formats.rereading import read_again, read_like
 from solverlearn.formats.roles import Roles, roles_of
 from solverlearn.formats.tables import read_table
 from solverlearn.formats.tables.source import Source, content, naming, source_name, tell
 from solverlearn.formats.tables.table import Request, Table, quoted
 from solverlearn.formats.values import Values
-
-__all__ = ["ReadOptions", "read", "read_again", "read_all", "read_like", "read_samples"]
 
 
 class ReadKeywords(TypedDict, total=False):

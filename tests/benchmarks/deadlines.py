@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from solverlearn.classes.table import CLASSES, class_named, needs_k
+from solverlearn.classes.table import all_kinds, class_named, needs_k
 
 ALLOWED_SECONDS = 1.0
 GIVE_UP_SECONDS = 15
@@ -39,7 +39,7 @@ def write_inputs(folder):
 
 
 def cases():
-    for kind in CLASSES:
+    for kind in all_kinds():
         concept_class = class_named(kind.name, 3 if needs_k(kind) else None)
         named = f"--class {kind.name}" + " -k 3" * needs_k(kind)
         easy, hard = ("wide", "points") if kind.geometric else ("rare", "noise")

@@ -8,7 +8,7 @@ import pytest
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Run
 from solverlearn.core.sample import Sample
-from solverlearn.formats.reading import read_again, read_like
+from solverlearn.formats.rereading import read_again, read_like
 from tests.formats.files import cells, contents, sample_in, samples_in, saved
 
 TRAINING = "zone,wet,heat,play\n1,yes,20.5,go\n2,no,7,stay\n3,no,9,stay\n"

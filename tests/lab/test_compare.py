@@ -30,7 +30,7 @@ def compared(capsys, line):
 
 def test_the_ladder_has_every_class(capsys):
     results = compared(capsys, "cnf.csv")
-    assert [result["class"] for result in results] == [kind.name for kind in CLASSES]
+    assert [result["class"] for result in results] == list(CLASSES)
     verdicts = {result["class"]: (result["status"], result["size"]) for result in results}
     assert [verdicts[name] for name in ("k-cnf", "k-term-dnf", "dnf")] == [("found", 2), ("none", None), ("found", 4)]
 

@@ -28,8 +28,6 @@ _SAT_HANDICAP = 2
 
 def search_one_term(table: BitTable, board: Board) -> None:
     """One AND of the table's variables, within the board's caps."""
-    if board.caps.errors == 0:
-        return
     task = Task(table, board, one_term=True)
     task.offer([[]])
     if board.best is not None:

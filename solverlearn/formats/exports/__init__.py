@@ -7,15 +7,16 @@ from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import printable
 from solverlearn.core.symbolic import to_latex
 from solverlearn.formats.exports.formula import sympy_text
-from solverlearn.formats.exports.pla import pla_text
-from solverlearn.formats.exports.python import python_text
-from solverlearn.formats.exports.sql import sql_text
 
 __all__ = ["export", "sympy_text"]
 
 
 def export(outcomes: Sequence[Found], format: Literal["sympy", "latex", "python", "sql", "pla"]) -> str:
     """The text, without a final line end. Several outcomes are one for each label, or for each output of a PLA."""
+    from solverlearn.formats.exports.pla import pla_text
+    from solverlearn.formats.exports.python import python_text
+    from solverlearn.formats.exports.sql import sql_text
+
     writers: dict[str, Callable[[Sequence[Found]], str]] = {
         "sympy": lambda found: _formulas(found, [sympy_text(each.concept.expression) for each in found], "#"),
         "latex": lambda found: _formulas(found, [to_latex(each.concept.expression) for each in found], "%"),
