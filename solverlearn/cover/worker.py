@@ -92,6 +92,8 @@ def serve() -> None:
     """The worker's own main function."""
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # Where these are installed numba imports them, for a third of its start-up time. No kernel needs them.
+    sys.modules.update(dict.fromkeys(("scipy", "yaml")))  # type: ignore[arg-type]
     messages = _messages(sys.stdin.buffer)
     assignment: Assignment = next(messages)
     inbox: queue.SimpleQueue[News] = queue.SimpleQueue()
