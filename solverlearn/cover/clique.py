@@ -73,12 +73,11 @@ def grow_cliques(instance: Instance, ledger: Ledger, seed: int) -> Method:
         spent += effort
         improved_at = spent if len(ledger.clique) > largest else improved_at
         largest = len(ledger.clique)
-        # A head start, so that SAT begins with a good clique; then ever fewer turns while nothing improves.
-        yield (
-            0.0
-            if spent < _HEAD_START + improved_at < _LONGEST_START
-            else effort * 3 * spent / (improved_at + _HEAD_START)
-        )
+        if spent < _HEAD_START + improved_at < _LONGEST_START:  # So that SAT begins with a good clique.
+            yield 0.0
+        else:  # Ever fewer turns while nothing improves, and fewer still once another bound is out of reach.
+            overtaken = ledger.lower > len(ledger.clique) + 1
+            yield effort * (30 if overtaken else 3) * spent / (improved_at + _HEAD_START)
 
 
 def _any_member(rows: Bits, rng: random.Random) -> int:
