@@ -10,7 +10,7 @@ from solverlearn.core import limits
 from solverlearn.core.cells import label_text
 from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
-from solverlearn.core.labels import targets_of
+from solverlearn.core.labels import level_texts, targets_of
 from solverlearn.core.phrases import counted, listed
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.formats.identifiers import Suspicion, suspicion
@@ -20,8 +20,11 @@ from solverlearn.formats.recipe import Recipe
 from solverlearn.formats.roles import Roles, roles_of
 from solverlearn.formats.tables import read_table
 from solverlearn.formats.tables.source import Source, content, naming, source_name, tell
+from solverlearn.formats.tables.spellings import ordered_text
 from solverlearn.formats.tables.table import Request, Table, quoted
 from solverlearn.formats.values import Values
+
+_JUDGED_LEVELS = 100
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -110,6 +113,12 @@ def _features(table: Table, roles: Roles, values: Values, notes: list[str]) -> d
         title = table.names[index] if table.names else None
         name = table.name(index) or f"x{len(columns) + 1}"
         column = values.feature(index, name, Kind.CATEGORY if index in roles.categorical else None)
+        guessed_text = column.kind is Kind.CATEGORY and index not in roles.categorical
+        if guessed_text and (what := ordered_text(level_texts(column)[:_JUDGED_LEVELS])):
+            notes.append(
+                f"{table.title(index)} holds {what}, which are read as categories without an order; "
+                "for thresholds, give plain numbers"
+            )
         doubt = Suspicion.NONE if index in roles.kept else suspicion(column, title, index == 0)
         if doubt is Suspicion.SURE and (columns or index != roles.features[-1]):
             notes.append(f"left out {table.title(index)}, an identifier (--keep {index + 1} keeps it)")

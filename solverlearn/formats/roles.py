@@ -50,7 +50,7 @@ def roles_of(table: Table, options: ReadOptions) -> Roles:
     return Roles(labels, weight, features, set(features) if everything else named, kept)
 
 
-def find_name(table: Table, name: str) -> int | None:
+def _find_name(table: Table, name: str) -> int | None:
     """The column of that name, or else the only one whose name differs just in case and spacing."""
     names = table.names or []
     if names.count(name) == 1:
@@ -61,7 +61,7 @@ def find_name(table: Table, name: str) -> int | None:
 
 def _column(table: Table, ref: ColumnRef, flag: str) -> int:
     width, text = len(table.columns), str(ref).strip()
-    if isinstance(ref, str) and (index := find_name(table, ref)) is not None:
+    if isinstance(ref, str) and (index := _find_name(table, ref)) is not None:
         return index
     if re.fullmatch(r"\d{1,9}", text) and 1 <= int(text) <= width:
         return int(text) - 1
@@ -75,7 +75,7 @@ def _column(table: Table, ref: ColumnRef, flag: str) -> int:
 def _columns(table: Table, refs: Iterable[ColumnRef], flag: str) -> set[int]:
     indices: set[int] = set()
     for ref in refs:
-        if isinstance(ref, int) or find_name(table, ref) is not None:
+        if isinstance(ref, int) or _find_name(table, ref) is not None:
             indices.add(_column(table, ref, flag))
         elif "," in ref:
             indices |= _columns(table, [part for part in ref.split(",") if part.strip()], flag)

@@ -25,7 +25,9 @@ from solverlearn.formats.tables.spellings import (
     is_number,
     plain_number,
     reads_either_way,
+    sign_first,
     without_unit,
+    without_zeros,
 )
 from solverlearn.formats.tables.table import BITS, Request, Table, quoted
 
@@ -45,6 +47,7 @@ class Values:
         self._table, self._notes = table, request.notes
         given = request.options.missing
         self._marks = {"", *(given if given is not None else MISSING_MARKS if table.missing is None else table.missing)}
+        self._numeric_marks = {without_zeros(mark) for mark in self._marks if is_number(mark)}
         self._guess_marks = given is None
         self.decimal = request.options.decimal
         self.marks_met: set[str] = set()
@@ -56,10 +59,10 @@ class Values:
         `known` holds categories that a concept tests for, whose spelling the column then follows.
         """
         cells = self._table.columns[index]
-        if len(cells.texts) <= 2 and set(cells.texts) <= set(BITS) and not known:
+        if len(cells.texts) <= 2 and set(cells.texts) <= set(BITS) - self._numeric_marks and not known:
             is_one = np.array([text == "1" for text in cells.texts], np.int8)
             return Column.of_bits(name, cells.codes if cells.texts == BITS else is_one[cells.codes])
-        if cells.numbers is not None and kind is not Kind.CATEGORY and not any(map(is_number, self._marks)):
+        if cells.numbers is not None and kind is not Kind.CATEGORY and not self._numeric_marks:
             self.marks_met |= {""} if cells.numbers.may_be_missing else set()
             return replace(cells.numbers, name=name)
         texts, kind = self._texts(index, known), kind or cells.kind
@@ -82,6 +85,8 @@ class Values:
 
     def _texts(self, index: int, known: Collection[str] = ()) -> Texts:
         texts, marks = self._table.columns[index].texts, self._marks.difference(known)
+        if self._numeric_marks:
+            marks |= {text for text in texts if without_zeros(text) in self._numeric_marks}.difference(known)
         self.marks_met |= marks.intersection(texts)
         return [None if text in marks else text for text in texts]
 
@@ -89,6 +94,8 @@ class Values:
         distinct = {text for text in texts if text}
         if len(distinct) < 20 and any({text.casefold() for text in distinct} <= words for words in _SYNONYMS):
             return self._unified(index, texts, truth)
+        if any(text.endswith(".0") and text[:-2] in distinct for text in distinct):
+            texts = self._unified(index, texts, without_zeros)
         alike: dict[str, str] = {}
         for text in sorted(distinct) if len(distinct) < 1000 else ():
             other = alike.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), text)
@@ -128,13 +135,22 @@ class Values:
             return texts
         numeric = {text for text in present if is_number(text)}
         strays = set(present) - numeric
+        # Beside a minus sign, or with no plain number at all, brackets mean something else.
+        is_ledger = required or (bool(numeric) and not any(text[0] == "-" for text in numeric))
+        negatives = {text for text in strays if is_number(sign_first(text))} if is_ledger else set()
+        numeric, strays = numeric | negatives, strays - negatives
         if self._guess_marks and (required or not all(map(_BIT.fullmatch, numeric))):
             marks = {text for text in strays if NO_NUMBER.fullmatch(text)}
             if marks == strays:
                 self.marks_met |= marks
                 texts, strays = [None if text in marks else text for text in texts], set()
         if not strays:
-            return self._in_one_style(index, texts)
+            numbers = self._in_one_style(index, texts)
+            if numbers and negatives:
+                self._notes.append(
+                    f"{self._table.title(index)} has negative numbers written as {quoted(min(negatives))}"
+                )
+            return numbers
         if numeric or required:
             self._judge_strays(index, texts, strays, required)
         return None
@@ -160,7 +176,7 @@ class Values:
     def _in_one_style(self, index: int, texts: Texts) -> Texts | None:
         """Numbers without their unit and thousands separators, and with a decimal point."""
         cells, title = self._table.columns[index], self._table.title(index)
-        split = {text: without_unit(text) for text in texts if text}
+        split = {text: without_unit(sign_first(text)) for text in texts if text}
         units = {unit for _, unit in split.values()} - {""}
         if len(units) > 1 or (units == {"%"} and any(not unit and bare != "0" for bare, unit in split.values())):
             self._notes.append(f"{title} is read as categories, for it mixes units: {listed(sorted(units))} or none")

@@ -30,6 +30,10 @@ def column_of(*texts, title="v"):
         (["None", "2", "3.5"], Kind.NUMBER, [None, 2, 3.5]),
         (["2", "4", "more", "more"], Kind.CATEGORY, ["2", "4", "more", "more"]),
         (["$1,200.50", "-$3", "−2"], Kind.NUMBER, [1200.5, -3, -2]),
+        (["($1,200.50)", "$3", "-"], Kind.NUMBER, [-1200.5, 3, None]),
+        (["0,5-", "3", "2-"], Kind.NUMBER, [-0.5, 3, -2]),
+        (["(1)", "(2)", "(1)"], Kind.CATEGORY, ["(1)", "(2)", "(1)"]),
+        (["2", "2.0", "2", "more", "more"], Kind.CATEGORY, ["2", "2", "2", "more", "more"]),
         (["5%", "12.5 %", "0"], Kind.NUMBER, [5, 12.5, 0]),
         (["$5", "£5", "$5"], Kind.CATEGORY, ["$5", "£5", "$5"]),
         (["1.234", "950", "2"], Kind.NUMBER, [1.234, 950, 2]),
@@ -66,9 +70,13 @@ def test_a_slip_among_numbers_is_refused(cell, message):
         sample_in(column_of("1.5", "2", cell, "7"))
 
 
+def test_dates_that_are_called_categories_need_no_notice():
+    assert "dates" not in notices_on(column_of("2024-01-31", "2024-02-01", "2024-02-02"), categorical=("v",))
+
+
 def test_missing_marks_can_be_chosen():
     assert cells(sample_in(column_of("NA", "EU", "none", ""), missing=("none",)), "v") == ["NA", "EU", None, None]
-    assert cells(sample_in(column_of("-999", "5", "6"), missing=("-999",)), "v") == [None, 5, 6]
+    assert cells(sample_in(column_of("-999", "5", "-999.0"), missing=("-999",)), "v") == [None, 5, None]
 
 
 @pytest.mark.parametrize(
@@ -76,6 +84,11 @@ def test_missing_marks_can_be_chosen():
     [
         (column_of("Paris", "paris", "Paris"), "both 'Paris' and 'paris'"),
         (column_of("01234", "90210", "90210"), "'01234' looks like a code"),
+        (column_of("(5)", "7", "8"), "negative numbers written as '(5)'"),
+        (column_of("2024-01-31", "2024-02-01", "2024-02-02T10:00:00Z"), "holds dates, which are read as categories"),
+        (column_of("31.01.2024", "1/2/24", "2 Feb 2024", "Feb 3, 2024"), "holds dates"),
+        (column_of("9:30", "10:15", "11:00"), "holds times"),
+        (column_of("12 kg", "7.5 kg", "9kg"), "holds amounts in 'kg'"),
         ("a,y\n0,0\n0,0\n1,1\n1,1\n1,l\n", "the third label, 'l'"),
         ("a,y\n" + "0,done\n" * 5, "every row has the same label"),
     ],

@@ -50,6 +50,9 @@ VARIANTS = {
     "padded title": "Survey,,,\nExported,Monday,,\n,,,\n" + CLEAN,
     "group names": "Place,Person,,\n" + CLEAN,
     "units": HEADER + "\n,m,(yes or no)," + BODY,
+    "dashes for units": HEADER + "\n-,-,-,-" + BODY,
+    "dashes above numbers": HEADER + "\n,-,," + BODY,
+    "units and dashes": HEADER + "\n-,m,-,-" + BODY,
     "comments": "# made by hand, in haste\n" + HEADER + "\n# first" + BODY,
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "total": CLEAN + "Total,1237.82,,2\n",
@@ -87,12 +90,18 @@ def test_a_variant_gives_the_clean_sample(name):
     [
         ("title", "skipped 1 line"),
         ("total", "left out line 6"),
+        ("dashes for units", "gives units"),
         ("cp1252", "Windows-1252"),
         ("repeated header", "header"),
     ],
 )
 def test_a_guess_is_announced(name, notice):
     assert notice in notices_on(VARIANTS[name])
+
+
+@pytest.mark.parametrize("body", ["-,-,-\n+,-,+\n+,+,+\n", "-,-,-\n5,-,+\n7,2,-\n", "-,-,no\n5,3,yes\n7,2,no\n"])
+def test_dashes_that_are_values_are_no_units(body):
+    assert len(sample_in("a,b,y\n" + body)) == 3
 
 
 def test_standard_input(monkeypatch):

@@ -107,3 +107,7 @@ def test_a_spreadsheet_runs_nothing(predict):
     rows, _ = predict("=cmd(),y\n1,@SUM(A1)\n0,-1\n0,-1\n", "=cmd()\n1\n0\n")
     assert rows[1:] == [["'@SUM(A1)", "'=cmd()"], ["-1", "no rule applies"]]
     assert list(map(spreadsheet_text, ["+", "-", "+1", "-x", " =1"])) == ["+", "-", "+1", "'-x", "' =1"]
+
+
+def test_a_number_that_marks_a_missing_cell_does_so_in_a_single_row(predict):
+    assert labels(predict("a,y\n0,no\n5,yes\n7,no\n4,yes\n", "a\n0\n", "--missing", "0")[0]) == ["no"]

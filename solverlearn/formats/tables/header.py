@@ -8,6 +8,7 @@ from solverlearn.formats.tables.spellings import MISSING_MARKS, NO_NUMBER, is_nu
 Rows = Sequence[Sequence[str]]
 
 _ANSWERS = {"yes", "no", "true", "false", "+", "-"}
+_DASHES = ("-", "--", "\u2013", "—")
 
 
 def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
@@ -58,19 +59,28 @@ def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
 
 
 def is_units(row: Sequence[str], rest: Rows) -> bool:
-    """Whether a row under the header holds nothing but words such as `kg`, each above a column of numbers."""
+    """Whether a row under the header holds only words such as `kg` above columns of numbers, and dashes for none."""
+    if not rest:
+        return False
     filled = {index: cell for index, cell in enumerate(row) if cell}
+    words = {index: cell for index, cell in filled.items() if cell not in _DASHES}
+    if not words:  # It is data where signs are the values of these columns, or mark their missing cells.
+        signed = sum(not _values(index, rest).isdisjoint(("+", cell)) for index, cell in filled.items())
+        return len(row) > 1 and 2 * signed < len(filled)
     return (
-        bool(rest)
-        and not any(cell in MISSING_MARKS or NO_NUMBER.fullmatch(cell) or cell[0].isdigit() for cell in filled.values())
-        and not any(map(is_number, filled.values()))
-        and all(_holds_numbers(index, rest) or cell[0] + cell[-1] in ("()", "[]") for index, cell in filled.items())
+        not any(cell in MISSING_MARKS or NO_NUMBER.fullmatch(cell) or cell[0].isdigit() for cell in words.values())
+        and not any(map(is_number, words.values()))
+        and all(_holds_numbers(index, rest) or cell[0] + cell[-1] in ("()", "[]") for index, cell in words.items())
         and (len(filled) < len(row) or len(row) > 2)
     )
 
 
+def _values(index: int, rows: Rows) -> set[str]:
+    return {row[index] for row in rows if index < len(row)}
+
+
 def _holds_numbers(index: int, rows: Rows) -> bool:
-    values = {row[index] for row in rows if index < len(row)}.difference(MISSING_MARKS, [""])
+    values = _values(index, rows).difference(MISSING_MARKS, _DASHES, [""])
     return bool(values) and all(map(is_number, values))
 
 

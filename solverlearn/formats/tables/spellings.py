@@ -18,6 +18,16 @@ EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 FLOAT_DIGITS = 15
 """A decimal with no more digits is the shortest that rounds to its float."""
 
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CLOCK = r"\d\d?:\d\d.*"
+_DATE = (
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d|[12]\d{{3}}-[01]\d"
+    rf"|(?:\d\d?\.?[- ])?{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}}"
+)
+_ORDERED_TEXT = {"dates": rf"(?:{_DATE})(?:[T ,]+{_CLOCK})?", "times": _CLOCK}
+_AMOUNT = r"[-+]?\d[\d.,]* ?([^\d.,+-]{1,8})"
+_WHOLE = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)")
+_LEDGER_NEGATIVE = re.compile(r"\(([^-+()]+)\)|([^-+()]+)-")
 _UNIT = re.compile(r"([+-]?)([$€£¥]?) ?(.*?) ?([$€£¥%]?)", re.DOTALL)
 _WITH_MARK = {
     mark: re.compile(
@@ -27,6 +37,18 @@ _WITH_MARK = {
     )
     for mark, other in (".,", ",.")
 }
+
+
+def without_zeros(text: str) -> str:
+    """`-999.0` as `-999`: a data frame writes whole numbers so once their column has a gap."""
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def sign_first(text: str) -> str:
+    """A ledger's `(5)` or `5-` as `-5`."""
+    negative = _LEDGER_NEGATIVE.fullmatch(text)
+    return f"-{(negative[1] or negative[2]).strip()}" if negative else text
 
 
 def without_unit(text: str) -> tuple[str, str]:
@@ -47,6 +69,17 @@ def plain_number(text: str, mark: str) -> str | None:
 def reads_either_way(numbers: Sequence[str]) -> bool:
     """Whether the points in some plain numbers could all be separators of thousands."""
     return all("." not in text or EITHER_WAY.fullmatch(text) for text in numbers) and any("." in t for t in numbers)
+
+
+def ordered_text(texts: Sequence[str]) -> str | None:
+    """What some distinct cells are, if they are not numbers and yet have an order that a user may count on."""
+    if len(texts) < 3:
+        return None
+    for what, pattern in _ORDERED_TEXT.items():
+        if all(re.fullmatch(pattern, text, re.IGNORECASE) for text in texts):
+            return what
+    units = {amount and amount[1] for amount in (re.fullmatch(_AMOUNT, text) for text in texts)}
+    return f"amounts in {unit!r}" if len(units) == 1 and (unit := units.pop()) else None
 
 
 def fits_float_range(floats: NDArray[np.float64]) -> bool:
