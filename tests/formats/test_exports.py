@@ -3,7 +3,7 @@
 import itertools
 import re
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -231,6 +231,21 @@ def test_python_takes_cells_as_a_csv_reader_gives_them():
 def test_python_takes_a_bool_for_a_truth_value():
     outcome = found(Literal(CATEGORY, Op.EQ, "TRUE"), table(MIXED)[1])
     assert by_python([outcome], [{CATEGORY: cell} for cell in ("TRUE", True, False)]) == [1, 1, 0]
+
+
+@pytest.mark.parametrize("value", ["1", "1.0"])
+@pytest.mark.parametrize("op", [Op.EQ, Op.NE])
+def test_a_code_may_have_become_a_float(value, op):
+    outcome = found(Literal(CATEGORY, op, value), table(MIXED)[1])
+    rows = [{CATEGORY: cell} for cell in (1, 1.0, "1", "1.0", 0.0, 10, None)]
+    expected = [op is Op.EQ] * 4 + [op is Op.NE] * 3
+    assert by_python([outcome], rows) == by_sql([outcome], rows) == expected
+
+
+def test_python_knows_a_number_that_marks_a_missing_cell():
+    outcome = found(Literal(NUMBER, Op.LE, Decimal(5)), table(MIXED)[1])
+    outcome = replace(outcome, run=replace(outcome.run, reading={"missing": ["-999"]}))
+    assert by_python([outcome], [{NUMBER: cell} for cell in (-999, -999.0, "-999.0", -998)]) == [0, 0, 0, 1]
 
 
 def test_a_pla_refuses_other_columns():

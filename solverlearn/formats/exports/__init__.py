@@ -8,10 +8,12 @@ from solverlearn.core.phrases import printable
 from solverlearn.core.symbolic import to_latex
 from solverlearn.formats.exports.formula import sympy_text
 
-__all__ = ["export", "sympy_text"]
+__all__ = ["Language", "export", "sympy_text"]
+
+Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
 
-def export(outcomes: Sequence[Found], format: Literal["sympy", "latex", "python", "sql", "pla"]) -> str:
+def export(outcomes: Sequence[Found], format: Language) -> str:
     """The text, without a final line end. Several outcomes are one for each label, or for each output of a PLA."""
     from solverlearn.formats.exports.pla import pla_text
     from solverlearn.formats.exports.python import python_text

@@ -1,17 +1,30 @@
 """What the writers of Python and SQL share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from solverlearn.core.expression import And, Expression, Literal, Op, Or, Xor
 from solverlearn.core.precedence import Decision
 
 _LONGEST_CHAIN = 40
+_BITS = {"false": "0", "true": "1"}
 
 
 def has_integer_labels(decision: Decision) -> bool:
     """Such labels are written as numbers, since the text "0" would pass for true."""
     return all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", label) for label in decision.labels)
+
+
+def spellings(categories: Iterable[str]) -> list[str]:
+    """The categories, and what becomes of them in a data frame, which makes floats of codes and bits of truth."""
+    found = []
+    for text in categories:
+        found.append(text)
+        if whole := re.fullmatch(r"(0|-?[1-9][0-9]*)(\.0)?", text):
+            found += [whole[1], f"{whole[1]}.0"]
+        elif text.casefold() in _BITS:
+            found.append(_BITS[text.casefold()])
+    return list(dict.fromkeys(found))
 
 
 def unwrapped(expression: Expression) -> Expression:

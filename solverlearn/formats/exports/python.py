@@ -22,7 +22,7 @@ from solverlearn.core.numbers import number_text
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
 from solverlearn.core.reshaping import shallow
-from solverlearn.formats.exports.code import chained, has_integer_labels, unwrapped, with_sets
+from solverlearn.formats.exports.code import chained, has_integer_labels, spellings, unwrapped, with_sets
 from solverlearn.formats.recipe import Recipe
 from solverlearn.formats.tables.spellings import MISSING_MARKS
 
@@ -38,9 +38,9 @@ def text(cell):
     """A cell as a category, or None if it is missing."""
     if cell is None or type(cell).__name__ == "NAType" or cell != cell:
         return None
-    if isinstance(cell, str):
-        return None if cell.strip() in MISSING else cell.strip()
-    return {{"True": "1", "False": "0"}}.get(str(cell), str(cell).removesuffix(".0"))
+    if not isinstance(cell, str):
+        cell = {{"True": "1", "False": "0"}}.get(str(cell), str(cell).removesuffix(".0"))
+    return None if cell.strip() in MISSING else cell.strip()
 
 
 def number(cell, missing=float("nan")):
@@ -53,7 +53,7 @@ _LONGEST_CONDITIONAL = 20
 def python_text(outcomes: Sequence[Found]) -> str:
     given = Recipe.from_json(outcomes[0].run.reading).missing
     tested = {atom.value for each in outcomes for atom in atoms(each.concept.expression) if isinstance(atom, Literal)}
-    marks = [mark for mark in dict.fromkeys(["", *(MISSING_MARKS if given is None else given)]) if mark not in tested]
+    marks = [mark for mark in spellings(["", *(MISSING_MARKS if given is None else given)]) if mark not in tested]
     parts = [_PREAMBLE.format(marks=tuple(marks))]
     columns = decisions(outcomes)
     if len(columns) == 1:
@@ -121,22 +121,21 @@ def _operand(expression: Expression) -> str:
 
 
 def _operands(parts: Sequence[Expression], op: Op) -> list[str]:
-    word = "in" if op is Op.EQ else "not in"
-    return [
-        f"text(row[{part[0]!r}]) {word} {tuple(part[1])!r}" if isinstance(part, tuple) else _operand(part)
-        for part in with_sets(parts, op)
-    ]
+    return [_membership(*part, op) if isinstance(part, tuple) else _operand(part) for part in with_sets(parts, op)]
+
+
+def _membership(feature: str, values: Sequence[str], op: Op) -> str:
+    texts = tuple(spellings(values))
+    test = f"{op} {texts[0]!r}" if len(texts) == 1 else f"{'in' if op is Op.EQ else 'not in'} {texts!r}"
+    return f"text(row[{feature!r}]) {test}"
 
 
 def _literal(literal: Literal) -> str:
     cell = f"row[{literal.feature!r}]"
     if literal.value is None:
         return f"text({cell}) is {'' if literal.op is Op.MISSING else 'not '}None"
-    if isinstance(literal.value, str) and literal.value.casefold() in ("true", "false"):
-        spellings = literal.value, "1" if literal.value.casefold() == "true" else "0"  # pandas makes them bools
-        return f"text({cell}) {'in' if literal.op is Op.EQ else 'not in'} {spellings!r}"
     if isinstance(literal.value, str):
-        return f"text({cell}) {literal.op} {literal.value!r}"
+        return _membership(literal.feature, [literal.value], literal.op)
     return f"number({cell}) {literal.op} {_number(literal.value)}"
 
 

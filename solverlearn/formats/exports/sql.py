@@ -31,7 +31,7 @@ from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
 from solverlearn.core.reshaping import shallow
-from solverlearn.formats.exports.code import chained, has_integer_labels, unwrapped, with_sets
+from solverlearn.formats.exports.code import chained, has_integer_labels, spellings, unwrapped, with_sets
 
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
 _FAILED = {Op.LE: ">", Op.GT: "<=", Op.GE: "<"}
@@ -131,6 +131,7 @@ def _membership(feature: str, values: Sequence[str], op: Op) -> str:
     cell = text = _cell(feature)
     if any(parse_decimal(value) is not None for value in values):
         text = f"CAST({cell} AS VARCHAR(255))"  # codes may be stored as numbers
+    values = spellings(values)
     listed = ", ".join(map(_value, values))
     if op is Op.EQ:
         return f"{text} = {listed}" if len(values) == 1 else f"{text} IN ({listed})"
