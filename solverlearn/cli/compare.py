@@ -92,9 +92,9 @@ def _routes(names: Sequence[str], k: int | None) -> list[tuple["ConceptClass", s
 
 
 def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -> list["Problem"]:
-    from solverlearn.cli.progress import label_caption
     from solverlearn.formats.reading import read_samples
     from solverlearn.formats.rereading import read_like
+    from solverlearn.formats.summary import label_caption
     from solverlearn.formats.tables.source import source_name
     from solverlearn.lab.comparison import Problem
 

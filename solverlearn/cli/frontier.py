@@ -87,9 +87,9 @@ def _sweep_each(
     samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", deadline: "Deadline"
 ) -> tuple[list["Frontier"], bool]:
     """One frontier a label, each with an even share of the time left; and whether Ctrl-C cut the work short."""
-    from solverlearn.cli.progress import label_caption
     from solverlearn.core.phrases import counted
     from solverlearn.engine.frontiers import Sweep
+    from solverlearn.formats.summary import label_caption
 
     frontiers, interrupted = [], False
     with live_status() as show:
@@ -111,9 +111,9 @@ def _sweep_each(
 
 
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
-    from solverlearn.cli.progress import label_caption
     from solverlearn.cli.showing import show_rules
     from solverlearn.formats.frontier import frontier_caption, frontier_notes, frontier_table
+    from solverlearn.formats.summary import label_caption
 
     for position, each in enumerate(frontiers):
         if len(samples) > 1:

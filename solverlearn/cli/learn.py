@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from solverlearn.core.deadline import Deadline
     from solverlearn.core.outcome import Outcome
     from solverlearn.core.sample import Sample
+    from solverlearn.formats.exports import Language
 
 
 Format = Literal["text", "sympy", "latex", "python", "sql", "pla"]
@@ -105,9 +106,9 @@ def _learn_each(
     samples: Sequence["Sample"], concept_class: "ConceptClass", deadline: "Deadline", settings: dict[str, Any]
 ) -> tuple[list["Outcome"], bool]:
     """One outcome a label, each with an even share of the time left; and whether Ctrl-C cut the work short."""
-    from solverlearn.cli.progress import bounds_text, label_caption
     from solverlearn.core.outcome import Interrupted
     from solverlearn.engine.learning import learn
+    from solverlearn.formats.summary import bounds_text, label_caption
 
     outcomes, interrupted = [], False
     with live_status() as show:
@@ -132,10 +133,8 @@ def _learn_each(
 
 
 def _print(outcomes: Sequence["Outcome"], samples: Sequence["Sample"], form: Format) -> None:
-    from solverlearn.cli.progress import label_caption
     from solverlearn.cli.showing import show, show_verdict
-    from solverlearn.core.outcome import Found
-    from solverlearn.formats.exports import export
+    from solverlearn.formats.summary import label_caption
 
     for position, outcome in enumerate(outcomes):
         as_text = form == "text"
@@ -148,9 +147,24 @@ def _print(outcomes: Sequence["Outcome"], samples: Sequence["Sample"], form: For
             show(outcome, samples[position] if samples else None)
         else:
             show_verdict(outcome, stderr=True)
-    found = [outcome for outcome in outcomes if isinstance(outcome, Found)]
-    if form != "text" and len(found) == len(outcomes):
-        print(export(found, form).rstrip("\n"))
+    if form != "text":
+        _export(outcomes, form)
+
+
+def _export(outcomes: Sequence["Outcome"], form: "Language") -> None:
+    from solverlearn.core.outcome import Found
+    from solverlearn.core.phrases import printable
+    from solverlearn.formats.exports import export
+
+    found, text = [outcome for outcome in outcomes if isinstance(outcome, Found)], None
+    try:
+        if len(found) == len(outcomes):
+            print(text := export(found, form))
+    finally:
+        if text is None:  # What a long search found is not lost for want of an export.
+            for each in found:
+                target = each.run.target
+                notify(printable(f"Not exported: {target.name} is {target.positive} when {each.concept}"))
 
 
 def _warn_of_missing_proofs(outcomes: Sequence["Outcome"]) -> None:

@@ -1,11 +1,11 @@
 """`solverlearn predict`."""
 
-import io
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from solverlearn.cli import flags
 from solverlearn.cli.reading import reads_new_data
 from solverlearn.cli.terminal import notify
 from solverlearn.formats.options import ReadOptions
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @reads_new_data
 def predict(
-    result: Annotated[str, typer.Argument(metavar="RESULT.json", help="A result saved by learn -o.")],
+    result: flags.ResultFile,
     data: Annotated[str, typer.Argument(metavar="DATA", help="The rows to label; - is standard input.")],
     options: ReadOptions,
 ) -> None:
@@ -31,8 +31,6 @@ def predict(
     outcomes = require_concepts(load_all(result))
     frame, actual = read_new_rows(data, outcomes, options, notify)
     made = [(decision, predictions(decision, frame)) for decision in decisions(outcomes)]
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8")  # a narrower locale would respell the user's labels
     write_predictions({decision.name: each for decision, each in made}, sys.stdout)
     sys.stdout.flush()
     for decision, each in made:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.version import __version__
 from solverlearn.formats.exports import sympy_text
@@ -18,6 +19,8 @@ _WORST_FIRST = ("none", "unknown", "found")
 def save(outcomes: Outcome | Sequence[Outcome], path: StrPath) -> None:
     """Write an outcome, or one for each label, as a JSON file that `load`, `verify` and `predict` read."""
     several = [outcomes] if isinstance(outcomes, Found | Refuted | Unknown) else outcomes
+    if not (isinstance(several, Sequence) and several and all(isinstance(each, Outcome) for each in several)):
+        raise InputError("save takes an outcome or a list of outcomes, and then a path")
     write_atomically(path, json_text(document(several)))
 
 

@@ -13,6 +13,8 @@ StrPath = str | os.PathLike[str]
 
 def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse now, not after a long search, a file that cannot be written or that is one of the inputs."""
+    if path == "-":
+        raise InputError("an output needs a file's name: - stands only for standard input")
     target = Path(path)
     try:
         with suppress(FileNotFoundError):

@@ -11,7 +11,7 @@ from solverlearn.core import bits
 from solverlearn.core.board import Goal
 from solverlearn.core.concept import Layout
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.outcome import Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.sample import Sample
 
@@ -44,6 +44,19 @@ def verdict(outcome: Outcome) -> list[str]:
             return [f"Undecided: {reason}.", f"A {title} that fits may or may not exist."]
 
 
+def label_caption(sample: Sample) -> str:
+    """What tells one label's or output's result from the others."""
+    return printable(f"{sample.target.name} = {sample.target.positive}")
+
+
+def bounds_text(bounds: Bounds, size_unit: str) -> str:
+    """How a search stands."""
+    noun = _goal_noun(bounds.goal, size_unit)
+    if bounds.upper is None:
+        return f"searching; at least {counted(bounds.lower, noun)} needed" if bounds.lower else "searching"
+    return f"best so far {counted(bounds.upper, noun)}; at least {amount_text(bounds.lower)} needed"
+
+
 def heading(found: Found) -> str:
     """What the rules below it mean."""
     target, count = found.run.target, len(found.concept.rules())
@@ -53,6 +66,7 @@ def heading(found: Found) -> str:
     if not count:
         return f"{name} is always {positive if found.concept.layout is Layout.ALL else negative}."
     which = "any of these rules holds" if found.concept.layout is Layout.ANY else "all of these rules hold"
+    negative = "something else" if target.negative is None else negative
     return f"{name} is {positive} when {which if count > 1 else 'this rule holds'}, and {negative} otherwise:"
 
 
@@ -155,7 +169,7 @@ def _guarantees(found: Found, title: str) -> Iterator[str]:
 
 
 def _bound(objective: Objective, found: Found) -> str:
-    noun = found.concept.unit if objective.name == Goal.SIZE else objective.name.removesuffix("s")
+    noun = _goal_noun(objective.name, found.concept.unit)
     lower = objective.lower_bound
     if lower < objective.value:
         floor = (
@@ -170,7 +184,13 @@ def _bound(objective: Objective, found: Found) -> str:
     step = class_named(found.run.concept_class, found.run.k).size_step if objective.name == Goal.SIZE else 1
     if objective.value < step:
         return f"Proved smallest{certified}: none is smaller than {counted(objective.value, noun)}."
+    if objective.value == step:
+        return f"Proved smallest{certified}: it takes at least {counted(step, noun)}{given}{within}."
     return f"Proved smallest{certified}: {counted(objective.value - step, noun)} cannot do it{given}{within}."
+
+
+def _goal_noun(goal: str, size_unit: str) -> str:
+    return size_unit if goal == Goal.SIZE else goal.removesuffix("s")
 
 
 def _size_cap(run: Run) -> str:

@@ -21,7 +21,7 @@ class Journal:
     ) -> None:
         """`cells` picks from a row what the CSV shows of it."""
         self._keys, self._columns, self._cells = list(keys), columns, cells
-        self._files = None if path is None else (Path(path), journal_path(path))
+        self._files = None if path is None else (Path(path), _journal_path(path))
         self._started = False
         self.done: dict[str, list[Row]] = {}
         if self._files is not None:
@@ -76,7 +76,7 @@ class Journal:
         return csv_text([_cell(cells[name]) for name in self._columns] for cells in map(self._cells, rows))
 
 
-def journal_path(path: StrPath) -> Path:
+def _journal_path(path: StrPath) -> Path:
     return Path(f"{path}.journal")
 
 
@@ -84,7 +84,7 @@ def require_journal(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
     require_writable(path, inputs)
     if Path(path).exists() and not Path(path).is_file():
         raise InputError(f"{path} is not an ordinary file, which rows need in order to be sorted and resumed")
-    require_writable(journal_path(path), inputs)
+    require_writable(_journal_path(path), inputs)
 
 
 def _entry(key: str, rows: list[Row]) -> str:

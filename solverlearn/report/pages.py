@@ -10,11 +10,10 @@ import jinja2
 
 from solverlearn.core.frontier import Frontier
 from solverlearn.core.outcome import Outcome
-from solverlearn.core.phrases import printable
 from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
 from solverlearn.formats.saving import StrPath, write_atomically
-from solverlearn.formats.summary import TextTable
+from solverlearn.formats.summary import TextTable, label_caption
 from solverlearn.formats.tables.source import source_name
 from solverlearn.lab import comparison
 from solverlearn.lab.experiments import flag_for
@@ -70,7 +69,7 @@ def _file_name(data: str) -> str:
 
 
 def _label(sample: Sample | None, samples: Sequence[Sample]) -> str:
-    return printable(f"{sample.target.name} = {sample.target.positive}") if sample and len(samples) > 1 else ""
+    return label_caption(sample) if sample and len(samples) > 1 else ""
 
 
 def _alignments(table: TextTable) -> list[str]:

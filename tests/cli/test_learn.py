@@ -7,6 +7,7 @@ from itertools import product
 
 import pytest
 
+import solverlearn as sl
 from solverlearn.engine import learning
 from solverlearn.formats.saving import write_atomically
 from tests.commands import SOLVERLEARN, call, write_table
@@ -56,6 +57,7 @@ def test_the_exit_code_the_json_and_the_saved_file_agree(tmp_path, flags, code, 
         ("learn xor.csv --time-limit nan", "--time-limit"),
         ("learn xor.csv --target z", "'z'"),
         ("learn xor.csv --json --format sql", "keep one"),
+        ("learn xor.csv -o -", "needs a file's name"),
         ("learn xor.csv --colour", "--colour"),
         ("verify xor.csv xor.csv", "not a result"),
         ("predict absent.json xor.csv", "absent.json"),
@@ -143,6 +145,25 @@ def test_every_route_explains_itself_without_changing_its_answer(concept_class):
 
 def test_a_tree_is_compared_with_the_next_smaller_size_that_exists():
     assert "5 nodes cannot do it" in call("learn", "xor.csv", "--class", "decision-tree", "--minimize", "size").out
+
+
+def test_a_single_term_is_not_compared_with_none(tmp_path):
+    write_table(tmp_path / "one.csv", [[2], [5]], [0, 1])
+    assert "Proved smallest: it takes at least 1 term.\n" in call("learn", "one.csv").out
+
+
+@pytest.mark.parametrize(("rows", "form", "code"), [("1,b\n5,a\n6,a\n", "pla", 2), ("1,b\n5,a\n5,c\n", "sql", 3)])
+def test_a_concept_that_is_not_exported_is_still_shown(tmp_path, rows, form, code):
+    (tmp_path / "few.csv").write_text("x,y\n" + rows)
+    ended = call("learn", "few.csv", "--format", form)
+    assert (ended.code, ended.out) == (code, "")
+    assert "y is b when x <= 3" in ended.err
+
+
+@pytest.mark.parametrize("wrong", [[], "result.json", None])
+def test_only_outcomes_can_be_saved(wrong):
+    with pytest.raises(sl.InputError, match="takes an outcome"):
+        sl.save(wrong, "result.json")
 
 
 def test_too_few_cuts_never_give_a_false_none(tmp_path):
