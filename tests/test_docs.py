@@ -16,7 +16,7 @@ from tests.support import INSTANCES, ROOT
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-WITH_COMMANDS = ("tutorial", "classes", "command-line", "certificates", "data", "pac", "experiments")
+WITH_COMMANDS = ("tutorial", "classes", "command-line", "certificates", "data", "pac", "experiments", "noise")
 
 
 def text_of(page):
