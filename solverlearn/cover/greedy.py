@@ -18,19 +18,22 @@ _MOST_WORDS = 16_000
 
 def greedy_terms(table: BitTable, positives: Bits, negatives: Bits, deadline: Deadline) -> list[list[int]]:
     """Terms that cover these positives and none of these negatives, which must not clash."""
-    rng = random.Random(0)
+    rng, room = random.Random(0), max(_CANDIDATES, _MOST_WORDS // table.words.shape[1])
     terms, uncovered = [], positives
     while uncovered:
         deadline.check()
         true = np.flatnonzero(table.row(bits.lowest(uncovered)))
         term: list[int] = []
-        while accepted := table.covered(term) & negatives:
+        wanted, accepted = uncovered, negatives
+        while accepted:
             candidates = true
-            if len(true) > _CANDIDATES:  # Thousands of thresholds: a sample will do, if it rejects something.
+            if len(true) > room:  # Thousands of thresholds: a sample will do, if it rejects something.
                 sure = true[~table.row(bits.lowest(accepted))[true]]
-                draws = np.frombuffer(rng.randbytes(4 * _CANDIDATES), np.uint32)
-                candidates = np.concatenate([sure[draws[:8] % len(sure)], true[draws % len(true)]])
-            term += _grown(table, candidates, table.covered(term) & uncovered, accepted)
+                draws = np.frombuffer(rng.randbytes(4 * room), np.uint32)
+                candidates = np.concatenate([sure[draws[:8] % len(sure)], true[draws[8:] % len(true)]])
+            more = _grown(table, candidates, wanted, accepted, len(term))
+            rows = table.covered(more)
+            term, wanted, accepted = term + more, wanted & rows, accepted & rows
         terms.append(without_idle_variables(table, term, negatives))
         uncovered &= ~table.covered(terms[-1])
     return without_idle_terms(table, terms, positives)
@@ -50,8 +53,8 @@ def without_idle_terms(table: BitTable, terms: list[list[int]], positives: Bits)
     return kept[::-1]
 
 
-def _grown(table: BitTable, candidates: NDArray[np.intp], wanted: Bits, accepted: Bits) -> list[int]:
-    """Add the candidate of the highest information gain until none rejects another negative."""
+def _grown(table: BitTable, candidates: NDArray[np.intp], wanted: Bits, accepted: Bits, length: int) -> list[int]:
+    """More variables for a term of this length, by information gain, until these candidates have little to give."""
     masks = bits.to_words([wanted, accepted], table.count)
     live = np.flatnonzero(masks[0] | masks[1])
     if len(live) * len(candidates) > _MOST_WORDS:  # Judge by a sample of the rows; the caller checks the rest.
@@ -62,16 +65,19 @@ def _grown(table: BitTable, candidates: NDArray[np.intp], wanted: Bits, accepted
     good, bad = np.bitwise_count(masks).sum(axis=(1, 2)).tolist()
     while bad:
         goods, bads = np.bitwise_count(words & masks).sum(axis=1, dtype=np.float64)
-        gains = goods * np.log(goods / (goods + bads) * ((good + bad) / good))
+        # The positive that the term grows round hardly counts, or a literal that keeps it alone would look best.
+        gains = (goods - 0.99) * np.log(goods / (goods + bads) * ((good + bad) / good))
         gains[bads == bad] = -np.inf
-        # A long term grows by several candidates a step; those that turn out idle are dropped later.
-        best = [gains.argmax()] if len(term) < _ONE_BY_ONE else (-gains).argsort(kind="stable")[: len(term) // 2]
-        if bads[best[0]] == bad:
+        best = [first := gains.argmax()]
+        if bads[first] == bad or (term and goods[first] == 1 < good):
             break
+        if length + len(term) >= _ONE_BY_ONE and gains[first] > 0:  # Those that turn out idle are dropped later.
+            most = min((length + len(term)) // 3, np.count_nonzero(gains > gains[first] / 2))
+            best = list((-gains).argsort(kind="stable")[:most])
         for candidate in best:
             term.append(int(candidates[candidate]))
             masks &= words[:, candidate, None]
-        good, bad = (goods[best[0]], bads[best[0]]) if len(best) == 1 else np.bitwise_count(masks).sum(axis=(1, 2))
+        good, bad = (goods[first], bads[first]) if len(best) == 1 else np.bitwise_count(masks).sum(axis=(1, 2))
         if len(words) > 32:
             live = np.flatnonzero(masks[0] | masks[1])
             words, masks = words[live], masks[:, live]

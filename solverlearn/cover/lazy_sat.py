@@ -11,15 +11,16 @@ from solverlearn.core.board import Caps, Context
 from solverlearn.core.errors import LimitError
 from solverlearn.core.phrases import counted
 from solverlearn.core.tables import BitTable
-from solverlearn.cover.instance import Instance, Term
+from solverlearn.cover.instance import Instance, Side, Term
 from solverlearn.cover.ledger import Exhaustion, Ledger, Method
 from solverlearn.encoding.cnf import Model
 from solverlearn.encoding.terms import NONE, TermsEncoding
 from solverlearn.solvers.sat import Sat
 
 _STRETCHES = 300
-_GROWTH = 10
-_FEW_LITERALS = 3_000
+_GROWTH = 5
+_FEW_POSITIVE_LITERALS = 1_000
+_FEW_NEGATIVE_LITERALS = 3_000
 _MOST_VARIABLES = 400_000
 _MOST_LITERALS = 6_000_000
 
@@ -30,12 +31,9 @@ class LazySat:
     def __init__(self, table: BitTable, instance: Instance, ledger: Ledger, context: Context) -> None:
         self._table, self._instance, self._ledger, self._context = table, instance, ledger, context
         self._weaker = _chains(table)
-        self._positives: list[int] = []
-        self._negatives: list[int] = []
+        self._positives = _all_if_cheap(instance.positives, _FEW_POSITIVE_LITERALS)
+        self._negatives = _all_if_cheap(instance.negatives, _FEW_NEGATIVE_LITERALS)
         self._proved = 0
-        false = sum(instance.literals - row.bit_count() for row in instance.negatives.rows[:_FEW_LITERALS])
-        if false <= _FEW_LITERALS:  # Fetching so few one by one would take longer than starting with them all.
-            self._negatives = list(range(len(instance.negatives.rows)))
 
     def run(self) -> Method:
         ledger = self._ledger
@@ -139,6 +137,12 @@ class LazySat:
             f"{len(self._positives)} positive and {len(self._negatives)} negative rows, of "
             f"{counted(sat.clauses, 'clause')}, is unsatisfiable."
         )
+
+
+def _all_if_cheap(side: Side, most: int) -> list[int]:
+    """The rows to start with: all, if they have so few false literals that fetching them one by one takes longer."""
+    false = sum(len(side.columns) - row.bit_count() for row in side.rows[: most + 2])
+    return list(range(len(side.rows))) if false <= most else []
 
 
 def _chains(table: BitTable) -> list[int]:

@@ -1,7 +1,7 @@
 """The two numbers that the methods share, with what they rest on."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from solverlearn.cover.instance import Term
 
@@ -15,15 +15,13 @@ def reluctant(method: Method, factor: float) -> Method:
     return (effort * factor for effort in method)
 
 
-@dataclass(frozen=True)
-class Clique:
+class Clique(NamedTuple):
     """Positives of which no two fit in one term."""
 
     positives: list[int]
 
 
-@dataclass(frozen=True)
-class Weighting:
+class Weighting(NamedTuple):
     """Whole weights on positives, of which no term covers more than `per_term + per_literal * length`."""
 
     weights: dict[int, int]
@@ -31,8 +29,7 @@ class Weighting:
     per_literal: int = 0
 
 
-@dataclass(frozen=True)
-class Exhaustion:
+class Exhaustion(NamedTuple):
     """A complete search failed on these positives, the first `pinned` of them a clique, and these negatives."""
 
     positives: list[int]
@@ -43,13 +40,11 @@ class Exhaustion:
 Proof = Clique | Weighting | Exhaustion
 
 
-@dataclass(frozen=True)
-class Cover:
+class Cover(NamedTuple):
     terms: Sequence[Term]
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     lower: int
     proof: Proof
 
@@ -59,8 +54,7 @@ Group = tuple[int, ...]
 Path = tuple[tuple[Group, bool], ...]
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(NamedTuple):
     """In the search for a cover by `target` terms, a node is split on a group; or with None, has no cover below it."""
 
     target: int

@@ -14,7 +14,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.cover.noisy import scoring, search
 from solverlearn.cover.noisy.local_search import search_locally
 from solverlearn.cover.noisy.task import Task
-from solverlearn.engine import attempt
+from solverlearn.engine import attempt, by_sat
 from solverlearn.engine.request import request_for
 from tests import oracle
 from tests.support import random_bits, sample_of, verdicts
@@ -66,7 +66,7 @@ def nothing(*arguments):
 @pytest.fixture
 def without_fallback(monkeypatch):
     """Tiny samples reach the searches, and the engine's solver is not there to finish for them."""
-    solve_by_sat = attempt.solve_by_sat
+    solve_by_sat = by_sat.solve_by_sat
 
     def only_without_errors(problem, table, board, lazy):
         assert board.caps.errors == 0 or not table.columns
@@ -74,7 +74,7 @@ def without_fallback(monkeypatch):
 
     monkeypatch.setattr(search, "_TINY_ROWS", 0)
     monkeypatch.setattr(search, "_BEFORE_COMPILED", 0)
-    monkeypatch.setattr(attempt, "solve_by_sat", only_without_errors)
+    monkeypatch.setattr(by_sat, "solve_by_sat", only_without_errors)
     monkeypatch.setattr("solverlearn.engine.job.smaller_witnesses", nothing)
 
 
