@@ -100,7 +100,10 @@ def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -
 
     if len(tests) not in (0, 1, len(data)):
         raise InputError(f"give --test once, or once for each of the {len(data)} DATA files")
-    paired = dict(zip(data, tests if len(tests) > 1 else [tests[0] if tests else None] * len(data), strict=True))
+    pairs = list(zip(data, tests if len(tests) > 1 else [tests[0] if tests else None] * len(data), strict=True))
+    paired = dict(pairs)
+    if twice := [source for source, test in pairs if paired[source] != test]:
+        raise InputError(f"{source_name(twice[0])} is given with two test files; compare once for each")
     if [*paired, *paired.values()].count("-") > 1:
         raise InputError("standard input can be read only once")
     problems = []

@@ -78,7 +78,7 @@ def formula(
 
 def deliver(sample: "Sample", output: str | None) -> None:
     from solverlearn.core.phrases import counted
-    from solverlearn.lab.examples import csv_pieces, write_csv
+    from solverlearn.formats.csv_writing import csv_pieces, write_csv
 
     if output is None:
         sys.stdout.writelines(csv_pieces(sample))

@@ -10,7 +10,7 @@ from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
-from solverlearn.cli.terminal import live_status, notify, say
+from solverlearn.cli.terminal import live_status, notify, say, write_data
 from solverlearn.formats.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
@@ -159,7 +159,7 @@ def _export(outcomes: Sequence["Outcome"], form: "Language") -> None:
     found, text = [outcome for outcome in outcomes if isinstance(outcome, Found)], None
     try:
         if len(found) == len(outcomes):
-            print(text := export(found, form))
+            write_data(text := export(found, form) + "\n")
     finally:
         if text is None:  # What a long search found is not lost for want of an export.
             for each in found:

@@ -7,7 +7,7 @@ import typer
 
 from solverlearn.cli import flags
 from solverlearn.cli.reading import reads_new_data
-from solverlearn.cli.terminal import notify
+from solverlearn.cli.terminal import notify, write_data
 from solverlearn.formats.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -24,14 +24,15 @@ def predict(
     """Label new rows with a saved result, as CSV: each row's prediction and the rule that gave it."""
     from solverlearn.core.precedence import decisions
     from solverlearn.engine.predicting import predictions, require_concepts
-    from solverlearn.formats.predictions import write_predictions
+    from solverlearn.formats.predictions import predictions_csv
     from solverlearn.formats.rereading import read_new_rows
     from solverlearn.formats.result_reading import load_all
 
     outcomes = require_concepts(load_all(result))
     frame, actual = read_new_rows(data, outcomes, options, notify)
     made = [(decision, predictions(decision, frame)) for decision in decisions(outcomes)]
-    write_predictions({decision.name: each for decision, each in made}, sys.stdout)
+    for piece in predictions_csv({decision.name: each for decision, each in made}):
+        write_data(piece)
     sys.stdout.flush()
     for decision, each in made:
         _report(decision, each, actual.get(decision.name), alone=len(made) == 1)

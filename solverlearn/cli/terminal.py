@@ -1,5 +1,6 @@
 """Printing: styled on a terminal, plain elsewhere, and never reading a user's text as markup."""
 
+import re
 import shutil
 import sys
 import textwrap
@@ -31,6 +32,13 @@ def say(*pieces: Piece, stderr: bool = False) -> None:
         _console(stderr).print(Text.assemble(*pieces), soft_wrap=False, overflow="fold", crop=False)
     else:
         print("".join(piece if isinstance(piece, str) else piece[0] for piece in pieces).rstrip(), file=stream)
+
+
+def write_data(text: str) -> None:
+    """Text for another program, exactly as it is; except that a terminal is shown control characters, not sent them."""
+    if sys.stdout.isatty():
+        text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)
+    sys.stdout.write(text)
 
 
 def notify(message: str) -> None:

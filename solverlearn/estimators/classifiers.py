@@ -103,7 +103,8 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             X = X[list(names)]
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = getattr(self, "feature_names_in_", default_names(self.n_features_in_))
-        return frame_of(X, list(names), self.categorical or ())
+        codes = () if self.categorical is None else self.categorical
+        return frame_of(X, list(names), codes if isinstance(codes, str) else list(codes))
 
     def _label(self, text: str) -> Any:
         return self.classes_.tolist()[self._codes[text]]

@@ -37,6 +37,8 @@ def labelled(table: Table, values: Values, frame: Frame, label: int, name: str, 
     if weight is not None:
         column = values.feature(weight, "weight", Kind.NUMBER)
         positions, weights = weighed(column, lambda row: table.place(row, weight))
+        if table.count and not len(positions):
+            raise InputError(f"every row has the weight 0 in {table.title(weight)}")
     unlabelled = labels.codes[positions] == MISSING
     if unlabelled.any():
         if not table.outputs:

@@ -36,8 +36,10 @@ class ReadOptions:
             raise InputError(f"--input-format is one of {', '.join(INPUT_FORMATS)}, not {self.input_format!r}")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal is '.' or ',', not {self.decimal!r}")
-        if self.skip < 0:
-            raise InputError("--skip cannot be negative")
+        if not isinstance(self.skip, int) or self.skip < 0:
+            raise InputError(f"--skip is a number of lines, not {self.skip!r}")
+        if not isinstance(self.header, bool | None):  # To pandas, header=0 means that there is one.
+            raise InputError(f"header is True or False, not {self.header!r}; skip= leaves out lines above it")
         delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(self.delimiter or "", self.delimiter)
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n\0'):
             raise InputError(f"--delimiter is one character, 'tab' or 'space', not {self.delimiter!r}")

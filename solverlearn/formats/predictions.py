@@ -1,29 +1,21 @@
 """Predictions as CSV, and against the labels that a file holds."""
 
-import csv
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import TextIO
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.column import MISSING, Column
 from solverlearn.core.labels import find_label, level_texts
-from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.phrases import counted, printable
 from solverlearn.core.precedence import Decision, Predictions
+from solverlearn.formats.csv_writing import csv_text, spreadsheet_text
 
-_FORMULA = re.compile(r"\s*[-+=@]+.|[\t\r]", re.DOTALL)
-
-
-def spreadsheet_text(text: str) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe. Numbers, `+` and `-` stay as they are."""
-    return "'" + text if _FORMULA.match(text) and parse_decimal(text) is None else text
+_BLOCK_ROWS = 1000
 
 
-def write_predictions(made: Mapping[str, Predictions], stream: TextIO) -> None:
+def predictions_csv(made: Mapping[str, Predictions]) -> Iterator[str]:
     """For one target, the label and its rule. For a PLA's outputs, their bits in a row, and then each by itself."""
 
     def cells(texts: Sequence[str], each: Predictions) -> NDArray[np.object_]:
@@ -34,9 +26,9 @@ def write_predictions(made: Mapping[str, Predictions], stream: TextIO) -> None:
         titles, columns = ["rule"], [*labels, *(cells(each.rules, each) for each in made.values())]
     else:
         titles, columns = list(map(spreadsheet_text, made)), [np.sum(labels, axis=0), *labels]
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(["prediction", *titles])
-    writer.writerows(zip(*columns, strict=True))
+    yield csv_text([["prediction", *titles]])
+    for start in range(0, len(labels[0]), _BLOCK_ROWS):
+        yield csv_text(zip(*(column[start : start + _BLOCK_ROWS] for column in columns), strict=True))
 
 
 def confusion(decision: Decision, made: Predictions, actual: Column) -> Counter[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """From a data file to samples."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
@@ -35,7 +36,7 @@ class ReadKeywords(TypedDict, total=False):
     categorical: ColumnRef | Iterable[ColumnRef]
     weight: ColumnRef | None
     header: bool | None
-    missing: str | Iterable[str] | None
+    missing: str | float | Iterable[str | float] | None
     skip: int
     delimiter: str | None
     decimal: str | None
@@ -65,10 +66,17 @@ def read_all(source: Source, **options: Unpack[ReadKeywords]) -> tuple[Sample, .
     """Like `read`, with one sample for each label if there are three or more, or for each output of a PLA."""
     import logging  # the command line has no use for it, and starts faster without
 
-    given: dict[str, Any] = {**options, "positive": label_text(options.get("positive"))}
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"expected a file's path, not {type(source).__name__}; Sample(X, y) takes data in memory")
+    if strays := sorted(options.keys() - ReadKeywords.__optional_keys__):
+        raise TypeError(f"there is no keyword {strays[0]!r}, only {listed(ReadKeywords.__annotations__, 20)}")
+    given = {name: _native(value) for name, value in options.items()}
+    given["positive"] = label_text(options.get("positive"))
     for name in ("ignore", "keep", "categorical", "missing"):
         if (value := given.pop(name, None)) is not None:
-            given[name] = (value,) if isinstance(value, str | int) else tuple(value)
+            given[name] = (value,) if isinstance(value, str | int | float) else tuple(map(_native, value))
+    if "missing" in given:
+        given["missing"] = tuple(map(str, given["missing"]))
     samples, summary, notes = _read(source, ReadOptions(**given))
     tell(source, [summary], logging.getLogger("solverlearn").info)
     tell(source, notes, logging.getLogger("solverlearn").warning)
@@ -82,6 +90,10 @@ def read_samples(
     samples, summary, notes = _read(source, options)
     tell(source, [summary, *notes], notify)
     return samples
+
+
+def _native(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _read(source: Source, options: ReadOptions) -> tuple[tuple[Sample, ...], str, list[str]]:

@@ -165,6 +165,8 @@ def samples_needed(
     >>> samples_needed(Conjunction(), 10, epsilon=0.1, delta=0.05)
     140
     """
+    if not isinstance(concept_class, ConceptClass):
+        raise InputError(f"expected a concept class such as Conjunction() or KCNF(2), not {concept_class!r}")
     require_probability("--epsilon", epsilon)
     require_probability("--delta", delta)
     return bound_for(concept_class.route(method).outputs or concept_class, n, agnostic).samples(epsilon, delta)

@@ -101,3 +101,8 @@ def test_cross_validation_leaves_the_noise_unexplained():
     assert DNFClassifier(max_size="cv").fit(X, y).to_sympy() == sympy.Symbol("x1") & sympy.Symbol("x2")
     with pytest.raises(InputError, match="chooses size and errors itself"):
         DNFClassifier(max_size="cv", max_errors=3).fit(X, y)
+
+
+def test_categorical_may_be_a_frame_s_own_columns():
+    X = pd.DataFrame({"code": [3, 4, 5, 3], "same": [7] * 4})
+    assert DNFClassifier(categorical=X.columns).fit(X, [0, 1, 0, 0]).rules_[0]["rule"] == "code == 4"

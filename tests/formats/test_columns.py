@@ -4,6 +4,7 @@ import logging
 from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from solverlearn.core.column import Kind
@@ -181,3 +182,32 @@ def test_the_python_calls(caplog):
         assert len(read_all(path)) == 3
         with pytest.raises(InputError, match=r"positive=.*read_all"):
             read(path)
+
+
+def test_python_keywords_may_be_numbers():
+    with saved("id,v,y\n1,-999,0\n2,5,1\n3,6,1\n") as path:
+        sample = read(path, missing=-999, ignore=np.array([1]), target=np.int64(3))
+        assert (sample.names, cells(sample, "v")) == (("v",), [None, 5, 6])
+
+
+@pytest.mark.parametrize(
+    ("keywords", "error", "message"),
+    [
+        ({"header": 0}, InputError, "True or False"),
+        ({"skip": "1"}, InputError, "lines"),
+        ({"sep": ";"}, TypeError, "delimiter"),
+    ],
+)
+def test_the_habits_of_pandas_are_not_misread(keywords, error, message):
+    with saved(PETS) as path, pytest.raises(error, match=message):
+        read(path, **keywords)
+
+
+def test_data_in_memory_is_pointed_to_sample():
+    with pytest.raises(InputError, match=r"Sample\(X, y\)"):
+        read(np.eye(2))
+
+
+def test_some_row_must_have_weight():
+    with pytest.raises(InputError, match="every row has the weight 0"):
+        sample_in("a,w,y\n1,0,p\n2,0,q\n", weight="w")

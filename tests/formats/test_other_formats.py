@@ -163,3 +163,11 @@ def test_listed_rows_need_no_truth_table():
 def test_refusals(content, message):
     with pytest.raises(InputError, match=message):
         sample_in(content)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1 1:2\n0 2:3\n", ".i 1\n.o 1\n1 1\n", "01 +\n10 -\n", "@attribute a real\n@attribute y {p,q}\n@data\n2,p\n3,q\n"],
+)
+def test_lines_can_be_skipped_in_every_format(text):
+    assert contents(sample_in("Title\n2024\n" + text, skip=2)) == contents(sample_in(text))

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from solverlearn.cli.main import run
-from solverlearn.formats.predictions import spreadsheet_text
+from solverlearn.formats.csv_writing import spreadsheet_text
 
 WEATHER = "sky,heat,windy,play\nsun,20,no,go\nsun,35,no,stay\nrain,20,no,stay\nfog,21,yes,stay\nsun,25,yes,go\n"
 
@@ -111,3 +111,10 @@ def test_a_spreadsheet_runs_nothing(predict):
 
 def test_a_number_that_marks_a_missing_cell_does_so_in_a_single_row(predict):
     assert labels(predict("a,y\n0,no\n5,yes\n7,no\n4,yes\n", "a\n0\n", "--missing", "0")[0]) == ["no"]
+
+
+def test_a_label_cannot_act_on_a_terminal(predict, monkeypatch):
+    training = "a,y\n1,red\x1b[2J\n5,blue\n"
+    assert labels(predict(training, "a\n1\n")[0]) == ["red\x1b[2J"]
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert labels(predict(training, "a\n1\n", "--json")[0]) == [r"red\x1b[2J"]

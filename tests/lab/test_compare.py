@@ -9,8 +9,8 @@ import pytest
 import solverlearn as sl
 from solverlearn.classes.table import CLASSES
 from solverlearn.cli.main import run
+from solverlearn.formats.csv_writing import write_csv
 from solverlearn.lab import families, hardness
-from solverlearn.lab.examples import write_csv
 from solverlearn.lab.parsing import parse_formula, truth_table
 
 TABLE = truth_table(parse_formula("(x1 | x2) & (x3 | x4)"))

@@ -31,12 +31,21 @@ def read_table(data: bytes, request: Request) -> Table:
 
         return read_workbook(data, request)
     text = decoded(data, options.encoding, request.notes)
-    name = options.input_format or ("csv" if options.delimiter else _recognised(text, options.skip))
-    return _READERS[name][1](text, request)
+    body = _blanked(text, options.skip)
+    name = options.input_format or ("csv" if options.delimiter else _recognised(body))
+    return _READERS[name][1](text if name == "csv" else body, request)  # A skipped line may name the delimiter.
 
 
-def _recognised(text: str, skip: int) -> str:
-    stripped = (line.strip() for line in islice(lines_of(text), min(skip, len(text)), None))
+def _blanked(text: str, lines: int) -> str:
+    """With its first lines empty, so that the others keep their numbers."""
+    if not lines:
+        return text
+    *skipped, rest = (text + "\n").split("\n", min(lines, len(text) + 1))
+    return "\n" * len(skipped) + rest
+
+
+def _recognised(text: str) -> str:
+    stripped = (line.strip() for line in lines_of(text))
     lines = list(islice((line for line in stripped if line and not line.startswith(("#", "%", "```"))), 40))
     for pattern, what in _NOT_TABLES.items():
         if re.match(pattern, "\n".join(line[:200] for line in lines), re.IGNORECASE):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -33,7 +32,7 @@ def is_bit_strings(lines: Sequence[str]) -> bool:
 def read_bit_strings(text: str, request: Request) -> Table:
     titles: list[str] = []
     lines: list[int] = []
-    examples = list(_examples(text, request.options.skip, titles, lines))
+    examples = list(_examples(text, titles, lines))
     if not examples:
         raise InputError("no line is an example such as '01101 +'")
     first_bits, first_label = examples[0]
@@ -56,8 +55,8 @@ def _example(line: str) -> re.Match[str] | None:
     return _SIGNED.fullmatch(line) or _WORDED.fullmatch(line)
 
 
-def _examples(text: str, skip: int, titles: list[str], lines: list[int]) -> Iterator[tuple[str, str]]:
-    for number, raw in islice(enumerate(lines_of(text), 1), min(skip, len(text)), None):
+def _examples(text: str, titles: list[str], lines: list[int]) -> Iterator[tuple[str, str]]:
+    for number, raw in enumerate(lines_of(text), 1):
         line = cleaned(raw)
         if not line or line.startswith(("#", "```")):
             continue
