@@ -7,6 +7,7 @@ from solverlearn.core.board import Caps
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.sample import Sample
+from solverlearn.core.tables import BitTable
 from solverlearn.engine.evidence import CLAUSAL, formula_of, table_of
 from solverlearn.engine.request import Request
 from solverlearn.solvers.sat import Sat
@@ -20,7 +21,7 @@ def certified(
         return certificate
     route = request.concept_class.reference_route(request.route.name)
     table = table_of(certificate, sample, route, caps, deadline)
-    sat = Sat(deadline, with_proof=True)
+    sat = Sat(deadline, with_proof=True, width=len(table.columns) if isinstance(table, BitTable) else 0)
     sat.add(formula_of(table, route, caps, certificate.evidence))
     while (satisfiable := sat.advance()) is None:
         limits.require(sat.proof_bytes, limits.PROOF_BYTES, "bytes in a proof")

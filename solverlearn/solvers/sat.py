@@ -1,4 +1,4 @@
-"""Incremental SAT on CaDiCaL, in slices short enough for a deadline to be kept."""
+"""Incremental SAT, in slices short enough for a deadline to be kept."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -9,19 +9,24 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.encoding.cnf import Clause, Model
 
 _BATCH = 5_000
+_WIDEST_FOR_CADICAL = 3_000
 
 
 class Sat:
     """CaDiCaL cannot be interrupted and holds the GIL, so it runs for a budget of conflicts at a time.
 
     The budget depends on the formula alone, never on the clock, so that a run can be repeated exactly.
+
+    It looks at its budget only after a propagation without a conflict, and a long clause can give a conflict for each
+    of its literals in a row. So Glucose, which lets go of the GIL, takes over where clauses have a great `width`.
     """
 
-    def __init__(self, deadline: Deadline, with_proof: bool = False) -> None:
-        from pysat.solvers import Cadical195
+    def __init__(self, deadline: Deadline, with_proof: bool = False, width: int = 0) -> None:
+        from pysat.solvers import Cadical195, Glucose3
 
-        self._solver = Cadical195(with_proof=with_proof)
+        self._solver = (Cadical195 if width <= _WIDEST_FOR_CADICAL else Glucose3)(with_proof=with_proof)
         self._deadline = deadline
+        self._width = width
         self.clauses = 0
         self.literals = 0
 
@@ -38,8 +43,9 @@ class Sat:
     def advance(self, assumptions: Sequence[int] = (), conflicts: int = 4_000) -> bool | None:
         """One slice: whether the formula is satisfiable, or None if that is still open."""
         self._deadline.check()
-        self._solver.conf_budget(min(conflicts, max(50, 500_000_000 // (self.literals + 1))))
-        answer: bool | None = self._solver.solve_limited(list(assumptions))
+        affordable = min(500_000_000 // (self.literals + 1), 2_000_000 // (self._width + 1))
+        self._solver.conf_budget(min(conflicts, max(50, affordable)))
+        answer: bool | None = self._solver.solve_limited(list(assumptions), expect_interrupt=True)
         return answer
 
     def satisfiable(self, assumptions: Sequence[int] = ()) -> bool:
