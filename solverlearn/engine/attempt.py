@@ -1,5 +1,7 @@
 """One route on one sample: the reduced table, and the questions put to it."""
 
+from dataclasses import replace
+
 from solverlearn.core.board import Board, Caps, Context, Goal
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Expression
@@ -39,7 +41,11 @@ class Attempt:
             solve_by_sat(route.problem, self.table, board, route.lazy)
 
     def refutation(self, board: Board) -> Certificate | None:
-        return None if board.refutation is None else self._reduction.lift_refutation(board.refutation())
+        if board.refutation is None:
+            return None
+        certificate = self._reduction.lift_refutation(board.refutation())
+        # A search's own word on minimality ignores a cap on the size, under which fewer rows may do.
+        return certificate if board.caps.size is None else replace(certificate, minimal=False)
 
     def _concept(self, hypothesis: Expression) -> Concept:
         return self.request.output_class.form(self._reduced.lift(hypothesis))
