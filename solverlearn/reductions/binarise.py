@@ -43,13 +43,14 @@ class Binarise(Reduction[Sample, BitTable]):
 class Sides(Reduction[Sample, BitTable]):
     """One variable for each side that a box could have. A side may as well touch a positive.
 
-    If no positive may fall outside, only the `tightest` sides matter.
+    If no positive may fall outside, only the `tightest` sides matter, unless a column allows only some cuts.
     """
 
     tightest: bool
 
     def apply(self, source: Sample, context: Context) -> Reduced[BitTable]:
-        touched = [self._levels(column, source) for column in source.frame.columns]
+        tightest = self.tightest and all(column.cuts is None for column in source.frame.columns)
+        touched = [_side_levels(column, source, tightest) for column in source.frame.columns]
         _require_room(sum(len(lows) + len(highs) + 2 for lows, highs in touched), len(source))
         sides: list[Literal] = []
         for column, (lows, highs) in zip(source.frame.columns, touched, strict=True):
@@ -59,19 +60,19 @@ class Sides(Reduction[Sample, BitTable]):
             if column.kind is Kind.NUMBER and len(column.levels):  # One side beyond all the rows makes an empty box.
                 sides.append(Literal(column.name, Op.GT, column.numbers[len(column.levels) - 1]))
             sides += [side for variable in indicators(column) for side in (variable, opposite(variable, column))]
-        if self.tightest:
+        if tightest:
             sides += _shutting_out(source, sides)
         return Reduced(_table(source, sides, "side of a box", context))
 
-    def _levels(self, column: Column, sample: Sample) -> tuple[list[int], list[int]]:
-        if column.kind is not Kind.NUMBER:
-            return [], []
-        levels = np.unique(column.codes[sample.labels & (column.codes != MISSING)])
-        if self.tightest:
-            return levels[:1].tolist(), levels[-1:].tolist()
-        if column.cuts is None:
-            return levels.tolist(), levels.tolist()
+
+def _side_levels(column: Column, sample: Sample, tightest: bool) -> tuple[list[int], list[int]]:
+    """Where the lower sides may stand, and where the upper ones."""
+    if column.kind is not Kind.NUMBER:
+        return [], []
+    if column.cuts is not None:
         return [0, *(column.cuts + 1).tolist()], column.cuts.tolist()
+    levels = np.unique(column.codes[sample.labels & (column.codes != MISSING)]).tolist()
+    return (levels[:1], levels[-1:]) if tightest else (levels, levels)
 
 
 def _shutting_out(sample: Sample, sides: Sequence[Literal]) -> list[Literal]:
