@@ -23,7 +23,6 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encoding.circuit import xor_gate
 from solverlearn.encoding.cnf import Clause, Encoding, Group, Model
 from solverlearn.encoding.counting import at_most
-from solverlearn.encoding.linear import weight_cap
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements
 
@@ -115,7 +114,7 @@ def guess_by_elimination(table: BitTable, board: Board) -> None:
         if board.closed:
             return
         rng.shuffle(columns)
-        chosen = [(0, table.everything), *columns[: weight_cap(board.caps) if board.caps.errors != 0 else None]]
+        chosen = [(0, table.everything), *columns[: board.caps.single_literals if board.caps.errors != 0 else None]]
         rows = table.everything
         if board.caps.errors != 0:
             rows = bits.of(rng.sample(range(table.count), min(table.count, len(chosen))))
@@ -130,7 +129,7 @@ class ParityEncoding(Encoding):
         super().__init__(table)
         self.choices = [self.variables.new("the parity is negated")]
         self.choices += [self.variables.new("the parity has", variable) for variable in table.variables]
-        self.fixed += at_most(((choice, 1) for choice in self.choices[1:]), weight_cap(caps), self.variables)
+        self.fixed += at_most(((choice, 1) for choice in self.choices[1:]), caps.single_literals, self.variables)
         self._sums: dict[tuple[int, int], int] = {}
 
     def group(self, row: int) -> Group:

@@ -49,6 +49,11 @@ class Caps:
         cap: int | None = getattr(self, goal)
         return cap
 
+    @property
+    def single_literals(self) -> int | None:
+        """The cap where each unit of size is one literal, as a weight is."""
+        return min((cap for cap in (self.size, self.literals) if cap is not None), default=None)
+
     def at(self, goal: Goal, cap: int | None) -> "Caps":
         return replace(self, **{goal.value: cap})
 

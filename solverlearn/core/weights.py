@@ -23,12 +23,15 @@ class Weights:
 
     @staticmethod
     def of(values: Sequence[Fraction]) -> "Weights":
-        """Non-negative weights, exact to a billionth of the largest. None is rounded to zero."""
+        """Non-negative weights: exact if they can be, or else to the ninth digit of the largest, but never to zero."""
         distinct = set(values) - {0}
         if not distinct:
             return Weights(np.zeros(len(values), np.int64))
         unit = Fraction(math.gcd(*(v.numerator for v in distinct)), math.lcm(*(v.denominator for v in distinct)))
-        unit = max(unit, max(distinct) / _LARGEST_UNITS)
+        finest = max(distinct) / _LARGEST_UNITS
+        if unit < finest:  # A power of ten, so that a short decimal is not rounded for the sake of a long one.
+            unit = Fraction(10) ** (len(str(finest.numerator)) - len(str(finest.denominator)))
+            unit *= 10 if unit < finest else 1
         units = {value: max(1, round(value / unit)) for value in distinct}
         return Weights(np.array([units.get(value, 0) for value in values], np.int64), unit)
 

@@ -19,10 +19,6 @@ def at_most_one(literals: Sequence[int], variables: Variables) -> list[Clause]:
     return clauses
 
 
-def exactly_one(literals: Sequence[int], variables: Variables) -> list[Clause]:
-    return [list(literals), *at_most_one(literals, variables)]
-
-
 def at_most(costs: Iterable[tuple[int, int]], cap: int | None, variables: Variables) -> Iterator[Clause]:
     """The weights of the true literals among (literal, weight) pairs add up to `cap` at most."""
     if cap is None:

@@ -91,14 +91,9 @@ class LinearEncoding:
         used = [variables.new() for _ in self.table.coordinates]
         wrong = [variables.new() for _ in range(self.table.count)]
         yield from ([*(used[j] for j in c.coordinates), *(wrong[row] for row in c.rows)] for c in conflicts)
-        yield from at_most(((variable, 1) for variable in used), weight_cap(caps), variables)
+        yield from at_most(((variable, 1) for variable in used), caps.single_literals, variables)
         weights = self.table.sample.weights.array(self.table.count).tolist()
         yield from at_most(zip(wrong, weights, strict=True), caps.errors, variables)
-
-
-def weight_cap(caps: Caps) -> int | None:
-    """Each non-zero weight is one unit of size and one literal."""
-    return min((cap for cap in (caps.size, caps.literals) if cap is not None), default=None)
 
 
 def integers(numbers: Sequence[Fraction]) -> list[int]:

@@ -16,9 +16,9 @@ from solverlearn.core.board import Board, Candidate, Caps, Goal
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.phrases import counted
 from solverlearn.core.tables import PointTable
-from solverlearn.encoding.linear import FIXED, Conflict, LinearEncoding, weight_cap
+from solverlearn.encoding.linear import FIXED, Conflict, LinearEncoding
 from solverlearn.solvers.fitting import approximate_separators
-from solverlearn.solvers.hitting import HittingSet
+from solverlearn.solvers.hitting import Hit, HittingSet
 from solverlearn.solvers.separation import Separator
 
 _FIRST_CONFLICTS = 4
@@ -51,7 +51,7 @@ class ConflictSearch:
         self._conflicts: list[Conflict] = []
         self._rng = random.Random(board.context.seed)
         self._weights = board.sample.weights.array(len(board.sample))
-        self._sparse = weight_cap(caps) is not None or board.goal in (Goal.SIZE, Goal.LITERALS)
+        self._sparse = caps.single_literals is not None or board.goal in (Goal.SIZE, Goal.LITERALS)
         self.avoided: list[list[int]] = []
         """Sets of coordinates that must not all be used."""
 
@@ -89,20 +89,43 @@ class ConflictSearch:
         element = {row: dimension + i for i, row in enumerate(rows)}
         sizes = [1] * dimension + [0] * len(rows)
         errors = [0] * dimension + self._weights[rows].tolist()
+        if (most := self._most_errors()) is not None:  # A row that is too heavy to drop need not strain the floats.
+            errors = [min(weight, most + 1) for weight in errors]
         milp = HittingSet(
             errors if self._board.goal is Goal.ERRORS or not self._sparse else sizes, self._board.deadline
         )
-        milp.limit(sizes, weight_cap(caps))
+        milp.limit(sizes, caps.single_literals)
         milp.limit(errors, caps.errors)
         for coordinates in self.avoided:
             milp.limit([j in coordinates for j in range(len(sizes))], len(coordinates) - 1)
         for conflict in self._conflicts:
             milp.require_one_of([*conflict.coordinates, *(element[row] for row in conflict.rows if row in element)])
-        hit = milp.solve()
+        hit = self._solved_exactly(milp, errors)
         if hit.chosen is None:
             return hit.lower, None
         used = [j for j in hit.chosen if j < dimension] if self._sparse else list(range(dimension))
         return hit.lower, (used, {rows[j - dimension] for j in hit.chosen if j >= dimension})
+
+    def _best_to_beat(self) -> Candidate | None:
+        return self._board.best if self._board.goal is Goal.ERRORS else None
+
+    def _most_errors(self) -> int | None:
+        best = self._best_to_beat()
+        return self._caps.errors if best is None else best.errors - 1
+
+    def _solved_exactly(self, milp: HittingSet, errors: Sequence[int]) -> Hit:
+        """Among large weights, floats blur a cap or a bound. So bar each pick whose exact errors are no use."""
+        best, most = self._best_to_beat(), self._most_errors()
+        while True:
+            hit = milp.solve()
+            if best is not None and (hit.lower is None or hit.lower >= best.errors):
+                return Hit(None, best.errors)
+            dropped = {j for j in hit.chosen or () if errors[j]}
+            if hit.chosen is None or most is None or sum(errors[j] for j in dropped) <= most:
+                return hit
+            if self._board.deadline.passed:
+                return Hit(None, hit.lower)
+            milp.limit([j in dropped for j in range(len(errors))], len(dropped) - 1)
 
     def _repair(self, used: list[int], dropped: set[int]) -> Candidate | None:
         """Resolve one conflict after another until the rest separates. Each is a new constraint for the MILP."""
@@ -160,7 +183,7 @@ def _guess(separator: Separator, board: Board) -> None:
         nothing = separator.rounded(np.zeros(encoding.dimension), encoding.signs == sign)
         if nothing is not None:
             board.offer(encoding.decode(nothing))
-    fits = approximate_separators(separator.scaled, encoding.signs, weights, weight_cap(board.caps), board.context)
+    fits = approximate_separators(separator.scaled, encoding.signs, weights, board.caps.single_literals, board.context)
     for direction, right in fits:
         z: list[Fraction] | None = separator.rounded(separator.unscaled(direction, range(len(direction))), right)
         if z is not None:

@@ -1,4 +1,4 @@
-"""Cheapest hitting sets as a 0/1 integer programme. It has no big-M: all its numbers are small integers."""
+"""Cheapest hitting sets as a 0/1 integer programme. It has no big-M: its numbers are the whole costs given."""
 
 import math
 from collections.abc import Sequence
@@ -29,6 +29,8 @@ class HittingSet:
         self._highs.changeColsCost(count, everything, np.array(costs, np.float64))
         self._highs.changeColsIntegrality(count, everything, np.ones(count, np.uint8))
         self._impossible = False
+        self._tolerance = 1e-6 * max(1, max(costs, default=1))
+        """HiGHS cannot tell apart costs that differ by less, so the bound that is claimed stays this far below."""
 
     def require_one_of(self, elements: Sequence[int]) -> None:
         self._impossible |= not len(elements)
@@ -51,4 +53,5 @@ class HittingSet:
         feasible = info.primal_solution_status == 2
         chosen = np.flatnonzero(np.array(self._highs.getSolution().col_value) > 0.5).tolist() if feasible else None
         bound = info.mip_dual_bound
-        return Hit(chosen, max(0, math.ceil(bound - 1e-6 - 1e-9 * abs(bound))) if math.isfinite(bound) else 0)
+        lower = math.ceil(bound - self._tolerance - 1e-9 * abs(bound)) if math.isfinite(bound) else 0
+        return Hit(chosen, max(0, lower))

@@ -1,11 +1,14 @@
 """Halfspaces and balls are decided on the decimals as written, where floats and HiGHS's tolerances fail."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
 import solverlearn as sl
+from tests import oracle
 from tests.commands import write_table
-from tests.support import verdicts
+from tests.support import sample_of, verdicts
 
 TINY, HUGE = "1e-290", "1e290"
 CASES = {
@@ -45,3 +48,23 @@ def test_a_thin_margin_in_many_dimensions():
     points[:, -1] = labels - points[:, :-1].sum(axis=1)
     sample = sl.Sample(points, labels)
     assert sl.learn(sample, sl.Halfspace()).concept.predict(sample).tolist() == labels.astype(bool).tolist()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_weights_that_differ_by_a_billionth_are_told_apart(seed):
+    rng = np.random.default_rng(seed)
+    weights = (10**9 - rng.integers(4, size=7)).tolist()
+    tiny = oracle.Tiny((tuple(range(2, 9)),), (0, 1, 0, 1, 0, 1, seed % 2), tuple(weights))
+    (fewest,) = oracle.best(tiny, oracle.concepts(tiny, "halfspace", None), ("errors",), None)
+    sample = sample_of(tiny)
+    found = sl.learn(sample, sl.Halfspace(), minimize="errors", time_limit=20)
+    assert (found.errors, found.optimal) == (fewest, True)
+    assert isinstance(sl.learn(sample, sl.Halfspace(), max_errors=fewest, time_limit=20), sl.Found)
+    assert isinstance(sl.learn(sample, sl.Halfspace(), max_errors=fewest - 1, time_limit=20), sl.Refuted)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_short_weight_stays_exact_beside_one_that_must_be_rounded(seed):
+    weights = [0.1, 0.5 + np.random.default_rng(seed).random()]
+    found = sl.learn(sl.Sample([[0], [0]], [0, 1], weights=weights), sl.Conjunction(), max_errors="0.1")
+    assert found.errors == Fraction(1, 10)

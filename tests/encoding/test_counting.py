@@ -25,9 +25,8 @@ def models(count, encode):
 
 
 @pytest.mark.parametrize("count", range(9))
-def test_at_most_one_and_exactly_one(count):
+def test_at_most_one(count):
     single = {tuple(int(i == j) for j in range(count)) for i in range(count)}
-    assert models(count, counting.exactly_one) == single
     assert models(count, counting.at_most_one) == single | {(0,) * count}
 
 
