@@ -1,5 +1,6 @@
 """Balls: |x - c|^2 <= r^2."""
 
+from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, Self
@@ -49,9 +50,9 @@ class Ball(ConceptClass):
         return CentreAndRadius(Sphere(tuple((name, Fraction(0)) for name in bed.names), Fraction(1)))
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
-        space = {coordinate for column in frame.columns for coordinate in coordinates_of(column)}
+        space = Counter(coordinate for column in frame.columns for coordinate in coordinates_of(column))
         real = isinstance(concept, CentreAndRadius) and concept.expression.radius_squared >= 0
-        return real and set(atoms(concept.expression)) == space
+        return real and Counter(atoms(concept.expression)) == space
 
     def routes(self) -> tuple[Route, ...]:
         return (Route("reduction", Embed().then(LiftToParaboloid()), SEPARATION),)

@@ -1,13 +1,18 @@
 """The rows that could occur: one category a column, and thresholds in order."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from solverlearn.core.column import Column, Kind
+import numpy as np
+
+from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.expression import Literal, Op
-from solverlearn.core.numbers import number_text, shortest_between
+from solverlearn.core.numbers import exact_sum, number_text, parse_decimal, shortest_between
 from solverlearn.core.sample import Frame
+
+Cells = Mapping[str, str | None]
+"""One row as text, by column; None is missing."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,8 @@ class Regions:
             return number_text(self._thresholds[region // 2])
         seen = column.numbers
         fences = [seen[0], seen[len(seen) - 1], *self._thresholds] if len(seen) else [Decimal(0)]
-        low, high = [min(fences) - 2, *self._thresholds, max(fences) + 2][region // 2 : region // 2 + 2]
+        ends = [exact_sum(min(fences), -2), *self._thresholds, exact_sum(max(fences), 2)]
+        low, high = ends[region // 2 : region // 2 + 2]
         above = seen.count_below(low, inclusive=True)
         return number_text(seen[above] if above < len(seen) and seen[above] < high else shortest_between(low, high))
 
@@ -76,3 +82,21 @@ def regions_of(frame: Frame, literals: Iterable[Literal]) -> dict[str, Regions]:
     for literal in literals:
         by_feature.setdefault(literal.feature, []).append(literal)
     return {name: Regions(frame.column(name), tests) for name, tests in by_feature.items()}
+
+
+def possible_row(cells: Cells, frame: Frame) -> Frame | None:
+    """A frame of this one row; None unless it gives each of the frame's columns a cell that could occur there."""
+    if cells.keys() != {column.name for column in frame.columns}:
+        return None
+    columns = tuple(filter(None, (_one_cell(column, cells[column.name]) for column in frame.columns)))
+    return Frame(columns, 1) if len(columns) == len(cells) else None
+
+
+def _one_cell(column: Column, text: str | None) -> Column | None:
+    if text is None:
+        return replace(column, codes=np.array([MISSING])) if column.may_be_missing else None
+    if column.kind is Kind.NUMBER:
+        number = parse_decimal(text)
+        return None if number is None else Column.of_decimals(column.name, [number], np.array([0]))
+    levels = column.levels if isinstance(column.levels, tuple) else ("0", "1")
+    return replace(column, codes=np.array([levels.index(text)])) if text in levels else None

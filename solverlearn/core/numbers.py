@@ -58,6 +58,11 @@ class Numbers:
         return (bisect_right if inclusive else bisect_left)(self, Decimal(value), low, high)
 
 
+def exact_sum(number: Decimal, step: int) -> Decimal:
+    """Plain addition rounds to 28 digits."""
+    return _EXACT.add(number, step)
+
+
 def shortest_between(low: Decimal, high: Decimal) -> Decimal:
     """The decimal with the fewest digits strictly between the two; of those, the nearest to the middle."""
     if low < 0 < high:

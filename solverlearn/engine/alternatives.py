@@ -1,22 +1,17 @@
-"""Other concepts of the same size, and a row that would tell two of them apart."""
+"""Other concepts of the same size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from solverlearn.core.board import Candidate, Caps
 from solverlearn.core.concept import Concept
-from solverlearn.core.deadline import Deadline
-from solverlearn.core.domain import Regions
-from solverlearn.core.expression import Literal, Xor, atoms
+from solverlearn.core.expression import atoms
 from solverlearn.core.outcome import Alternatives
-from solverlearn.core.sample import Frame
 from solverlearn.core.tables import PointTable
-from solverlearn.encoding.circuit import Circuit
 from solverlearn.encoding.linear import LinearEncoding
 from solverlearn.engine.attempt import Attempt
 from solverlearn.engine.by_lp import ConflictSearch
 from solverlearn.engine.by_sat import Question
-from solverlearn.engine.crossing import point_between
-from solverlearn.solvers.sat import Sat
+from solverlearn.engine.disagreement import disagreement
 from solverlearn.solvers.separation import Separator
 
 
@@ -34,7 +29,7 @@ def growing_alternatives(attempt: Attempt, first: Concept, caps: Caps, wanted: i
             return
         seen.add(concept.identity())
         others.append(concept)
-        row = row or _disagreement((first, concept), sample.frame, deadline)
+        row = row or disagreement(first, concept, sample.frame, deadline)
         yield Alternatives(tuple(others), False, row)
     yield Alternatives(tuple(others), True, row)
 
@@ -51,20 +46,3 @@ def _candidates(attempt: Attempt, caps: Caps) -> Iterator[Candidate]:
         while candidate := question.answer():
             yield candidate
             question.sat.add(question.encoding.exclude(question.model))
-
-
-def _disagreement(pair: Sequence[Concept], frame: Frame, deadline: Deadline) -> dict[str, str | None] | None:
-    """A possible row on which two concepts differ; None if they are the same function."""
-    either = Xor(tuple(concept.expression for concept in pair))
-    cells = point_between(either, frame)
-    if cells is None:
-        circuit = Circuit(frame, {atom for atom in atoms(either) if isinstance(atom, Literal)})
-        differ = circuit.wire(either)
-        sat = Sat(deadline)
-        sat.add(circuit.take_clauses())
-        if not sat.satisfiable([differ]):
-            return None
-        cells = circuit.row(sat.model())
-    if not cells:
-        return None
-    return {c.name: cells[c.name] if c.name in cells else Regions(c, ()).example(0) for c in frame.columns}

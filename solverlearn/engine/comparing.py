@@ -7,10 +7,10 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import all_kinds, class_named, needs_k, takes_k
 from solverlearn.core import bits
 from solverlearn.core.errors import InputError
-from solverlearn.core.outcome import Found, Outcome, Run, Unknown
+from solverlearn.core.outcome import Found, Outcome, Unknown
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learning import learn
-from solverlearn.engine.request import ErrorCap, Goals, request_for, require_seconds, require_whole
+from solverlearn.engine.request import ErrorCap, Goals, request_for, require_seconds, require_whole, run_of
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
 
 _LADDER_K = 2
@@ -63,8 +63,8 @@ def compare(
     """
     rules = Rules(minimize, max_errors, time_limit, seed)
     rules.check(sample)
-    chosen = [classes] if isinstance(classes, ConceptClass) else classes
-    for concept_class in (chosen := None if chosen is None else list(chosen)) or ():
+    chosen = None if classes is None else [classes] if isinstance(classes, ConceptClass) else list(classes)
+    for concept_class in chosen or ():
         request_for(sample, concept_class)
     if test is not None and not (isinstance(test, Sample) and set(sample.names) <= set(test.names)):
         raise InputError("test must be a Sample with the same features as the first")
@@ -97,10 +97,7 @@ def enter(sample: Sample, test: Sample | None, concept_class: ConceptClass, meth
 
 
 def refusal(sample: Sample, concept_class: ConceptClass, method: str, reason: str) -> Entry:
-    kinds = {column.name: column.kind.value for column in sample.frame.columns}
-    counts = len(sample), sample.positives.bit_count()
-    run = Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, sample.reading)
-    return Entry(Unknown(reason, run=run), refused=True)
+    return Entry(Unknown(reason, run=run_of(sample, concept_class, method)), refused=True)
 
 
 def _test_error(found: Found, test: Sample) -> ErrorRate:

@@ -14,7 +14,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
 from solverlearn.engine.attempt import Attempt, refute
 from solverlearn.engine.certifying import certified
-from solverlearn.engine.request import Request
+from solverlearn.engine.request import Request, run_of
 from solverlearn.engine.witness import among, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts
 
@@ -135,7 +135,7 @@ class Job:
             witness = among(confirmed, witness.rows)
         self._witness = witness
         budget = min(max(_LEAST_SHRINKING_SECONDS, context.deadline.elapsed), context.deadline.remaining / 2)
-        with suppress(OutOfTime):
+        with suppress(OutOfTime, LimitError):
             for smaller in smaller_witnesses(witness, sample, request, context.aside(budget)):
                 witness = self._witness = smaller
         if self._extras.certify:
@@ -183,20 +183,13 @@ class Job:
 
     def _run(self) -> Run:
         sample, request, context = self._sample, self._request, self._context
-        return Run(
-            request.concept_class.name,
-            request.concept_class.parameter,
-            request.route.name,
-            sample.target,
-            len(sample),
-            sample.positives.bit_count(),
-            {column.name: column.kind.value for column in sample.frame.columns},
-            sample.reading,
-            request.max_errors,
-            request.max_size,
-            self._max_cuts,
-            context.deadline.elapsed,
-            dict(context.problem_size),
-            tuple(context.history),
-            tuple(context.steps),
+        return replace(
+            run_of(sample, request.concept_class, request.route.name),
+            max_errors=request.max_errors,
+            max_size=request.max_size,
+            max_cuts=self._max_cuts,
+            seconds=context.deadline.elapsed,
+            problem_size=dict(context.problem_size),
+            history=tuple(context.history),
+            steps=tuple(context.steps),
         )

@@ -12,7 +12,7 @@ from solverlearn.core.board import Caps, Goal
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.numbers import parse_fraction
-from solverlearn.core.outcome import Amount, Guarantee
+from solverlearn.core.outcome import Amount, Guarantee, Run
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
 from solverlearn.pac.guarantee import guarantee_for
@@ -37,6 +37,16 @@ class Request:
         sizes = [size for size in (self.max_size, self.output_class.size_limit) if size is not None]
         errors = None if self.max_errors is None else math.floor(self.max_errors / sample.weights.unit)
         return Caps(size=min(sizes, default=None), errors=errors)
+
+    def fault(self) -> str | None:
+        """Why this cannot be asked, if it cannot."""
+        concept_class, route = self.concept_class, self.route
+        if not route.exact and (self.goals or self.max_errors != 0 or self.max_size is not None):
+            exact = listed(other.name for other in concept_class.routes() if other.exact)
+            return f"method {route.name} cannot minimise, cap the size or allow errors; {exact} can"
+        if not concept_class.has_size and (self.max_size is not None or set(self.goals) - {Goal.ERRORS}):
+            return f"a {concept_class.title} has no size or literals to minimise, cap or list solutions by"
+        return None
 
     def guarantee(self, concept: Concept, sample: Sample, wrong_rows: int) -> Guarantee:
         """What a concept that was learned by this request promises for new rows."""
@@ -69,12 +79,17 @@ def request_for(
         errors: Amount | None = _error_cap(max_errors, sample)
     else:
         errors = None if goals[:1] == (Goal.ERRORS,) else 0
-    if not route.exact and (goals or errors != 0 or max_size is not None):
-        exact = listed(other.name for other in concept_class.routes() if other.exact)
-        raise InputError(f"method {route.name} cannot minimise, cap the size or allow errors; {exact} can")
-    if not concept_class.has_size and (max_size is not None or set(goals) - {Goal.ERRORS}):
-        raise InputError(f"a {concept_class.title} has no size or literals to minimise, cap or list solutions by")
-    return Request(concept_class, route, goals, errors, max_size)
+    request = Request(concept_class, route, goals, errors, max_size)
+    if fault := request.fault():
+        raise InputError(fault)
+    return request
+
+
+def run_of(sample: Sample, concept_class: ConceptClass, method: str) -> Run:
+    """The record of a run with no caps, before any search."""
+    kinds = {column.name: column.kind.value for column in sample.frame.columns}
+    counts = len(sample), sample.positives.bit_count()
+    return Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, sample.reading)
 
 
 def require_whole(flag: str, value: object, least: int) -> None:

@@ -5,18 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import class_named
 from solverlearn.core import bits
 from solverlearn.core.board import Caps, Goal
 from solverlearn.core.concept import Concept
+from solverlearn.core.domain import possible_row
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import Literal, atoms
 from solverlearn.core.outcome import Amount, Certificate, Found, Outcome, Refuted
 from solverlearn.core.phrases import counted, listed, percent
-from solverlearn.core.sample import Sample
+from solverlearn.core.sample import Frame, Sample
 from solverlearn.engine.evidence import holds
 from solverlearn.engine.request import Request
 from solverlearn.formats import result
 from solverlearn.formats.result_reading import Json, results_in
-from solverlearn.reductions.literals import with_fewer_cuts
+from solverlearn.reductions.literals import suits, with_fewer_cuts
 
 _RESTATED = ("class", "k", "method", "status", "formula", "size", "literals", "optimal")
 _ROUNDING = 1e-9
@@ -45,12 +49,13 @@ def verify(outcome: Outcome, sample: Sample) -> tuple[Claim, ...]:
     same = shape == (run.examples, run.positives, set(run.columns))
     data = f"{counted(run.examples, 'row')}, {run.positives:,} positive, and {counted(len(run.columns), 'feature')}"
     claims = [_claim(f"the data has {data}, by the same names", same)]
-    if not request.route.exact and (goals or run.max_errors != 0 or run.max_size is not None):
-        # Its evidence may be about a larger class, in which sizes mean something else.
-        claims.append(_claim(f"method {run.method} can minimise, cap the size or allow errors", False))
+    if fault := request.fault():
+        # Its evidence may be about another class, in which sizes mean something else.
+        claims.append(_claim(f"this can be asked ({fault})", False))
     elif set(run.columns) <= set(sample.names):
         if isinstance(outcome, Found):
             claims += _concept_claims(outcome, sample, request)
+            claims += _alternative_claims(outcome, sample, request)
             claims += _bound_claims(outcome, sample, request)
             claims += _guarantee_claims(outcome, sample, request)
         elif isinstance(outcome, Refuted):
@@ -92,36 +97,52 @@ def _measures(concept: Concept, sample: Sample) -> dict[str, Amount]:
     return {Goal.SIZE: concept.size, Goal.LITERALS: concept.literals, Goal.ERRORS: errors}
 
 
+def _home(found: Found, request: Request) -> ConceptClass:
+    return request.concept_class if found.proper else request.output_class
+
+
+def _belongs(concept: Concept, home: ConceptClass, frame: Frame) -> bool:
+    literals = {atom for atom in atoms(concept.expression) if isinstance(atom, Literal)}
+    return all(suits(x, frame.column(x.feature)) for x in literals) and home.contains(concept, frame)
+
+
+def _within_caps(measured: dict[str, Amount], request: Request) -> bool:
+    caps = ((measured[Goal.SIZE], request.max_size), (measured[Goal.ERRORS], request.max_errors))
+    return all(cap is None or value <= cap for value, cap in caps)
+
+
 def _concept_claims(found: Found, sample: Sample, request: Request) -> Iterator[Claim]:
-    home = request.concept_class if found.proper else request.output_class
-
-    def allowed(concept: Concept) -> bool:
-        measured = _measures(concept, sample)
-        caps = ((measured[Goal.SIZE], request.max_size), (measured[Goal.ERRORS], request.max_errors))
-        return all(cap is None or value <= cap for value, cap in caps)
-
-    measured = _measures(found.concept, sample)
+    home, measured = _home(found, request), _measures(found.concept, sample)
     wrong = tuple(sample.rows[bits.members(found.concept.mistakes(sample))].tolist())
     title = found.found_in or home.title
-    yield _claim(f"the concept is a {title}", title == home.title and home.contains(found.concept, sample.frame))
-    right = (measured[Goal.ERRORS], wrong) == (found.errors, found.misclassified) and allowed(found.concept)
+    yield _claim(f"the concept is a {title}", title == home.title and _belongs(found.concept, home, sample.frame))
+    right = (measured[Goal.ERRORS], wrong) == (found.errors, found.misclassified) and _within_caps(measured, request)
     yield _claim(f"it makes {counted(found.errors, 'error')}" + ", on the rows listed" * bool(found.errors), right)
     for goal in found.objectives:
         if goal.name != Goal.ERRORS or goal.value != found.errors:
             yield _claim(f"it has {_quantity(goal.name, goal.value, found)}", measured[goal.name] == goal.value)
-    if found.alternatives and found.alternatives.concepts:
-        others = found.alternatives.concepts
-        distinct = len({concept.identity() for concept in (found.concept, *others)}) == len(others) + 1
-        as_good = all(
-            home.contains(other, sample.frame)
-            and allowed(other)
-            and all(_measures(other, sample)[goal.name] <= goal.value for goal in found.objectives)
-            for other in others
-        )
-        yield _claim(
-            f"{counted(len(others), 'other concept')} listed, each different and as good", distinct and as_good
-        )
-    if found.alternatives and found.alternatives.complete:
+
+
+def _alternative_claims(found: Found, sample: Sample, request: Request) -> Iterator[Claim]:
+    if found.alternatives is None:
+        return
+
+    def as_good(other: Concept) -> bool:
+        measured = _measures(other, sample)
+        no_worse = all(measured[goal.name] <= goal.value for goal in found.objectives)
+        return no_worse and _within_caps(measured, request) and _belongs(other, _home(found, request), sample.frame)
+
+    others = found.alternatives.concepts
+    concepts = (found.concept, *others)
+    if others:
+        distinct = len({concept.identity() for concept in concepts}) == len(concepts)
+        statement = f"{counted(len(others), 'other concept')} listed, each different and as good"
+        yield _claim(statement, distinct and all(map(as_good, others)))
+    if cells := found.alternatives.disagreement:
+        row = possible_row(cells, sample.frame)
+        answers = set() if row is None else {evaluate(concept.expression, row) for concept in concepts}
+        yield _claim("the row given is a possible one, and two of the concepts disagree on it", len(answers) == 2)
+    if found.alternatives.complete:
         yield Claim("there is no further concept as good", Verdict.NOT_CERTIFIED)
 
 

@@ -34,6 +34,13 @@ def is_variable(literal: Literal, frame: Frame) -> bool:
     return literal.op is Op.GT or literal in indicators(frame.column(literal.feature))
 
 
+def suits(literal: Literal, column: Column) -> bool:
+    """Whether the test is of a sort that the column offers: numbers have no `==`, and categories no order."""
+    if literal.value is None:
+        return column.may_be_missing or not len(column.levels)
+    return (literal.op in (Op.EQ, Op.NE)) != (column.kind is Kind.NUMBER)
+
+
 def opposite(variable: Literal, column: Column) -> Literal:
     """The variable's complement, except that a missing number is on neither side of a threshold."""
     if variable.op is Op.EQ and is_two_valued(column):

@@ -1,12 +1,16 @@
 """`verify` accepts true results and refuses altered ones."""
 
 import json
+from dataclasses import replace
 from itertools import product
 
 import pytest
 
+import solverlearn as sl
+from solverlearn.core.expression import Literal, Op
+from solverlearn.core.outcome import Certificate
 from tests.commands import call, call_after, write_table
-from tests.support import random_bits
+from tests.support import random_bits, verdicts
 
 CUBE = list(product((0, 1), repeat=3))
 XOR = CUBE, [a ^ b for a, b, _ in CUBE]
@@ -193,3 +197,36 @@ def test_no_solver_is_involved(tmp_path, kind):
     barred = "import sys; sys.modules.update(dict.fromkeys(['pysat', 'pysolvers', 'pulp', 'highspy', 'numba']))"
     ended = call_after(barred, "verify", saved.path, saved.data)
     assert (ended.code, ended.out.splitlines()[-1]) == (0, "Every claim holds.")
+
+
+@pytest.mark.parametrize(
+    "cells", [{"x1": "1", "x2": "1"}, {"x1": "0", "x2": "2"}, {"x1": None, "x2": "1"}, {"x1": "0"}]
+)
+def test_the_row_of_disagreement_must_be_possible_and_tell_two_apart(tmp_path, cells):
+    saved = Saved(tmp_path, ([(0, 0), (1, 1)], [0, 1]), "--solutions 2")
+    assert "checked        the row given is a possible one" in saved.verify().out
+    saved.result["disagreement"] = cells
+    assert "false          the row given" in saved.verify().out
+
+
+def test_a_test_that_its_column_does_not_offer_is_outside_the_class():
+    sample = sl.Sample([[2], [3], [4]], [0, 1, 0])
+    found = sl.learn(sample, sl.Conjunction())
+    forged = replace(found, concept=type(found.concept).of([(Literal("x1", Op.EQ, "3"),)]), guarantee=None)
+    claims = {claim.statement: claim.verdict for claim in sl.verify(forged, sample)}
+    assert (claims["the concept is a conjunction"], claims["it makes 0 errors"]) == ("false", "checked")
+
+
+def test_a_coordinate_counted_twice_makes_no_ball():
+    sample = sl.Sample([[2], [3], [4]], [0, 1, 0])
+    ball = sl.learn(sample, sl.Ball()).concept
+    stretched = replace(ball, expression=replace(ball.expression, centre=ball.expression.centre * 2))
+    assert [sl.Ball().contains(concept, sample.frame) for concept in (ball, stretched)] == [True, False]
+
+
+def test_a_cap_on_the_weights_of_a_lifted_ball_refutes_no_ball():
+    sample = sl.Sample([[2], [3], [4]], [0, 1, 0])
+    found = sl.learn(sample, sl.Ball())
+    conflicts = [[[-1, "1"]], [[0, "1"], [1, "1"], [-1, "5"]]]
+    certificate = Certificate((1, 2, 3), "", "clausal", {"conflicts": conflicts, "proof": []})
+    assert "false" in verdicts(sl.Refuted(certificate, run=replace(found.run, max_size=1)), sample)

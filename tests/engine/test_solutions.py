@@ -65,3 +65,10 @@ def test_the_disagreement_is_a_possible_row_that_separates_two_concepts(concept_
     extended = sl.Sample(asked, [1, 0, 0, 0], names=sample.names)
     assert {bool(concept.predict(extended)[-1]) for concept in listed(found)} == {True, False}
     assert "false" not in verdicts(found, sample)
+
+
+def test_a_disagreement_may_lie_beyond_numbers_of_many_digits():
+    sample = sl.Sample([[1e40, 2e40], [3e40, 4e40], [5e40, 6e40]], [0, 0, 1])
+    found = sl.learn(sample, sl.Rectangle(), solutions=2, certify=True)
+    assert found.alternatives.disagreement
+    assert "false" not in verdicts(found, sample)
