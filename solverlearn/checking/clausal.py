@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
+from operator import neg
 
 
 def refutes(clauses: Iterable[list[int]], proof: Iterable[str]) -> bool:
@@ -31,16 +33,19 @@ class _Database:
     def __init__(self) -> None:
         self.contradictory = False
         self._true: set[int] = set()
+        self._false: set[int] = set()
+        """The negations of `_true`, kept so that the inner loop need not negate."""
         self._trail: list[int] = []
+        self._shared: dict[int, int] = {}
+        """One object for each literal, so that scanning a clause stays in the cache."""
         self._implied: dict[int, list[int]] = defaultdict(list)
         self._watching: dict[int, list[list[int]]] = defaultdict(list)
         self._stored: dict[frozenset[int], list[list[int]]] = defaultdict(list)
 
     def add(self, literals: list[int]) -> None:
-        true = self._true
-        if self.contradictory or not true.isdisjoint(literals):
+        if self.contradictory or not self._true.isdisjoint(literals):
             return
-        clause = [literal for literal in dict.fromkeys(literals) if -literal not in true]
+        clause = [self._shared.setdefault(x, x) for x in dict.fromkeys(literals) if x not in self._false]
         if len(clause) < 2:
             self.contradictory = not clause or self._conflicts(clause)
         elif len(clause) == 2:
@@ -48,8 +53,8 @@ class _Database:
             self._implied[-clause[1]].append(clause[0])
         else:
             self._stored[frozenset(literals)].append(clause)
-            self._watching[-clause[0]].append(clause)
-            self._watching[-clause[1]].append(clause)
+            self._watching[clause[0]].append(clause)
+            self._watching[clause[1]].append(clause)
 
     def delete(self, literals: list[int]) -> None:
         # Deleting only saves time: every lemma is implied, so whatever was derived from one stays true.
@@ -60,41 +65,43 @@ class _Database:
         settled = len(self._trail)
         implied = self._conflicts([-literal for literal in literals])
         self._true.difference_update(self._trail[settled:])
+        self._false.difference_update(map(neg, self._trail[settled:]))
         del self._trail[settled:]
         return implied
 
     def _conflicts(self, assumed: list[int]) -> bool:
         """Make these literals true and propagate."""
-        true, trail, watching = self._true, self._trail, self._watching
-        position = len(trail)
-        forced = assumed
+        true, false, trail, watching, implied = self._true, self._false, self._trail, self._watching, self._implied
+        position, is_false = len(trail), false.__contains__
+        forced = list(assumed)
         while True:
             for literal in forced:
                 if literal not in true:
-                    if -literal in true:
+                    if literal in false:
                         return True
                     true.add(literal)
+                    false.add(-literal)
                     trail.append(literal)
+                    forced += implied[literal]  # Binary clauses go first, as they cost the least.
             if position == len(trail):
                 return False
-            cause = trail[position]
+            lost = -trail[position]
             position += 1
-            forced = list(self._implied[cause])
-            staying = []
-            for clause in watching[cause]:
+            forced, staying = [], []
+            for clause in watching[lost]:
                 if not clause:
                     continue
-                other = clause[1] if clause[0] == -cause else clause[0]
+                other = clause[1] if clause[0] == lost else clause[0]
                 if other in true:
                     staying.append(clause)
                     continue
-                for index in range(2, len(clause)):
-                    spare = clause[index]
-                    if -spare not in true:
-                        clause[0], clause[1], clause[index] = other, spare, -cause
-                        watching[-spare].append(clause)
+                for spare in filterfalse(is_false, clause):
+                    if spare != other:
+                        clause[clause.index(spare)] = lost
+                        clause[0], clause[1] = other, spare
+                        watching[spare].append(clause)
                         break
                 else:
                     staying.append(clause)
                     forced.append(other)
-            watching[cause] = staying
+            watching[lost] = staying
