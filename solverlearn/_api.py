@@ -17,6 +17,7 @@ from solverlearn.engine.comparing import compare
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 from solverlearn.engine.verifying import verify
+from solverlearn.formats.exports import export
 from solverlearn.formats.reading import read, read_all
 from solverlearn.formats.result import save
 from solverlearn.formats.result_reading import load, load_all
@@ -52,6 +53,7 @@ __all__ = [
     "Sample",
     "Unknown",
     "compare",
+    "export",
     "frontier",
     "learn",
     "load",

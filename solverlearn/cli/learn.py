@@ -160,6 +160,8 @@ def _export(outcomes: Sequence["Outcome"], form: "Language") -> None:
     try:
         if len(found) == len(outcomes):
             write_data(text := export(found, form) + "\n")
+            if form == "sql":
+                notify("The query reads a table `data`, with numbers stored as bare numbers and missing cells as NULL.")
     finally:
         if text is None:  # What a long search found is not lost for want of an export.
             for each in found:

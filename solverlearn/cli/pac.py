@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 _ASSUMPTION = "It assumes that all examples are independent draws from one distribution"
 
 
+def _share(text: str) -> float:
+    try:
+        return float(str(text).removesuffix("%")) / (100 if str(text).endswith("%") else 1)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a share such as 0.05 or 5%") from None
+
+
 def pac(
     class_name: Annotated[
         str | None, typer.Option("--class", metavar="CLASS", help="`solverlearn classes` lists them.")
@@ -26,8 +33,8 @@ def pac(
     method: Annotated[
         str | None, typer.Option("--method", metavar="METHOD", help="An improper one pays for the class it outputs.")
     ] = None,
-    delta: Annotated[float, typer.Option(metavar="D", help="The chance that the promise fails.")] = 0.05,
-    epsilon: Annotated[float | None, typer.Option(metavar="E", help="The true error to reach.")] = None,
+    delta: Annotated[float, typer.Option(parser=_share, metavar="D", help="The chance that the promise fails.")] = 0.05,
+    epsilon: Annotated[float | None, typer.Option(parser=_share, metavar="E", help="The true error to reach.")] = None,
     samples: Annotated[int | None, typer.Option(metavar="M", min=1, max=10**30, help="The examples at hand.")] = None,
     agnostic: Annotated[bool, typer.Option("--agnostic", help="Do not assume that any concept fits.")] = False,
     vc: Annotated[bool, typer.Option("--vc", help="Use the VC bound although the class is finite.")] = False,

@@ -13,6 +13,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import solverlearn as sl
 from solverlearn.core.arrays import frame_of
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
@@ -251,3 +252,12 @@ def test_python_knows_a_number_that_marks_a_missing_cell():
 def test_a_pla_refuses_other_columns():
     with pytest.raises(InputError, match=r"only 0/1 columns.*petal"):
         export([found(Literal(NUMBER, Op.MISSING), table(MIXED)[1])], "pla")
+
+
+def test_the_public_export_takes_one_outcome_and_refuses_what_has_no_concept():
+    xor = sl.Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    assert sl.export(sl.learn(xor, sl.Parity()), "sympy") == "x1 ^ x2"
+    with pytest.raises(sl.InputError, match="no other outcome has a concept"):
+        sl.export(sl.learn(xor, sl.Conjunction()), "sql")
+    with pytest.raises(sl.InputError, match="no format 'java'"):
+        sl.export(sl.learn(xor), "java")

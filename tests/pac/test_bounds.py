@@ -35,6 +35,7 @@ def test_conjunctions_need_140_examples(capsys):
     assert sl.samples_needed(sl.Conjunction(), 10, epsilon=0.1, delta=0.05) == 140
     answer = pac(capsys, "--class conjunction -n 10 --epsilon 0.1 --delta 0.05")
     assert (answer["samples"], answer["epsilon"], answer["delta"]) == (140, 0.1, 0.05)
+    assert pac(capsys, "--class conjunction -n 10 --epsilon 10% --delta 5%") == answer
     assert run(["pac", "--class", "conjunction", "-n", "10", "--epsilon", "0.1"]) == 0
     text = capsys.readouterr().out
     assert text.startswith("140 examples") and "m >= (ln|H| + ln(1/δ))/ε" in text and "ln(3^n + 1) = 10.99" in text

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from solverlearn.core.outcome import Found
-from solverlearn.core.phrases import printable
+from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.phrases import listed, printable
 from solverlearn.core.symbolic import to_latex
 from solverlearn.formats.exports.formula import sympy_text
 
@@ -13,8 +14,8 @@ __all__ = ["Language", "export", "sympy_text"]
 Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
 
-def export(outcomes: Sequence[Found], format: Language) -> str:
-    """The text, without a final line end. Several outcomes are one for each label, or for each output of a PLA."""
+def export(outcomes: Outcome | Sequence[Outcome], format: Language) -> str:
+    """What was found, as text without a final line end. Several outcomes are one for each label, or PLA output."""
     from solverlearn.formats.exports.pla import pla_text
     from solverlearn.formats.exports.python import python_text
     from solverlearn.formats.exports.sql import sql_text
@@ -26,7 +27,13 @@ def export(outcomes: Sequence[Found], format: Language) -> str:
         "sql": sql_text,
         "pla": pla_text,
     }
-    return writers[format](outcomes)
+    several = outcomes if isinstance(outcomes, Sequence) else [outcomes]
+    found = [each for each in several if isinstance(each, Found)]
+    if not found or len(found) < len(several):
+        raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
+    if format not in writers:
+        raise InputError(f"there is no format {format!r}; there are {listed(list(writers))}")
+    return writers[format](found)
 
 
 def _formulas(outcomes: Sequence[Found], formulas: Sequence[str], comment: str) -> str:
