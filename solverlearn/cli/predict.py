@@ -8,7 +8,7 @@ import typer
 from solverlearn.cli import flags
 from solverlearn.cli.reading import reads_new_data
 from solverlearn.cli.terminal import notify, write_data
-from solverlearn.formats.options import ReadOptions
+from solverlearn.formats.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.core.column import Column
@@ -19,21 +19,31 @@ if TYPE_CHECKING:
 def predict(
     result: flags.ResultFile,
     data: Annotated[str, typer.Argument(metavar="DATA", help="The rows to label; - is standard input.")],
-    options: ReadOptions,
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="FILE.csv", help="By default, standard output.")
+    ] = None,
+    options: ReadOptions = DEFAULTS,
 ) -> None:
-    """Label new rows with a saved result, as CSV: each row's prediction and the rule that gave it."""
+    """Label new rows with a saved result, as CSV: each row's prediction, the rule that gave it, and its identifier."""
     from solverlearn.core.precedence import decisions
     from solverlearn.engine.predicting import predictions, require_concepts
     from solverlearn.formats.predictions import predictions_csv
     from solverlearn.formats.rereading import read_new_rows
     from solverlearn.formats.result_reading import load_all
+    from solverlearn.formats.saving import require_writable, write_atomically
 
+    if output is not None:
+        require_writable(output, [result, data])
     outcomes = require_concepts(load_all(result))
-    frame, actual = read_new_rows(data, outcomes, options, notify)
+    frame, actual, identifier = read_new_rows(data, outcomes, options, notify)
     made = [(decision, predictions(decision, frame)) for decision in decisions(outcomes)]
-    for piece in predictions_csv({decision.name: each for decision, each in made}):
-        write_data(piece)
-    sys.stdout.flush()
+    pieces = predictions_csv({decision.name: each for decision, each in made}, identifier)
+    if output is None:
+        for piece in pieces:
+            write_data(piece)
+        sys.stdout.flush()
+    else:
+        write_atomically(output, pieces)
     for decision, each in made:
         _report(decision, each, actual.get(decision.name), alone=len(made) == 1)
 

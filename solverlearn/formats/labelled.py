@@ -10,10 +10,13 @@ from solverlearn.core.arrays import weighed
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.labels import rows_labelled
+from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame, Sample, Target, assemble
 from solverlearn.core.weights import Weights
 from solverlearn.formats.tables.table import Table
 from solverlearn.formats.values import Values
+
+_UNLABELLED_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,9 @@ class Labelled:
         return assemble(self.frame, flags, target, self.weights, self.positions + 1, reading)
 
 
-def labelled(table: Table, values: Values, frame: Frame, label: int, name: str, weight: int | None) -> Labelled:
+def labelled(
+    table: Table, values: Values, frame: Frame, label: int, name: str, weight: int | None, notes: list[str]
+) -> Labelled:
     labels = values.labels(label, name)
     positions, weights = np.arange(table.count), Weights()
     if weight is not None:
@@ -42,11 +47,22 @@ def labelled(table: Table, values: Values, frame: Frame, label: int, name: str, 
     unlabelled = labels.codes[positions] == MISSING
     if unlabelled.any():
         if not table.outputs:
-            row = int(positions[unlabelled.argmax()])
-            others = f", as in {int(unlabelled.sum()) - 1:,} more" if unlabelled.sum() > 1 else ""
-            raise InputError(f"{table.place(row, label)}: the label is missing{others} (--target chooses the column)")
+            notes.append(_left_out(table, label, positions[unlabelled], len(positions), len(labels.levels)))
         positions = positions[~unlabelled]
         weights = weights if weights.units is None else Weights(weights.units[~unlabelled], weights.unit)
     if len(positions) < table.count:
         frame, labels = frame.take(positions), labels.take(positions)
     return Labelled(frame, labels, weights, positions)
+
+
+def _left_out(table: Table, label: int, rows: NDArray[np.intp], total: int, distinct: int) -> str:
+    """The notice on a few rows without a label. Many point to the wrong column, or to a gap that means "no"."""
+    if distinct < 2 or len(rows) > max(1, _UNLABELLED_SHARE * total):
+        others = f", as in {len(rows) - 1:,} more" if len(rows) > 1 else ""
+        raise InputError(
+            f"{table.place(int(rows[0]), label)}: the label is missing{others}; fill in or delete such rows, "
+            "or choose another column with --target"
+        )
+    if len(rows) == 1:
+        return f"left out {table.place(int(rows[0]), label)}: the label is missing"
+    return f"left out rows {listed((rows + 1).tolist(), 8)}: the label is missing in {table.title(label)}"

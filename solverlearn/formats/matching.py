@@ -1,7 +1,7 @@
 """Finding, in a file, the columns that a result was learned from."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,11 +12,14 @@ from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted, listed
 from solverlearn.core.sample import Frame, Target
+from solverlearn.formats.identifiers import is_id_name
 from solverlearn.formats.labelled import Labelled, labelled
+from solverlearn.formats.novelty import scale_notes, unseen_notes
 from solverlearn.formats.options import DEFAULTS, FILE_OPTIONS, ReadOptions
 from solverlearn.formats.recipe import Recipe
 from solverlearn.formats.tables import read_table
-from solverlearn.formats.tables.table import Request, name_key, quoted
+from solverlearn.formats.tables.source import ZIP
+from solverlearn.formats.tables.table import BITS, Cells, Request, name_key, quoted
 from solverlearn.formats.values import Values
 
 
@@ -43,6 +46,8 @@ class Matched:
             name: getattr(given, name) for name in FILE_OPTIONS if getattr(given, name) != getattr(DEFAULTS, name)
         }
         remembered = self._recipe.options()
+        if not data.startswith(ZIP):
+            remembered = replace(remembered, sheet=None)
         # A file saved in another way shares only the spelling of its cells with the first one.
         afresh = ReadOptions(missing=remembered.missing, decimal=remembered.decimal, encoding=remembered.encoding)
         try:
@@ -65,7 +70,18 @@ class Matched:
         return position
 
     def examples(self, label: int, name: str) -> Labelled:
-        return labelled(self.table, self.values, self.frame, label, name, self._weight)
+        return labelled(self.table, self.values, self.frame, label, name, self._weight, self.notes)
+
+    def identifier(self, targets: Iterable[int]) -> tuple[str, Cells] | None:
+        """The first column that is no feature, label or weight, and that names the rows."""
+        used = {*self._positions.values(), *targets, self._weight}
+        for index, cells in enumerate(self.table.columns):
+            if index in used or self.table.sparse or self.table.outputs or self.table.is_filler(index):
+                continue
+            name = self.table.name(index)
+            if is_id_name(name) or (len(set(cells.texts) - {""}) == self.table.count):
+                return name or f"column {index + 1}", cells
+        return None
 
     def _read(self, data: bytes, options: ReadOptions, needed: Collection[str]) -> None:
         names = list(self._shape.kinds)
@@ -89,6 +105,10 @@ class Matched:
             present = listed(map(quoted, self.table.names or ()))
             raise InputError(f"there is no column {listed(map(quoted, absent))}; the first row has {present}")
         self.frame = Frame(tuple(map(self._column, needed)), self.table.count)
+        percentages = [name for name, index in self._positions.items() if index in self.values.percentages]
+        self.notes += scale_notes(self.frame, percentages, self._recipe)
+        if self._every_row:
+            self.notes += unseen_notes(self.frame, self._shape.categories, self._recipe)
 
     def _named_position(self, name: str) -> int | None:
         """The column of that name, or else of that name in another case. Of twins, the one that was not left out."""
@@ -111,6 +131,8 @@ class Matched:
         if width == len(names):
             self._label, self._weight, features = None, None, list(range(width))
         elif width in (original, original - 1):
+            if width == original and label in (1, original) and self._has_signs(original - label, label - 1):
+                label = original + 1 - label  # `+ 0 1 1` in one file, and `011 +` in the other
             present = [position for position in range(1, original + 1) if width == original or position != label]
             if width < original:
                 self.notes.append(f"one column fewer than in training, so taking column {label}, the labels, as absent")
@@ -129,6 +151,12 @@ class Matched:
             self.notes.append("the result knows none of these column names, so columns are matched by position")
         self._positions = dict(zip(names, features, strict=True))
 
+    def _has_signs(self, index: int, instead_of: int) -> bool:
+        """Whether the labels + and - stand in one column, and bits where they were expected."""
+        signs, bits = (set(self.table.columns[each].texts[:3]) for each in (index, instead_of))
+        plain = not (self._recipe.left_out or self._recipe.weight)
+        return plain and self._shape.target.positive in ("+", "-") and signs <= {"+", "-"} and bits <= set(BITS)
+
     def _column(self, name: str) -> Column:
         if name not in self._positions:
             return Column.of_bits(name, np.zeros(self.table.count, np.int8))
@@ -136,4 +164,6 @@ class Matched:
         if kind not in list(Kind):
             raise InputError(f"the result is damaged: it gives no kind for column {quoted(name)}")
         known = self._shape.categories.get(name, ()) if kind == Kind.CATEGORY else ()
+        if known and self._every_row:
+            known = {*known, *(self._recipe.categories or {}).get(name, ())}
         return self.values.feature(self._positions[name], name, Kind(kind), known)

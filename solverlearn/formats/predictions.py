@@ -11,12 +11,16 @@ from solverlearn.core.labels import find_label, level_texts
 from solverlearn.core.phrases import counted, printable
 from solverlearn.core.precedence import Decision, Predictions
 from solverlearn.formats.csv_writing import csv_text, spreadsheet_text
+from solverlearn.formats.tables.table import Cells
 
 _BLOCK_ROWS = 1000
 
 
-def predictions_csv(made: Mapping[str, Predictions]) -> Iterator[str]:
-    """For one target, the label and its rule. For a PLA's outputs, their bits in a row, and then each by itself."""
+def predictions_csv(made: Mapping[str, Predictions], identifier: tuple[str, Cells] | None = None) -> Iterator[str]:
+    """For one target, the label and its rule. For a PLA's outputs, their bits in a row, and then each by itself.
+
+    Last comes something to join on: the file's identifier, or else the row's number.
+    """
 
     def cells(texts: Sequence[str], each: Predictions) -> NDArray[np.object_]:
         return np.array(list(map(spreadsheet_text, texts)), object)[each.fired]
@@ -26,7 +30,15 @@ def predictions_csv(made: Mapping[str, Predictions]) -> Iterator[str]:
         titles, columns = ["rule"], [*labels, *(cells(each.rules, each) for each in made.values())]
     else:
         titles, columns = list(map(spreadsheet_text, made)), [np.sum(labels, axis=0), *labels]
-    yield csv_text([["prediction", *titles]])
+    if identifier is None:
+        key, keys = "row", np.arange(1, len(labels[0]) + 1).astype(object)
+    else:
+        key, given = identifier
+        keys = np.array(list(map(spreadsheet_text, given.texts)), object)[given.codes]
+    while key in ("prediction", *titles):
+        key += "'"
+    columns.append(keys)
+    yield csv_text([["prediction", *titles, spreadsheet_text(key)]])
     for start in range(0, len(labels[0]), _BLOCK_ROWS):
         yield csv_text(zip(*(column[start : start + _BLOCK_ROWS] for column in columns), strict=True))
 

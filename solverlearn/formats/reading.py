@@ -26,6 +26,7 @@ from solverlearn.formats.tables.table import Request, Table, quoted
 from solverlearn.formats.values import Values
 
 _JUDGED_LEVELS = 100
+_SAVED_LEVELS = 50
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -109,7 +110,7 @@ def _read(source: Source, options: ReadOptions) -> tuple[tuple[Sample, ...], str
         samples = []
         for label in roles.labels:
             name = table.name(label) or "y"
-            examples = labelled(table, values, frame, label, name, roles.weight)
+            examples = labelled(table, values, frame, label, name, roles.weight, request.notes)
             if options.positive is None and not table.outputs:
                 _check_labels(examples.labels, table.title(label), request.notes)
             reading = _recipe(table, roles, label, features, values, options).to_json()
@@ -119,26 +120,37 @@ def _read(source: Source, options: ReadOptions) -> tuple[tuple[Sample, ...], str
 
 
 def _features(table: Table, roles: Roles, values: Values, notes: list[str]) -> dict[int, Column]:
-    """The feature columns by position, without identifiers."""
+    """The feature columns by position, without those that only tell rows apart."""
+    given = {
+        index: values.feature(
+            index, table.name(index) or f"x{place}", Kind.CATEGORY if index in roles.categorical else None
+        )
+        for place, index in enumerate(roles.features, 1)
+    }
     columns: dict[int, Column] = {}
-    for index in roles.features:
+    remaining = list(given.values())
+    for index, column in given.items():
         title = table.names[index] if table.names else None
-        name = table.name(index) or f"x{len(columns) + 1}"
-        column = values.feature(index, name, Kind.CATEGORY if index in roles.categorical else None)
         guessed_text = column.kind is Kind.CATEGORY and index not in roles.categorical
-        if guessed_text and (what := ordered_text(level_texts(column)[:_JUDGED_LEVELS])):
+        what = ordered_text(level_texts(column)[:_JUDGED_LEVELS]) if guessed_text else None
+        doubt = Suspicion.NONE if index in roles.kept else suspicion(column, title, index == 0, remaining)
+        reason = "an identifier" if doubt is Suspicion.SURE else None
+        if what in ("dates", "times") and index not in roles.kept and 2 * len(column.levels) > table.count:
+            reason = f"whose {what} mostly differ; for thresholds, give plain numbers"
+        if reason and len(remaining) > 1:
+            notes.append(f"left out {table.title(index)}, {reason} (--keep {index + 1} keeps it)")
+            del remaining[len(columns)]
+            continue
+        if what:
             notes.append(
                 f"{table.title(index)} holds {what}, which are read as categories without an order; "
                 "for thresholds, give plain numbers"
             )
-        doubt = Suspicion.NONE if index in roles.kept else suspicion(column, title, index == 0)
-        if doubt is Suspicion.SURE and (columns or index != roles.features[-1]):
-            notes.append(f"left out {table.title(index)}, an identifier (--keep {index + 1} keeps it)")
-            continue
+        name = table.name(index) or f"x{len(columns) + 1}"
         if doubt is not Suspicion.NONE:
             known_as = "" if title else f" ({name})"
             notes.append(f"{table.title(index)}{known_as} may be an identifier (--ignore {index + 1} leaves it out)")
-        columns[index] = column
+        columns[index] = column if column.name == name else replace(column, name=name)
     return columns
 
 
@@ -164,6 +176,7 @@ def _recipe(
 ) -> Recipe:
     width = 1 + max(index for index in range(len(table.columns)) if not table.is_filler(index) or index == label)
     left_out = [index + 1 for index in range(width) if index not in features and index not in (label, roles.weight)]
+    few = [each for each in features.values() if each.kind is Kind.CATEGORY and len(each.levels) <= _SAVED_LEVELS]
     recipe = Recipe(
         named=table.names is not None,
         width=width,
@@ -171,6 +184,8 @@ def _recipe(
         weight=None if roles.weight is None else roles.weight + 1,
         weight_name=None if roles.weight is None else table.name(roles.weight),
         left_out=tuple(left_out) or None,
+        percentages=tuple(each.name for index, each in features.items() if index in values.percentages) or None,
+        categories={each.name: level_texts(each) for each in few} or None,
         **{name: getattr(options, name) for name in FILE_OPTIONS},
     )
     return replace(recipe, skip=options.skip or None, decimal=options.decimal or ("," if values.commas_met else None))

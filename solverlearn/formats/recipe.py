@@ -7,7 +7,7 @@ from typing import Any
 from solverlearn.core.errors import InputError
 from solverlearn.formats.options import FILE_OPTIONS, ReadOptions
 
-_LISTS = {"left_out": int, "missing": str}
+_LISTS = {"left_out": int, "missing": str, "percentages": str}
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Recipe:
     weight: int | None = None
     weight_name: str | None = None
     left_out: tuple[int, ...] | None = None
+    percentages: tuple[str, ...] | None = None
+    """The features whose numbers had a percent sign."""
+    categories: dict[str, list[str]] | None = None
+    """The values of each feature that has only a few."""
 
     # The rest is what the user said about the file; what was worked out is worked out again.
     header: bool | None = None
@@ -48,9 +52,15 @@ class Recipe:
             if field.name in _LISTS and isinstance(value, list | tuple):
                 value = tuple(value)
                 valid = all(type(item) is _LISTS[field.name] for item in value)
+            elif field.name == "categories":
+                valid = value is None or (isinstance(value, dict) and all(map(_is_texts, value.values())))
             else:
                 valid = value is None or (field.name not in _LISTS and isinstance(value, field.type))  # type: ignore[arg-type]
             if not valid:
                 raise InputError(f"the result is damaged: reading.{field.name} has the wrong type")
             values[field.name] = value
         return Recipe(**values)
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)

@@ -16,7 +16,7 @@ from solverlearn.formats.labelled import Labelled
 from solverlearn.formats.matching import Matched, Shape
 from solverlearn.formats.options import DEFAULTS, ReadOptions
 from solverlearn.formats.tables.source import Source, content, naming, tell
-from solverlearn.formats.tables.table import Table, quoted
+from solverlearn.formats.tables.table import Cells, Table, quoted
 
 Notify = Callable[[str], None]
 
@@ -39,8 +39,8 @@ def read_like(source: Source, training: Sequence[Sample], notify: Notify = lambd
 
 def read_new_rows(
     source: Source, outcomes: Sequence[Found], given: ReadOptions = DEFAULTS, notify: Notify = lambda _: None
-) -> tuple[Frame, dict[str, Column]]:
-    """The features that the concepts test, and by name those of their target columns that the file has."""
+) -> tuple[Frame, dict[str, Column], tuple[str, Cells] | None]:
+    """The features that the concepts test, by name the target columns that the file has, and its identifier."""
     expressions = [outcome.concept.expression for outcome in outcomes]
     needed = dict.fromkeys(name for expression in expressions for name in features(expression))
     categories = tested_values(expressions)
@@ -51,7 +51,7 @@ def read_new_rows(
         labels = {name: matched.values.labels(index, name) for name, index in positions.items() if index is not None}
     marks = sorted(matched.values.marks_met - {""})
     tell(source, matched.notes + [f"{listed(map(quoted, marks))} read as missing"] * bool(marks), notify)
-    return matched.frame, labels
+    return matched.frame, labels, matched.identifier(index for index in positions.values() if index is not None)
 
 
 def _samples(source: Source, shapes: Sequence[Shape], notify: Notify) -> tuple[Sample, ...]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted, listed
 from solverlearn.formats.options import ColumnRef, ReadOptions
-from solverlearn.formats.tables.table import Table, name_key, quoted
+from solverlearn.formats.tables.table import BITS, Table, name_key, quoted
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ def roles_of(table: Table, options: ReadOptions) -> Roles:
     if options.target is not None:
         labels = [_column(table, options.target, "--target")]
     else:
-        labels = [index for index in free if index in outputs or index == table.label] or free[-1:]
+        labels = [index for index in free if index in outputs or index == table.label]
+        labels = labels or (free[:1] if _signs_come_first(table, free) else free[-1:])
     if labels and (labels[0] in ignored or labels[0] == weight):
         raise InputError(f"{table.title(labels[0])} cannot be the target and also be ignored or a weight")
     features = [index for index in free if index not in labels and index not in outputs]
@@ -48,6 +49,14 @@ def roles_of(table: Table, options: ReadOptions) -> Roles:
     named = _columns(table, [ref for ref in options.categorical if ref != "all" or not everything], "--categorical")
     kept = named | _columns(table, options.keep, "--keep")
     return Roles(labels, weight, features, set(features) if everything else named, kept)
+
+
+def _signs_come_first(table: Table, columns: list[int]) -> bool:
+    """As in `+ 0 1 1 0`."""
+    if table.names or len(columns) < 2:
+        return False
+    first, *others = (table.columns[index].texts for index in columns)
+    return len(first) == 2 and set(first) == {"+", "-"} and all(len(t) < 3 and set(t) <= set(BITS) for t in others)
 
 
 def _find_name(table: Table, name: str) -> int | None:

@@ -28,6 +28,7 @@ from solverlearn.formats.tables.spellings import (
     sign_first,
     without_unit,
     without_zeros,
+    zero_for_dash,
 )
 from solverlearn.formats.tables.table import BITS, Request, Table, quoted
 
@@ -37,6 +38,7 @@ Texts = Sequence[str | None]
 _BIT = re.compile(r"([01])(?:[.,]0+)?")
 _PADDED = re.compile(r"0\d{2,}")
 _SYNONYMS = [{"yes", "no", "y", "n"}, {"true", "false", "t", "f"}, {"yes", "no", "true", "false"}]
+_OTHER_ANSWERS = {"ja", "nein", "nee", "nej", "oui", "non", "si", "sí", "sì", "no", "sim", "não", "wahr", "falsch"}
 _STRAY_SHARE = 0.1
 
 
@@ -52,6 +54,7 @@ class Values:
         self.decimal = request.options.decimal
         self.marks_met: set[str] = set()
         self.commas_met = False
+        self.percentages: set[int] = set()
 
     def feature(self, index: int, name: str, kind: Kind | None = None, known: Collection[str] = ()) -> Column:
         """A column of the given kind, or else of the kind that its cells suggest.
@@ -76,11 +79,18 @@ class Values:
             texts = [text and text[0] for text in texts]
             if None not in texts and not known:
                 return Column.of_bits(name, np.array([text == "1" for text in texts], np.int8)[cells.codes])
+        if answers := {text.casefold(): text for text in known if text.casefold() in _OTHER_ANSWERS}:
+            texts = [text if text is None or text in known else answers.get(text.casefold(), text) for text in texts]
         return category_column(name, respelled(self._categories(index, texts), known), cells.codes)
 
     def labels(self, index: int, name: str) -> Column:
-        """Labels keep the user's spelling; `1`, `+1` and `1.0` are one label."""
-        texts = self._unified(index, self._texts(index), lambda text: plain(text) if is_number(text) else text)
+        """Labels keep the user's spelling; `1`, `+1` and `1.0` are one label, and so are `Spam` and `spam`."""
+        given = self._texts(index)
+        texts = self._unified(index, given, lambda text: plain(text) if len(text) > 1 or is_number(text) else text)
+        for old, new in zip(given, texts, strict=True):
+            if old and new and old != new and not is_number(old) and truth(old) is None:
+                self._notes.append(f"{quoted(old)} and {quoted(new)} are one label in {self._table.title(index)}")
+                break
         return category_column(name, self._categories(index, texts), self._table.columns[index].codes)
 
     def _texts(self, index: int, known: Collection[str] = ()) -> Texts:
@@ -94,6 +104,8 @@ class Values:
         distinct = {text for text in texts if text}
         if len(distinct) < 20 and any({text.casefold() for text in distinct} <= words for words in _SYNONYMS):
             return self._unified(index, texts, truth)
+        if len(distinct) < 20 and {text.casefold() for text in distinct} <= _OTHER_ANSWERS:
+            return self._unified(index, texts, str.casefold)
         if any(text.endswith(".0") and text[:-2] in distinct for text in distinct):
             texts = self._unified(index, texts, without_zeros)
         alike: dict[str, str] = {}
@@ -138,7 +150,8 @@ class Values:
         # Beside a minus sign, or with no plain number at all, brackets mean something else.
         is_ledger = required or (bool(numeric) and not any(text[0] == "-" for text in numeric))
         negatives = {text for text in strays if is_number(sign_first(text))} if is_ledger else set()
-        numeric, strays = numeric | negatives, strays - negatives
+        zeros = {text for text in strays if zero_for_dash(text) != text}
+        numeric, strays = numeric | negatives | zeros, strays - negatives - zeros
         if self._guess_marks and (required or not all(map(_BIT.fullmatch, numeric))):
             marks = {text for text in strays if NO_NUMBER.fullmatch(text)}
             if marks == strays:
@@ -150,6 +163,8 @@ class Values:
                 self._notes.append(
                     f"{self._table.title(index)} has negative numbers written as {quoted(min(negatives))}"
                 )
+            if numbers and zeros:
+                self._notes.append(f"{self._table.title(index)} has 0 written as {quoted(min(zeros))}")
             return numbers
         if numeric or required:
             self._judge_strays(index, texts, strays, required)
@@ -176,12 +191,15 @@ class Values:
     def _in_one_style(self, index: int, texts: Texts) -> Texts | None:
         """Numbers without their unit and thousands separators, and with a decimal point."""
         cells, title = self._table.columns[index], self._table.title(index)
-        split = {text: without_unit(sign_first(text)) for text in texts if text}
+        split = {text: without_unit(sign_first(zero_for_dash(text))) for text in texts if text}
         units = {unit for _, unit in split.values()} - {""}
         if len(units) > 1 or (units == {"%"} and any(not unit and bare != "0" for bare, unit in split.values())):
             self._notes.append(f"{title} is read as categories, for it mixes units: {listed(sorted(units))} or none")
             return None
-        if units:
+        if units == {"%"}:
+            self.percentages.add(index)
+            self._notes.append(f"{title} is read in percent: 12% is 12, not 0.12")
+        elif units:
             self._notes.append(f"{title} is read as numbers, without the {units.pop()}")
         point, comma = ({text: plain_number(bare, mark) for text, (bare, _) in split.items()} for mark in ".,")
         if None in point.values() and None in comma.values():

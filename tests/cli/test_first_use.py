@@ -31,7 +31,7 @@ def test_homework_tables(text, names):
 
 def test_dates_that_seldom_repeat_get_a_notice():
     rows = "".join(f"2024-01-{10 + row % 20},{row % 3},{row % 2}\n" for row in range(30))
-    assert "'day' may be an identifier" in notices_on("day,calls,y\n" + rows)
+    assert "left out column 'day'" in notices_on("day,calls,y\n" + rows)
 
 
 def test_a_class_named_as_in_a_lecture_gets_its_flags():

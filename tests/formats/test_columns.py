@@ -32,6 +32,9 @@ def column_of(*texts, title="v"):
         (["2", "4", "more", "more"], Kind.CATEGORY, ["2", "4", "more", "more"]),
         (["$1,200.50", "-$3", "−2"], Kind.NUMBER, [1200.5, -3, -2]),
         (["($1,200.50)", "$3", "-"], Kind.NUMBER, [-1200.5, 3, None]),
+        (["$1,200.00", "($300.00)", "$ -", "$   (2.50)"], Kind.NUMBER, [1200, -300, 0, -2.5]),
+        (["1,50 €", "- €", "(2,00) €"], Kind.NUMBER, [1.5, 0, -2]),
+        (["ja", "Ja", "nein", "ja"], Kind.CATEGORY, ["ja", "ja", "nein", "ja"]),
         (["0,5-", "3", "2-"], Kind.NUMBER, [-0.5, 3, -2]),
         (["(1)", "(2)", "(1)"], Kind.CATEGORY, ["(1)", "(2)", "(1)"]),
         (["2", "2.0", "2", "more", "more"], Kind.CATEGORY, ["2", "2", "2", "more", "more"]),
@@ -86,9 +89,10 @@ def test_missing_marks_can_be_chosen():
         (column_of("Paris", "paris", "Paris"), "both 'Paris' and 'paris'"),
         (column_of("01234", "90210", "90210"), "'01234' looks like a code"),
         (column_of("(5)", "7", "8"), "negative numbers written as '(5)'"),
-        (column_of("2024-01-31", "2024-02-01", "2024-02-02T10:00:00Z"), "holds dates, which are read as categories"),
-        (column_of("31.01.2024", "1/2/24", "2 Feb 2024", "Feb 3, 2024"), "holds dates"),
-        (column_of("9:30", "10:15", "11:00"), "holds times"),
+        (column_of("2024-01-31", "2024-02-01", "2024-02-02T10:00:00Z"), "left out column 'v', whose dates"),
+        (column_of(*["2024-01-31", "2024-02-01", "2024-02-02"] * 2), "holds dates, which are read as categories"),
+        (column_of("31.01.2024", "1/2/24", "2 Feb 2024", "Feb 3, 2024", "04.02.24"), "whose dates mostly differ"),
+        (column_of("9:30", "10:15", "11:00"), "whose times mostly differ"),
         (column_of("12 kg", "7.5 kg", "9kg"), "holds amounts in 'kg'"),
         ("a,y\n0,0\n0,0\n1,1\n1,1\n1,l\n", "the third label, 'l'"),
         ("a,y\n" + "0,done\n" * 5, "every row has the same label"),
@@ -100,7 +104,14 @@ def test_what_may_be_a_slip_is_pointed_out(text, notice):
 
 @pytest.mark.parametrize(
     ("labels", "expected"),
-    [("+ + -", ("+", "-")), ("+1 1 -1", ("1", "-1")), ("YES yes No", ("YES", "No")), ("p e e", ("p", "e"))],
+    [
+        ("+ + -", ("+", "-")),
+        ("+1 1 -1", ("1", "-1")),
+        ("YES yes No", ("YES", "No")),
+        ("p e e", ("p", "e")),
+        ("ja Ja ja nein Nein nein nein", ("ja", "nein")),
+        ("a A A", ("a", "A")),
+    ],
 )
 def test_labels_keep_their_spelling(labels, expected):
     assert sample_in("a,y\n" + "".join(f"5,{label}\n" for label in labels.split())).target == Target("y", *expected)
@@ -163,6 +174,13 @@ def test_bad_options(options, message):
         ("", [0, 1, 2], False, "left out column 1"),
         ("v", range(1, 13), True, "may be an identifier"),
         ("v", range(100_000, 100_120, 10), True, "may be an identifier"),
+        ("i", [1, 2, 3], False, "left out"),
+        ("n", [0, 1, 2], False, "left out"),
+        ("Kunden-Nr", [7, 8, 9], False, "left out"),
+        ("Order No.", [5, 9, 2, 17, 40, 3, 8, 12, 77, 6], False, "left out"),
+        ("v", [10_001, 10_002, 10_003], False, "left out"),
+        ("v", [1, 2, 3, 4], True, "may be an identifier"),
+        ("year", [2001, 2002, 2003], True, None),
         ("paid", [5, 9, 2], True, None),
         ("v", [n + 0.5 for n in range(12)], True, None),
         ("id", [0, 1], True, None),
@@ -173,6 +191,42 @@ def test_identifiers(title, texts, stays, notice):
     assert len(sample_in(text).names) == 1 + stays
     assert notice in notices_on(text) if notice else "identifier" not in notices_on(text)
     assert len(sample_in(text, keep=(1,)).names) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "warned"),
+    [
+        ("x,y\n1,0\n2,0\n3,1\n4,1\n", ("x",), False),
+        ("i,x,y\n1,1,0\n2,2,0\n3,3,1\n", ("x",), False),
+        ("1 0 0 -\n2 0 1 +\n3 1 0 +\n", ("x1", "x2"), False),
+        ("# a b y\n1 2.5 0 -\n2 7 1 +\n3 1 0 +\n", ("a", "b"), False),
+        ("1 5 -\n2 3 +\n3 8 +\n", ("x1", "x2"), True),
+    ],
+)
+def test_a_count_that_may_be_a_coordinate_stays(text, names, warned):
+    assert (sample_in(text).names, "may be an identifier" in notices_on(text)) == (names, warned)
+
+
+def test_dates_can_be_kept():
+    assert sample_in(column_of("2024-01-31", "2024-02-01", "2024-02-02"), keep=("v",)).names == ("v", "other")
+
+
+def test_a_few_rows_without_a_label_are_left_out():
+    text = "a,y\n5,no\n7,\n2,yes\n"
+    assert sample_in(text).rows.tolist() == [1, 3]
+    assert "left out row 2 (line 3), column 'y': the label is missing" in notices_on(text)
+    assert "left out rows 2 and 4:" in notices_on(text + "8,?\n" + "3,no\n" * 20)
+
+
+@pytest.mark.parametrize("text", ["a,y\n5,no\n7,\n2,yes\n8,\n", "a,y\n5,x\n7,\n2,x\n"])
+def test_many_gaps_or_a_gap_that_may_mean_no_are_refused(text):
+    with pytest.raises(InputError, match=r"row 2 .*the label is missing.*fill in or delete"):
+        sample_in(text)
+
+
+def test_a_text_file_has_no_sheets():
+    with pytest.raises(InputError, match=r"--sheet .* this is a text file"):
+        sample_in(PETS, sheet="2")
 
 
 def test_the_python_calls(caplog):

@@ -94,6 +94,23 @@ def test_a_far_cell_is_refused_before_the_sheet_is_built():
         sample_in(stream.getvalue())
 
 
+@pytest.mark.parametrize(
+    ("style", "expected"),
+    [("0%", [7, 12.5, 1.234]), ("0.0 %;[Red]-0.0 %", [7, 12.5, 1.234]), ('0.00"%"', [0.07, 0.125, 0.01234])],
+)
+@pytest.mark.parametrize(("top", "left"), [(1, 1), (3, 2)])
+def test_a_workbook_s_percentages_are_read_as_shown(style, expected, top, left):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("cuts")
+    for row, line in enumerate([["a", "cut", "y"], [0.5, 0.07, 1], [0.2, 0.125, 0], [0.5, 0.01234, 1]], top):
+        for column, value in enumerate(line, left):
+            sheet.cell(row, column, value)
+        sheet.cell(row, left + 1).number_format = style
+    book.save(stream := io.BytesIO())
+    sample = sample_in(stream.getvalue())
+    assert (cells(sample, "a"), cells(sample, "cut")) == ([0.5, 0.2, 0.5], expected)
+
+
 def test_dense_and_sparse_arff():
     dense = sample_in(ARFF + "sunny,0,1,yes\n'it\\'s wet', ?, 3, no, {2}\nNA 1.5 1 yes\n")
     sparse = sample_in(ARFF + '{}\n{0 "it\'s wet", 1 ?, 2 3, 3 no}, {2}\n{0 NA,1 1.5}\n')

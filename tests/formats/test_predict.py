@@ -32,7 +32,11 @@ def labels(rows):
 
 def test_labels_rules_and_the_confusion_table(predict):
     rows, notices = predict(WEATHER, WEATHER.replace("25,yes,go", "25,yes,stay"))
-    assert rows[:3] == [["prediction", "rule"], ["go", "sky == sun and heat <= 30"], ["stay", "no rule applies"]]
+    assert rows[:3] == [
+        ["prediction", "rule", "row"],
+        ["go", "sky == sun and heat <= 30", "1"],
+        ["stay", "no rule applies", "2"],
+    ]
     assert notices.splitlines() == [
         "1 error in 5 labelled rows (20.0%)",
         "actual \\ predicted  go  stay",
@@ -44,7 +48,45 @@ def test_labels_rules_and_the_confusion_table(predict):
 
 def test_reordered_columns_unseen_categories_far_numbers_and_missing_cells(predict):
     rows, notices = predict(WEATHER, "note;Heat;sky\na;-400;sun\nb;20;hail\nc;900;sun\nd;;sun\ne;20,5;sun\n")
-    assert (labels(rows), notices) == (["go", "stay", "stay", "stay", "go"], "")
+    assert labels(rows) == ["go", "stay", "stay", "stay", "go"]
+    assert notices.endswith("column 'sky' has 'hail' in 1 row, never seen in training\n")
+    assert [row[-1] for row in rows] == ["note", *"abcde"]
+
+
+def test_only_unseen_categories_that_matter_are_pointed_out(predict):
+    assert predict(WEATHER, "sky,heat,windy\nfog,20,gale\n")[1] == ""
+    assert predict("wet,y\nyes,1\nno,0\n", "wet\nTRUE\nFALSE\n")[1] == ""
+    assert "'Sun' (not 'sun')" in predict(WEATHER, "sky,heat\nSun,20\n")[1]
+
+
+def test_answers_in_another_case(predict):
+    rows, notices = predict("nass,y\nja,1\nnein,0\n", "nass\nJa\nNein\n")
+    assert (labels(rows), notices) == (["1", "0"], "")
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "expected", "notice"),
+    [
+        ("5% 20%", "6 18", ["0", "1"], ""),
+        ("5% 20%", "0.06 0.18", ["0", "0"], "0.12 is read as 0.12%"),
+        ("0.05 0.2", "6% 18%", ["1", "1"], "had no % in training"),
+    ],
+)
+def test_percentages_with_and_without_their_sign(predict, training, new, expected, notice):
+    rows, notices = predict("cut,y\n{},0\n{},1\n".format(*training.split()), "cut\n{}\n{}\n".format(*new.split()))
+    assert labels(rows) == expected
+    assert notice in notices if notice else not notices
+
+
+def test_output_to_a_file_but_never_over_an_input(predict, tmp_path, capsys):
+    rows, _ = predict(WEATHER, WEATHER)
+    result, new, output = (tmp_path / name for name in ("result.json", "new", "out.csv"))
+    assert run(["predict", str(result), str(new), "-o", str(output)]) == 0
+    assert (list(csv.reader(io.StringIO(output.read_text()))), capsys.readouterr().out) == (rows, "")
+    for source in result, new:
+        before = source.read_bytes()
+        assert run(["predict", str(result), str(new), "-o", str(source)]) == 2
+        assert source.read_bytes() == before
 
 
 def test_a_missing_column_is_named(predict):
@@ -69,6 +111,11 @@ def test_bit_strings_need_no_labels(predict):
     assert labels(predict("01 +\n10 -\n11 +\n", "01\n10\n")[0]) == ["+", "-"]
 
 
+def test_signs_may_change_sides(predict):
+    first, last = "+ 0 1\n- 1 0\n+ 1 1\n- 0 0\n", "01 +\n10 -\n11 +\n00 -\n"
+    assert labels(predict(first, last)[0]) == labels(predict(last, first)[0]) == list("+-+-")
+
+
 def test_three_labels(predict):
     training = "a,b,c,y\n1,0,0,ant\n0,1,0,bee\n0,1,0,bee\n" + "0,0,1,cat\n" * 3
     rows, notices = predict(training, "a,b,c\n0,1,0\n1,1,1\n0,0,0\n", "--class", "monotone-conjunction")
@@ -88,7 +135,7 @@ def test_one_label_against_the_rest(predict):
 def test_several_outputs(predict):
     text = ".i 2\n.o 2\n.ob sum carry\n01 10\n10 10\n11 01\n"
     rows, notices = predict(text, text)
-    assert (rows[0], labels(rows)) == (["prediction", "sum", "carry"], ["00", "10", "10", "01"])
+    assert (rows[0], labels(rows)) == (["prediction", "sum", "carry", "row"], ["00", "10", "10", "01"])
     assert "carry: 0 errors in 4" in notices
 
 
@@ -105,7 +152,7 @@ def test_a_refutation_cannot_predict(predict):
 
 def test_a_spreadsheet_runs_nothing(predict):
     rows, _ = predict("=cmd(),y\n1,@SUM(A1)\n0,-1\n0,-1\n", "=cmd()\n1\n0\n")
-    assert rows[1:] == [["'@SUM(A1)", "'=cmd()"], ["-1", "no rule applies"]]
+    assert rows[1:] == [["'@SUM(A1)", "'=cmd()", "1"], ["-1", "no rule applies", "2"]]
     assert list(map(spreadsheet_text, ["+", "-", "+1", "-x", " =1"])) == ["+", "-", "+1", "'-x", "' =1"]
 
 

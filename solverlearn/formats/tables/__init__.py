@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from solverlearn.core.errors import InputError
-from solverlearn.formats.tables import arff, bit_strings, delimited, libsvm, pla
+from solverlearn.formats.tables import arff, bit_strings, delimited, libsvm, notations, pla
 from solverlearn.formats.tables.source import ZIP, decoded, lines_of
 from solverlearn.formats.tables.table import Request, Table
 
@@ -30,9 +30,11 @@ def read_table(data: bytes, request: Request) -> Table:
         from solverlearn.formats.tables.workbook import read_workbook  # zipfile is slow to import
 
         return read_workbook(data, request)
+    if options.sheet is not None:
+        raise InputError("--sheet chooses a sheet of an xlsx workbook, but this is a text file")
     text = decoded(data, options.encoding, request.notes)
     body = _blanked(text, options.skip)
-    name = options.input_format or ("csv" if options.delimiter else _recognised(body))
+    name = options.input_format or ("csv" if options.delimiter else _recognised(body, request))
     return _READERS[name][1](text if name == "csv" else body, request)  # A skipped line may name the delimiter.
 
 
@@ -44,10 +46,13 @@ def _blanked(text: str, lines: int) -> str:
     return "\n" * len(skipped) + rest
 
 
-def _recognised(text: str) -> str:
+def _recognised(text: str, request: Request) -> str:
     stripped = (line.strip() for line in lines_of(text))
     lines = list(islice((line for line in stripped if line and not line.startswith(("#", "%", "```"))), 40))
     for pattern, what in _NOT_TABLES.items():
         if re.match(pattern, "\n".join(line[:200] for line in lines), re.IGNORECASE):
             raise InputError(f"this is {what}, not a table of examples")
-    return next(name for name, (fits, _) in _READERS.items() if fits(lines)) if lines else "csv"
+    name = next(name for name, (fits, _) in _READERS.items() if fits(lines)) if lines else "csv"
+    if name == "csv" and not request.had_header:
+        notations.refuse_near_misses(lines)
+    return name

@@ -8,11 +8,12 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from solverlearn.core.errors import InputError
-from solverlearn.formats.tables.layout import Record, common_width, head_of, layout_of, table_of
+from solverlearn.formats.tables.layout import Record, common_width, head_of, layout_of, table_of, without_sums
 from solverlearn.formats.tables.plain_rows import plain_table
 from solverlearn.formats.tables.source import lines_of
 from solverlearn.formats.tables.spellings import is_number
 from solverlearn.formats.tables.table import Request, Table
+from solverlearn.formats.tables.truth_tables import grouped_columns, ungrouped, with_hash_as_name
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 """In order of preference: a table split by semicolons may have a comma in every cell, but not the reverse."""
@@ -25,10 +26,21 @@ def read_delimited(text: str, request: Request) -> Table:
     if declared := re.match(r'"?sep=([^"\n\0])"?[,;\t]*\n', text):  # Excel's own hint
         skip, delimiter = max(skip, 1), delimiter or declared[1]
     delimiter = delimiter or _sniffed(text, skip, request)
-    layout = layout_of(head_of(_records(text, delimiter, skip)), request)
-    description = f"{_NAMES.get(delimiter, repr(delimiter))}-separated"
-    table = plain_table(text, delimiter, layout, description) or table_of(
-        _records(text, delimiter, skip, request.notes), layout, description, request
+    if delimiter == " ":
+        text = with_hash_as_name(text)
+    head = head_of(_records(text, delimiter, skip))
+    drawn = head and delimiter in "|\t" and not request.options.delimiter
+    groups = grouped_columns(head, common_width(head)[0]) if drawn else {}
+
+    def records(notes: list[str] | None = None) -> Iterator[Record]:
+        found = _records(text, delimiter, skip, notes)
+        return ungrouped(found, groups) if groups else found
+
+    layout = layout_of(head_of(records()) if groups else head, request)
+    description = f"{_NAMES.get(delimiter, repr(delimiter))}{'- and space' if groups else ''}-separated"
+    table = None if groups else plain_table(text, delimiter, layout, description)
+    table = without_sums(
+        table or table_of(records(request.notes), layout, description, request), records, layout, request
     )
     return replace(table, usual_decimal=None) if delimiter == ";" else table
 

@@ -2,14 +2,16 @@
 
 import re
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted
+from solverlearn.formats.tables.footer import FOOTER_ROWS, ends_in_sums, footer_start
 from solverlearn.formats.tables.header import Rows, is_units, looks_like_header
 from solverlearn.formats.tables.spellings import is_number
 from solverlearn.formats.tables.table import Request, Table, cleaned, gathered, name_key, quoted
@@ -20,8 +22,6 @@ Record = tuple[int, list[str]]
 _HEAD_ROWS = range(24, 400)
 _HEAD_CELLS = 6_000
 _TITLE_ROWS = 30
-_RULE = re.compile(r":?-{3,}:?|={3,}")
-_TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum:?|summe|gesamt|average|mean", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,16 @@ def table_of(records: Iterable[Record], layout: Layout, description: str, reques
     return Table(columns, layout.names, np.array(lines, np.int64), description)
 
 
+def without_sums(table: Table, records: Callable[[], Iterable[Record]], layout: Layout, request: Request) -> Table:
+    """The table read again without its last row, if that only adds up the others."""
+    if table.lines is None or not ends_in_sums(table):
+        return table
+    last = int(table.lines[-1])
+    sums = _joined([cells.text(-1) for cells in table.columns])
+    request.notes.append(f"left out line {last}, which sums up the others: {quoted(sums)}")
+    return table_of(takewhile(lambda record: record[0] < last, records()), layout, table.description, request)
+
+
 def _rows(records: Iterable[Record], layout: Layout, keep_empty: bool) -> Iterator[Record]:
     """The records below the header, without blank lines and comments."""
     empty: list[Record] = []
@@ -107,28 +117,35 @@ def _rows(records: Iterable[Record], layout: Layout, keep_empty: bool) -> Iterat
 
 
 def _body(records: Iterable[Record], layout: Layout, lines: "array[int]", notes: list[str]) -> Iterator[list[str]]:
-    """The rows of data; their line numbers go to `lines`. A row is held back until it is known not to be the last."""
-    width, held, repeated_headers = layout.width, None, 0
+    """The rows of data; their line numbers go to `lines`. The last few are held back, as they may be a footer."""
+    width, repeated_headers = layout.width, 0
+    held: deque[Record] = deque()
     words: set[str] = set()
     header = None if all(map(is_number, layout.names or ())) else layout.names
-    for line, cells in records:
-        if len(cells) != width:
-            cells = _fitted(line, cells, layout, len(lines) + 1)
-        if cells == header:
+    for record in records:
+        if header and record[1][0] == header[0] and (record[1] + [""] * width)[:width] == header:
             repeated_headers += 1
             continue
-        if held is not None:
+        held.append(record)
+        if len(held) > FOOTER_ROWS:
+            line, cells = held.popleft()
             if len(words) < _HEAD_CELLS:
-                words.update(held[:2])
-            yield held
-        held = cells
-        lines.append(line)
+                words.update(cells[:2])
+            lines.append(line)
+            yield cells if len(cells) == width else _fitted(line, cells, layout, len(lines))
     if repeated_headers:
         notes.append(f"skipped {counted(repeated_headers, 'repetition')} of the header")
-    if held is not None and len(lines) > 2 and is_total(held) and not any(map(_TOTAL.fullmatch, words)):
-        notes.append(f"left out line {lines.pop()}, which sums up the others: {quoted(_joined(held))}")
-    elif held is not None:
-        yield held
+    tail = list(held)
+    start = footer_start([cells for _, cells in tail], words, layout.used_width)
+    if len(lines) + start < 2:
+        start = len(tail)
+    for line, cells in tail[:start]:
+        lines.append(line)
+        yield _fitted(line, cells, layout, len(lines))
+    if footer := tail[start:]:
+        (line, cells), last = footer[0], footer[-1][0]
+        place = f"line {line}, a footer:" if line == last else f"lines {line} to {last}, a footer, from"
+        notes.append(f"left out {place} {quoted(_joined(cells))}")
 
 
 def _fitted(line: int, cells: list[str], layout: Layout, row: int) -> list[str]:
@@ -185,7 +202,7 @@ def _is_filler(cells: Sequence[str]) -> bool:
     """A blank row, a ruled line or the fence of a Markdown block."""
     for cell in cells:
         text = cleaned(cell)
-        if text and not _RULE.fullmatch(text):
+        if text and not is_rule(text):
             return len(cells) == 1 and text.startswith("```")
     return True
 
@@ -194,9 +211,9 @@ def _is_comment(cells: Sequence[str], width: int) -> bool:
     return len(cells) != width and cells[0].lstrip().startswith("#")
 
 
-def is_total(cells: Sequence[str]) -> bool:
-    filled = list(filter(None, map(cleaned, cells)))
-    return len(filled) > 1 and bool(_TOTAL.fullmatch(filled[0])) and all(map(is_number, filled[1:]))
+def is_rule(text: str) -> bool:
+    """Such as `---`, `:---:` or `-----+---`."""
+    return not text.strip("-+=:| ─┼") and any(run in text for run in ("---", "===", "--+-", "--|-", "──"))
 
 
 def _filled_width(cells: Sequence[str]) -> int:

@@ -16,7 +16,8 @@ from solverlearn.core.arrays import transposed
 from solverlearn.core.cells import code_type
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.numbers import Numbers, parse_decimal
-from solverlearn.formats.tables.layout import Layout, is_total
+from solverlearn.formats.tables.footer import may_be_footer
+from solverlearn.formats.tables.layout import Layout
 from solverlearn.formats.tables.spellings import FLOAT_DIGITS, fits_float_range, reads_either_way
 from solverlearn.formats.tables.table import BITS, Cells, Table, cleaned, require_room
 
@@ -42,7 +43,7 @@ def plain_table(text: str, delimiter: str, layout: Layout, description: str) -> 
         return None
     rows = text.count("\n", start, end) + 1
     require_room(rows, min(layout.width, (end - start) // rows + 1))
-    if is_total(text[text.rfind("\n", 0, end) + 1 : end].split(delimiter)):
+    if may_be_footer(text[text.rfind("\n", 0, end) + 1 : end].split(delimiter), layout.used_width):
         return None
     blocks = _blocks(text, start, end)
     if end + 1 - start == 2 * rows * layout.width:

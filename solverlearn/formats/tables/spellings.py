@@ -22,13 +22,14 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d.*"
 _DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d|[12]\d{{3}}-[01]\d"
+    r"|[0-3]\d\.[01]\d\.\d\d"
     rf"|(?:\d\d?\.?[- ])?{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}}"
 )
 _ORDERED_TEXT = {"dates": rf"(?:{_DATE})(?:[T ,]+{_CLOCK})?", "times": _CLOCK}
 _AMOUNT = r"[-+]?\d[\d.,]* ?([^\d.,+-]{1,8})"
 _WHOLE = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)")
-_LEDGER_NEGATIVE = re.compile(r"\(([^-+()]+)\)|([^-+()]+)-")
-_UNIT = re.compile(r"([+-]?)([$€£¥]?) ?(.*?) ?([$€£¥%]?)", re.DOTALL)
+_LEDGER_NEGATIVE = re.compile(r"([$€£¥]?) *\(([^-+()]+)\)( ?[$€£¥%]?)|([^-+()]+)-")
+_UNIT = re.compile(r"([+-]?)([$€£¥]?) *+(.*?) ?([$€£¥%]?)", re.DOTALL)
 _WITH_MARK = {
     mark: re.compile(
         rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}([{other} '\u2019])\d{{3}}(?:\1\d{{3}})*)(?:[{mark}]\d*)?|[{mark}]\d+)"
@@ -48,7 +49,13 @@ def without_zeros(text: str) -> str:
 def sign_first(text: str) -> str:
     """A ledger's `(5)` or `5-` as `-5`."""
     negative = _LEDGER_NEGATIVE.fullmatch(text)
-    return f"-{(negative[1] or negative[2]).strip()}" if negative else text
+    return "-" + "".join(part.strip() for part in negative.groups("")) if negative else text
+
+
+def zero_for_dash(text: str) -> str:
+    """The accounting format shows 0 as `$ -` or `- €`."""
+    sign = text.strip("-\u2013— \xa0")
+    return sign + "0" if sign in ("$", "€", "£", "¥") and sign != text else text
 
 
 def without_unit(text: str) -> tuple[str, str]:

@@ -4,14 +4,17 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError, import_extra
 from solverlearn.core.phrases import listed
-from solverlearn.formats.tables.layout import Record, head_of, layout_of, table_of
+from solverlearn.formats.tables.layout import Record, head_of, layout_of, table_of, without_sums
+from solverlearn.formats.tables.percent_cells import column_number, percent_cells
 from solverlearn.formats.tables.source import chunks, unpacking
 from solverlearn.formats.tables.spellings import EITHER_WAY
 from solverlearn.formats.tables.table import Request, Table
@@ -30,9 +33,9 @@ def read_workbook(data: bytes, request: Request) -> Table:
             if type(error).__name__ == "PanicException":  # how Rust fails; it is no Exception
                 raise ValueError(error) from None
             raise
-        skip = request.options.skip
-        layout = layout_of(head_of(_records(sheet, skip)), request)
-        return table_of(_records(sheet, skip), layout, f"sheet {sheet.name!r}", request)
+        records = partial(_records, sheet, request.options.skip, percent_cells(data, sheet.name))
+        layout = layout_of(head_of(records()), request)
+        return without_sums(table_of(records(), layout, f"sheet {sheet.name!r}", request), records, layout, request)
 
 
 def _require_room(data: bytes) -> None:
@@ -46,13 +49,9 @@ def _require_room(data: bytes) -> None:
                 for chunk in chunks(stream):
                     places = _FILLED_CELL.findall(tail + chunk)
                     rows = max([rows, *(int(row) for _, row in places)])
-                    columns = max([columns, *map(_column_number, {letters for letters, _ in places})])
+                    columns = max([columns, *map(column_number, {letters for letters, _ in places})])
                     tail = chunk[-200:]
             limits.require(rows * columns, _CELLS_IN_MEMORY, "cells in a sheet", "save it as CSV")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[:8][::-1]))
 
 
 def _chosen_sheet(book: Any, request: Request) -> Any:
@@ -73,10 +72,15 @@ def _chosen_sheet(book: Any, request: Request) -> Any:
     raise InputError("the workbook is empty")
 
 
-def _records(sheet: Any, skip: int) -> Iterator[Record]:
+def _records(sheet: Any, skip: int, percentages: Mapping[int, Sequence[int]]) -> Iterator[Record]:
     rows = sheet.iter_rows() if sheet.height else ()
     for line, cells in islice(enumerate(rows, 1), min(skip, sheet.total_height + 1), None):
-        yield line, [_text(cell) for cell in cells]
+        texts = [_text(cell) for cell in cells]
+        for column in percentages.get(line, ()):
+            index = column - 1 - (sheet.end[1] + 1 - len(cells))  # empty columns on the left are not given
+            if 0 <= index < len(cells) and type(cells[index]) in (int, float):
+                texts[index] = _text(float(Decimal(texts[index]).scaleb(2))) + "%"
+        yield line, texts
 
 
 def _text(cell: object) -> str:
