@@ -10,10 +10,10 @@ from unittest.mock import patch
 
 import typer.main
 
-from solverlearn.cli.main import run
+from solverlearn.cli.main import app_with, run
 
 SOLVERLEARN = [sys.executable, "-m", "solverlearn"]
-_parser_of = cache(typer.main.get_command)  # Building it takes longer than most commands do.
+_app_with, _parser_of = cache(app_with), cache(typer.main.get_command)  # Building takes longer than most commands do.
 
 
 class Ended(NamedTuple):
@@ -25,6 +25,7 @@ class Ended(NamedTuple):
 def call(*arguments):
     """An exception that would be a traceback for the user is raised here."""
     with (
+        patch("solverlearn.cli.main.app_with", _app_with),
         patch("typer.main.get_command", _parser_of),
         redirect_stdout(io.StringIO()) as out,
         redirect_stderr(io.StringIO()) as err,

@@ -118,6 +118,10 @@ class ConceptClass(ABC):
             raise InputError(f"{self.name} has no method {name!r}; it has {listed(routes)}")
         return routes[name or next(iter(routes))]
 
+    def output_class(self, method: str | None) -> "ConceptClass":
+        """The class of what a method finds: this one, unless the method is improper."""
+        return self.route(method).outputs or self
+
     def reference_route(self, name: str | None) -> Route:
         """The route whose reduction and encoding a certificate from the named one is about."""
         route = self.route(name)

@@ -80,9 +80,13 @@ def peel(table: BitTable, board: Board) -> None:
         rules.append((best, bool(table.columns[best] & remaining & table.positives)))
         lines.append((phrase(table.variables[best]), "+" if rules[-1][1] else "-", str(sizes[best])))
         remaining &= ~table.columns[best]
-    board.context.explain(lambda: Step("Take a test whose remaining rows share a label, and repeat:", tuple(lines)))
+    if rules:
+        board.context.explain(lambda: Step("Take a test whose remaining rows share a label, and repeat:", tuple(lines)))
     positive, negative = (table.sample.weights.total(remaining & rows) for rows in (table.positives, table.negatives))
     if positive and negative and board.caps.errors == 0:
+        board.context.explain(
+            lambda: f"Each test takes both labels, or nothing, of the {remaining.bit_count():,} rows left."
+        )
         reason = f"Every {table.noun} that holds on any of these rows holds on both labels, so no rule can come first."
         board.refute(lambda: Certificate(tuple(bits.members(remaining)), reason, "stuck"))
     else:
@@ -152,7 +156,7 @@ class DecisionList(ConceptClass):
 
     @property
     def title(self) -> str:
-        return "decision list" if self.k == 1 else f"{self.k}-decision list"
+        return f"{self.k}-decision list"
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
         return isinstance(concept, RuleList) and all(width(test) <= self.k for test, _ in concept.expression.branches)

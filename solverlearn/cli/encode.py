@@ -30,7 +30,7 @@ def encode(
 
     from solverlearn.classes.table import class_named
     from solverlearn.core.errors import InputError
-    from solverlearn.engine.exporting import encoded
+    from solverlearn.engine.exporting import encoded, question
     from solverlearn.engine.request import request_for
     from solverlearn.formats.reading import read_samples
     from solverlearn.formats.saving import require_writable, write_atomically
@@ -47,4 +47,6 @@ def encode(
         request = replace(request, max_errors=None)
     lines, size = encoded(sample, request, suffix)
     write_atomically(output, lines)
-    notify(f"Wrote {output}: {size}. Its comments say what the variables mean.")
+    notify(
+        f"Wrote {output}: {size}. It asks for {question(sample, request)}; its comments say what the variables mean."
+    )

@@ -174,7 +174,7 @@ def _warn_of_missing_proofs(outcomes: Sequence["Outcome"]) -> None:
 
     for outcome in outcomes:
         bounds = outcome.objectives if isinstance(outcome, Found) else ()
-        if any(bound.lower_bound and bound.certificate is None for bound in bounds) or (
+        if any(bound.certified_bound or (bound.lower_bound and bound.certificate is None) for bound in bounds) or (
             isinstance(outcome, Refuted) and outcome.certificate.kind is None
         ):
             notify("A claim is left without a certificate: its proof needs a longer --time-limit, or is too large.")

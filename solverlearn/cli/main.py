@@ -69,7 +69,7 @@ def run(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit code."""
     start_clock()
     arguments = sys.argv[1:] if arguments is None else arguments
-    called = [name for name in arguments[:1] if name in COMMANDS]  # Building all takes as long as a small search.
+    called = tuple(name for name in arguments[:1] if name in COMMANDS)  # Building all takes as long as a small search.
     try:
         try:
             app_with(called or COMMANDS)(arguments, prog_name="solverlearn")

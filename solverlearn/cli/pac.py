@@ -75,7 +75,7 @@ def pac(
     if n is None:
         raise InputError("-n must say how many variables or dimensions there are")
     asked = class_named(class_name, k)
-    output = asked.route(method).outputs or asked
+    output = asked.output_class(method)
     space = f"in {counted(n, 'dimension')}" if output.geometric else f"on {counted(n, 'Boolean variable')}"
     subject = f"{output.title} {space}"
     facts |= {"k": asked.parameter, "output_class": output.name}

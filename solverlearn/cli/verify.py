@@ -33,6 +33,11 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
         say(("The result does not hold for this data.", "bold red"))
         raise typer.Exit(Exit.NONE)
     if Verdict.NOT_CERTIFIED in verdicts:
-        say(("Nothing claimed is false, but not all is certified; `learn --certify` adds proofs, given time.", "bold"))
+        say(
+            (
+                "Nothing claimed is false, but not all is certified; that takes `learn --certify` and enough time.",
+                "bold",
+            )
+        )
     else:
         say(("Every claim holds.", "bold green"))

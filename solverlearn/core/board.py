@@ -101,7 +101,8 @@ class Board:
         self.lower = 0
         self.upper: int | None = None
         self.best: Candidate | None = None
-        self.grounds: Grounds | None = None
+        self.proved: list[tuple[int, Grounds]] = []
+        """Each lower bound so far, ascending, with what it rests on."""
         self.refutation: Grounds | None = None
         self._lift = lift
 
@@ -131,7 +132,8 @@ class Board:
         """No concept within the other caps has less than `lower` of the measure."""
         if lower <= self.lower:
             return
-        self.grounds, self.lower = grounds, lower
+        self.proved.append((lower, grounds))
+        self.lower = lower
         self._record()
         cap = self.caps[self.measure]
         if cap is not None and lower > cap:

@@ -34,6 +34,8 @@ class Objective:
     value: Amount
     lower_bound: Amount
     certificate: Certificate | None = field(default=None, repr=False)
+    certified_bound: Amount | None = field(default=None, repr=False)
+    """Set where the certificate shows less than `lower_bound`."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from solverlearn.core.bits import Bits
 from solverlearn.core.board import Board, Goal, Grounds
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import counted, listed
 from solverlearn.core.tables import BitTable
 from solverlearn.cover.greedy import greedy_terms
 from solverlearn.cover.grounds import certificate_of
@@ -83,6 +83,9 @@ def _narrow(
     remaining = board.deadline.remaining
     deadline = board.deadline.within(remaining - min(_POLISHING_SECONDS, remaining / 10))
     close_gap(part, instance, ledger, replace(board.context, deadline=deadline))
+    if not counts_literals and len(ledger.clique) == ledger.lower > 1:
+        rows = sorted(int(table.sample.rows[instance.positives.origins[member]]) for member in ledger.clique)
+        board.context.explain(lambda: f"No two of rows {listed(rows)} fit in one term, so each needs its own.")
     return shortened(ledger.terms)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from solverlearn.classes.base import Problem
 from solverlearn.core.board import Board, Candidate, Caps, Goal
-from solverlearn.core.outcome import Certificate
+from solverlearn.core.outcome import Certificate, Step
 from solverlearn.core.phrases import counted
 from solverlearn.core.tables import PointTable
 from solverlearn.encoding.linear import FIXED, Conflict, LinearEncoding
@@ -140,6 +140,8 @@ class ConflictSearch:
             elif self._caps.errors != 0:
                 active[self._likeliest_error(answer)] = False
             else:
+                if not answer.coordinates and not self._encoding.fixed:
+                    self._board.context.explain(lambda: _equal_averages(answer, self._encoding))
                 self._board.refute(self._grounds)
                 return None
             if len(self._conflicts) >= enough:  # On noisy data the end may be far off, and the bound should not wait.
@@ -166,6 +168,16 @@ def _farkas(conflict: Conflict, encoding: LinearEncoding) -> Certificate:
     position = {row: i for i, row in enumerate(conflict.rows)}
     evidence = {"conflicts": _saved([conflict], position)}
     return Certificate(tuple(position), reason, "farkas", evidence, minimal=not encoding.fixed)
+
+
+def _equal_averages(conflict: Conflict, encoding: LinearEncoding) -> Step:
+    table, total = encoding.table, sum(conflict.multipliers.values())
+    lines = [
+        (str(table.sample.rows[row]), "+" if table.labels[row] else "-", str(2 * conflict.multipliers[row] / total))
+        for row in conflict.rows
+    ]
+    text = "With these weights, the positives and the negatives average to one point, which cannot lie on both sides:"
+    return Step(text, (("row", "label", "weight"), *lines))
 
 
 def _saved(conflicts: Sequence[Conflict], position: dict[int, int]) -> list[list[list[Any]]]:

@@ -19,13 +19,23 @@ from solverlearn.formats.solver_files import Programme
 SUFFIXES = (".cnf", ".wcnf", ".lp", ".mps")
 
 
+def question(sample: Sample, request: Request) -> str:
+    size, errors, concept = request.max_size, request.max_errors, f"a {request.output_class.title}"
+    if size is not None:
+        concept += f" of at most {counted(size, request.output_class.form.unit)}"
+    elif request.output_class.has_size and request.output_class.size_limit is None:
+        concept += " of any size"
+    wrong = "the fewest errors" if errors is None else f"at most {counted(errors, 'error')}" if errors else "no error"
+    return f"{concept} with {wrong} on {counted(len(sample), 'row')}"
+
+
 def encoded(sample: Sample, request: Request, suffix: str) -> tuple[Iterator[str], str]:
     """The file's lines and a note of its size. Where errors are uncapped, the objective is the weight of errors."""
     if suffix not in SUFFIXES:
         raise InputError(f"the file's ending chooses its format, and must be one of {listed(SUFFIXES)}")
     caps = request.caps(sample)
     encoding = request.route.problem.encode(Attempt(sample, request, Context(Deadline())).table, caps)
-    title = f"solverlearn: a {request.output_class.title} for {counted(len(sample), 'row')}"
+    title = f"solverlearn: {question(sample, request)}"
     if isinstance(encoding, Encoding):
         return _boolean(encoding, caps.errors, suffix, title)
     if suffix not in (".lp", ".mps") or caps.errors != 0 or caps.size is not None:

@@ -13,7 +13,7 @@ from solverlearn.core.outcome import Alternatives, Certificate, Found, Objective
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
 from solverlearn.engine.attempt import Attempt, refute
-from solverlearn.engine.certifying import certified
+from solverlearn.engine.certifying import certified, certified_bounds
 from solverlearn.engine.request import Request, run_of
 from solverlearn.engine.witness import among, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts
@@ -41,7 +41,7 @@ class Job:
         self._simplified: Concept | None = None
         self._simplifying = threading.Lock()
         self._witness: Certificate | None = None
-        self._certificates: dict[Goal, Certificate] = {}
+        self._certificates: dict[Goal, tuple[int, Certificate]] = {}
         self._alternatives = Alternatives((), False) if extras.solutions > 1 else None
         self._undecided: str | None = None
 
@@ -110,11 +110,9 @@ class Job:
         request, deadline = self._request, self._context.deadline
         concept = self._tidy(best.concept, Deadline(_LATE_TIDYING_SECONDS) if deadline.passed else deadline)
         for board in self._boards if self._extras.certify else ():
-            if board.goal is not None and board.grounds is not None:
-                below = board.caps.at(board.goal, board.lower - 1)
-                with suppress(OutOfTime, LimitError):
-                    certificate = certified(board.grounds(), attempt.sample, request, below, deadline)
-                    self._certificates = {**self._certificates, board.goal: certificate}
+            if board.goal is not None:
+                for proved in certified_bounds(board, request, deadline):
+                    self._certificates = {**self._certificates, board.goal: proved}
         last = self._boards[-1]
         if self._alternatives and last.goal is not None and last.closed and len(self._boards) == len(request.goals):
             from solverlearn.engine.alternatives import growing_alternatives
@@ -156,8 +154,12 @@ class Job:
         objectives = []
         for goal in request.goals:
             amount = sample.weights.amount if goal is Goal.ERRORS else int
-            certificate = self._numbered(self._certificates[goal]) if goal in self._certificates else None
-            objectives.append(Objective(goal.value, amount(final[goal]), amount(lower.get(goal, 0)), certificate))
+            objective = Objective(goal.value, amount(final[goal]), amount(lower.get(goal, 0)))
+            if goal in self._certificates:
+                bound, certificate = self._certificates[goal]
+                weaker = amount(bound) if bound < lower[goal] else None
+                objective = replace(objective, certificate=self._numbered(certificate), certified_bound=weaker)
+            objectives.append(objective)
         proper = request.route.outputs is None or request.concept_class.contains(concept, sample.frame)
         return Found(
             concept,

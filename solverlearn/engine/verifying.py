@@ -11,6 +11,7 @@ from solverlearn.core import bits
 from solverlearn.core.board import Caps, Goal
 from solverlearn.core.concept import Concept
 from solverlearn.core.domain import possible_row
+from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Literal, atoms
 from solverlearn.core.outcome import Amount, Certificate, Found, Outcome, Refuted
@@ -35,12 +36,19 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Claim:
+    """True only if it was checked, so that `all(verify(...))` says that everything is certified."""
+
     statement: str
     verdict: Verdict
+
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.CHECKED
 
 
 def verify(outcome: Outcome, sample: Sample) -> tuple[Claim, ...]:
     """Each claim of the outcome, as "checked", "false" or "not certified". Evidence that fails makes a claim false."""
+    if not isinstance(outcome, Outcome) or not isinstance(sample, Sample):
+        raise InputError("verify takes an outcome and a sample, as in verify(load(result), read(data))")
     run = outcome.run
     concept_class = class_named(run.concept_class, run.k)
     goals = tuple(Goal(goal.name) for goal in outcome.objectives) if isinstance(outcome, Found) else ()
@@ -153,13 +161,18 @@ def _bound_claims(found: Found, sample: Sample, request: Request) -> Iterator[Cl
     for objective in found.objectives:
         goal = Goal(objective.name)
         unit = sample.weights.unit if goal is Goal.ERRORS else 1
-        least = _quantity(goal, objective.lower_bound, found)
-        statement = f"every {request.concept_class.title} has at least {least}{_given(given)}"
-        if objective.lower_bound > objective.value:
-            yield _claim(statement, False)
-        elif objective.lower_bound > 0:
-            below = caps.at(goal, math.ceil(objective.lower_bound / unit) - 1)
-            yield _evidence_claim(statement, objective.certificate, thinned, request, below)
+        bounds = [(objective.lower_bound, objective.certificate)]
+        if objective.certified_bound is not None:
+            bounds = [(objective.lower_bound, None), (objective.certified_bound, objective.certificate)]
+        for bound, certificate in bounds:
+            statement = (
+                f"every {request.concept_class.title} has at least {_quantity(goal, bound, found)}{_given(given)}"
+            )
+            if bound > objective.value:
+                yield _claim(statement, False)
+            elif bound > 0:
+                below = caps.at(goal, math.ceil(bound / unit) - 1)
+                yield _evidence_claim(statement, certificate, thinned, request, below)
         caps = caps.at(goal, math.floor(objective.value / unit))
         given.append(_quantity(goal, objective.value, found))
 

@@ -95,6 +95,8 @@ def _objective(objective: Objective) -> dict[str, Any]:
         "value": amount_json(objective.value),
         "lower_bound": amount_json(objective.lower_bound),
     }
+    if objective.certified_bound is not None:
+        fields["certified_bound"] = amount_json(objective.certified_bound)
     if objective.certificate is not None:
         return {**fields, "certificate": _certificate(objective.certificate)}
     return fields

@@ -97,7 +97,7 @@ def _outcome(data: Json) -> Outcome:
 
 def _found(data: Json, run: Run) -> Found:
     concept_class = class_named(run.concept_class, run.k)
-    form = (concept_class.route(run.method).outputs or concept_class).form
+    form = concept_class.output_class(run.method).form
     concept, *others = map(form.from_json, [data["concept"], *data.get("alternatives", [])])
     for name in (name for each in (concept, *others) for name in features(each.expression)):
         if name not in run.columns:
@@ -127,7 +127,10 @@ def _guarantee(data: Json) -> Guarantee:
 
 def _objective(data: Json) -> Objective:
     certificate = _certificate(data["certificate"]) if data.get("certificate") else None
-    return Objective(Goal(data["name"]).value, _amount(data["value"]), _amount(data["lower_bound"]), certificate)
+    weaker = None if data.get("certified_bound") is None else _amount(data["certified_bound"])
+    return Objective(
+        Goal(data["name"]).value, _amount(data["value"]), _amount(data["lower_bound"]), certificate, weaker
+    )
 
 
 def _certificate(data: Json) -> Certificate:

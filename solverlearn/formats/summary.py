@@ -164,6 +164,9 @@ def _guarantees(found: Found, title: str) -> Iterator[str]:
     for objective in found.objectives:
         if objective.value:
             yield _bound(objective, found)
+        if objective.certified_bound is not None:
+            noun = _goal_noun(objective.name, found.concept.unit)
+            yield f"Certified: at least {counted(objective.certified_bound, noun)}."
     if found.objectives and found.run.max_cuts is not None:
         yield f"Bounds are relative to at most {counted(found.run.max_cuts, 'cut')} a column."
 
@@ -176,7 +179,7 @@ def _bound(objective: Objective, found: Found) -> str:
             f"at least {amount_text(lower)} {'is' if lower == 1 else 'are'} needed" if lower else "no bound is known"
         )
         return f"Not proved best: {counted(objective.value, noun)}; {floor}."
-    certified = " (certified)" if objective.certificate else ""
+    certified = " (certified)" if objective.certificate and objective.certified_bound is None else ""
     if objective.name == Goal.ERRORS:
         return f"Proved{certified}: none{_size_cap(found.run)} makes fewer errors."
     within = _error_cap(found.run) if found.run.max_errors else " with so few errors" if found.errors else ""

@@ -54,7 +54,7 @@ def pac_learn(
     if not isinstance(concept_class, ConceptClass) or not isinstance(distribution, Distribution):
         raise InputError("expected a class, a target and a distribution, as in Parity(), 'x1 ^ x2', RandomBits(10)")
     require_whole("seed", seed, 0)
-    output = concept_class.route(method).outputs or concept_class
+    output = concept_class.output_class(method)
     if not isinstance(distribution, RandomBits) and (isinstance(target, str) or not output.geometric):
         raise InputError("points go with a geometric class, such as Ball(), and a concept or function as the target")
     teacher = _teacher(target, distribution.n)

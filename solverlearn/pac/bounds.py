@@ -169,7 +169,7 @@ def samples_needed(
         raise InputError(f"expected a concept class such as Conjunction() or KCNF(2), not {concept_class!r}")
     require_probability("--epsilon", epsilon)
     require_probability("--delta", delta)
-    return bound_for(concept_class.route(method).outputs or concept_class, n, agnostic).samples(epsilon, delta)
+    return bound_for(concept_class.output_class(method), n, agnostic).samples(epsilon, delta)
 
 
 def require_probability(flag: str, value: float) -> None:

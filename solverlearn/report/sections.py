@@ -127,7 +127,7 @@ def _progress(run: Run) -> list[Block]:
             if points
         ]
         concept_class = class_named(run.concept_class, run.k)
-        noun = f"{(concept_class.route(run.method).outputs or concept_class).form.unit}s" if goal == Goal.SIZE else goal
+        noun = f"{concept_class.output_class(run.method).form.unit}s" if goal == Goal.SIZE else goal
         chart = Chart(noun.capitalize(), Axis("seconds", "seconds"), Axis(noun), series)
         pictures.append(chart_picture(chart, f"The fewest {noun} lie between the two lines."))
     return [Block("Bounds over time", pictures=pictures)] if pictures else []

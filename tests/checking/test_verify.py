@@ -7,10 +7,13 @@ from itertools import product
 import pytest
 
 import solverlearn as sl
+from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.outcome import Certificate
+from solverlearn.engine.certifying import certified
+from solverlearn.formats.summary import verdict
 from tests.commands import call, call_after, write_table
-from tests.support import random_bits, verdicts
+from tests.support import INSTANCES, random_bits, verdicts
 
 CUBE = list(product((0, 1), repeat=3))
 XOR = CUBE, [a ^ b for a, b, _ in CUBE]
@@ -230,3 +233,31 @@ def test_a_cap_on_the_weights_of_a_lifted_ball_refutes_no_ball():
     conflicts = [[[-1, "1"]], [[0, "1"], [1, "1"], [-1, "5"]]]
     certificate = Certificate((1, 2, 3), "", "clausal", {"conflicts": conflicts, "proof": []})
     assert "false" in verdicts(sl.Refuted(certificate, run=replace(found.run, max_size=1)), sample)
+
+
+@pytest.mark.parametrize("reach,kind", [(2, "clique"), (3, "clausal")])
+def test_a_weaker_bound_is_certified_where_the_best_is_out_of_reach(tmp_path, monkeypatch, reach, kind):
+    def within_reach(certificate, sample, request, caps, deadline):
+        if caps.size >= reach:
+            raise OutOfTime
+        return certified(certificate, sample, request, caps, deadline)
+
+    monkeypatch.setattr("solverlearn.engine.certifying.certified", within_reach)
+    sample = sl.read(INSTANCES / "mycielski-3.csv")
+    sl.save(sl.learn(sample, certify=True, jobs=1), path := tmp_path / "result.json")
+    found = sl.load(path)
+    claims = {claim.statement: claim.verdict for claim in sl.verify(found, sample)}
+    assert claims["every DNF has at least 4 terms"] == "not certified"
+    assert claims[f"every DNF has at least {reach} terms ({kind} evidence)"] == "checked"
+    assert verdict(found)[1:] == ["Proved smallest: 3 terms cannot do it.", f"Certified: at least {reach} terms."]
+    boasting = replace(found, objectives=(replace(found.objectives[0], certified_bound=reach + 1),))
+    assert "false" in verdicts(boasting, sample)
+
+
+def test_only_a_checked_claim_is_true():
+    sample = sl.Sample(*PENTAGON)
+    assert all(sl.verify(sl.learn(sample, certify=True), sample))
+    assert not all(sl.verify(sl.learn(sample), sample))
+    assert not all(sl.verify(sl.learn(sample, certify=True), sample.take(range(7))))
+    with pytest.raises(sl.InputError, match="an outcome and a sample"):
+        sl.verify("result.json", "data.csv")

@@ -70,3 +70,17 @@ def test_names_and_values_stay_inside_comments(tmp_path, name, suffix):
         assert satisfiable(tmp_path / f"p{suffix}")
         files.append((tmp_path / f"p{suffix}").read_text().splitlines())
     assert len(files[0]) == len(files[1])
+
+
+@pytest.mark.parametrize(
+    "name,flags,question",
+    [
+        ("a.cnf", [], "a DNF of any size with no error on 8 rows"),
+        ("a.cnf", ["--max-size", 2, "--max-errors", 1], "a DNF of at most 2 terms with at most 1 error on 8 rows"),
+        ("a.wcnf", ["--class", "k-term-dnf", "-k", 2], "a 2-term DNF with the fewest errors on 8 rows"),
+    ],
+)
+def test_the_file_says_what_it_asks(tmp_path, name, flags, question):
+    data = write_table(tmp_path / "data.csv", CUBE, [a & b for a, b, _ in CUBE])
+    assert question in call("encode", data, *flags, "-o", tmp_path / name).err
+    assert question in (tmp_path / name).read_text().splitlines()[0]
