@@ -30,6 +30,11 @@ def is_id_name(title: str | None) -> bool:
     return title is not None and bool(_ID_NAME.fullmatch(title))
 
 
+def is_number_name(title: str | None) -> bool:
+    """Such as `Order No.` or `Kunden-Nr`."""
+    return bool(re.fullmatch(_NUMBER_NAME, title or ""))
+
+
 def suspicion(column: Column, title: str | None, is_first: bool, features: Sequence[Column]) -> Suspicion:
     """How much one of the features looks like an identifier. `title` is its name in the header, if there is one."""
     rows, distinct = len(column.codes), len(column.levels)
@@ -50,7 +55,7 @@ def suspicion(column: Column, title: str | None, is_first: bool, features: Seque
         return Suspicion.NONE
     consecutive = distinct == rows and values[-1] - values[0] == rows - 1
     counts_rows = consecutive and bool((column.codes == np.arange(rows)).all())
-    if (counts_rows or rows >= _ENOUGH_ROWS) and re.fullmatch(_NUMBER_NAME, title or ""):
+    if (counts_rows or rows >= _ENOUGH_ROWS) and is_number_name(title):
         return Suspicion.SURE
     is_serial = is_first and values[0] >= _SERIAL_NUMBER
     if counts_rows and (is_serial or re.fullmatch(_COUNTER_NAME, title or "")):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted, listed
 from solverlearn.core.sample import Frame, Target
-from solverlearn.formats.identifiers import is_id_name
+from solverlearn.formats.identifiers import is_id_name, is_number_name
 from solverlearn.formats.labelled import Labelled, labelled
 from solverlearn.formats.novelty import scale_notes, unseen_notes
 from solverlearn.formats.options import DEFAULTS, FILE_OPTIONS, ReadOptions
@@ -73,15 +74,15 @@ class Matched:
         return labelled(self.table, self.values, self.frame, label, name, self._weight, self.notes)
 
     def identifier(self, targets: Iterable[int]) -> tuple[str, Cells] | None:
-        """The first column that is no feature, label or weight, and that names the rows."""
-        used = {*self._positions.values(), *targets, self._weight}
-        for index, cells in enumerate(self.table.columns):
-            if index in used or self.table.sparse or self.table.outputs or self.table.is_filler(index):
-                continue
-            name = self.table.name(index)
-            if is_id_name(name) or (len(set(cells.texts) - {""}) == self.table.count):
-                return name or f"column {index + 1}", cells
-        return None
+        """A column that is no feature, label or weight, and whose name or else whose cells tell the rows apart."""
+        table, used = self.table, {*self._positions.values(), *targets, self._weight}
+        if table.sparse or table.outputs:
+            return None
+        spare = [index for index in range(len(table.columns)) if index not in used and not table.is_filler(index)]
+        named = (index for index in spare if is_id_name(table.name(index)) or is_number_name(table.name(index)))
+        distinct = (index for index in spare if len(set(table.columns[index].texts) - {""}) == table.count)
+        found = next(chain(named, distinct), None)
+        return None if found is None else (table.name(found) or f"column {found + 1}", table.columns[found])
 
     def _read(self, data: bytes, options: ReadOptions, needed: Collection[str]) -> None:
         names = list(self._shape.kinds)
@@ -103,7 +104,8 @@ class Matched:
         absent = [name for name in needed if name not in self._positions]
         if absent := [name for name in absent if not (self.table.sparse and re.fullmatch(r"x\d+", name))]:
             present = listed(map(quoted, self.table.names or ()))
-            raise InputError(f"there is no column {listed(map(quoted, absent))}; the first row has {present}")
+            cure = " (--sheet chooses another sheet)" if data.startswith(ZIP) else ""
+            raise InputError(f"there is no column {listed(map(quoted, absent))}; the first row has {present}{cure}")
         self.frame = Frame(tuple(map(self._column, needed)), self.table.count)
         percentages = [name for name, index in self._positions.items() if index in self.values.percentages]
         self.notes += scale_notes(self.frame, percentages, self._recipe)

@@ -158,7 +158,7 @@ class Values:
                 self.marks_met |= marks
                 texts, strays = [None if text in marks else text for text in texts], set()
         if not strays:
-            numbers = self._in_one_style(index, texts)
+            numbers = self._in_one_style(index, texts, required)
             if numbers and negatives:
                 self._notes.append(
                     f"{self._table.title(index)} has negative numbers written as {quoted(min(negatives))}"
@@ -188,12 +188,18 @@ class Values:
         if 2 * stray_rows <= rows:
             self._notes.append(f"{self._table.title(index)} is read as categories, for its {quoted(cells.text(row))}")
 
-    def _in_one_style(self, index: int, texts: Texts) -> Texts | None:
+    def _in_one_style(self, index: int, texts: Texts, required: bool) -> Texts | None:
         """Numbers without their unit and thousands separators, and with a decimal point."""
         cells, title = self._table.columns[index], self._table.title(index)
         split = {text: without_unit(sign_first(zero_for_dash(text))) for text in texts if text}
         units = {unit for _, unit in split.values()} - {""}
         if len(units) > 1 or (units == {"%"} and any(not unit and bare != "0" for bare, unit in split.values())):
+            if required:
+                row = cells.first_row({text for text, (_, unit) in split.items() if unit})
+                raise InputError(
+                    f"{self._table.place(row, index)}: {quoted(cells.text(row))} has a unit that other cells of the "
+                    "column do not share; write all alike"
+                )
             self._notes.append(f"{title} is read as categories, for it mixes units: {listed(sorted(units))} or none")
             return None
         if units == {"%"}:

@@ -17,6 +17,8 @@ TABLE = "id,amount,late\n1,100,0\n2,900,1\n3,200,0\n4,800,1\n5,300,0\n"
         "Total,2300,2\n\nConfidential\n",
         "Source: ERP, 2024\n",
         ",2300,2\n",
+        ",2300,Total\n",
+        "**Total**,2300,2\n",
         ",2300,\n",
         "15,2300,2\n",
         ",2300,2\n* estimated,,\n",

@@ -3,7 +3,7 @@
 import pytest
 
 from solverlearn.core.errors import InputError
-from tests.formats.files import cells, contents, sample_in
+from tests.formats.files import cells, contents, sample_in, samples_in
 
 EXAMPLES = [("0110", True), ("1110", True), ("0010", False), ("1101", False)]
 
@@ -46,6 +46,8 @@ def test_notations(form, title, labels):
         "x1 x2 x3 x4 | f(x1, x2, x3, x4)\n-----|-----\n" + written("{s} | {y}", "FT"),
         "| x1 x2 x3 x4 | y |\n+------+---+\n" + written("| {s} | {y} |", "01"),
         "x1,x2,x3,x4 || y\n" + written("{c} || {y}", "01"),
+        "y | x1 x2 x3 x4\n" + written("{y} | {s}", "01"),
+        "x1 x2 x3 x4 │ y\n────┼──\n" + written("{s} │ {y}", "01"),
         "x | y\n" + written("{s} | {y}", "01"),
         "x1 x2 x3 x4\ty\n" + written("{s}\t{y}", "01"),
         "x1 x2 x3 x4 y\n-----+--\n" + written("{s} {y}", "01"),
@@ -69,6 +71,11 @@ def test_truth_tables(text):
 def test_what_is_near_is_refused(text):
     with pytest.raises(InputError, match=r"write it as 0110 \+"):
         sample_in(text)
+
+
+def test_several_outputs_beyond_the_bar():
+    samples = samples_in("| a b | sum carry |\n| 0 0 | 0 0 |\n| 0 1 | 1 0 |\n| 1 1 | 0 1 |\n")
+    assert [(each.names, each.target.name) for each in samples] == [(("a", "b"), "sum"), (("a", "b"), "carry")]
 
 
 def test_cells_with_spaces_stay_whole():

@@ -59,6 +59,15 @@ def test_only_unseen_categories_that_matter_are_pointed_out(predict):
     assert "'Sun' (not 'sun')" in predict(WEATHER, "sky,heat\nSun,20\n")[1]
 
 
+def test_a_named_identifier_is_preferred_for_joining(predict):
+    rows, _ = predict(WEATHER, "note,Order No,heat,sky\na,7,20,sun\nb,9,20,fog\n")
+    assert [row[-1] for row in rows] == ["Order No", "7", "9"]
+
+
+def test_mixed_units_are_refused_with_their_row(predict):
+    assert "row 2 (line 3), column 'heat': '5%'" in predict(WEATHER, "sky,heat\nsun,0.2\nsun,5%\n", code=2)[1]
+
+
 def test_answers_in_another_case(predict):
     rows, notices = predict("nass,y\nja,1\nnein,0\n", "nass\nJa\nNein\n")
     assert (labels(rows), notices) == (["1", "0"], "")

@@ -13,7 +13,7 @@ from solverlearn.formats.tables.plain_rows import plain_table
 from solverlearn.formats.tables.source import lines_of
 from solverlearn.formats.tables.spellings import is_number
 from solverlearn.formats.tables.table import Request, Table
-from solverlearn.formats.tables.truth_tables import grouped_columns, ungrouped, with_hash_as_name
+from solverlearn.formats.tables.truth_tables import grouped_columns, ungrouped, with_hash_as_name, with_sides
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 """In order of preference: a table split by semicolons may have a comma in every cell, but not the reverse."""
@@ -42,6 +42,8 @@ def read_delimited(text: str, request: Request) -> Table:
     table = without_sums(
         table or table_of(records(request.notes), layout, description, request), records, layout, request
     )
+    if groups and delimiter == "|":
+        table = with_sides(table, groups, max(index for index, cell in enumerate(head[-1][1]) if cell))
     return replace(table, usual_decimal=None) if delimiter == ";" else table
 
 

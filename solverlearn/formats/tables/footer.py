@@ -44,10 +44,10 @@ def may_be_footer(cells: Sequence[str], width: int) -> bool:
 
 
 def ends_in_sums(table: Table) -> bool:
-    """Whether the last row, without a word to say so, adds up the others too well for chance."""
+    """Whether the last row, with no word before it to say so, adds up the others too well for chance."""
     if table.count < 4:
         return False
-    filled = [cells for cells in table.columns if cells.text(-1)]
+    filled = [cells for cells in table.columns if cells.text(-1) and _key(cells.text(-1)) not in _TOTALS]
     if not all(is_number(_signed(cells.text(-1))) for cells in filled) or all(c.text(-1) in BITS for c in filled):
         return False
     addends = []
@@ -56,7 +56,7 @@ def ends_in_sums(table: Table) -> bool:
             return False
         addends.append(count)
     telling = sum(count > 1 for count in addends)
-    if any(not cells.text(-1) and cells.text(0) for cells in table.columns):
+    if sum(bool(cells.text(0) or cells.text(-1)) for cells in table.columns) > len(filled):
         return telling > 1 or max(addends) > 3
     return telling == len(addends) > 1 and table.count > 4
 
@@ -85,7 +85,7 @@ def _summary_word(cells: Sequence[str]) -> str | None:
 
 
 def _key(word: str) -> str:
-    return word.casefold().replace(" ", "").rstrip(":.")
+    return word.casefold().replace(" ", "").strip("*:.")
 
 
 def _signed(text: str) -> str:

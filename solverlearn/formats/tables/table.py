@@ -16,6 +16,7 @@ from solverlearn.formats.options import ReadOptions
 
 BITS = ("0", "1")
 
+_DIVIDERS = ("->", "=>", "→", "↦", ":", "│")
 _BLOCK_CELLS = 100_000
 _PADDING = "\0\x1a\t\n\v\f\r \xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
@@ -78,8 +79,12 @@ class Table:
         return f"row {row + 1}{line}, {self.title(column)}"
 
     def is_filler(self, column: int) -> bool:
-        """Whether a column has neither a name nor a value, as after a separator at the end of each line."""
-        return not (self.names and self.names[column]) and not any(self.columns[column].texts)
+        """Whether a column has neither a name nor a value, as after a separator at the end of each line, or only a
+        divider such as `->` from top to bottom."""
+        name, texts = self.names[column] if self.names else "", self.columns[column].texts
+        if len(texts) == 1 and texts[0] in _DIVIDERS:
+            return name in ("", texts[0])
+        return not name and not any(texts)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Tables as they are drawn on a board: `x1 x2 | y`, and `# x1 x2 y` above numbered rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from solverlearn.core.labels import truth
 from solverlearn.formats.tables.layout import Record
 from solverlearn.formats.tables.source import lines_of
 from solverlearn.formats.tables.spellings import is_number
+from solverlearn.formats.tables.table import Table
 
 
 def grouped_columns(head: Sequence[Record], width: int) -> dict[int, int]:
@@ -47,6 +49,20 @@ def ungrouped(records: Iterable[Record], groups: dict[int, int]) -> Iterator[Rec
                 words = [f"{words[0]}{number + 1}" for number in range(groups[index])]
             parts += words
         yield line, parts
+
+
+def with_sides(table: Table, groups: dict[int, int], last: int) -> Table:
+    """If the `last` column was a group, it holds a circuit's outputs (`a b | sum carry`) or inputs (`y | a b`)."""
+    if last not in groups:
+        return table
+    used = [index for index in range(len(table.columns)) if not table.is_filler(index)]
+    if len(groups) > 1:
+        end = used[-1] + 1
+        return replace(
+            table, columns=table.columns[:end], names=table.names and table.names[:end], outputs=groups[last]
+        )
+    label_first = len(used) == groups[last] + 1 and len(table.columns[used[0]].texts) <= 2
+    return replace(table, label=used[0]) if label_first else table
 
 
 def with_hash_as_name(text: str) -> str:
