@@ -25,6 +25,10 @@ _ON_AND_OFF = [
     ("on", "off"),
     ("positive", "negative"),
     ("pos", "neg"),
+    ("ja", "nein"),
+    ("wahr", "falsch"),
+    ("oui", "non"),
+    ("vrai", "faux"),
 ]
 _TRUTH = {word: word == on for on, off in _ON_AND_OFF for word in (on, off)}
 # A letter is not taken for another word's: among categories, `t` need not mean what `y` does.

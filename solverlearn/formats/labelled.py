@@ -57,7 +57,7 @@ def labelled(
 
 def _left_out(table: Table, label: int, rows: NDArray[np.intp], total: int, distinct: int) -> str:
     """The notice on a few rows without a label. Many point to the wrong column, or to a gap that means "no"."""
-    if distinct < 2 or len(rows) > max(1, _UNLABELLED_SHARE * total):
+    if distinct < 2 or len(rows) > _UNLABELLED_SHARE * total:
         others = f", as in {len(rows) - 1:,} more" if len(rows) > 1 else ""
         raise InputError(
             f"{table.place(int(rows[0]), label)}: the label is missing{others}; fill in or delete such rows, "

@@ -212,16 +212,26 @@ def test_dates_can_be_kept():
 
 
 def test_a_few_rows_without_a_label_are_left_out():
-    text = "a,y\n5,no\n7,\n2,yes\n"
-    assert sample_in(text).rows.tolist() == [1, 3]
-    assert "left out row 2 (line 3), column 'y': the label is missing" in notices_on(text)
-    assert "left out rows 2 and 4:" in notices_on(text + "8,?\n" + "3,no\n" * 20)
+    text, more = "a,y\n5,no\n7,\n2,yes\n", "3,no\n" * 20
+    assert sample_in(text + more).rows.tolist()[:3] == [1, 3, 4]
+    assert "left out row 2 (line 3), column 'y': the label is missing" in notices_on(text + more)
+    assert "left out rows 2 and 4:" in notices_on(text + "8,?\n" + more)
 
 
-@pytest.mark.parametrize("text", ["a,y\n5,no\n7,\n2,yes\n8,\n", "a,y\n5,x\n7,\n2,x\n"])
+@pytest.mark.parametrize("text", ["a,y\n5,no\n7,\n2,yes\n", "a,y\n5,x\n7,\n" + "2,x\n" * 20])
 def test_many_gaps_or_a_gap_that_may_mean_no_are_refused(text):
     with pytest.raises(InputError, match=r"row 2 .*the label is missing.*fill in or delete"):
         sample_in(text)
+
+
+@pytest.mark.parametrize("yes,no", [("Ja", "Nein"), ("WAHR", "FALSCH"), ("oui", "non"), ("VRAI", "FAUX")])
+def test_yes_is_positive_in_other_languages(yes, no):
+    assert sample_in(f"a,y\n5,{no}\n7,{yes}\n9,{yes}\n").labels.tolist() == [False, True, True]
+
+
+def test_latex_is_named():
+    with pytest.raises(InputError, match="this is LaTeX"):
+        sample_in("a & y \\\\ \\hline\n0 & + \\\\\n1 & - \\\\\n")
 
 
 def test_a_text_file_has_no_sheets():

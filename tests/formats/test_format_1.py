@@ -30,7 +30,9 @@ def test_it_verifies(result):
     ended = call("verify", result, data_of(result))
     uncertified = [line for line in ended.out.splitlines() if line.startswith("not certified")]
     assert ended.code == 0
-    assert all("no further concept" in line for line in uncertified)
+    assert len(uncertified) == sum(
+        map(result.read_text().count, ('"certified_bound"', '"alternatives_complete": true'))
+    )
 
 
 @each_result

@@ -21,6 +21,7 @@ _NOT_TABLES = {
     r"<(\?xml|!doctype|html)": "a web page or XML",
     r"version https://git-lfs": "a Git LFS pointer",
     r"(c([ \t].*)?\n)*p (edge|col|w?cnf) \d": "a DIMACS graph or formula",
+    r"\\begin\{tabular|.* & .*\\\\.*\n.* & .*\\\\": "LaTeX",
 }
 
 
