@@ -2,7 +2,8 @@
 
 A branch says that some term covers a group of positives, or that none does. Near the root the LP sees only the pool,
 and merely steers. Where the gap to the target has become narrow, every term that could be in a cover there is listed;
-from that node down the scope is complete, and bounds and exclusions hold in integer arithmetic.
+from that node down the scope is complete, and bounds and exclusions hold in integer arithmetic. Where it is
+narrower still, a plain search finishes the node.
 
 Processes share a tree through the ledger: they take the same upper branches in opposite orders, and skip what
 another has closed.
@@ -17,8 +18,9 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.bits import Flags, Words
 from solverlearn.cover.instance import Term
+from solverlearn.cover.kernels.packing import GAVE_UP, NO_COVER, pack, packing_for
 from solverlearn.cover.kernels.tableau import Matrix, weigh
-from solverlearn.cover.kernels.words import Ints
+from solverlearn.cover.kernels.words import SECONDS_PER_STEP, Ints
 from solverlearn.cover.ledger import Branch, Group, Ledger, Method, Path
 from solverlearn.cover.node_lp import PERTURBATION, Lp, matrix_over, write_row
 from solverlearn.cover.pool import Pool
@@ -32,6 +34,8 @@ _MOST_ROUNDS = 200
 _LARGEST_MATRIX = 150_000_000
 _SHARED_GAP = 0.2
 _TRIAL_PIVOTS = 25
+_PACKING_PATIENCE = 5_000
+_LONGEST_PACKING = 300_000_000
 
 
 class Stuck(Exception):
@@ -60,6 +64,8 @@ class Tree:
         self._rows: list[Group] = [(row,) for row in rows]
         self._cutoff = target * (1 + 1e-4 + 2 * PERTURBATION)
         self._record = TrackRecord()
+        self._reach = narrow
+        """The widest gap at which a plain search is likely to end in time."""
         self.nodes = 0
 
     def search(self) -> Search:
@@ -75,6 +81,10 @@ class Tree:
         loads = yield from self._settle(node)
         if loads is None:
             return None
+        if node.complete and self._cutoff - node.lp.cost <= self._reach:
+            packed = yield from self._pack(node)
+            if packed != []:
+                return packed
         if len(node.groups) - len(self._rows) >= _MOST_REQUIRED:
             raise Stuck
         terms = self._most_loaded(node, loads)
@@ -115,6 +125,19 @@ class Tree:
                 yield from self._list(node, weights, needed)
                 listed_from = needed
         raise Stuck
+
+    def _pack(self, node: _Node) -> Search:
+        """Finish a node without the LP. No terms means that this took too long."""
+        lp, terms, gap = node.lp, node.scope.terms[node.alive], self._cutoff - node.lp.cost
+        rows = np.concatenate([lp.tight, np.setdiff1d(np.arange(lp.rows), lp.tight)])
+        packing = packing_for(len(terms), len(rows), lp.whole_duals()[0], self._target)
+        count = pack(packing, node.scope.holders, terms, rows, min(_LONGEST_PACKING, _PACKING_PATIENCE * lp.size**2))
+        yield 2e-4 + int(packing.work[0]) * SECONDS_PER_STEP
+        if count == GAVE_UP:
+            self._reach = 0.9 * gap
+            return []
+        self._reach *= 1.02
+        return None if count == NO_COVER else self._pool.terms(terms[packing.chosen[:count]].tolist())
 
     def _take_in(self, node: _Node, loads: Ints) -> Method:
         """Give the LP the terms that its duals overload."""

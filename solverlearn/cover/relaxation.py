@@ -16,8 +16,7 @@ from solverlearn.cover.ledger import Exhaustion, Ledger, Method, reluctant
 from solverlearn.cover.pool import Pool, PoolFull
 
 _GAP_STEP = 0.12
-_CHEAP_LISTING = 0.015
-_DEAR_LISTING = 0.2
+_CHEAP_LISTING = 0.15
 
 
 def relax(instance: Instance, ledger: Ledger, seed: int, deadline: Deadline) -> Method:
@@ -47,17 +46,17 @@ def relax(instance: Instance, ledger: Ledger, seed: int, deadline: Deadline) -> 
 def _fill(pool: Pool, duals: Duals, ledger: Ledger, seed: int) -> Generator[float, None, float]:
     """List the terms of ever larger reduced cost while that is cheap, and look for covers among them.
 
-    Returns the largest reduced cost at which listing was very cheap.
+    Returns the largest reduced cost at which listing was cheap.
     """
     gap, effort, narrow = 0.0, 0.0, _GAP_STEP
-    while effort < _DEAR_LISTING and gap < min(1, ledger.upper - 1 - duals.total / duals.per_term):
+    while effort < _CHEAP_LISTING and gap < min(1, ledger.upper - 1 - duals.total / duals.per_term):
         gap += _GAP_STEP
         effort = 0.0
         for step in _for(pool.complete_above(duals.rows(pool.instance), int(duals.per_term * (1 - gap))), 1):
             effort += step
             yield step
         narrow = gap if effort < _CHEAP_LISTING else narrow
-        if not ledger.splits:  # Otherwise another process has done this, and has moved on to branching.
+        if gap == _GAP_STEP and not ledger.splits:  # With splits, another process has moved on to branching.
             yield from _swap(pool, ledger, seed, 0.03)
     if not ledger.splits:
         yield from _swap(pool, ledger, seed, 0.004 * ledger.upper)

@@ -13,12 +13,13 @@ from solverlearn.core.tables import BitTable
 from solverlearn.cover.clique import grow_cliques
 from solverlearn.cover.instance import Instance
 from solverlearn.cover.lazy_sat import LazySat
-from solverlearn.cover.ledger import Ledger, News
+from solverlearn.cover.ledger import Bound, Ledger, News, Weighting
 from solverlearn.cover.turns import Role, Turns, compiled_methods
 
 _BEFORE_WORKERS = 0.12
 _BEFORE_COMPILED = 0.4
 _BEFORE_HELPING = 2.0
+_NARROW_GAP = 2
 _MOST_WORKERS = 7
 _WORKER_CELLS = 200_000_000
 
@@ -53,7 +54,7 @@ def _with_workers(count: int, turns: Turns, instance: Instance, ledger: Ledger, 
     del unpublished.publish
     roles = [Role.LOCAL_SEARCH | Role.LP, *[Role.LOCAL_SEARCH] * (count - 1)]
     workers: list[Worker] = []
-    running = Role(0)
+    running, lp_has_spoken = Role(0), False
 
     def publish(news: News) -> None:
         post(news)
@@ -72,8 +73,10 @@ def _with_workers(count: int, turns: Turns, instance: Instance, ledger: Ledger, 
             for worker in workers:
                 for news in worker.news():
                     ledger.record(news)
+                    lp_has_spoken |= isinstance(news, Bound) and isinstance(news.proof, Weighting)
+            branching_ahead = lp_has_spoken and ledger.upper - ledger.lower <= _NARROW_GAP
             wanted = Role(turns.clock > _BEFORE_HELPING)
-            if ledger.splits or not has_lp:  # Share a worker's tree, or stand in for a worker that is lost.
+            if ledger.splits or branching_ahead or not has_lp:  # Share a worker's tree, or stand in for a lost worker.
                 wanted = Role.LOCAL_SEARCH | Role.LP
             if not ledger.settled and wanted & ~running:
                 turns.join(*compiled_methods(wanted & ~running, instance, ledger, context.seed, context.deadline))

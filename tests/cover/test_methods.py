@@ -1,7 +1,7 @@
 """Each method of the smallest-DNF search, run alone, against a minimum found by brute force."""
 
 from functools import cache
-from itertools import islice, product
+from itertools import combinations, islice, product
 
 import numpy as np
 import pytest
@@ -18,6 +18,7 @@ from solverlearn.cover.branching import Tree
 from solverlearn.cover.clique import grow_cliques
 from solverlearn.cover.fewest_literals import relax_literals
 from solverlearn.cover.instance import instance_of, needed_part, useful_part
+from solverlearn.cover.kernels.packing import GAVE_UP, NO_COVER, pack, packing_for
 from solverlearn.cover.kernels.pricing import ALLOWANCE, HEAVIEST, price, pricing_for
 from solverlearn.cover.lazy_sat import LazySat
 from solverlearn.cover.ledger import Cover, Ledger
@@ -179,9 +180,10 @@ def decide(sample, target, narrow, ledger=None):
         return end.value, tree.nodes
 
 
-@pytest.mark.parametrize("narrow", [0.0, 0.3, 9])
+@pytest.mark.parametrize("narrow,patience", [(0.0, 5000), (0.3, 5000), (9, 5000), (0.3, 0), (9, 0)])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_branching_decides_both_sides_of_the_minimum(seed, narrow):
+def test_branching_decides_both_sides_of_the_minimum(seed, narrow, patience, monkeypatch):
+    monkeypatch.setattr("solverlearn.cover.branching._PACKING_PATIENCE", patience)
     assert decide(case(seed)[0], minimum(seed) - 1, narrow)[0] is None
     assert len(decide(case(seed)[0], minimum(seed), narrow)[0]) == minimum(seed)
 
@@ -232,3 +234,21 @@ def test_two_processes_agree_with_one():
     assert alone.optimal
     assert together.optimal
     assert alone.concept.size == together.concept.size
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_packing_finds_a_cover_exactly_where_there_is_one_whatever_the_weights(seed):
+    rng = np.random.default_rng(seed)
+    rows = int(rng.choice([9, 70, 140]))
+    holds = rng.random((rows, 100)) < (0.3 if rows < 10 else 0.6)
+    terms, order = np.sort(rng.choice(100, 14, replace=False)), rng.permutation(rows)
+    weights = rng.integers(1000, size=rng.integers(rows + 1))
+    for target in range(1, 7):
+        exists = any(holds[:, list(some)].any(axis=1).all() for some in combinations(terms, target))
+        packing = packing_for(len(terms), rows, weights, target)
+        count = pack(packing, bits.flags_to_words(holds), terms, order, 10**9)
+        if exists:
+            assert 0 < count <= target and holds[:, terms[packing.chosen[:count]]].any(axis=1).all()
+        else:
+            assert count == NO_COVER
+    assert pack(packing_for(len(terms), rows, weights, 6), bits.flags_to_words(holds), terms, order, 1) == GAVE_UP

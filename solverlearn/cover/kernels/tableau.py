@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags, Words
-from solverlearn.cover.kernels.words import NOTHING, ONE, Floats, Ints, bit, inlined, kernel
+from solverlearn.cover.kernels.words import NOTHING, ONE, Floats, Ints, bit, first, inlined, kernel
 
 Singles = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
 SIZE, ROWS, WORK, PRIMAL = range(4)
 DEAD = np.float32(1e20)
 """The reduced cost of a column that is fixed at zero."""
+_WIDE = 32
 
 
 class Matrix(NamedTuple):
@@ -203,9 +204,20 @@ def exchange(b: Basis, size: int, leaving: int, entering: int) -> int:
 def weigh(a: Matrix, rows: Ints, weights: Ints) -> NDArray[np.int32]:
     """The whole weight of these rows that each column covers. Bounds rest on this, never on the floats."""
     loads = np.zeros(len(a.terms), np.int32)
+    # Where the columns are much of the pool, going through a row's few terms is quicker than unpacking it.
+    pooled = np.zeros(64 * a.holders.shape[1] if len(a.terms) > _WIDE * a.holders.shape[1] else 0, np.int32)
     for r in range(len(rows)):
-        unpack_row(a, rows[r])
-        line, weight = a.rows[rows[r]], np.int32(weights[r])
-        for j in range(len(loads)):
-            loads[j] += weight * line[j]
+        weight = np.int32(weights[r])
+        if len(pooled) and not a.has_row[rows[r]]:
+            for index, word in enumerate(a.holders[rows[r]]):
+                while word:
+                    pooled[64 * index + first(word)] += weight
+                    word &= word - ONE
+        else:
+            unpack_row(a, rows[r])
+            line = a.rows[rows[r]]
+            for j in range(len(loads)):
+                loads[j] += weight * line[j]
+    for j in range(len(loads) if len(pooled) else 0):
+        loads[j] += pooled[a.terms[j]]
     return loads
