@@ -49,7 +49,8 @@ def certified(
         return certificate
     route = request.concept_class.reference_route(request.route.name)
     table = table_of(certificate, sample, route, caps, deadline)
-    sat = Sat(deadline, with_proof=True, width=len(table.columns) if isinstance(table, BitTable) else 0)
+    width = len(table.columns) if isinstance(table, BitTable) else 0
+    sat = Sat(deadline, with_proof=True, width=width, rows=table.count)
     sat.add(formula_of(table, route, caps, certificate.evidence))
     while (satisfiable := sat.advance()) is None:
         limits.require(sat.proof_bytes, limits.PROOF_BYTES, "bytes in a proof")

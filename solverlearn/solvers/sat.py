@@ -10,6 +10,7 @@ from solverlearn.encoding.cnf import Clause, Model
 
 _BATCH = 5_000
 _WIDEST_FOR_CADICAL = 3_000
+_MOST_CELLS_TO_PROBE = 50_000
 
 
 class Sat:
@@ -19,12 +20,15 @@ class Sat:
 
     It looks at its budget only after a propagation without a conflict, and a long clause can give a conflict for each
     of its literals in a row. So Glucose, which lets go of the GIL, takes over where clauses have a great `width`.
+    Nor does its probing heed the budget, so that is off where the formula has many `rows` of examples.
     """
 
-    def __init__(self, deadline: Deadline, with_proof: bool = False, width: int = 0) -> None:
+    def __init__(self, deadline: Deadline, with_proof: bool = False, width: int = 0, rows: int = 0) -> None:
         from pysat.solvers import Cadical195, Glucose3
 
         self._solver = (Cadical195 if width <= _WIDEST_FOR_CADICAL else Glucose3)(with_proof=with_proof)
+        if width <= _WIDEST_FOR_CADICAL and width * rows > _MOST_CELLS_TO_PROBE:
+            self._solver.configure({"probe": 0})
         self._deadline = deadline
         self._width = width
         self.clauses = 0

@@ -12,6 +12,7 @@ from solverlearn.core import bits
 from solverlearn.core.board import Context, Goal
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover.noisy import scoring, search
+from solverlearn.cover.noisy.growing import grow_formula
 from solverlearn.cover.noisy.local_search import search_locally
 from solverlearn.cover.noisy.task import Task
 from solverlearn.engine import attempt, by_sat
@@ -178,3 +179,14 @@ def test_an_easy_sample_needs_no_compiler():
         "print(sl.learn(sl.Sample(rows, labels), sl.KTermDNF(2), minimize='errors').errors, 'numba' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "False"]
+
+
+def test_a_first_term_may_end_on_a_variable_of_little_information_gain():
+    # x1 picks out a pure few and has the gain; x2 sheds two negatives at no cost, and nothing else beats "always".
+    rows = [[1, 1]] * 10 + [[0, 1]] * 40 + [[0, 1]] * 20 + [[0, 0]] * 2
+    sample = sl.Sample(rows, [1] * 50 + [0] * 22, positive=1)
+    request = request_for(sample, sl.DNF(), None, "errors", None, 1)
+    tried = attempt.Attempt(sample, request, Context(Deadline()))
+    board = tried.board(request.caps(sample), Goal.ERRORS)
+    grow_formula(Task(tried.table, board, one_term=False))
+    assert board.best.errors == 20

@@ -117,10 +117,11 @@ def _grown(task: Task, candidates: Ints, free: Bits, start: list[int], caution: 
         goods, bads = task.scoring.kept(candidates, rows)
         gains = goods * np.log((goods + 1e-9) / (goods + bads + 1e-9) / ((good + 1e-9) / (good + bad)))
         choice = int(gains.argmax() if gains.max() > 1e-6 else (goods - bads).argmax())
+        worths = goods - caution * bads
+        if worths.max() > best_worth:  # The best variable to end on need not be the best to go on from.
+            best, best_worth = [*term, int(candidates[worths.argmax()])], int(worths.max())
         if bads[choice] == bad:
             break
         term.append(int(candidates[choice]))
         rows &= table.columns[term[-1]]
-        if (worth := int(goods[choice] - caution * bads[choice])) > best_worth:
-            best, best_worth = list(term), worth
     return best
