@@ -12,7 +12,7 @@ from solverlearn.core import bits
 from solverlearn.core.board import Context, Goal
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover.noisy import scoring, search
-from solverlearn.cover.noisy.growing import grow_formula
+from solverlearn.cover.noisy.growing import _grown
 from solverlearn.cover.noisy.local_search import search_locally
 from solverlearn.cover.noisy.task import Task
 from solverlearn.engine import attempt, by_sat
@@ -188,5 +188,5 @@ def test_a_first_term_may_end_on_a_variable_of_little_information_gain():
     request = request_for(sample, sl.DNF(), None, "errors", None, 1)
     tried = attempt.Attempt(sample, request, Context(Deadline()))
     board = tried.board(request.caps(sample), Goal.ERRORS)
-    grow_formula(Task(tried.table, board, one_term=False))
-    assert board.best.errors == 20
+    task, table = Task(tried.table, board, one_term=False), tried.table
+    assert task.errors([_grown(task, np.arange(len(table.columns)), table.everything, [], 1)]) == 20
