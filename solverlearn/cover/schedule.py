@@ -79,6 +79,10 @@ def _with_workers(count: int, turns: Turns, instance: Instance, ledger: Ledger, 
             if ledger.splits or branching_ahead or not has_lp:  # Share a worker's tree, or stand in for a lost worker.
                 wanted = Role.LOCAL_SEARCH | Role.LP
             if not ledger.settled and wanted & ~running:
+                if has_lp and not running and not ledger.counts_literals:
+                    from solverlearn.cover.branching import load_kernels
+
+                    turns.join(load_kernels())
                 turns.join(*compiled_methods(wanted & ~running, instance, ledger, context.seed, context.deadline))
                 running |= wanted
             if not ledger.settled and not turns.take_one():
