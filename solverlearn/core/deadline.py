@@ -3,6 +3,9 @@
 import math
 import time
 
+SECONDS_A_LITERAL = 1.5e-5
+"""About what it takes to check, save and print a concept."""
+
 
 class OutOfTime(Exception):
     """Unwinds work whose deadline has passed. Whoever set the deadline catches it."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from solverlearn.core import bits
 from solverlearn.core.board import Board, Candidate, Context, Goal
 from solverlearn.core.concept import Concept
-from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.deadline import SECONDS_A_LITERAL, Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Alternatives, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import counted
@@ -19,7 +19,6 @@ from solverlearn.engine.witness import among, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts
 
 _LEAST_SHRINKING_SECONDS = 1.5
-_SECONDS_A_LITERAL = 1.5e-5
 _SEARCH_SHARE = 0.75
 _LATE_TIDYING_SECONDS = 0.15
 
@@ -77,7 +76,7 @@ class Job:
     def writing_seconds(self) -> float:
         """About how long the best concept would take to check and write out, were the search stopped now."""
         best = self._best()
-        return 0.0 if best is None or self._boards[-1].closed else best.literals * _SECONDS_A_LITERAL
+        return 0.0 if best is None or self._boards[-1].closed else best.literals * SECONDS_A_LITERAL
 
     def _search(self, attempt: Attempt) -> None:
         """Each goal in turn, with the ones before it held at their minima."""
