@@ -17,6 +17,9 @@ Method = Annotated[str | None, typer.Option("--method", metavar="METHOD", help="
 MaxErrors = Annotated[
     str | None, typer.Option(metavar="E", help="Allow so many errors: a count, or a share such as 5%.")
 ]
+CsvOutput = Annotated[
+    str | None, typer.Option("-o", "--output", metavar="FILE.csv", help="By default, standard output.")
+]
 MaxSize = Annotated[int | None, typer.Option(metavar="N", help="Allow at most this size.")]
 MaxCuts = Annotated[
     int | None,

@@ -11,8 +11,6 @@ from solverlearn.cli.terminal import notify
 if TYPE_CHECKING:
     from solverlearn.core.sample import Sample
 
-Output = Annotated[str | None, typer.Option("-o", "--output", metavar="FILE.csv", help="By default, standard output.")]
-
 
 def planted(
     class_name: flags.ClassName = "dnf",
@@ -25,7 +23,7 @@ def planted(
     bias: Annotated[float, typer.Option(metavar="P", help="The chance of a 1, or of a positive coordinate.")] = 0.5,
     noise: Annotated[float, typer.Option(metavar="P", help="The chance that a label is flipped.")] = 0,
     seed: flags.Seed = 0,
-    output: Output = None,
+    output: flags.CsvOutput = None,
     test: Annotated[
         str | None, typer.Option(metavar="FILE.csv", help="Also write fresh rows of the same concept, without noise.")
     ] = None,
@@ -65,7 +63,7 @@ def formula(
     n: Annotated[
         int | None, typer.Option("-n", metavar="N", min=1, help="Have the columns x1 to xN, used or not.")
     ] = None,
-    output: Output = None,
+    output: flags.CsvOutput = None,
 ) -> None:
     """The truth table of a formula."""
     from solverlearn.formats.saving import require_writable

@@ -7,7 +7,7 @@ import typer
 
 from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit
-from solverlearn.cli.generate_examples import Output, deliver
+from solverlearn.cli.generate_examples import deliver
 from solverlearn.cli.terminal import notify, say
 from solverlearn.core.errors import InputError
 
@@ -30,7 +30,7 @@ _MOST_SHOWN = 40
 def colouring(
     source: Annotated[str, typer.Argument(metavar="GRAPH", help=_GRAPH)],
     seed: flags.Seed = 0,
-    output: Output = None,
+    output: flags.CsvOutput = None,
     decode: Decode = None,
 ) -> None:
     """Graph colouring as k-term DNF. The fewest terms are the fewest colours."""
@@ -50,7 +50,7 @@ def colouring(
 def set_splitting(
     source: Annotated[str, typer.Argument(metavar="SETS", help=_SETS)],
     seed: flags.Seed = 0,
-    output: Output = None,
+    output: flags.CsvOutput = None,
     decode: Decode = None,
 ) -> None:
     """Set splitting as 2-term DNF. One fits exactly if two parts can split every set."""
@@ -74,7 +74,7 @@ def set_splitting(
 def set_cover(
     source: Annotated[str, typer.Argument(metavar="SETS", help=_SYSTEM)],
     seed: flags.Seed = 0,
-    output: Output = None,
+    output: flags.CsvOutput = None,
     decode: Decode = None,
 ) -> None:
     """Set cover as monotone conjunction. The shortest is the smallest cover."""

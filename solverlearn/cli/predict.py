@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 def predict(
     result: flags.ResultFile,
     data: Annotated[str, typer.Argument(metavar="DATA", help="The rows to label; - is standard input.")],
-    output: Annotated[
-        str | None, typer.Option("-o", "--output", metavar="FILE.csv", help="By default, standard output.")
-    ] = None,
+    output: flags.CsvOutput = None,
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Label new rows with a saved result, as CSV: each row's prediction, the rule that gave it, and its identifier."""
