@@ -1,6 +1,7 @@
 """Samples and strategies that many tests share."""
 
 import os
+import time
 from itertools import product
 from pathlib import Path
 
@@ -71,3 +72,10 @@ def random_bits(rows, columns, seed):
 
 def verdicts(outcome, sample):
     return {claim.verdict for claim in sl.verify(outcome, sample)}
+
+
+def eventually(condition):
+    give_up = time.monotonic() + 120
+    while not (result := condition()) and time.monotonic() < give_up:
+        time.sleep(0.02)
+    return result

@@ -57,8 +57,7 @@ class LazySat:
         clique, origins = list(ledger.clique), instance.positives.origins
         self._positives = positives = list(dict.fromkeys(clique + self._positives))
         encoding = TermsEncoding(self._table, caps, weaker=self._weaker)
-        width = instance.literals if ledger.counts_literals else self._weaker.count(NONE)
-        sat = Sat(self._context.deadline, width=width)
+        sat = Sat(self._context.deadline)
         sat.add(encoding.fixed)
         sat.add(clause for positive in clique for clause in encoding.pin(origins[positive]))
         sat.add(encoding.hard(origins[positive] for positive in positives[len(clique) :]))

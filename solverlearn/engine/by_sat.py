@@ -23,7 +23,7 @@ class Question:
         encoding = problem.encode(table, caps)
         assert isinstance(encoding, Encoding)
         self.encoding = encoding
-        self.sat = Sat(board.deadline, width=len(table.columns), rows=len(rows))
+        self.sat = Sat(board.deadline)
         self.sat.add(clauses_of(encoding, caps.errors, rows))
         self.model: Model = set()
         self._board, self._caps, self._rows = board, caps, rows

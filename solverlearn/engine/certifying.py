@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from solverlearn.core import limits
 from solverlearn.core.board import Board, Caps
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.sample import Sample
-from solverlearn.core.tables import BitTable
 from solverlearn.engine.evidence import CLAUSAL, formula_of, table_of
 from solverlearn.engine.request import Request
 from solverlearn.solvers.sat import Sat
@@ -49,12 +47,8 @@ def certified(
         return certificate
     route = request.concept_class.reference_route(request.route.name)
     table = table_of(certificate, sample, route, caps, deadline)
-    width = len(table.columns) if isinstance(table, BitTable) else 0
-    sat = Sat(deadline, with_proof=True, width=width, rows=table.count)
+    sat = Sat(deadline, with_proof=True)
     sat.add(formula_of(table, route, caps, certificate.evidence))
-    while (satisfiable := sat.advance()) is None:
-        limits.require(sat.proof_bytes, limits.PROOF_BYTES, "bytes in a proof")
-    limits.require(sat.proof_bytes, limits.PROOF_BYTES, "bytes in a proof")
-    if satisfiable:
+    if sat.satisfiable():
         raise AssertionError("a claimed bound turned out to be false while it was being certified")
-    return replace(certificate, kind=CLAUSAL, evidence={**certificate.evidence, "proof": sat.proof()})
+    return replace(certificate, kind=CLAUSAL, evidence={**certificate.evidence, "proof": sat.proof})

@@ -12,6 +12,7 @@ from solverlearn.core.outcome import Bounds, Interrupted, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.job import Extras, Job
 from solverlearn.engine.request import ErrorCap, Goals, request_for, require_seconds, require_whole
+from solverlearn.solvers.child import stop_overdue
 from solverlearn.solvers.supervise import supervise
 
 
@@ -62,6 +63,9 @@ def learn(
         return job.outcome()
     except KeyboardInterrupt:
         raise Interrupted(job.outcome(interrupted=True)) from None
+    finally:
+        context.deadline.cancel()
+        stop_overdue()
 
 
 def available_cores() -> int:

@@ -1,56 +1,67 @@
-"""Incremental SAT, in slices short enough for a deadline to be kept."""
+"""Incremental SAT that stops at its deadline."""
 
-import os
-from collections.abc import Iterable, Sequence
-from itertools import islice
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import LimitError
 from solverlearn.encoding.cnf import Clause, Model
 
-_BATCH = 5_000
-_WIDEST_FOR_CADICAL = 3_000
-_MOST_CELLS_TO_PROBE = 50_000
+if TYPE_CHECKING:
+    from solverlearn.solvers.cadical import ChildCadical, Slice
+
+_BATCH_LITERALS = 20_000
+_MANY_LITERALS = 200_000
+_LONG_CLAUSE = 3_000
+_MANY_CONFLICTS = 20_000
+_MOST_CHILDREN = 2
 
 
 class Sat:
     """CaDiCaL cannot be interrupted and holds the GIL, so it runs for a budget of conflicts at a time.
 
-    The budget depends on the formula alone, never on the clock, so that a run can be repeated exactly.
-
-    It looks at its budget only after a propagation without a conflict, and a long clause can give a conflict for each
-    of its literals in a row. So Glucose, which lets go of the GIL, takes over where clauses have a great `width`.
-    Nor does its probing heed the budget, so that is off where the formula has many `rows` of examples.
+    On a large formula, a long clause or a long search, it can overrun that budget by many seconds. So it then starts
+    afresh in a child process, which can be killed. Nothing here depends on the clock: a run can be repeated exactly.
     """
 
-    def __init__(self, deadline: Deadline, with_proof: bool = False, width: int = 0, rows: int = 0) -> None:
-        from pysat.solvers import Cadical195, Glucose3
+    def __init__(self, deadline: Deadline, with_proof: bool = False) -> None:
+        from solverlearn.solvers.cadical import Cadical
 
-        self._solver = (Cadical195 if width <= _WIDEST_FOR_CADICAL else Glucose3)(with_proof=with_proof)
-        if width <= _WIDEST_FOR_CADICAL and width * rows > _MOST_CELLS_TO_PROBE:
-            self._solver.configure({"probe": 0})
-        self._deadline = deadline
-        self._width = width
+        self._solver: Cadical | ChildCadical = Cadical(with_proof)
+        self._deadline, self._with_proof = deadline, with_proof
+        self._batches: list[bytes] = []
+        self._longest = self._conflicts = self._children = 0
+        self._model: list[int] = []
+        self.proof: list[str] = []
         self.clauses = 0
         self.literals = 0
+        self.propagations = 0
 
     def add(self, clauses: Iterable[Clause]) -> None:
-        add_clause, waiting = self._solver.add_clause, iter(clauses)
-        while batch := list(islice(waiting, _BATCH)):
+        for batch in _batches(clauses):
             self._deadline.check()
             self.clauses += len(batch)
             self.literals += sum(map(len, batch))
+            self._longest = max(self._longest, *map(len, batch))
             limits.require(self.literals, limits.ENCODING_LITERALS, "literals in a SAT encoding")
-            for clause in batch:
-                add_clause(clause)
+            self._move_if_heavy()
+            self._batches.append(pickle.dumps(batch))
+            self._solver.add(self._batches[-1])
 
     def advance(self, assumptions: Sequence[int] = (), conflicts: int = 4_000) -> bool | None:
         """One slice: whether the formula is satisfiable, or None if that is still open."""
         self._deadline.check()
-        affordable = min(500_000_000 // (self.literals + 1), 2_000_000 // (self._width + 1))
-        self._solver.conf_budget(min(conflicts, max(50, affordable)))
-        answer: bool | None = self._solver.solve_limited(list(assumptions), expect_interrupt=True)
-        return answer
+        self._move_if_heavy()
+        affordable = min(500_000_000 // (self.literals + 1), 2_000_000 // (self._longest + 1))
+        budget = min(conflicts, max(50, affordable))
+        result = self._solve(list(assumptions), budget)
+        limits.require(result.proof_bytes, limits.PROOF_BYTES, "bytes in a proof")
+        self._conflicts += budget * (result.satisfiable is None)
+        self.propagations += result.propagations
+        self._model, self.proof = result.model, result.proof
+        return result.satisfiable
 
     def satisfiable(self, assumptions: Sequence[int] = ()) -> bool:
         while (answer := self.advance(assumptions)) is None:
@@ -58,18 +69,44 @@ class Sat:
         return answer
 
     def model(self) -> Model:
-        return {literal for literal in self._solver.get_model() or () if literal > 0}
+        return {literal for literal in self._model if literal > 0}
 
-    def prefer(self, literals: Iterable[int]) -> None:
-        self._solver.set_phases(list(literals))
+    def _solve(self, assumptions: list[int], conflicts: int) -> "Slice":
+        while True:
+            try:
+                return self._solver.solve(assumptions, conflicts)
+            except EOFError:
+                self._deadline.check()
+                if self._children >= _MOST_CHILDREN:
+                    raise LimitError("the SAT solver's process keeps dying, perhaps for want of memory") from None
+                self._move()
 
-    @property
-    def propagations(self) -> int:
-        return int(self._solver.accum_stats()["propagations"])
+    def _move_if_heavy(self) -> None:
+        heavy = self.literals > _MANY_LITERALS or self._longest > _LONG_CLAUSE or self._conflicts >= _MANY_CONFLICTS
+        if heavy and not self._children:
+            self._move()
 
-    @property
-    def proof_bytes(self) -> int:
-        return os.fstat(self._solver.prfile.fileno()).st_size
+    def _move(self) -> None:
+        from solverlearn.solvers.cadical import ChildCadical
 
-    def proof(self) -> list[str]:
-        return list(self._solver.get_proof() or ())
+        self._children += 1
+        try:
+            self._solver = ChildCadical(self._with_proof, self._deadline)
+        except (OSError, EOFError):  # Where no process can be started, a late answer is better than none.
+            self._deadline.check()
+        else:
+            for batch in self._batches:
+                self._solver.add(batch)
+
+
+def _batches(clauses: Iterable[Clause]) -> Iterator[list[Clause]]:
+    batch: list[Clause] = []
+    room = _BATCH_LITERALS
+    for clause in clauses:
+        batch.append(clause)
+        room -= len(clause)
+        if room <= 0:
+            yield batch
+            batch, room = [], _BATCH_LITERALS
+    if batch:
+        yield batch

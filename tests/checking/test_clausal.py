@@ -36,7 +36,7 @@ def proof_of(clauses):
     sat = Sat(Deadline(), with_proof=True)
     sat.add(clauses)
     assert not sat.satisfiable()
-    return sat.proof()
+    return sat.proof
 
 
 def test_no_proof_refutes_a_satisfiable_formula():

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -16,17 +15,10 @@ import solverlearn as sl
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover import schedule, worker
 from tests.commands import SOLVERLEARN, write_table
-from tests.support import EVERY_CLASS, random_bits, truth_table
+from tests.support import EVERY_CLASS, eventually, random_bits, truth_table
 
 HARD = random_bits(400, 24, seed=0)
 XOR = truth_table(2, lambda a, b: a ^ b)
-
-
-def eventually(condition):
-    give_up = time.monotonic() + 120
-    while not (result := condition()) and time.monotonic() < give_up:
-        time.sleep(0.02)
-    return result
 
 
 def running(process):

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from solverlearn.checking.clausal import refutes
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.solvers.hitting import HittingSet
 from solverlearn.solvers.margin import widest_margin
@@ -66,13 +65,3 @@ def test_an_interrupted_milp_is_not_infeasible():
     for _ in range(400):
         milp.require_one_of(rng.choice(80, 4, replace=False).tolist())
     assert milp.solve().lower is not None
-
-
-def test_a_wide_formula_goes_to_a_solver_that_lets_other_threads_run():
-    sat = Sat(Deadline(), with_proof=True, width=10**6)
-    sat.add(pigeons(7))
-    assert type(sat._solver).__name__ == "Glucose3"
-    assert sat.advance() is None
-    assert not sat.satisfiable()
-    assert sat.proof_bytes > 0
-    assert refutes(pigeons(7), sat.proof())

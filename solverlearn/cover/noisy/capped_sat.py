@@ -21,7 +21,7 @@ def decide_by_sat(task: Task, caps: Caps) -> Decision:
         return False
     yield literals * _SECONDS_PER_LITERAL  # Paid beforehand, since encoding cannot pause.
     encoding = (ConjunctionEncoding if task.one_term else TermsEncoding)(table, caps)
-    sat, before = Sat(board.deadline, width=len(task.table.columns), rows=task.table.count), 0
+    sat, before = Sat(board.deadline), 0
     sat.add(clauses_of(encoding, caps.errors, range(table.count)))
     board.context.problem_size.update(variables=encoding.variables.count, clauses=sat.clauses)
     while (answer := sat.advance(conflicts=_CONFLICTS)) is None:

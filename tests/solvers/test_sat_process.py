@@ -1,0 +1,90 @@
+"""Heavy SAT work goes to a process that can be killed."""
+
+import sys
+import threading
+
+import psutil
+import pytest
+
+import solverlearn as sl
+from solverlearn.checking.clausal import refutes
+from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.errors import LimitError
+from solverlearn.solvers import sat as sat_module
+from solverlearn.solvers.sat import Sat
+from tests.checking.test_clausal import pigeons
+from tests.support import eventually, random_bits
+
+LONG_CLAUSE = list(range(1_000, 5_000))
+
+
+@pytest.fixture
+def children():
+    before = set(psutil.Process().children())
+    return lambda: set(psutil.Process().children()) - before
+
+
+def test_an_easy_formula_starts_no_process(children):
+    sat = Sat(Deadline())
+    sat.add(pigeons(6))
+    assert not sat.satisfiable()
+    assert not children()
+
+
+@pytest.mark.parametrize("threshold", ["_MANY_LITERALS", "_LONG_CLAUSE", "_MANY_CONFLICTS"])
+def test_a_heavy_formula_moves_whole_and_its_process_ends_with_it(monkeypatch, children, threshold):
+    monkeypatch.setattr(sat_module, threshold, 5)
+    sat, clauses = Sat(Deadline(), with_proof=True), pigeons(7)
+    sat.add(clauses[-2:])
+    sat.add(clauses[:-2])
+    assert sat.advance(conflicts=5) is None
+    assert not sat.satisfiable()
+    assert len(children()) == 1
+    assert refutes(clauses, sat.proof)
+    del sat
+    assert eventually(lambda: not children())
+
+
+def test_the_deadline_ends_a_slice_that_would_not_end(children):
+    deadline = Deadline()
+    sat = Sat(deadline)
+    sat.add([LONG_CLAUSE])
+    (child,) = children()
+    child.suspend()
+    threading.Timer(0.1, deadline.cancel).start()
+    with pytest.raises(OutOfTime):
+        sat.satisfiable()
+    assert eventually(lambda: not children())
+
+
+def test_a_killed_process_is_replaced_once_and_never_gives_a_verdict(children):
+    sat = Sat(Deadline())
+    sat.add([LONG_CLAUSE, [-1, 2], [-2, -3]])
+    children().pop().kill()
+    assert sat.satisfiable([1])
+    assert sat.model() & {1, 2, 3} == {1, 2}
+    assert not sat.satisfiable([1, 3])
+    assert eventually(lambda: len(children()) == 1)
+    children().pop().kill()
+    with pytest.raises(LimitError, match="keeps dying"):
+        sat.satisfiable()
+
+
+def test_where_no_process_can_start_the_answer_is_the_same(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "nothing"))
+    sat = Sat(Deadline())
+    sat.add([[-1]])
+    sat.add([LONG_CLAUSE])
+    assert (sat.satisfiable(), sat.satisfiable([1])) == (True, False)
+
+
+def test_an_interrupted_run_returns_without_its_process(monkeypatch, children):
+    def interrupt(_):
+        if children():
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(sat_module, "_MANY_LITERALS", 5)
+    with pytest.raises(sl.Interrupted) as stop:
+        sl.learn(sl.Sample(*random_bits(400, 24, seed=0)), method="sat-plain", progress=interrupt)
+    assert isinstance(stop.value.outcome, sl.Found)
+    assert not children()
