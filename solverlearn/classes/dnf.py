@@ -17,7 +17,6 @@ from solverlearn.classes.saved import typed
 from solverlearn.core import bits, limits
 from solverlearn.core.board import Board, Caps, Goal
 from solverlearn.core.concept import Concept
-from solverlearn.core.deadline import SECONDS_A_LITERAL, OutOfTime
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.cover.search import offer_greedy, search_cover
@@ -35,8 +34,6 @@ def memorise(table: BitTable, board: Board) -> None:
     rows = dict.fromkeys(table.rows[row] for row in bits.members(table.positives))
     literals = sum(row.bit_count() for row in rows)
     limits.require(literals, limits.ENCODING_LITERALS // 10, "memorised literals")
-    if literals * SECONDS_A_LITERAL > board.deadline.remaining:  # It could not be written out in time.
-        raise OutOfTime
     pairs = len(table.columns) // 2
     board.offer(formula_of(table, [sorted(bits.members(row), key=lambda v: v % pairs) for row in rows]))
 

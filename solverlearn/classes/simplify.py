@@ -18,6 +18,7 @@ from solverlearn.encoding.circuit import Circuit
 from solverlearn.solvers.sat import Sat
 
 _Term = tuple[Literal, ...]
+_TERMS_A_LOOK = 1_000
 
 
 def irredundant(
@@ -32,7 +33,7 @@ def irredundant(
     A term that no row could satisfy is dropped, or with `keep_empty` cut down to its contradiction.
     """
     frame, dual = sample.frame, inner is Or
-    terms = _not_subsumed(cast(Sequence[_Term], groups))
+    terms = _not_subsumed(cast(Sequence[_Term], groups), deadline)
     with suppress(OutOfTime):
         deadline.check()
         regions = regions_of(frame, {literal for term in terms for literal in term})
@@ -47,7 +48,10 @@ def irredundant(
                 literals.sort(key=lambda x: (position[x.feature], x.op is Op.LE, x.value == 0, str(x.value)))
                 tightened.append(tuple(literals))
         terms = list(dict.fromkeys(tightened))
-        rows = {term: evaluate(Not(Or(term)) if dual else And(term), frame) for term in terms}
+        rows = {}
+        for term in terms:
+            deadline.check()
+            rows[term] = evaluate(Not(Or(term)) if dual else And(term), frame)
         terms.sort(key=lambda term: (-rows[term].bit_count(), len(term), [position[x.feature] for x in term]))
         once = twice = 0
         for covered in rows.values():
@@ -58,14 +62,14 @@ def irredundant(
     return terms
 
 
-def _not_subsumed(terms: Sequence[_Term]) -> list[_Term]:
-    """A first cut for the thousands of short groups that a k-CNF learner returns.
-
-    It heeds no deadline, since it takes far less time than printing what it removes would.
-    """
+def _not_subsumed(terms: Sequence[_Term], deadline: Deadline) -> list[_Term]:
+    """A first cut for the thousands of short groups that a k-CNF learner returns."""
     numbers: dict[Literal, int] = {}
     kept: dict[tuple[int, ...], _Term] = {}
-    for term in sorted(terms, key=len):
+    terms = sorted(terms, key=len)
+    for seen, term in enumerate(terms):
+        if seen % _TERMS_A_LOOK == _TERMS_A_LOOK - 1 and deadline.passed:
+            return [*kept.values(), *terms[seen:]]
         key = tuple(sorted({numbers.setdefault(literal, len(numbers)) for literal in term}))
         lengths = range(len(key) if len(key) <= 5 else 0)
         if all(kept.keys().isdisjoint(combinations(key, n)) for n in lengths):

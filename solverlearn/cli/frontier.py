@@ -1,7 +1,7 @@
 """`solverlearn frontier`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from solverlearn.core.frontier import Frontier
     from solverlearn.core.sample import Sample
     from solverlearn.engine.frontiers import Settings
+    from solverlearn.report.sections import Section
 
 
 @reads_data
@@ -53,6 +54,7 @@ def frontier(
     from solverlearn.formats.frontier import frontier_json
     from solverlearn.formats.result import json_text, save
     from solverlearn.formats.saving import require_writable
+    from solverlearn.formats.summary import label_caption
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit, html is not None)
     if output is not None:
@@ -60,8 +62,19 @@ def frontier(
     require_report(html, [data], [output])
     samples = read_in_time(data, options, deadline)
     settings = Settings(max_size, folds, max_cuts, jobs, seed)
-    frontiers, interrupted = _sweep_each(samples, concept_class, settings, deadline)
-    frontiers = frontiers or [Frontier((), None, 0, "time ran out")]
+    frontiers: list[Frontier] = []
+    sections: list[Section] = []
+
+    def keep(found: Frontier, sample: "Sample | None") -> None:
+        if html is not None:  # Label by label, so that little is left to draw when time is up.
+            from solverlearn.report.sections import frontier_section
+
+            sections.append(frontier_section(label_caption(sample) if sample and samples[1:] else "", found, sample))
+        frontiers.append(found)
+
+    interrupted = _sweep_each(samples, concept_class, settings, deadline, keep)
+    if not samples:
+        keep(Frontier((), None, 0, "time ran out"), None)
     recommended = [each.recommended.outcome for each in frontiers if each.recommended]
     decided = len(recommended) == len(frontiers)
 
@@ -71,9 +84,9 @@ def frontier(
         elif output is not None:
             notify(f"There is no concept to save in {output}.")
         if html is not None:
-            from solverlearn.report.pages import write_frontier_page
+            from solverlearn.report.pages import write_data_page
 
-            write_frontier_page(html, data, frontiers, samples)
+            write_data_page(html, "frontier", data, sections)
     finally:
         if as_json:
             documents = list(map(frontier_json, frontiers))
@@ -84,14 +97,18 @@ def frontier(
 
 
 def _sweep_each(
-    samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", deadline: "Deadline"
-) -> tuple[list["Frontier"], bool]:
-    """One frontier a label, each with an even share of the time left; and whether Ctrl-C cut the work short."""
+    samples: Sequence["Sample"],
+    concept_class: "ConceptClass",
+    settings: "Settings",
+    deadline: "Deadline",
+    keep: Callable[["Frontier", "Sample"], None],
+) -> bool:
+    """One frontier a label, each with an even share of the time left. True if Ctrl-C cut the work short."""
     from solverlearn.core.phrases import counted
     from solverlearn.engine.frontiers import Sweep
     from solverlearn.formats.summary import label_caption
 
-    frontiers, interrupted = [], False
+    interrupted = False
     with live_status() as show:
         for done, sample in enumerate(samples):
             label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
@@ -103,11 +120,12 @@ def _sweep_each(
             sweep = Sweep(sample, concept_class, settings, share, progress)
             try:
                 sweep.work()
+                keep(sweep.frontier(), sample)
             except KeyboardInterrupt:
                 interrupted = True
                 deadline.cancel()
-            frontiers.append(sweep.frontier())
-    return frontiers, interrupted
+                keep(sweep.frontier(), sample)
+    return interrupted
 
 
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:

@@ -1,8 +1,8 @@
 """`solverlearn learn`."""
 
-import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,15 +10,14 @@ from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
-from solverlearn.cli.terminal import live_status, notify, say, write_data
+from solverlearn.cli.terminal import live_status, notify
 from solverlearn.formats.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
-    from solverlearn.core.deadline import Deadline
-    from solverlearn.core.outcome import Outcome
-    from solverlearn.core.sample import Sample
-    from solverlearn.formats.exports import Language
+    from solverlearn.cli.answers import Answers
+    from solverlearn.core.outcome import Bounds, Outcome
+    from solverlearn.engine.job import Settings
 
 
 Format = Literal["text", "sympy", "latex", "python", "sql", "pla"]
@@ -55,10 +54,11 @@ def learn(
 ) -> None:
     """Find a concept that fits the examples, or a reason why none does. By default, the DNF with the fewest terms."""
     from solverlearn.classes.table import class_named
+    from solverlearn.cli.answers import Answers
     from solverlearn.cli.timed_reading import read_in_time, unread
     from solverlearn.core.errors import InputError
-    from solverlearn.formats.result import document, json_text
-    from solverlearn.formats.saving import require_writable, write_atomically
+    from solverlearn.engine.job import Settings
+    from solverlearn.formats.saving import require_writable
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit, html is not None)
     method = concept_class.route(method).name
@@ -69,104 +69,50 @@ def learn(
     require_report(html, [data], [output])
 
     samples = read_in_time(data, options, deadline)
-    settings = {
-        "method": method,
-        "minimize": minimize,
-        "max_errors": max_errors,
-        "max_size": max_size,
-        "max_cuts": max_cuts,
-        "solutions": solutions,
-        "explain": explain,
-        "certify": certify,
-        "jobs": jobs,
-        "seed": seed,
-    }
-    outcomes, interrupted = _learn_each(samples, concept_class, deadline, settings)
-    outcomes = outcomes or [unread(concept_class, method)]
-
-    result = document(outcomes) if as_json or output is not None else {}
-    try:
-        if output is not None:
-            write_atomically(output, json_text(result))
-        if html is not None:
-            from solverlearn.report.pages import write_learning_page
-
-            write_learning_page(html, data, outcomes, samples)
-    finally:
-        if as_json:
-            sys.stdout.write(json_text(result))
-        else:
-            _print(outcomes, samples, form)
+    settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
+    answers = Answers(data, samples, None if form == "text" else form, as_json, output, html, deadline)
+    interrupted = _learn_each(answers, concept_class, settings)
+    if not samples:
+        answers.ready.append(answers.write(0, unread(concept_class, method)))
+    answers.deliver()
+    outcomes = [answer.outcome for answer in answers.ready]
     if certify:
         _warn_of_missing_proofs(outcomes)
     raise typer.Exit(Exit.INTERRUPTED if interrupted else _exit_code(outcomes))
 
 
-def _learn_each(
-    samples: Sequence["Sample"], concept_class: "ConceptClass", deadline: "Deadline", settings: dict[str, Any]
-) -> tuple[list["Outcome"], bool]:
-    """One outcome a label, each with an even share of the time left; and whether Ctrl-C cut the work short."""
+def _learn_each(answers: "Answers", concept_class: "ConceptClass", settings: "Settings") -> bool:
+    """One answer a label, each with an even share of the time left. True if Ctrl-C cut the work short."""
+    from solverlearn.cli.drafting import Drafts, writing_seconds
     from solverlearn.core.outcome import Interrupted
-    from solverlearn.engine.learning import learn
+    from solverlearn.engine.job import Job
     from solverlearn.formats.summary import bounds_text, label_caption
 
-    outcomes, interrupted = [], False
+    samples, deadline, interrupted, exporting = answers.samples, answers.deadline, False, 0.0
+
+    def progress(bounds: "Bounds") -> None:
+        drafts.update()
+        label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
+        show(deadline.elapsed, label + bounds_text(bounds, concept_class.form.unit))
+
     with live_status() as show:
         for done, sample in enumerate(samples):
-            share = max(deadline.remaining / (len(samples) - done), 1e-3)
-            label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
+            left = len(samples) - done
+            job = Job(sample, concept_class, settings, deadline.within(deadline.remaining / left))
+            drafts = Drafts(job.findings, partial(answers.write, done), deadline, exporting if left == 1 else 0.0)
             try:
-                outcome = learn(
-                    sample,
-                    concept_class,
-                    time_limit=share,
-                    progress=lambda bounds, label=label: show(  # type: ignore[misc]
-                        deadline.elapsed, label + bounds_text(bounds, concept_class.form.unit)
-                    ),
-                    **settings,
-                )
+                outcome = job.findings.outcome(interrupted) if deadline.passed else job.run(progress)
             except Interrupted as interruption:
                 outcome, interrupted = interruption.outcome, True
                 deadline.cancel()
-            outcomes.append(outcome)
-    return outcomes, interrupted
-
-
-def _print(outcomes: Sequence["Outcome"], samples: Sequence["Sample"], form: Format) -> None:
-    from solverlearn.cli.showing import show, show_verdict
-    from solverlearn.formats.summary import label_caption
-
-    for position, outcome in enumerate(outcomes):
-        as_text = form == "text"
-        if len(samples) > 1:
-            say(
-                ("\n" * bool(position and as_text) + label_caption(samples[position]), "bold underline"),
-                stderr=not as_text,
-            )
-        if as_text:
-            show(outcome, samples[position] if samples else None)
-        else:
-            show_verdict(outcome, stderr=True)
-    if form != "text":
-        _export(outcomes, form)
-
-
-def _export(outcomes: Sequence["Outcome"], form: "Language") -> None:
-    from solverlearn.core.outcome import Found
-    from solverlearn.core.phrases import printable
-    from solverlearn.formats.exports import export
-
-    found, text = [outcome for outcome in outcomes if isinstance(outcome, Found)], None
-    try:
-        if len(found) == len(outcomes):
-            write_data(text := export(found, form) + "\n")
-            if form == "sql":
-                notify("The query reads a table `data`, with numbers stored as bare numbers and missing cells as NULL.")
-    finally:
-        if text is None:  # What a long search found is not lost for want of an export.
-            for each in found:
-                target = each.run.target
-                notify(printable(f"Not exported: {target.name} is {target.positive} when {each.concept}"))
+            try:
+                answer = drafts.final(outcome, interrupted)
+            except KeyboardInterrupt:
+                answer, interrupted = drafts.stand_in(outcome, interrupted=True), True
+                deadline.cancel()
+            answers.ready.append(answer)
+            exporting += writing_seconds(job.findings) if answers.language else 0.0
+    return interrupted
 
 
 def _warn_of_missing_proofs(outcomes: Sequence["Outcome"]) -> None:

@@ -6,15 +6,17 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, partial
 from itertools import zip_longest
-from typing import Any
+from typing import Any, TextIO
 
 Piece = str | tuple[str, str]
 """Text, or text and a rich style."""
 
 _QUIET_SECONDS = 0.5
 _NARROWEST = 16
+_HELD: ContextVar[list[Callable[[], object]] | None] = ContextVar("held", default=None)
 
 
 @cache
@@ -24,9 +26,36 @@ def _console(stderr: bool = False) -> Any:
     return Console(stderr=stderr, soft_wrap=True, markup=False, highlight=False, emoji=False)
 
 
+def _is_terminal(stream: TextIO) -> bool:
+    """While a status shows, rich puts proxies in the streams' place, and those of its older releases say no."""
+    return bool(getattr(stream, "rich_proxied_file", stream).isatty())
+
+
+@contextmanager
+def held_back() -> Iterator[list[Callable[[], object]]]:
+    """What this thread says meanwhile is laid out, but printed only when the list's functions are called."""
+    prints: list[Callable[[], object]] = []
+    token = _HELD.set(prints)
+    try:
+        yield prints
+    finally:
+        _HELD.reset(token)
+
+
+def _deliver(printing: Callable[[], object]) -> None:
+    if (held := _HELD.get()) is None:
+        printing()
+    else:
+        held.append(printing)
+
+
 def say(*pieces: Piece, stderr: bool = False) -> None:
+    _deliver(partial(_print, pieces, stderr))
+
+
+def _print(pieces: Sequence[Piece], stderr: bool) -> None:
     stream = sys.stderr if stderr else sys.stdout
-    if stream.isatty():
+    if _is_terminal(stream):
         from rich.text import Text
 
         _console(stderr).print(Text.assemble(*pieces), soft_wrap=False, overflow="fold", crop=False)
@@ -36,7 +65,7 @@ def say(*pieces: Piece, stderr: bool = False) -> None:
 
 def write_data(text: str) -> None:
     """Text for another program, exactly as it is; except that a terminal is shown control characters, not sent them."""
-    if sys.stdout.isatty():
+    if _is_terminal(sys.stdout):
         text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)
     sys.stdout.write(text)
 
@@ -51,19 +80,25 @@ def say_table(lines: Sequence[Sequence[str]], left: Sequence[int] = ()) -> None:
     if not all(cell.isascii() for line in lines for cell in line):
         from rich.cells import cell_len as measure
     widths = [max(map(measure, column)) for column in zip(*lines, strict=True)]
-    if sys.stdout.isatty():
+    if _is_terminal(sys.stdout):
         widths = _narrowed(widths, left, shutil.get_terminal_size().columns)
-    for number, line in enumerate(lines):
+
+    def laid_out(line: Sequence[str]) -> Iterator[str]:
         for part in zip_longest(*map(_wrapped, line, widths), fillvalue=""):
             gaps = [" " * (width - measure(cell)) for cell, width in zip(part, widths, strict=True)]
             cells = (c + gap if i in left else gap + c for i, (c, gap) in enumerate(zip(part, gaps, strict=True)))
-            say((("  " + "  ".join(cells)).rstrip(), "" if number else "dim"))
+            yield ("  " + "  ".join(cells)).rstrip()
+
+    for text in laid_out(lines[0]):
+        say((text, "dim"))
+    body = "".join(f"{text}\n" for line in lines[1:] for text in laid_out(line))
+    _deliver(lambda: write_data(body))  # In one piece: rich takes seconds over thousands of lines.
 
 
 def fills_screen(texts: Sequence[str]) -> bool:
     """Whether these lines would scroll a few before them off a terminal."""
     columns, rows = shutil.get_terminal_size()
-    return sys.stdout.isatty() and sum(1 + len(text) // max(1, columns - 16) for text in texts) > rows - 10
+    return _is_terminal(sys.stdout) and sum(1 + len(text) // max(1, columns - 16) for text in texts) > rows - 10
 
 
 def _narrowed(widths: list[int], texts: Sequence[int], room: int) -> list[int]:
@@ -89,7 +124,7 @@ def live_status() -> Iterator[Callable[[float, str], None]]:
     shown: list[Any] = []
 
     def show(seconds: float, status: str) -> None:
-        if seconds >= _QUIET_SECONDS and sys.stderr.isatty():
+        if seconds >= _QUIET_SECONDS and _is_terminal(sys.stderr):
             from rich.text import Text
 
             if not shown:

@@ -32,6 +32,11 @@ class Candidate:
     literals: int
     errors: int
 
+    @staticmethod
+    def measured(hypothesis: Expression, concept: Concept, sample: Sample) -> "Candidate":
+        wrong = concept.mistakes(sample)
+        return Candidate(hypothesis, concept, wrong, concept.size, concept.literals, sample.weights.total(wrong))
+
     def __getitem__(self, goal: Goal) -> int:
         value: int = getattr(self, goal)
         return value
@@ -113,9 +118,7 @@ class Board:
         return self.goal is None or self.best[self.goal] <= self.lower
 
     def judge(self, hypothesis: Expression) -> Candidate:
-        concept = self._lift(hypothesis)
-        wrong = concept.mistakes(self.sample)
-        return Candidate(hypothesis, concept, wrong, concept.size, concept.literals, self.sample.weights.total(wrong))
+        return Candidate.measured(hypothesis, self._lift(hypothesis), self.sample)
 
     def offer(self, offered: Expression | Candidate) -> Candidate:
         """Keep a hypothesis if it is within the caps and the best so far. Anything may be offered."""

@@ -3,9 +3,6 @@
 import math
 import time
 
-SECONDS_A_LITERAL = 1.5e-5
-"""About what it takes to check, save and print a concept."""
-
 
 class OutOfTime(Exception):
     """Unwinds work whose deadline has passed. Whoever set the deadline catches it."""
@@ -29,6 +26,12 @@ class Deadline:
         return own if self._parent is None else min(own, self._parent.remaining)
 
     @property
+    def overdue(self) -> float:
+        """The seconds since it passed."""
+        own = max(0.0, time.monotonic() - self._end)
+        return own if self._parent is None else max(own, self._parent.overdue)
+
+    @property
     def passed(self) -> bool:
         return self.remaining <= 0
 
@@ -37,7 +40,7 @@ class Deadline:
             raise OutOfTime
 
     def cancel(self) -> None:
-        self._end = -math.inf
+        self._end = min(self._end, time.monotonic())
 
     def within(self, seconds: float | None) -> "Deadline":
         """A deadline for part of the work: `seconds` from now, or this one if that comes first."""

@@ -107,21 +107,21 @@ def parts_of(expression: Expression) -> tuple[Expression, ...]:
 
 def atoms(expression: Expression) -> Iterator[Coordinate]:
     """Every occurrence of a literal or coordinate, left to right."""
-    match expression:
-        case Literal():
-            yield expression
-        case Not(part):
-            yield from atoms(part)
-        case And(parts) | Or(parts) | Xor(parts):
-            for part in parts:
-                yield from atoms(part)
-        case Cases(branches, otherwise):
-            for condition, result in branches:
-                yield from atoms(condition)
-                yield from atoms(result)
-            yield from atoms(otherwise)
-        case Linear(pairs) | Sphere(pairs):
-            yield from (coordinate for coordinate, _ in pairs)
+    waiting = [expression]
+    while waiting:
+        match node := waiting.pop():
+            case Literal():
+                yield node
+            case And(parts) | Or(parts) | Xor(parts):
+                waiting += reversed(parts)
+            case Cases(branches, otherwise):
+                waiting.append(otherwise)
+                for condition, result in reversed(branches):
+                    waiting += result, condition
+            case Not(part):
+                waiting.append(part)
+            case Linear(pairs) | Sphere(pairs):
+                yield from (coordinate for coordinate, _ in pairs)
 
 
 def feature_of(atom: Coordinate) -> str:

@@ -5,21 +5,28 @@ from collections.abc import Sequence
 from solverlearn.core.expression import And, Cases, Expression, Literal, Not, Or, Xor, constant
 
 _DEPTH = 8
+_Depths = dict[int, tuple[int, Expression]]
+"""By `id`, since hashing a node walks all below it. The node is kept, so that its id is not used again."""
 
 
 def shallow(expression: Expression) -> Expression:
     """A deep expression as an if / else-if that follows its deepest path. The rest is nested logarithmically."""
-    if isinstance(expression, Literal):
-        return expression
+    return _shallow(expression, {})
+
+
+def _shallow(expression: Expression, known: _Depths) -> Expression:
     branches: list[tuple[Expression, Expression]] = []
     negated = False
+
+    def shallow(part: Expression) -> Expression:
+        return _shallow(part, known)
 
     def signed(part: Expression) -> Expression:
         return Not(shallow(part)) if negated else shallow(part)
 
-    while _depth(expression) > _DEPTH:
+    while _depth(expression, known) > _DEPTH:
         children = _children(expression)
-        depths = list(map(_depth, children))
+        depths = [_depth(child, known) for child in children]
         deepest = depths.index(max(depths))
         others = [*children[:deepest], *children[deepest + 1 :]]
         match expression:
@@ -60,8 +67,9 @@ def _rebuilt(expression: Expression, children: Sequence[Expression]) -> Expressi
     return Xor(tuple(children))
 
 
-def _depth(expression: Expression) -> int:
-    depth, level = 0, _children(expression)
-    while level:
-        depth, level = depth + 1, [child for part in level if type(part) is not Literal for child in _children(part)]
-    return depth
+def _depth(expression: Expression, known: _Depths) -> int:
+    if id(expression) not in known:
+        children = _children(expression)
+        below = [_depth(child, known) for child in children if type(child) is not Literal]
+        known[id(expression)] = max(below, default=0) + bool(children), expression
+    return known[id(expression)][0]

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -99,10 +99,7 @@ class Sweep:
         self._deadline, self._progress = deadline, progress
         largest = request.caps(sample).size
         self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step)
-        self._folds = [
-            _Fold(rows, sample.take(bits.members(bits.everything(len(sample)) ^ rows)))
-            for rows in stratified_folds(sample, settings.folds, settings.seed)
-        ]
+        self._folds: list[_Fold] = []
         self._found: dict[int, Found] = {}
         self._held_out: dict[int, Bits] = {}
         self._floor: Amount = 0
@@ -112,6 +109,7 @@ class Sweep:
     def work(self) -> None:
         try:
             with suppress(OutOfTime):
+                self._folds = list(self._dealt())
                 self._ending = self._survey()
                 self._prove()
         except LimitError as error:
@@ -129,6 +127,12 @@ class Sweep:
             recommended = next(point for point in points if point.errors == recommended.errors)
             return Frontier(points, recommended, len(self._folds), self._ending)
         return Frontier(points, min(points, key=lambda point: point.errors, default=None), 0, self._ending)
+
+    def _dealt(self) -> Iterator[_Fold]:
+        self._deadline.check()
+        for rows in stratified_folds(self._sample, self._settings.folds, self._settings.seed):
+            self._deadline.check()
+            yield _Fold(rows, self._sample.take(bits.members(bits.everything(len(self._sample)) ^ rows)))
 
     def _survey(self) -> str:
         for done, size in enumerate(self._sizes):

@@ -20,7 +20,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.precedence import Decision
 from solverlearn.core.sample import Frame
-from solverlearn.engine.learning import available_cores
+from solverlearn.engine.job import available_cores
 from solverlearn.engine.predicting import predictions
 from solverlearn.engine.request import require_seconds
 from solverlearn.estimators.fitting import Fitting

@@ -59,10 +59,11 @@ def bounds_text(bounds: Bounds, size_unit: str) -> str:
 
 def heading(found: Found) -> str:
     """What the rules below it mean."""
-    target, count = found.run.target, len(found.concept.rules())
+    target = found.run.target
     name, positive, negative = map(printable, (target.name, target.label(True), target.label(False)))
     if found.concept.layout is Layout.STEPS:
         return f"{name} is decided by the first line that holds:"
+    count = len(found.concept.rules())
     if not count:
         return f"{name} is always {positive if found.concept.layout is Layout.ALL else negative}."
     which = "any of these rules holds" if found.concept.layout is Layout.ANY else "all of these rules hold"

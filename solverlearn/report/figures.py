@@ -2,6 +2,7 @@
 
 import base64
 import io
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,8 @@ _STYLE: dict[Any, Any] = {
     "grid.color": "#e5e7eb",
     "legend.frameon": False,
 }
+_DRAWING = threading.Lock()
+"""Matplotlib's style and caches are shared by all threads."""
 _UNDATED: dict[str, Any] = {
     "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
     "pdf": {"CreationDate": None},
@@ -48,7 +51,7 @@ class Picture:
 @contextmanager
 def new_figure(width: float, height: float) -> Iterator[Figure]:
     """Draw and render inside this block, where the style holds."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # An SVG keeps text as text, so a glyph that matplotlib lacks is the browser's to find.
         warnings.filterwarnings("ignore", "Glyph .* missing|.*constrained_layout not applied")
         yield Figure(figsize=(width, height))

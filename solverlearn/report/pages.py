@@ -4,16 +4,12 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import zip_longest
 
 import jinja2
 
-from solverlearn.core.frontier import Frontier
-from solverlearn.core.outcome import Outcome
-from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
 from solverlearn.formats.saving import StrPath, write_atomically
-from solverlearn.formats.summary import TextTable, label_caption
+from solverlearn.formats.summary import TextTable
 from solverlearn.formats.tables.source import source_name
 from solverlearn.lab import comparison
 from solverlearn.lab.experiments import flag_for
@@ -21,21 +17,15 @@ from solverlearn.lab.experiments.base import Experiment, caveats
 from solverlearn.lab.tasks import Row
 from solverlearn.report.charts import chart_picture
 from solverlearn.report.figures import shortened
-from solverlearn.report.sections import Block, Section, frontier_section, outcome_section
+from solverlearn.report.sections import Block, Section
 
 _NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved")
 _LONGEST_FORMULA = 600
 
 
-def write_learning_page(path: StrPath, data: str, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> None:
-    """There are no samples if time ran out before the data was read."""
-    pairs = zip_longest(outcomes, samples)
-    _write(path, "learn", _file_name(data), [outcome_section(_label(pair[1], samples), *pair) for pair in pairs])
-
-
-def write_frontier_page(path: StrPath, data: str, frontiers: Sequence[Frontier], samples: Sequence[Sample]) -> None:
-    pairs = zip_longest(frontiers, samples)
-    _write(path, "frontier", _file_name(data), [frontier_section(_label(pair[1], samples), *pair) for pair in pairs])
+def write_data_page(path: StrPath, command: str, data: str, sections: Sequence[Section]) -> None:
+    """The file is named without its folders, since a page gets passed around."""
+    _write(path, command, source_name(os.path.basename(data)), sections)
 
 
 def write_comparison_page(path: StrPath, rows: Sequence[Row]) -> None:
@@ -61,15 +51,6 @@ def write_experiment_page(path: StrPath, experiment: Experiment, rows: Sequence[
     }
     section = Section("", blocks, [experiment.question, experiment.description], facts=settings)
     _write(path, "experiment", experiment.name, [section])
-
-
-def _file_name(data: str) -> str:
-    """Without its folders, since a page gets passed around."""
-    return source_name(os.path.basename(data))
-
-
-def _label(sample: Sample | None, samples: Sequence[Sample]) -> str:
-    return label_caption(sample) if sample and len(samples) > 1 else ""
 
 
 def _alignments(table: TextTable) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from solverlearn.classes.table import class_named
 from solverlearn.core.board import Goal
 from solverlearn.core.frontier import Frontier
-from solverlearn.core.outcome import Found, Outcome, Refuted, Run, Step
+from solverlearn.core.outcome import Found, Outcome, Run, Step, Unknown
 from solverlearn.core.phrases import counted, printable, value_text
 from solverlearn.core.sample import Sample
 from solverlearn.formats import summary
@@ -53,6 +53,7 @@ class Section:
 
 
 def outcome_section(title: str, outcome: Outcome, sample: Sample | None) -> Section:
+    """There is no sample if time ran out before the data was read."""
     blocks = [] if sample is None else _evidence(outcome, sample)
     blocks += _progress(outcome.run)
     blocks += [_step(number, step) for number, step in enumerate(outcome.run.steps, 1)]
@@ -80,15 +81,15 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> S
 
 
 def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
+    if isinstance(outcome, Unknown):  # Of many labels, most may be so at the time limit, with no time to draw them.
+        return []
     tree = tree_picture(outcome, sample) if isinstance(outcome, Found) else None
     pictures = [picture for picture in (tree, plane_picture(outcome, sample)) if picture]
     if isinstance(outcome, Found):
         return _concept_blocks(outcome, sample, pictures)
-    if isinstance(outcome, Refuted):
-        table, advice = summary.row_table(sample, outcome.certificate.rows), summary.next_step(outcome)
-        witness = Block("The witness", [summary.witness_caption(outcome)], table=table, notes=[advice])
-        return [witness, *([Block("The rows", pictures=pictures)] if pictures else [])]
-    return [Block("The rows", pictures=pictures)] if pictures else []
+    table, advice = summary.row_table(sample, outcome.certificate.rows), summary.next_step(outcome)
+    witness = Block("The witness", [summary.witness_caption(outcome)], table=table, notes=[advice])
+    return [witness, *([Block("The rows", pictures=pictures)] if pictures else [])]
 
 
 def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> list[Block]:

@@ -15,6 +15,8 @@ def supervise(work: Callable[[], object], deadline: Deadline, tick: Callable[[],
     The work gets a thread of its own, because Ctrl-C inside a main-thread solve corrupts python-sat. Work that
     cannot look at its deadline, such as numba's compiler, is left behind and stops at its next look.
     """
+    if deadline.passed:
+        return
     failures: list[BaseException] = []
     finished = threading.Event()
 

@@ -6,12 +6,15 @@ The inputs are generated, and too hard to finish. It exits with 1 if a run is ov
 """
 
 import argparse
+import os
 import re
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +23,7 @@ from solverlearn.classes.table import all_kinds, class_named, needs_k
 
 ALLOWED_SECONDS = 1.0
 GIVE_UP_SECONDS = 15
+TERMINAL, FRONTIER = "(terminal)", "(frontier)"
 
 
 def write_inputs(folder):
@@ -32,10 +36,16 @@ def write_inputs(folder):
         "rarer": (rng.integers(2, size=(5_000, 50)), np.arange(5_000) < 8),
         "points": (rng.normal(size=(5_000, 20)).round(2), rng.integers(2, size=5_000)),
         "wide": (wide, wide @ rng.normal(size=300) > 0),
+        "small": (rng.integers(2, size=(300, 30)), rng.integers(2, size=300)),
+        "medium": (rng.integers(2, size=(2_000, 100)), rng.integers(2, size=2_000)),
+        "labels": (rng.normal(size=(20_000, 2)).round(2), rng.integers(150, size=20_000)),
+        "tall": (rng.integers(2, size=(100_000, 30)), rng.integers(2, size=100_000)),
         "long": (rng.integers(1_000, size=(200_000, 30)) / 8, rng.integers(2, size=200_000)),
     }
     for name, (matrix, labels) in tables.items():
         np.savetxt(folder / f"{name}.csv", np.column_stack([matrix, labels]), fmt="%g", delimiter=",")
+    lines = (f"{row:010b} {''.join(rng.choice(['0', '1'], 1_000))}\n" for row in range(1_024))
+    (folder / "outputs.pla").write_text(".i 10\n.o 1000\n" + "".join(lines) + ".e\n")
 
 
 def cases():
@@ -56,16 +66,37 @@ def cases():
                 yield f"{hard} {start} --minimize errors"
     yield from ("long", "long --class halfspace", "points", "points --class decision-tree", "noise --json")
     yield from ("noise --html page.html", "rare --class k-cnf -k 3 --html page.html", "rarer --class k-cnf -k 3")
-    yield from (f"rare --class k-cnf -k 3 --format {form}" for form in ("sympy", "latex", "python", "sql"))
+    yield from (f"rare --class k-cnf -k 3 --format {form}" for form in ("sympy", "latex", "python", "sql", "pla"))
+    yield from (f"{data} --class k-term-dnf -k 14 --method sat-plain" for data in ("small", "medium"))
+    yield from ("small --class cnf --format pla", "small --class decision-tree --method sat --certify", "outputs")
+    for data in ("noise --method memorize", "tall --class decision-tree --minimize errors", "labels --minimize errors"):
+        yield from (f"{data} {flags}".strip() for flags in ("", "--format sql", "--html page.html", TERMINAL))
+    yield from (f"{data} {FRONTIER}" for data in ("noise", "long", "labels", "labels --html page.html"))
 
 
-def overshoot(case, stop, seconds, folder):
-    """Seconds late, which is negative for a run that finished early, and what else went wrong."""
-    data, *flags = case.split()
+@contextmanager
+def screen(terminal):
+    """Where the command prints: nowhere, or on a terminal that keeps up."""
+    if not terminal:
+        yield subprocess.DEVNULL
+        return
+    reading, writing = os.openpty()
+    with subprocess.Popen(["cat"], stdin=reading, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        yield writing
+        os.close(writing)
+    os.close(reading)
+
+
+def overshoot(case, stop, seconds, folder, output):
+    """Seconds late, which is negative for a run that finished early; the result's status; and what went wrong."""
+    data, *flags = (word for word in case.split() if word not in (TERMINAL, FRONTIER))
+    (source,), saved = Path(folder).glob(f"{data}.*"), Path(folder, "result.json")
+    saved.unlink(missing_ok=True)
     limit = seconds if stop == "limit" else 600
-    command = [sys.executable, "-m", "solverlearn", "learn", f"{data}.csv", *flags, f"--time-limit={limit}", "-o", "r"]
+    command = [sys.executable, "-m", "solverlearn", "frontier" if FRONTIER in case else "learn", source, *flags]
+    command += [f"--time-limit={limit}", "-o", saved]
     start = time.monotonic()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, cwd=folder, stdout=output, stderr=subprocess.PIPE, text=True) as process:
         try:
             process.wait(seconds)
         except subprocess.TimeoutExpired:
@@ -77,9 +108,14 @@ def overshoot(case, stop, seconds, folder):
             process.kill()
             errors = ""
     late = time.monotonic() - start - seconds
-    refused = process.returncode == 2 and "past the limit" in errors
+    refused = process.returncode == 2 and re.search("past the limit|no time was left", errors)
     fine = refused or (process.returncode in (0, 3, 4, 130) and "Traceback" not in errors)
-    return late, "" if fine else f"exit {process.returncode}: {errors[-300:]}"
+    statuses = Counter(re.findall(r'"status": "(\w+)"', saved.read_text()) if saved.exists() else ())
+    return (
+        late,
+        max(statuses, key=statuses.get, default="-"),
+        "" if fine else f"exit {process.returncode}: {errors[-300:]}",
+    )
 
 
 def main():
@@ -93,9 +129,11 @@ def main():
         write_inputs(Path(folder))
         for case in filter(re.compile(options.only).search, cases()):
             for stop in options.stop or ("limit", "sigint"):
-                late, fault = overshoot(case, stop, options.seconds, folder)
+                with screen(TERMINAL in case) as output:
+                    late, status, fault = overshoot(case, stop, options.seconds, folder, output)
                 worst, failed = max(worst, late), failed or bool(fault)
-                print(f"{late:+6.2f} s  {stop:6}  {case}  {'LATE' * (late > ALLOWED_SECONDS)}{fault}", flush=True)
+                fault += "LATE" * (late > ALLOWED_SECONDS)
+                print(f"{late:+6.2f} s  {stop:6}  {status:7}  {case}  {fault}", flush=True)
     print(f"Worst overshoot: {worst:.2f} s")
     return int(failed or worst > ALLOWED_SECONDS)
 

@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 import solverlearn as sl
-from solverlearn.engine import learning
+from solverlearn.engine.job import Job
 from solverlearn.formats.saving import write_atomically
 from tests.commands import SOLVERLEARN, call, write_table
 from tests.support import EVERY_CLASS
@@ -92,7 +92,7 @@ def test_a_bad_output_is_noticed_before_the_search(data, monkeypatch, output):
     os.symlink("loop", "loop")
     os.link("xor.csv", "hard")
     before = data.read_text()
-    monkeypatch.setattr(learning, "learn", lambda *_, **__: pytest.fail("the search started"))
+    monkeypatch.setattr(Job, "run", lambda *_, **__: pytest.fail("the search started"))
     assert call("learn", "xor.csv", "-o", output).code == 2
     assert data.read_text() == before
 

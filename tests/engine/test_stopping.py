@@ -106,10 +106,3 @@ def test_a_killed_worker_does_not_cost_the_proof(monkeypatch):
     assert (found.concept.size, found.optimal) == (expected, True)
     assert started
     assert not any(map(running, started))
-
-
-def test_memorising_is_undecided_where_its_formula_could_not_be_written_in_time(monkeypatch):
-    sample = sl.Sample([[0, 1], [1, 0]], [0, 1])
-    monkeypatch.setattr("solverlearn.classes.dnf.SECONDS_A_LITERAL", 1000)
-    assert isinstance(sl.learn(sample, method="memorize"), sl.Unknown)
-    assert isinstance(sl.learn(sample, method="memorize", time_limit=None), sl.Found)

@@ -3,19 +3,29 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import listed, printable
 from solverlearn.core.symbolic import to_latex
 from solverlearn.formats.exports.formula import sympy_text
 
-__all__ = ["Language", "export", "sympy_text"]
+__all__ = ["Language", "export", "exported", "sympy_text"]
 
 Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
 
 def export(outcomes: Outcome | Sequence[Outcome], format: Language) -> str:
     """What was found, as text without a final line end. Several outcomes are one for each label, or PLA output."""
+    several = outcomes if isinstance(outcomes, Sequence) else [outcomes]
+    found = [each for each in several if isinstance(each, Found)]
+    if not found or len(found) < len(several):
+        raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
+    return exported(found, format, Deadline())
+
+
+def exported(outcomes: Sequence[Found], format: Language, deadline: Deadline) -> str:
+    """Only a PLA needs the deadline: it can be far longer than its concepts."""
     from solverlearn.formats.exports.pla import pla_text
     from solverlearn.formats.exports.python import python_text
     from solverlearn.formats.exports.sql import sql_text
@@ -25,15 +35,11 @@ def export(outcomes: Outcome | Sequence[Outcome], format: Language) -> str:
         "latex": lambda found: _formulas(found, [to_latex(each.concept.expression) for each in found], "%"),
         "python": python_text,
         "sql": sql_text,
-        "pla": pla_text,
+        "pla": lambda found: pla_text(found, deadline),
     }
-    several = outcomes if isinstance(outcomes, Sequence) else [outcomes]
-    found = [each for each in several if isinstance(each, Found)]
-    if not found or len(found) < len(several):
-        raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
     if format not in writers:
         raise InputError(f"there is no format {format!r}; there are {listed(list(writers))}")
-    return writers[format](found)
+    return writers[format](outcomes)
 
 
 def _formulas(outcomes: Sequence[Found], formulas: Sequence[str], comment: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from solverlearn.core import bits, limits
 from solverlearn.core.column import Column, Kind
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Cases, Expression, Literal, Not, Op, Or, Xor, features
@@ -20,7 +21,7 @@ Cube = tuple[int, int]
 _CURE = "--format python and --format sql can write any concept"
 
 
-def pla_text(outcomes: Sequence[Found]) -> str:
+def pla_text(outcomes: Sequence[Found], deadline: Deadline) -> str:
     kinds = outcomes[0].run.columns
     inputs = [name for name, kind in kinds.items() if kind == Kind.BOOLEAN]
     used = dict.fromkeys(name for outcome in outcomes for name in features(outcome.concept.expression))
@@ -31,7 +32,7 @@ def pla_text(outcomes: Sequence[Found]) -> str:
     targets = [outcome.run.target for outcome in outcomes]
     one_column = len(targets) > 1 and len({target.name for target in targets}) == 1
     outputs = [target.positive if one_column else target.name for target in targets]
-    expansion = _Expansion(inputs)
+    expansion = _Expansion(inputs, deadline)
     marks: dict[Cube, list[str]] = {}
     for output, outcome in enumerate(outcomes):
         for cube in expansion.cubes(outcome.concept.expression, True):
@@ -44,7 +45,7 @@ def pla_text(outcomes: Sequence[Found]) -> str:
             f".ilb {' '.join(names[: len(inputs)])}",
             f".ob {' '.join(names[len(inputs) :])}",
             f".p {len(marks)}",
-            *(f"{_cube_text(cube, len(inputs))} {''.join(row)}" for cube, row in marks.items()),
+            *(f"{_cube_text(cube, len(inputs), deadline)} {''.join(row)}" for cube, row in marks.items()),
             ".e",
         ]
     )
@@ -53,34 +54,39 @@ def pla_text(outcomes: Sequence[Found]) -> str:
 class _Expansion:
     """Multiplies expressions out."""
 
-    def __init__(self, inputs: Sequence[str]) -> None:
+    def __init__(self, inputs: Sequence[str], deadline: Deadline) -> None:
+        self._deadline = deadline
         self._bit = {name: 1 << index for index, name in enumerate(inputs)}
 
     def cubes(self, expression: Expression, value: bool) -> list[Cube]:
         """Cubes that cover just the rows on which the expression has this value."""
+        product = self._product
         match expression:
             case Not(part):
                 return self.cubes(part, not value)
             case And(parts) | Or(parts) if isinstance(expression, Or) == value:
-                return _union(self.cubes(part, value) for part in parts)
+                return self._union(self.cubes(part, value) for part in parts)
             case And(parts) | Or(parts):
                 found = [(0, 0)]
                 for part in parts:
-                    found = _product(found, self.cubes(part, value))
+                    found = product(found, self.cubes(part, value))
                 return found
             case Xor(parts):
                 even: list[Cube] = [(0, 0)]
                 odd: list[Cube] = []
                 for part in parts:
                     on, off = self.cubes(part, True), self.cubes(part, False)
-                    even, odd = _product(even, off) + _product(odd, on), _product(even, on) + _product(odd, off)
+                    even, odd = (
+                        product(even, off) + product(odd, on),
+                        product(even, on) + product(odd, off),
+                    )
                 return odd if value else even
             case Cases(branches, otherwise):
                 found, waiting = [], [(0, 0)]
                 for condition, result in branches:
-                    found += _product(_product(self.cubes(condition, True), self.cubes(result, value)), waiting)
-                    waiting = _product(waiting, self.cubes(condition, False))
-                return _union([found, _product(waiting, self.cubes(otherwise, value))])
+                    found += product(product(self.cubes(condition, True), self.cubes(result, value)), waiting)
+                    waiting = product(waiting, self.cubes(condition, False))
+                return self._union([found, product(waiting, self.cubes(otherwise, value))])
             case Literal(feature, Op.EQ, int(bit)):
                 return [(self._bit[feature], 0) if bool(bit) == value else (0, self._bit[feature])]
         return self._tabulated(expression, value)
@@ -96,21 +102,21 @@ class _Expansion:
         ones = [sum(self._bit[names[place]] for place in bits.members(row)) for row in chosen]
         return [(each, everything ^ each) for each in ones]
 
+    def _union(self, groups: Iterable[list[Cube]]) -> list[Cube]:
+        cubes: dict[Cube, None] = {}
+        for group in groups:
+            self._deadline.check()
+            cubes.update(dict.fromkeys(group))
+            limits.require(len(cubes), limits.PLA_CUBES, "cubes in a PLA", _CURE)
+        return list(cubes)
 
-def _union(groups: Iterable[list[Cube]]) -> list[Cube]:
-    cubes: dict[Cube, None] = {}
-    for group in groups:
-        cubes.update(dict.fromkeys(group))
-        limits.require(len(cubes), limits.PLA_CUBES, "cubes in a PLA", _CURE)
-    return list(cubes)
+    def _product(self, left: list[Cube], right: list[Cube]) -> list[Cube]:
+        limits.require(len(left) * len(right), 20 * limits.PLA_CUBES, "products of cubes", _CURE)
+        return self._union([(a | c, b | d) for c, d in right if not (a & d or b & c)] for a, b in left)
 
 
-def _product(left: list[Cube], right: list[Cube]) -> list[Cube]:
-    limits.require(len(left) * len(right), 20 * limits.PLA_CUBES, "products of cubes", _CURE)
-    return _union([(a | c, b | d) for c, d in right if not (a & d or b & c)] for a, b in left)
-
-
-def _cube_text(cube: Cube, inputs: int) -> str:
+def _cube_text(cube: Cube, inputs: int, deadline: Deadline) -> str:
+    deadline.check()
     ones, zeros = cube
     return "".join("1" if ones >> index & 1 else "0" if zeros >> index & 1 else "-" for index in range(inputs))
 
