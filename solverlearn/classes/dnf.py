@@ -31,7 +31,8 @@ _FLIPPED = _LITERALS.then(DeMorgan())
 
 def memorise(table: BitTable, board: Board) -> None:
     """One term for each positive, holding every literal that is true on it."""
-    rows = dict.fromkeys(table.rows[row] for row in bits.members(table.positives))
+    positives = [table.rows[row] for row in bits.members(table.positives)]
+    rows = [positives[first] for first in bits.firsts(positives)]
     literals = sum(row.bit_count() for row in rows)
     limits.require(literals, limits.ENCODING_LITERALS // 10, "memorised literals")
     pairs = len(table.columns) // 2

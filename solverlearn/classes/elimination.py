@@ -108,11 +108,10 @@ def conjunctive_routes(
 
 def _undominated(table: BitTable, rejects: dict[int, int], board: Board) -> dict[int, int]:
     """Without the variables for which one that is no wider rejects the same negatives."""
-    first: dict[int, int] = {}
-    for variable in sorted(rejects, key=lambda v: width(table.variables[v])):
-        first.setdefault(rejects[variable], variable)
+    narrowest = sorted(rejects, key=lambda v: width(table.variables[v]))
+    first = [narrowest[i] for i in bits.firsts(map(rejects.__getitem__, narrowest))]
     board.deadline.check()
-    return {variable: rows for rows, variable in first.items() if rows}
+    return {variable: rejects[variable] for variable in first if rejects[variable]}
 
 
 def _completed(

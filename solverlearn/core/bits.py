@@ -1,6 +1,6 @@
 """Sets of rows, or of variables, as Python integers: bit i says whether i is a member."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ Flags = NDArray[np.bool_]
 Words = NDArray[np.uint64]
 
 _BLOCK_CELLS = 1 << 24
+_PRIME = 1_000_000_007
 
 
 def everything(count: int) -> Bits:
@@ -47,6 +48,20 @@ def of(indices: Iterable[int]) -> Bits:
     for index in indices:
         bits |= 1 << index
     return bits
+
+
+def key(bits: Bits) -> Hashable:
+    """The set as a key for a dict. An int's own hash folds bit 61 onto bit 0, so that runs of bits collide, and so
+    do all rows of 61 variables followed by their complements."""
+    return bits % _PRIME, bits
+
+
+def firsts(sets: Iterable[Bits]) -> list[int]:
+    """The position of the first of each distinct set."""
+    first: dict[Hashable, int] = {}
+    for position, each in enumerate(sets):
+        first.setdefault(key(each), position)
+    return list(first.values())
 
 
 def to_words(sets: Sequence[Bits], count: int) -> Words:

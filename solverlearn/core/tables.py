@@ -80,7 +80,7 @@ class BitTable(Table):
         return rows
 
     def _row_keys(self) -> Iterable[Hashable]:
-        return self.rows
+        return map(bits.key, self.rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -101,11 +101,9 @@ class Instance:
 
 def useful_part(table: BitTable) -> BitTable:
     """The table with one of each variable that keeps a positive and rejects a negative."""
-    first: dict[Bits, int] = {}
-    for variable, column in enumerate(table.columns):
-        if column & table.positives and table.negatives & ~column:
-            first.setdefault(column, variable)
-    return _with_only(table, list(first.values()))
+    columns = table.columns
+    useful = [v for v in bits.firsts(columns) if columns[v] & table.positives and table.negatives & ~columns[v]]
+    return _with_only(table, useful)
 
 
 def needed_part(table: BitTable) -> BitTable:
@@ -128,10 +126,7 @@ def _with_only(table: BitTable, kept: list[int]) -> BitTable:
 
 def instance_of(table: BitTable) -> Instance:
     def side(indices: Sequence[int]) -> Side:
-        first: dict[Bits, int] = {}
-        for index in indices:
-            first.setdefault(table.rows[index], index)
-        origins = list(first.values())
-        return Side(list(first), bits.select(table.columns, table.count, origins), origins)
+        origins = [indices[i] for i in bits.firsts(table.rows[index] for index in indices)]
+        return Side([table.rows[row] for row in origins], bits.select(table.columns, table.count, origins), origins)
 
     return Instance(side(bits.members(table.positives)), side(bits.members(table.negatives)))

@@ -47,12 +47,10 @@ class Examples:
         """The binary digits of each weight less one, so that weighing is counting bits."""
 
         deadline.check()
-        distinct: dict[Bits, tuple[int, Bits]] = {}
-        for variable, column in enumerate(bits.select(table.columns, table.count, self.origins)):
-            if 0 < column < self.everything:
-                distinct.setdefault(min(column, column ^ self.everything) if two_sided else column, (variable, column))
-        self.variables = [variable for variable, _ in distinct.values()]
-        self.columns = [column for _, column in distinct.values()]
+        columns = bits.select(table.columns, table.count, self.origins)
+        tests = (min(column, column ^ self.everything) if two_sided else column for column in columns)
+        self.variables = [variable for variable in bits.firsts(tests) if 0 < columns[variable] < self.everything]
+        self.columns = [columns[variable] for variable in self.variables]
         self._words = np.ascontiguousarray(bits.to_words(self.columns, self.count).T)
         self._place_values = np.array([1, *(1 << place for place, _ in self._planes)])
 
