@@ -51,7 +51,9 @@ class BranchingTree(Concept):
     def rules(self) -> tuple[Rule, ...]:
         if not isinstance(self.expression, Cases):
             return (Rule(None, TRUE, self.expression == TRUE, "always"),)
-        return tuple(_lines(self.expression, ()))
+        lines: list[Rule] = []
+        _add_lines(self.expression, (), lines)
+        return tuple(lines)
 
     def identity(self) -> Hashable:
         """Trees that reach the same leaves by asking in another order are the same."""
@@ -71,14 +73,24 @@ def _parts(node: Cases) -> tuple[Expression, Expression, Expression]:
     return test, yes, Cases(tuple(rest), node.otherwise) if rest else node.otherwise
 
 
-def _lines(node: Cases, passed: Path) -> Iterator[Rule]:
+def _add_lines(node: Cases, passed: Path, lines: list[Rule]) -> None:
     """A line reaches the rows that pass the tests of the blocks around it, unless an earlier line takes them."""
     for position, (test, result) in enumerate(node.branches):
         verdict = None if isinstance(result, Cases) else result == TRUE
-        yield Rule(test, And((*passed, test)), verdict, "else if" if position else "if", len(passed))
+        lines.append(Rule(test, And((*passed, test)), verdict, "else if" if position else "if", len(passed)))
         if isinstance(result, Cases):
-            yield from _lines(result, (*passed, test))
-    yield Rule(None, And(passed), node.otherwise == TRUE, "else", len(passed))
+            _add_lines(result, (*passed, test), lines)
+    lines.append(Rule(None, And(passed), node.otherwise == TRUE, "else", len(passed)))
+
+
+def _is_tree(node: Expression, depth: float) -> bool:
+    if not isinstance(node, Cases):
+        return depth >= 0 and node in (TRUE, FALSE)
+    for test, result in node.branches:
+        depth -= 1
+        if not (isinstance(test, Literal) and _is_tree(result, depth)):
+            return False
+    return _is_tree(node.otherwise, depth)
 
 
 def _node_json(node: Expression) -> dict[str, Any] | bool:
@@ -140,12 +152,8 @@ class DecisionTree(ConceptClass):
         return "decision tree" if self.k is None else f"depth-{self.k} decision tree"
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
-        return isinstance(concept, BranchingTree) and all(
-            leaf in (TRUE, FALSE)
-            and (self.k is None or len(path) <= self.k)
-            and all(isinstance(step.part if isinstance(step, Not) else step, Literal) for step in path)
-            for path, leaf in concept.leaves()
-        )
+        depth = math.inf if self.k is None else self.k
+        return isinstance(concept, BranchingTree) and _is_tree(concept.expression, depth)
 
     def capacity(self, n: int) -> Capacity:
         """Padded to a full tree, each has a variable at every split and a label at every leaf."""

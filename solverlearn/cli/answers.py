@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from solverlearn.cli.showing import show, show_verdict
-from solverlearn.cli.terminal import held_back, notify, say, write_data
+from solverlearn.cli.terminal import held_back, notify, right_of_way, say, write_data
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
@@ -20,7 +20,7 @@ from solverlearn.formats.summary import label_caption
 if TYPE_CHECKING:
     from solverlearn.report.sections import Section
 
-_EXPORTING_SECONDS = 0.5
+_EXPORTING_SECONDS = 0.35
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,7 @@ class Answers:
         result = written_result(outcome) if self.as_json or self.output is not None else {}
         return Answer(outcome, prints, result, section, export)
 
+    @right_of_way()
     def deliver(self) -> None:
         """Files come first, since a pipe may close; and the screen gets its part even if a file fails."""
         text = json_text(joined([answer.result for answer in self.ready])) if self.ready[0].result else ""

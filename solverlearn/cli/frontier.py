@@ -10,7 +10,7 @@ from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
-from solverlearn.cli.terminal import live_status, say, say_table
+from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
 from solverlearn.formats.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
@@ -128,6 +128,7 @@ def _sweep_each(
     return interrupted
 
 
+@right_of_way()
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
     from solverlearn.cli.showing import show_rules
     from solverlearn.formats.frontier import frontier_caption, frontier_notes, frontier_table

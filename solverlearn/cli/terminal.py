@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
-from itertools import zip_longest
+from itertools import count, zip_longest
+from operator import le
 from typing import Any, TextIO
 
 Piece = str | tuple[str, str]
@@ -40,6 +41,17 @@ def held_back() -> Iterator[list[Callable[[], object]]]:
         yield prints
     finally:
         _HELD.reset(token)
+
+
+@contextmanager
+def right_of_way() -> Iterator[None]:
+    """After each write, a thread waits for the GIL behind work that was left running at a deadline. Keep that short."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _deliver(printing: Callable[[], object]) -> None:
@@ -77,17 +89,20 @@ def notify(message: str) -> None:
 def say_table(lines: Sequence[Sequence[str]], left: Sequence[int] = ()) -> None:
     """A header and its lines, in columns that are right-aligned unless listed in `left`."""
     measure: Callable[[str], int] = len
-    if not all(cell.isascii() for line in lines for cell in line):
+    if not all("".join(line).isascii() for line in lines):
         from rich.cells import cell_len as measure
     widths = [max(map(measure, column)) for column in zip(*lines, strict=True)]
     if _is_terminal(sys.stdout):
         widths = _narrowed(widths, left, shutil.get_terminal_size().columns)
 
-    def laid_out(line: Sequence[str]) -> Iterator[str]:
-        for part in zip_longest(*map(_wrapped, line, widths), fillvalue=""):
-            gaps = [" " * (width - measure(cell)) for cell, width in zip(part, widths, strict=True)]
-            cells = (c + gap if i in left else gap + c for i, (c, gap) in enumerate(zip(part, gaps, strict=True)))
-            yield ("  " + "  ".join(cells)).rstrip()
+    def padded(cell: str, width: int, column: int) -> str:
+        gap = " " * (width - measure(cell))
+        return cell + gap if column in left else gap + cell
+
+    def laid_out(line: Sequence[str]) -> list[str]:
+        fits = all(map(le, map(len, line), widths))
+        parts = [line] if fits else zip_longest(*map(_wrapped, line, widths), fillvalue="")
+        return [("  " + "  ".join(map(padded, part, widths, count()))).rstrip() for part in parts]
 
     for text in laid_out(lines[0]):
         say((text, "dim"))

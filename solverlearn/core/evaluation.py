@@ -21,6 +21,8 @@ _UNDERFLOW = 1e-290
 
 def evaluate(expression: Expression, frame: Frame) -> Bits:
     """The rows on which the expression is true."""
+    if isinstance(expression, Literal):  # On many rows, making `everything` would take far longer.
+        return frame.passing(expression)
     everything = bits.everything(frame.count)
 
     def rows(node: Expression) -> Bits:

@@ -19,7 +19,8 @@ class Findings:
     request: Request
     context: Context
     boards: tuple[Board, ...] = ()
-    tidied: Candidate | None = None
+    settled: Candidate | None = None
+    """If set, it is the answer, whatever the boards hold."""
     witness: Certificate | None = None
     certificates: dict[Goal, tuple[int, Certificate]] = field(default_factory=dict)
     alternatives: Alternatives | None = None
@@ -28,10 +29,16 @@ class Findings:
 
     @property
     def best(self) -> Candidate | None:
-        return self.tidied or next((board.best for board in reversed(self.boards) if board.best), None)
+        return self.settled or next((board.best for board in reversed(self.boards) if board.best), None)
+
+    def snapshot(self) -> "Findings":
+        """A copy that keeps its concept, and with it the boards: a later one's bound would not be about it."""
+        copy = replace(self)
+        copy.settled = copy.best
+        return copy
 
     def outcome(self, interrupted: bool = False) -> Outcome:
-        now = replace(self)  # A later board's bound would not be about this concept.
+        now = self.snapshot()
         if best := now.best:
             return now._found(best)
         if now.witness is not None:

@@ -115,7 +115,7 @@ class Job:
             time = Deadline(_LATE_TIDYING_SECONDS) if deadline.passed else deadline
             concept = request.output_class.simplify(concept, self._sample, time)
         if concept is not best.concept:
-            findings.tidied = Candidate.measured(concept.expression, concept, self._sample)
+            findings.settled = Candidate.measured(concept.expression, concept, self._sample)
         for board in findings.boards if self._settings.certify else ():
             if board.goal is not None:
                 for proved in certified_bounds(board, request, deadline):

@@ -9,7 +9,7 @@ import numpy as np
 from solverlearn.classes.table import class_named
 from solverlearn.core import bits
 from solverlearn.core.board import Goal
-from solverlearn.core.concept import Layout
+from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
@@ -72,21 +72,36 @@ def heading(found: Found) -> str:
 
 
 def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
-    steps = found.concept.layout is Layout.STEPS
-    waiting, lines = bits.everything(len(sample)), []
+    if found.concept.layout is Layout.STEPS:
+        return list(_step_lines(found, sample))
+    return [
+        _counted(_rule_text(rule), evaluate(rule.reach, sample.frame), rule.verdict, sample)
+        for rule in found.concept.rules()
+    ]
+
+
+def _step_lines(found: Found, sample: Sample) -> Iterator[RuleLine]:
+    labels = [printable(found.run.target.label(verdict)) for verdict in (False, True)]
+    waiting = [bits.everything(len(sample))]  # For each open block, the rows that none of its lines has taken.
     for rule in found.concept.rules():
-        words = [rule.lead, "" if rule.condition is None else phrase(rule.condition)]
-        text = "    " * rule.depth + " ".join(filter(None, words))
+        del waiting[rule.depth + 1 :]
+        rows = waiting[-1] if rule.condition is None else waiting[-1] & evaluate(rule.condition, sample.frame)
+        waiting[-1] ^= rows
         if rule.verdict is None:
-            lines.append(RuleLine(text + ":", None))
-            continue
-        rows = evaluate(rule.reach, sample.frame) & waiting
-        if steps:
-            waiting ^= rows
-            text += f": {printable(found.run.target.label(rule.verdict))}"
-        wrong = rows & ~sample.positives if rule.verdict else rows & sample.positives
-        lines.append(RuleLine(text, rows.bit_count(), wrong.bit_count()))
-    return lines
+            waiting.append(rows)
+            yield RuleLine(_rule_text(rule) + ":", None)
+        else:
+            yield _counted(f"{_rule_text(rule)}: {labels[rule.verdict]}", rows, rule.verdict, sample)
+
+
+def _rule_text(rule: Rule) -> str:
+    words = [rule.lead, "" if rule.condition is None else phrase(rule.condition)]
+    return "    " * rule.depth + " ".join(filter(None, words))
+
+
+def _counted(text: str, rows: bits.Bits, verdict: bool | None, sample: Sample) -> RuleLine:
+    count, positive = rows.bit_count(), (rows & sample.positives).bit_count()
+    return RuleLine(text, count, count - positive if verdict else positive)
 
 
 def rows_caption(found: Found) -> str:

@@ -111,11 +111,8 @@ def overshoot(case, stop, seconds, folder, output):
     refused = process.returncode == 2 and re.search("past the limit|no time was left", errors)
     fine = refused or (process.returncode in (0, 3, 4, 130) and "Traceback" not in errors)
     statuses = Counter(re.findall(r'"status": "(\w+)"', saved.read_text()) if saved.exists() else ())
-    return (
-        late,
-        max(statuses, key=statuses.get, default="-"),
-        "" if fine else f"exit {process.returncode}: {errors[-300:]}",
-    )
+    fault = "" if fine else f"exit {process.returncode}: {errors[-300:]}"
+    return late, max(statuses, key=statuses.get, default="-"), fault
 
 
 def main():
