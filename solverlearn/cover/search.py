@@ -84,9 +84,13 @@ def _narrow(
     deadline = board.deadline.within(remaining - min(_POLISHING_SECONDS, remaining / 10))
     close_gap(part, instance, ledger, replace(board.context, deadline=deadline))
     if not counts_literals and len(ledger.clique) == ledger.lower > 1:
-        rows = sorted(int(table.sample.rows[instance.positives.origins[member]]) for member in ledger.clique)
-        board.context.explain(lambda: f"No two of rows {listed(rows)} fit in one term, so each needs its own.")
+        board.context.explain(lambda: _clique_step(table, [instance.positives.origins[i] for i in ledger.clique]))
     return shortened(ledger.terms)
+
+
+def _clique_step(table: BitTable, clique: list[int]) -> str:
+    rows = sorted(table.sample.rows[clique].tolist())
+    return f"No two of rows {listed(rows)} fit in one term, so each needs its own."
 
 
 def _closed(term: list[int], table: BitTable, part: BitTable) -> Term:
