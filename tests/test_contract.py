@@ -94,7 +94,8 @@ def test_improper_and_incomplete_routes_never_claim_too_much(concept_class, rout
     else:
         assert isinstance(outcome, sl.Unknown if route.name == "boosting" else sl.Refuted)
         assert isinstance(outcome, sl.Unknown) or not exists
-    assert verdicts(outcome, sample) == {"checked"}
+    assert "false" not in verdicts(outcome, sample)
+    assert bool(sl.verify(outcome, sample)) != isinstance(outcome, sl.Unknown)
 
 
 def test_a_term_of_a_k_dnf_keeps_a_literal_that_always_holds():

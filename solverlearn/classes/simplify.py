@@ -11,6 +11,7 @@ from typing import cast
 
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.domain import Regions, regions_of
+from solverlearn.core.errors import LimitError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or
 from solverlearn.core.sample import Frame, Sample
@@ -34,7 +35,7 @@ def irredundant(
     """
     frame, dual = sample.frame, inner is Or
     terms = _not_subsumed(cast(Sequence[_Term], groups), deadline)
-    with suppress(OutOfTime):
+    with suppress(OutOfTime, LimitError):
         deadline.check()
         regions = regions_of(frame, {literal for term in terms for literal in term})
         position = {column.name: index for index, column in enumerate(frame.columns)}

@@ -45,6 +45,7 @@ class Answers:
     html: str | None
     deadline: Deadline
     ready: list[Answer] = field(default_factory=list)
+    interrupted: bool = False
 
     def write(self, position: int, outcome: Outcome) -> Answer:
         """There are no samples if time ran out before the data was read."""
@@ -98,6 +99,8 @@ class Answers:
             return exported(found, self.language, Deadline(self.deadline.remaining + _EXPORTING_SECONDS))
         except OutOfTime:
             return InputError(f"no time was left to write the concept as {self.language}; raise --time-limit")
+        except MemoryError:
+            return InputError(f"out of memory while writing the concept as {self.language}")
         except InputError as error:
             return error
 
@@ -105,11 +108,11 @@ class Answers:
         if isinstance(export, str):
             write_data(export + "\n")
             if self.language == "sql":
-                notify("The query reads a table `data`, with numbers stored as bare numbers and missing cells as NULL.")
+                notify("The query reads a table `data`, in which numbers must be plain and missing cells NULL.")
         elif self.language is not None:
             for answer in self.ready:  # What a long search found is not lost for want of an export.
                 if isinstance(found := answer.outcome, Found):
                     target = found.run.target
                     notify(printable(f"Not exported: {target.name} is {target.positive} when {found.concept}"))
-            if export is not None:
+            if export is not None and not self.interrupted:
                 raise export

@@ -9,21 +9,24 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from solverlearn.cli.terminal import notify
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.outcome import Found, Outcome, Unknown
+from solverlearn.core.outcome import Outcome
 from solverlearn.core.phrases import counted
 from solverlearn.engine.findings import Findings, cause_of_stop
 from solverlearn.solvers.supervise import supervise
 
 Written = TypeVar("Written")
 
-_SHORT_SECONDS = 0.1
 _QUICK_SECONDS = 0.25
-"""A concept that takes no longer is written however late it is."""
+"""A final concept that takes no longer is written however late it is."""
+_SHORT_SECONDS = 0.1
+"""A concept that takes no longer can still be written after the overtime."""
 _OVERTIME_SECONDS = 0.25
-_MOST_OVERESTIMATE = 4
 _PAUSE = 4
 """Between drafts, the search has so many times their length to itself."""
+_MARGIN = 3
+"""The factor by which `writing_seconds` may be wrong."""
 
 
 def writing_seconds(findings: Findings) -> float:
@@ -42,60 +45,60 @@ class Drafts(Generic[Written]):
         """`deadline` is the command's, and `overhead` the seconds that `write` takes besides for any concept."""
         self._findings, self._write, self._deadline, self._overhead = findings, write, deadline, overhead
         self._last_short: Findings | None = None
-        self._latest: Written | None = None
-        self._drafted: object = None
-        self._drafted_seconds = 0.0
-        self._thread: threading.Thread | None = None
+        self._last_draft: tuple[Findings, Written] | None = None
+        self._drafting: tuple[Findings, threading.Thread] | None = None
         self._quiet_since = time.monotonic()
 
     def update(self) -> None:
         """Start a draft if one is due. Call it often during the search."""
-        findings, now = self._findings.snapshot(), time.monotonic()
-        seconds = self._seconds(findings) if findings.settled else 0.0
-        if findings.settled and seconds <= _SHORT_SECONDS:
-            self._last_short = findings
-        if seconds <= _QUICK_SECONDS or (self._thread and self._thread.is_alive()):
-            self._quiet_since = now
+        now = self._findings.snapshot()
+        seconds = self._seconds(now)
+        if now.best and seconds <= _SHORT_SECONDS:
+            self._last_short, self._last_draft = now, None
+        if seconds <= _QUICK_SECONDS or (self._drafting and self._drafting[1].is_alive()):
+            self._quiet_since = time.monotonic()
             return
-        state = len(findings.context.history), id(findings.best), id(findings.certificates), id(findings.alternatives)
-        rested = now - self._quiet_since > seconds * (_PAUSE if self._thread else 1)
-        last_chance = not findings.boards[-1].closed and self._deadline.remaining < 3 * seconds
-        if state != self._drafted and (rested or last_chance) and self._is_worth_trying(seconds):
-            self._drafted, self._drafted_seconds = state, seconds
-            self._thread = threading.Thread(target=self._draft, args=(findings,), name="solverlearn", daemon=True)
-            self._thread.start()
+        rested = time.monotonic() - self._quiet_since > seconds * (_PAUSE if self._drafting else 1)
+        last_chance = not now.boards[-1].closed and self._deadline.remaining < _MARGIN * seconds
+        is_new = self._drafting is None or now.differs_from(self._drafting[0])
+        if is_new and (rested or last_chance) and self._may_fit(seconds):
+            self._drafting = now, threading.Thread(target=self._draft, args=(now,), name="solverlearn", daemon=True)
+            self._drafting[1].start()
 
-    def final(self, outcome: Outcome, interrupted: bool) -> Written:
-        seconds = self._seconds(self._findings)
-        if not isinstance(outcome, Found) or seconds <= _QUICK_SECONDS:
-            return self._write(outcome)
-        overtime = _OVERTIME_SECONDS - self._findings.context.deadline.overdue
-        end = Deadline(self._deadline.remaining + overtime)
-        if self._thread and self._drafted_seconds < 2 * seconds:  # Two at once would both be late.
-            supervise(self._thread.join, end)
+    def final(self, interrupted: bool) -> Written:
+        now = self._findings.snapshot()
+        seconds = self._seconds(now)
+        if seconds <= _QUICK_SECONDS:
+            return self._write(now.outcome(interrupted))
+        overdue = max(now.context.deadline.overdue, self._deadline.overdue)
+        end = Deadline(self._deadline.remaining + _OVERTIME_SECONDS - overdue)
+        if self._drafting and self._seconds(self._drafting[0]) < _MARGIN * seconds:  # Two at once would both be late.
+            supervise(self._drafting[1].join, end)
         written: list[Written] = []
-        if self._is_worth_trying(seconds):
-            supervise(lambda: written.append(self._write(outcome)), end)
-        return written[0] if written else self.stand_in(outcome, interrupted)
+        if self._may_fit(seconds):
+            supervise(lambda: written.append(self._write(now.outcome())), end)
+        return written[0] if written else self._stand_in(now, interrupted)
 
-    def stand_in(self, outcome: Outcome, interrupted: bool) -> Written:
-        """The best that can be given without delay."""
-        if not isinstance(outcome, Found) or self._seconds(self._findings) <= _QUICK_SECONDS:
-            return self._write(outcome)
-        if self._latest is not None:
-            return self._latest
-        if self._last_short is not None:
-            return self._write(self._last_short.outcome())
-        length = counted(outcome.concept.literals, "literal")
+    def _stand_in(self, now: Findings, interrupted: bool) -> Written:
+        assert now.best is not None
+        length = counted(now.best.literals, "literal")
         reason = f"{cause_of_stop(interrupted)} before a candidate of {length} could be written out"
-        return self._write(Unknown(reason, run=outcome.run))
+        if self._last_draft is not None:
+            earlier, written = self._last_draft
+        elif (short := self._last_short) is not None:
+            earlier, written = short, self._write(short.outcome())
+        else:
+            return self._write(now.unknown(reason))
+        if earlier.best is not now.best:
+            notify(f"{reason.capitalize()}; an earlier concept stands in for it.")
+        return written
 
     def _seconds(self, findings: Findings) -> float:
-        return writing_seconds(findings) + self._overhead
+        return writing_seconds(findings) + self._overhead if findings.best else 0.0
 
-    def _is_worth_trying(self, seconds: float) -> bool:
-        return seconds < _MOST_OVERESTIMATE * (self._deadline.remaining + _OVERTIME_SECONDS)
+    def _may_fit(self, seconds: float) -> bool:
+        return seconds < _MARGIN * (self._deadline.remaining + _OVERTIME_SECONDS)
 
     def _draft(self, findings: Findings) -> None:
-        with findings.context.deadline.pausing_work():
-            self._latest = self._write(findings.outcome())
+        with self._findings.context.deadline.pausing_work():
+            self._last_draft = findings, self._write(findings.outcome())

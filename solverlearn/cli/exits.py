@@ -7,6 +7,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 
 _DRAWING_SECONDS = 2.0
+_MULTIPLYING_SECONDS = 15.0
 _STARTED: list[float] = []
 
 
@@ -24,8 +25,15 @@ def start_clock() -> None:
     _STARTED[:] = [time.monotonic()]
 
 
-def command_deadline(time_limit: float, draws_page: bool = False) -> Deadline:
-    """The limit counts from when the command started, and must leave time for a page."""
+def command_deadline(time_limit: float) -> Deadline:
+    """The limit counts from when the command started."""
     if not time_limit > 0:
         raise InputError(f"--time-limit must be a positive number of seconds, not {time_limit:g}")
-    return Deadline(time_limit - min(_DRAWING_SECONDS * draws_page, time_limit / 2) - (time.monotonic() - _STARTED[0]))
+    return Deadline(time_limit - (time.monotonic() - _STARTED[0]))
+
+
+def before_output(deadline: Deadline, draws_page: bool, multiplies_out: bool = False) -> Deadline:
+    """The deadline for a search that must leave time to draw a page, or to multiply a concept out into cubes."""
+    seconds = deadline.remaining
+    kept = draws_page * min(_DRAWING_SECONDS, seconds / 2) + multiplies_out * min(_MULTIPLYING_SECONDS, seconds / 4)
+    return deadline.within(seconds - kept)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from solverlearn.cli import flags
-from solverlearn.cli.exits import Exit, command_deadline
+from solverlearn.cli.exits import Exit, before_output, command_deadline
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
@@ -56,7 +56,8 @@ def frontier(
     from solverlearn.formats.saving import require_writable
     from solverlearn.formats.summary import label_caption
 
-    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit, html is not None)
+    concept_class = class_named(class_name, k)
+    deadline = before_output(command_deadline(time_limit), draws_page=html is not None)
     if output is not None:
         require_writable(output, [data])
     require_report(html, [data], [output])

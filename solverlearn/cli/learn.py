@@ -1,23 +1,19 @@
 """`solverlearn learn`."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from solverlearn.cli import flags
-from solverlearn.cli.exits import Exit, command_deadline
+from solverlearn.cli.exits import Exit, before_output, command_deadline
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
-from solverlearn.cli.terminal import live_status, notify
+from solverlearn.cli.terminal import notify
 from solverlearn.formats.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
-    from solverlearn.classes.base import ConceptClass
-    from solverlearn.cli.answers import Answers
-    from solverlearn.core.outcome import Bounds, Outcome
-    from solverlearn.engine.job import Settings
+    from solverlearn.core.outcome import Outcome
 
 
 Format = Literal["text", "sympy", "latex", "python", "sql", "pla"]
@@ -53,66 +49,36 @@ def learn(
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Find a concept that fits the examples, or a reason why none does. By default, the DNF with the fewest terms."""
+    from solverlearn.classes.normal_forms import OrOfTerms
     from solverlearn.classes.table import class_named
     from solverlearn.cli.answers import Answers
+    from solverlearn.cli.label_by_label import LabelByLabel
     from solverlearn.cli.timed_reading import read_in_time, unread
     from solverlearn.core.errors import InputError
     from solverlearn.engine.job import Settings
     from solverlearn.formats.saving import require_writable
 
-    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit, html is not None)
+    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     method = concept_class.route(method).name
+    multiplies_out = form == "pla" and concept_class.output_class(method).form is not OrOfTerms
+    searching = before_output(deadline, draws_page=html is not None, multiplies_out=multiplies_out)
     if as_json and form != "text":
         raise InputError("--json and --format both say what to print; keep one, and save the result with -o")
     if output is not None:
         require_writable(output, [data])
     require_report(html, [data], [output])
 
-    samples = read_in_time(data, options, deadline)
+    samples = read_in_time(data, options, searching)
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
     answers = Answers(data, samples, None if form == "text" else form, as_json, output, html, deadline)
-    interrupted = _learn_each(answers, concept_class, settings)
+    LabelByLabel(answers, concept_class, settings, searching).learn()
     if not samples:
         answers.ready.append(answers.write(0, unread(concept_class, method)))
     answers.deliver()
     outcomes = [answer.outcome for answer in answers.ready]
     if certify:
         _warn_of_missing_proofs(outcomes)
-    raise typer.Exit(Exit.INTERRUPTED if interrupted else _exit_code(outcomes))
-
-
-def _learn_each(answers: "Answers", concept_class: "ConceptClass", settings: "Settings") -> bool:
-    """One answer a label, each with an even share of the time left. True if Ctrl-C cut the work short."""
-    from solverlearn.cli.drafting import Drafts, writing_seconds
-    from solverlearn.core.outcome import Interrupted
-    from solverlearn.engine.job import Job
-    from solverlearn.formats.summary import bounds_text, label_caption
-
-    samples, deadline, interrupted, exporting = answers.samples, answers.deadline, False, 0.0
-
-    def progress(bounds: "Bounds") -> None:
-        drafts.update()
-        label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
-        show(deadline.elapsed, label + bounds_text(bounds, concept_class.form.unit))
-
-    with live_status() as show:
-        for done, sample in enumerate(samples):
-            left = len(samples) - done
-            job = Job(sample, concept_class, settings, deadline.within(deadline.remaining / left))
-            drafts = Drafts(job.findings, partial(answers.write, done), deadline, exporting if left == 1 else 0.0)
-            try:
-                outcome = job.findings.outcome(interrupted) if deadline.passed else job.run(progress)
-            except Interrupted as interruption:
-                outcome, interrupted = interruption.outcome, True
-                deadline.cancel()
-            try:
-                answer = drafts.final(outcome, interrupted)
-            except KeyboardInterrupt:
-                answer, interrupted = drafts.stand_in(outcome, interrupted=True), True
-                deadline.cancel()
-            answers.ready.append(answer)
-            exporting += writing_seconds(job.findings) if answers.language else 0.0
-    return interrupted
+    raise typer.Exit(Exit.INTERRUPTED if answers.interrupted else _exit_code(outcomes))
 
 
 def _warn_of_missing_proofs(outcomes: Sequence["Outcome"]) -> None:

@@ -63,11 +63,10 @@ class Concept(ABC):
 
     def predict(self, data: Any) -> Flags:
         """True for each positive row of a sample, or of a matrix or data frame with the same feature names."""
-        if not isinstance(data, Sample | Frame):
-            from solverlearn.core.arrays import aligned, frame_of
+        from solverlearn.core.arrays import aligned, frame_of
 
-            data = aligned(frame_of(data), [self.expression])
-        frame = data.frame if isinstance(data, Sample) else data
+        frame = data.frame if isinstance(data, Sample) else data if isinstance(data, Frame) else frame_of(data)
+        frame = aligned(frame, [self.expression])
         return bits.unpack(evaluate(self.expression, frame), frame.count)
 
     def mistakes(self, sample: Sample) -> Bits:

@@ -128,6 +128,8 @@ class Found(_Answer):
     alternatives: Alternatives | None = None
     guarantee: Guarantee | None = field(default=None, kw_only=True, repr=False)
 
+    __match_args__ = ("concept",)
+
     @property
     def proper(self) -> bool:
         return self.found_in is None

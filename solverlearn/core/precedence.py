@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found
 
 
@@ -48,5 +49,7 @@ def decisions(outcomes: Sequence[Found]) -> list[Decision]:
 def _decision(name: str, outcomes: list[Found]) -> Decision:
     if len(outcomes) == 1:
         return Decision(name, (outcomes[0],), outcomes[0].run.target.label(False))
+    if sum(outcome.run.positives for outcome in outcomes) < outcomes[0].run.examples:
+        raise InputError(f"some labels of {name!r} have no outcome here, and their rows would get another's")
     rarest_first = tuple(sorted(outcomes, key=lambda outcome: outcome.run.positives))
     return Decision(name, rarest_first, rarest_first[-1].run.target.positive)

@@ -1,8 +1,9 @@
 """The same expression in a shape that other languages can parse: theirs allow only so much nesting."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from solverlearn.core.expression import And, Cases, Expression, Literal, Not, Or, Xor, constant
+from solverlearn.core.expression import And, Cases, Expression, Linear, Literal, Not, Or, Sphere, Xor, constant
 
 _DEPTH = 8
 _Depths = dict[int, tuple[int, Expression]]
@@ -18,11 +19,10 @@ def _shallow(expression: Expression, known: _Depths) -> Expression:
     branches: list[tuple[Expression, Expression]] = []
     negated = False
 
-    def shallow(part: Expression) -> Expression:
-        return _shallow(part, known)
+    reshaped = partial(_shallow, known=known)
 
     def signed(part: Expression) -> Expression:
-        return Not(shallow(part)) if negated else shallow(part)
+        return Not(reshaped(part)) if negated else reshaped(part)
 
     while _depth(expression, known) > _DEPTH:
         children = _children(expression)
@@ -33,21 +33,30 @@ def _shallow(expression: Expression, known: _Depths) -> Expression:
             case Not():
                 negated = not negated
             case And():
-                branches += [(Not(shallow(part)), constant(negated)) for part in others]
+                branches += [(Not(reshaped(part)), constant(negated)) for part in others]
             case Or():
-                branches += [(shallow(part), constant(not negated)) for part in others]
+                branches += [(reshaped(part), constant(not negated)) for part in others]
             case Cases(steps, otherwise) if deepest % 2 or deepest == 2 * len(steps):
                 taken = deepest // 2
-                branches += [(shallow(condition), signed(result)) for condition, result in steps[:taken]]
+                branches += [(reshaped(condition), signed(result)) for condition, result in steps[:taken]]
                 if taken < len(steps):
                     later = Cases(steps[taken + 1 :], otherwise) if steps[taken + 1 :] else otherwise
-                    branches.append((Not(shallow(steps[taken][0])), signed(later)))
+                    branches.append((Not(reshaped(steps[taken][0])), signed(later)))
             case _:
-                expression = _rebuilt(expression, list(map(shallow, children)))
+                expression = _rebuilt(expression, list(map(reshaped, children)))
                 break
         expression = children[deepest]
     expression = Not(expression) if negated else expression
     return Cases(tuple(branches), expression) if branches else expression
+
+
+def with_literals(expression: Expression, changed: Callable[[Literal], Literal]) -> Expression:
+    match expression:
+        case Literal():
+            return changed(expression)
+        case Linear(pairs, number) | Sphere(pairs, number):
+            return type(expression)(tuple((c if isinstance(c, str) else changed(c), at) for c, at in pairs), number)
+    return _rebuilt(expression, [with_literals(child, changed) for child in _children(expression)])
 
 
 def _children(expression: Expression) -> Sequence[Expression]:
@@ -64,7 +73,9 @@ def _children(expression: Expression) -> Sequence[Expression]:
 def _rebuilt(expression: Expression, children: Sequence[Expression]) -> Expression:
     if isinstance(expression, Cases):
         return Cases(tuple(zip(children[:-1:2], children[1::2], strict=True)), children[-1])
-    return Xor(tuple(children))
+    if isinstance(expression, And | Or | Xor):
+        return type(expression)(tuple(children))
+    return Not(children[0])
 
 
 def _depth(expression: Expression, known: _Depths) -> int:

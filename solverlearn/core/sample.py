@@ -109,6 +109,7 @@ class Sample:
             rows=np.arange(1, frame.count + 1) if rows is None else rows,
             reading=reading or {},
         )
+        sample.labels.flags.writeable = sample.rows.flags.writeable = False
         return sample
 
     def __len__(self) -> int:
@@ -125,9 +126,14 @@ class Sample:
     def positives(self) -> Bits:
         return bits.pack(self.labels)
 
-    def take(self, indices: Sequence[int] | NDArray[np.intp]) -> "Sample":
-        """The rows at these positions, counted from 0."""
-        chosen = np.asarray(indices, np.intp)
+    def take(self, indices: Sequence[int] | NDArray[Any]) -> "Sample":
+        """The rows at these positions, counted from 0; or where a mask of Booleans is true."""
+        given = np.asarray(indices)
+        if given.ndim != 1 or (given.size and given.dtype.kind not in "biu"):
+            raise InputError("take needs a list of whole numbers, or a mask of Booleans")
+        if given.dtype == np.bool_ and len(given) != len(self):
+            raise InputError(f"a mask needs one Boolean for each of the {len(self):,} rows, not {len(given):,}")
+        chosen = np.flatnonzero(given) if given.dtype == np.bool_ else given.astype(np.intp, copy=False)
         weights = (
             self.weights if self.weights.units is None else replace(self.weights, units=self.weights.units[chosen])
         )

@@ -102,7 +102,7 @@ def refusal(sample: Sample, concept_class: ConceptClass, method: str, reason: st
 
 def _test_error(found: Found, test: Sample) -> ErrorRate:
     """Weighted rows are not independent draws, so their share of errors comes with no narrower interval than 0 to 1."""
-    wrong, units = found.concept.mistakes(test), test.weights.units
+    wrong, units = bits.pack(found.concept.predict(test) != test.labels), test.weights.units
     if units is None or units.min() == units.max():
         return binomial_interval(wrong.bit_count(), len(test))
     return ErrorRate(test.weights.total(wrong) / test.weights.total(bits.everything(len(test))), 0, 1)

@@ -1,5 +1,6 @@
 """What a job has found so far, and the outcome that this amounts to."""
 
+import copy
 from dataclasses import dataclass, field, replace
 
 from solverlearn.core import bits
@@ -19,8 +20,7 @@ class Findings:
     request: Request
     context: Context
     boards: tuple[Board, ...] = ()
-    settled: Candidate | None = None
-    """If set, it is the answer, whatever the boards hold."""
+    tidied: Candidate | None = None
     witness: Certificate | None = None
     certificates: dict[Goal, tuple[int, Certificate]] = field(default_factory=dict)
     alternatives: Alternatives | None = None
@@ -29,13 +29,22 @@ class Findings:
 
     @property
     def best(self) -> Candidate | None:
-        return self.settled or next((board.best for board in reversed(self.boards) if board.best), None)
+        return self.tidied or next((board.best for board in reversed(self.boards) if board.best), None)
 
     def snapshot(self) -> "Findings":
-        """A copy that keeps its concept, and with it the boards: a later one's bound would not be about it."""
-        copy = replace(self)
-        copy.settled = copy.best
-        return copy
+        """A copy that the search does not change."""
+        now = replace(self, context=replace(self.context, history=self.context.history.copy()))
+        now.boards = tuple(map(copy.copy, now.boards))
+        return now
+
+    def differs_from(self, other: "Findings") -> bool:
+        """Whether another concept, bound, certificate or alternative has come."""
+        fields = ("best", "certificates", "alternatives")
+        replaced = any(getattr(self, name) is not getattr(other, name) for name in fields)
+        return replaced or len(self.context.history) != len(other.context.history)
+
+    def unknown(self, reason: str) -> Unknown:
+        return Unknown(reason, run=self._run())
 
     def outcome(self, interrupted: bool = False) -> Outcome:
         now = self.snapshot()
@@ -43,7 +52,7 @@ class Findings:
             return now._found(best)
         if now.witness is not None:
             return Refuted(now._numbered(now.witness), run=replace(now._run(), max_cuts=None))
-        return Unknown(now.undecided or now._stopped(cause_of_stop(interrupted)), run=now._run())
+        return now.unknown(now.undecided or now._stopped(cause_of_stop(interrupted)))
 
     def _found(self, best: Candidate) -> Found:
         sample, request, concept = self.sample, self.request, best.concept
@@ -58,7 +67,7 @@ class Findings:
             objective = Objective(goal.value, amount(best[goal]), amount(lower.get(goal, 0)))
             if goal in self.certificates:
                 bound, certificate = self.certificates[goal]
-                weaker = amount(bound) if bound < lower[goal] else None
+                weaker = amount(bound) if bound < lower.get(goal, 0) else None
                 objective = replace(objective, certificate=self._numbered(certificate), certified_bound=weaker)
             objectives.append(objective)
         proper = request.route.outputs is None or request.concept_class.contains(concept, sample.frame)

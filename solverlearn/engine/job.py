@@ -9,7 +9,7 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.core.board import Candidate, Context
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
-from solverlearn.core.outcome import Alternatives, Bounds, Certificate, Interrupted, Outcome
+from solverlearn.core.outcome import Alternatives, Bounds, Certificate
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
 from solverlearn.engine.attempt import Attempt, refute
@@ -19,6 +19,7 @@ from solverlearn.engine.request import ErrorCap, Goals, request_for, require_who
 from solverlearn.engine.witness import among, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts
 from solverlearn.solvers.child import stop_overdue
+from solverlearn.solvers.sat import SolverLost
 from solverlearn.solvers.supervise import supervise
 
 _LEAST_SHRINKING_SECONDS = 1.5
@@ -55,7 +56,8 @@ class Job:
         if settings.solutions > 1:
             self.findings.alternatives = Alternatives((), False)
 
-    def run(self, progress: Callable[[Bounds], None] | None = None) -> Outcome:
+    def run(self, progress: Callable[[Bounds], None] | None = None) -> None:
+        """Fill in the findings, until the work is done, the deadline passes or Ctrl-C is raised. It runs once."""
         deadline, history = self._context.deadline, self._context.history
 
         def tick() -> None:
@@ -64,9 +66,6 @@ class Job:
 
         try:
             supervise(self._work, deadline, tick)
-            return self.findings.outcome()
-        except KeyboardInterrupt:
-            raise Interrupted(self.findings.outcome(interrupted=True)) from None
         finally:
             deadline.cancel()
             stop_overdue()
@@ -83,6 +82,8 @@ class Job:
         try:
             with suppress(OutOfTime):
                 self._search(attempt)
+        except SolverLost as loss:
+            findings.undecided = str(loss)
         except LimitError:
             if findings.best is None:
                 raise
@@ -115,7 +116,7 @@ class Job:
             time = Deadline(_LATE_TIDYING_SECONDS) if deadline.passed else deadline
             concept = request.output_class.simplify(concept, self._sample, time)
         if concept is not best.concept:
-            findings.settled = Candidate.measured(concept.expression, concept, self._sample)
+            findings.tidied = Candidate.measured(concept.expression, concept, self._sample)
         for board in findings.boards if self._settings.certify else ():
             if board.goal is not None:
                 for proved in certified_bounds(board, request, deadline):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.outcome import Bounds, Outcome
+from solverlearn.core.outcome import Bounds, Interrupted, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.job import Job, Settings
 from solverlearn.engine.request import ErrorCap, Goals, require_seconds
@@ -41,4 +41,9 @@ def learn(
     """
     require_seconds(time_limit)
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
-    return Job(sample, concept_class or DNF(), settings, Deadline(time_limit)).run(progress)
+    job = Job(sample, concept_class or DNF(), settings, Deadline(time_limit))
+    try:
+        job.run(progress)
+        return job.findings.outcome()
+    except KeyboardInterrupt:
+        raise Interrupted(job.findings.outcome(interrupted=True)) from None

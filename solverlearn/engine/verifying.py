@@ -45,7 +45,14 @@ class Claim:
         return self.verdict is Verdict.CHECKED
 
 
-def verify(outcome: Outcome, sample: Sample) -> tuple[Claim, ...]:
+class Claims(tuple[Claim, ...]):
+    """True only if every claim is, lest `assert verify(...)` pass for any result."""
+
+    def __bool__(self) -> bool:
+        return all(self)
+
+
+def verify(outcome: Outcome, sample: Sample) -> Claims:
     """Each claim of the outcome, as "checked", "false" or "not certified". Evidence that fails makes a claim false."""
     if not isinstance(outcome, Outcome) or not isinstance(sample, Sample):
         raise InputError("verify takes an outcome and a sample, as in verify(load(result), read(data))")
@@ -70,7 +77,9 @@ def verify(outcome: Outcome, sample: Sample) -> tuple[Claim, ...]:
             statement = f"no {concept_class.title} fits rows {listed(outcome.certificate.rows, 6)}"
             statement += _given(_caps_text(request))
             claims.append(_evidence_claim(statement, outcome.certificate, sample, request, request.caps(sample)))
-    return tuple(claims)
+        else:
+            claims.append(Claim(f"nothing was decided ({outcome.reason})", Verdict.NOT_CERTIFIED))
+    return Claims(claims)
 
 
 def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> list[Claim]:

@@ -47,7 +47,10 @@ def labelled(
     unlabelled = labels.codes[positions] == MISSING
     if unlabelled.any():
         if not table.outputs:
-            notes.append(_left_out(table, label, positions[unlabelled], len(positions), len(labels.levels)))
+            gaps = positions[unlabelled]
+            if len(gaps) == len(positions) or not values.marked_as_asked(label, gaps):
+                _require_few(table, label, gaps, len(positions), len(labels.levels))
+            notes.append(_left_out(table, label, gaps))
         positions = positions[~unlabelled]
         weights = weights if weights.units is None else Weights(weights.units[~unlabelled], weights.unit)
     if len(positions) < table.count:
@@ -55,14 +58,19 @@ def labelled(
     return Labelled(frame, labels, weights, positions)
 
 
-def _left_out(table: Table, label: int, rows: NDArray[np.intp], total: int, distinct: int) -> str:
-    """The notice on a few rows without a label. Many point to the wrong column, or to a gap that means "no"."""
+def _require_few(table: Table, label: int, rows: NDArray[np.intp], total: int, distinct: int) -> None:
+    """Many rows without a label point to the wrong column, or to a gap that means "no"."""
+    if len(rows) == total > 1:
+        raise InputError(f"{table.title(label)} holds no labels; choose another column with --target")
     if distinct < 2 or len(rows) > _UNLABELLED_SHARE * total:
         others = f", as in {len(rows) - 1:,} more" if len(rows) > 1 else ""
         raise InputError(
             f"{table.place(int(rows[0]), label)}: the label is missing{others}; fill in or delete such rows, "
             "or choose another column with --target"
         )
+
+
+def _left_out(table: Table, label: int, rows: NDArray[np.intp]) -> str:
     if len(rows) == 1:
         return f"left out {table.place(int(rows[0]), label)}: the label is missing"
     return f"left out rows {listed((rows + 1).tolist(), 8)}: the label is missing in {table.title(label)}"

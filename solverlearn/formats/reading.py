@@ -9,7 +9,7 @@ import numpy as np
 
 from solverlearn.core import limits
 from solverlearn.core.cells import label_text
-from solverlearn.core.column import Column, Kind
+from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.labels import level_texts, targets_of
 from solverlearn.core.phrases import counted, listed
@@ -22,11 +22,12 @@ from solverlearn.formats.roles import Roles, roles_of
 from solverlearn.formats.tables import read_table
 from solverlearn.formats.tables.source import Source, content, naming, source_name, tell
 from solverlearn.formats.tables.spellings import ordered_text
-from solverlearn.formats.tables.table import Request, Table, quoted
+from solverlearn.formats.tables.table import BITS, Cells, Request, Table, quoted
 from solverlearn.formats.values import Values
 
 _JUDGED_LEVELS = 100
 _SAVED_LEVELS = 50
+_DONT_CARES = {"x", "X", "d", "D", "dc", "DC", "-", "*"}
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -164,6 +165,9 @@ def _check_labels(labels: Column, title: str, notes: list[str]) -> None:
         )
     if distinct in (1, rows) and rows > 4:
         notes.append(f"every row has {'the same' if distinct == 1 else 'its own'} label in {title} (--target chooses)")
+    elif distinct == 3 and (marks := set(level_texts(labels)) - set(BITS)) <= _DONT_CARES and len(marks) == 1:
+        (mark,) = marks
+        notes.append(f"{quoted(mark)} is read as a third label; if it means don't care, pass --missing={mark}")
     elif distinct == 3:
         counts = np.bincount(labels.codes, minlength=3).tolist()
         if sorted(counts)[0] == 1 < sorted(counts)[1]:
@@ -176,7 +180,8 @@ def _recipe(
 ) -> Recipe:
     width = 1 + max(index for index in range(len(table.columns)) if not table.is_filler(index) or index == label)
     left_out = [index + 1 for index in range(width) if index not in features and index not in (label, roles.weight)]
-    few = [each for each in features.values() if each.kind is Kind.CATEGORY and len(each.levels) <= _SAVED_LEVELS]
+    few = {i: each for i, each in features.items() if each.kind is Kind.CATEGORY and len(each.levels) <= _SAVED_LEVELS}
+    merged = {each.name: _merged(table.columns[index], each) for index, each in few.items()}
     recipe = Recipe(
         named=table.names is not None,
         width=width,
@@ -185,10 +190,19 @@ def _recipe(
         weight_name=None if roles.weight is None else table.name(roles.weight),
         left_out=tuple(left_out) or None,
         percentages=tuple(each.name for index, each in features.items() if index in values.percentages) or None,
-        categories={each.name: level_texts(each) for each in few} or None,
+        categories={each.name: level_texts(each) for each in few.values()} or None,
+        spellings={name: others for name, others in merged.items() if others} or None,
         **{name: getattr(options, name) for name in FILE_OPTIONS},
     )
     return replace(recipe, skip=options.skip or None, decimal=options.decimal or ("," if values.commas_met else None))
+
+
+def _merged(cells: Cells, column: Column) -> dict[str, str]:
+    """Each text of the file that was read as a category which is spelled otherwise."""
+    levels, codes = level_texts(column), np.full(len(cells.texts), MISSING)
+    codes[cells.codes] = column.codes
+    meanings = ((text, levels[code]) for text, code in zip(cells.texts, codes.tolist(), strict=True) if code != MISSING)
+    return {text: level for text, level in meanings if text != level}
 
 
 def _summary(table: Table, roles: Roles, values: Values, samples: Sequence[Sample]) -> str:

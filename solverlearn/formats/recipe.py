@@ -25,6 +25,8 @@ class Recipe:
     """The features whose numbers had a percent sign."""
     categories: dict[str, list[str]] | None = None
     """The values of each feature that has only a few."""
+    spellings: dict[str, dict[str, str]] | None = None
+    """For such a feature, the texts that were read as another: `Y` as `yes`."""
 
     # The rest is what the user said about the file; what was worked out is worked out again.
     header: bool | None = None
@@ -54,6 +56,8 @@ class Recipe:
                 valid = all(type(item) is _LISTS[field.name] for item in value)
             elif field.name == "categories":
                 valid = value is None or (isinstance(value, dict) and all(map(_is_texts, value.values())))
+            elif field.name == "spellings":
+                valid = value is None or (isinstance(value, dict) and all(map(_is_text_by_text, value.values())))
             else:
                 valid = value is None or (field.name not in _LISTS and isinstance(value, field.type))  # type: ignore[arg-type]
             if not valid:
@@ -64,3 +68,7 @@ class Recipe:
 
 def _is_texts(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _is_text_by_text(value: object) -> bool:
+    return isinstance(value, dict) and _is_texts([*value, *value.values()])

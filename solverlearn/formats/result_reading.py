@@ -62,6 +62,8 @@ def read_document(path: StrPath) -> Json:
         raise InputError(f"{path} is not a result saved by `learn`: it has no format_version")
     if version > FORMAT_VERSION:
         raise InputError(f"{path} has format_version {version}; this release reads up to {FORMAT_VERSION}, so upgrade")
+    if "points" in document:
+        raise InputError(f"{path} is a whole frontier; `frontier -o` saves the recommended result")
     return dict(document)
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solverlearn.core import limits
 from solverlearn.core.cells import category_column, settled
@@ -92,6 +93,11 @@ class Values:
                 self._notes.append(f"{quoted(old)} and {quoted(new)} are one label in {self._table.title(index)}")
                 break
         return category_column(name, self._categories(index, texts), self._table.columns[index].codes)
+
+    def marked_as_asked(self, index: int, rows: NDArray[np.intp]) -> bool:
+        """Whether these missing cells all hold a mark that the user named, such as a truth table's X."""
+        cells = self._table.columns[index]
+        return not self._guess_marks and all(cells.texts[code] for code in np.unique(cells.codes[rows]).tolist())
 
     def _texts(self, index: int, known: Collection[str] = ()) -> Texts:
         texts, marks = self._table.columns[index].texts, self._marks.difference(known)

@@ -19,6 +19,10 @@ _MANY_CONFLICTS = 20_000
 _MOST_CHILDREN = 2
 
 
+class SolverLost(LimitError):
+    """It costs its share of the search, like a formula that is too large."""
+
+
 class Sat:
     """CaDiCaL cannot be interrupted and holds the GIL, so it runs for a budget of conflicts at a time.
 
@@ -78,7 +82,7 @@ class Sat:
             except EOFError:
                 self._deadline.check()
                 if self._children >= _MOST_CHILDREN:
-                    raise LimitError("the SAT solver's process keeps dying, perhaps for want of memory") from None
+                    raise SolverLost("the SAT solver's process keeps dying, perhaps for want of memory") from None
                 self._move()
 
     def _move_if_heavy(self) -> None:
@@ -92,8 +96,10 @@ class Sat:
         self._children += 1
         try:
             self._solver = ChildCadical(self._with_proof, self._deadline)
-        except (OSError, EOFError):  # Where no process can be started, a late answer is better than none.
+        except (OSError, EOFError):
             self._deadline.check()
+            if self._children < _MOST_CHILDREN:  # After that it stays here: a late answer is better than none.
+                self._move()
         else:
             for batch in self._batches:
                 self._solver.add(batch)

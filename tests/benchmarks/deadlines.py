@@ -118,7 +118,7 @@ def overshoot(case, stop, seconds, folder, output):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="run the cases that match this")
-    parser.add_argument("--seconds", type=float, default=2)
+    parser.add_argument("--seconds", type=float, default=3)
     parser.add_argument("--stop", choices=("limit", "sigint"), action="append")
     options = parser.parse_args()
     worst, failed = 0.0, False

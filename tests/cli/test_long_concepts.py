@@ -10,9 +10,12 @@ import threading
 import pytest
 
 import solverlearn as sl
-from solverlearn.cli import drafting
+from solverlearn.cli import drafting, label_by_label
 from solverlearn.cli.answers import Answers
+from solverlearn.cli.exits import before_output
+from solverlearn.core.board import Board
 from solverlearn.core.deadline import Deadline
+from solverlearn.engine.job import Job
 from solverlearn.formats.result import document, joined, json_text, written_result
 from tests.commands import call, write_table
 from tests.support import random_bits, truth_table
@@ -73,14 +76,45 @@ def test_ctrl_c_without_a_draft_says_what_was_given_up(tmp_path, stall):
     assert result["reason"] == f"interrupted before a candidate of {24 * sum(labels):,} literals could be written out"
 
 
-def test_labels_that_were_finished_survive_ctrl_c(tmp_path, stall):
-    rows, labels = HARD
-    labels = [0 if number == 0 else 1 + label for number, label in enumerate(labels)]
-    stall(1, once(ctrl_c))
-    ended = call("learn", write_table(tmp_path / "d.csv", rows, labels), "--method", "memorize", "--json")
-    results = json.loads(ended.out)["results"]
-    assert (ended.code, [each["status"] for each in results]) == (130, ["found", "unknown", "unknown"])
-    assert results[2]["reason"] == "interrupted"
+def test_a_short_concept_stands_in_where_there_is_no_draft(tmp_path, stall, monkeypatch):
+    seen_short, update, offer = threading.Event(), drafting.Drafts.update, Board.offer
+
+    def offer_in_step(board, offered):
+        candidate = offer(board, offered)
+        if candidate.literals <= MOST:
+            seen_short.clear()
+            seen_short.wait()
+        return candidate
+
+    monkeypatch.setattr(Board, "offer", offer_in_step)
+    monkeypatch.setattr(drafting.Drafts, "update", lambda self: (update(self), seen_short.set()))
+    stall(0, once(ctrl_c))
+    data = write_table(tmp_path / "d.csv", *HARD)
+    ended = call("learn", data, "--class", "decision-tree", "--minimize", "errors,size", "--json", "--jobs", 1)
+    result = json.loads(ended.out)
+    assert (ended.code, result["status"], result["optimal"]) == (130, "found", False)
+    assert result["literals"] <= MOST
+    assert "an earlier concept stands in" in ended.err
+
+
+@pytest.mark.parametrize("owner,step", [(Job, "__init__"), (Job, "run"), (Answers, "write")])
+@pytest.mark.parametrize("last_call,statuses", [(600, ["found"] * 3), (0, ["found", None, "unknown"])])
+def test_ctrl_c_at_any_step_keeps_the_labels_before_it(tmp_path, monkeypatch, owner, step, last_call, statuses):
+    calls, original = [], getattr(owner, step)
+
+    def interrupted_after_the_second(*arguments):
+        calls.append(original(*arguments))
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        return calls[-1]
+
+    monkeypatch.setattr(owner, step, interrupted_after_the_second)
+    monkeypatch.setattr(label_by_label, "_LAST_CALL_SECONDS", last_call)
+    ended = call("learn", write_table(tmp_path / "d.csv", [[0, 0], [0, 1], [1, 0]] * 2, [1, 2, 3] * 2), "--json")
+    assert ended.code == 130
+    for result, status in zip(json.loads(ended.out)["results"], statuses, strict=True):
+        assert result["status"] == (status or ("unknown" if step == "__init__" else "found"))
+        assert result.get("reason") in (None, "interrupted")
 
 
 def test_with_time_to_spare_a_long_concept_is_written_whole(tmp_path, stall):
@@ -95,6 +129,10 @@ def test_a_pla_that_there_is_no_time_for_leaves_the_concept(tmp_path, monkeypatc
     ended = call("learn", write_table(tmp_path / "d.csv", [[0], [1]], [0, 1]), "--format", "pla")
     assert (ended.code, ended.out) == (2, "")
     assert "Not exported: y is 1 when x1\nerror: no time was left" in ended.err
+
+
+def test_a_search_leaves_time_to_multiply_out_a_pla():
+    assert before_output(Deadline(40), draws_page=False, multiplies_out=True).remaining <= 30
 
 
 @pytest.mark.parametrize("labels", [1, 3])

@@ -275,3 +275,21 @@ def test_data_in_memory_is_pointed_to_sample():
 def test_some_row_must_have_weight():
     with pytest.raises(InputError, match="every row has the weight 0"):
         sample_in("a,w,y\n1,0,p\n2,0,q\n", weight="w")
+
+
+DONT_CARES = "A B C F\n0 0 0 0\n0 0 1 1\n0 1 0 X\n0 1 1 1\n1 0 0 0\n1 0 1 X\n1 1 0 1\n1 1 1 1\n"
+
+
+def test_dont_cares_are_pointed_out_and_left_out_when_named():
+    assert "pass --missing=X" in notices_on(DONT_CARES)
+    assert sample_in(DONT_CARES, missing=("X",)).rows.tolist() == [1, 2, 4, 5, 7, 8]
+
+
+def test_empty_labels_do_not_pass_for_a_named_mark():
+    with pytest.raises(InputError, match="the label is missing"):
+        sample_in("a,y\n0,0\n1,1\n2,\n3,X\n", missing=("X",))
+
+
+def test_an_empty_last_column_is_not_a_matter_of_filling_in_rows():
+    with pytest.raises(InputError, match="'Notes' holds no labels; choose another column with --target"):
+        sample_in("a,y,Notes\n0,0,\n1,1,\n")

@@ -261,3 +261,22 @@ def test_the_public_export_takes_one_outcome_and_refuses_what_has_no_concept():
         sl.export(sl.learn(xor, sl.Conjunction()), "sql")
     with pytest.raises(sl.InputError, match="no format 'java'"):
         sl.export(sl.learn(xor), "java")
+
+
+def test_sql_compares_numbers_that_were_imported_as_text():
+    [sample] = samples_in("amount,paid\n5,no\n20,no\n90,no\n150,yes\n1000,yes\n")
+    rows = [{"amount": text} for text in ("5", "20", "90", "150", "1000")]
+    assert by_sql(sl.learn(sample), rows) == ["no", "no", "no", "yes", "yes"]
+
+
+@pytest.mark.parametrize("run_export", [by_sql, by_python])
+@pytest.mark.parametrize("concept_class", [sl.DNF(), sl.CNF(), sl.DecisionTree(), sl.Halfspace()], ids=str)
+def test_an_export_knows_the_spellings_that_were_read_as_one(run_export, concept_class):
+    answers, labels = ["Yes", "yes", "Y", "No", "no", "yes"], [1, 1, 1, 0, 0, 1]
+    [sample] = samples_in("active,y\n" + "".join(f"{a},{y}\n" for a, y in zip(answers, labels, strict=True)))
+    assert run_export(sl.learn(sample, concept_class), [{"active": answer} for answer in answers]) == labels
+
+
+def test_sql_does_not_hide_its_prediction_behind_a_column_of_that_name():
+    [sample] = samples_in("Prediction,y\n0,0\n1,1\n")
+    assert "END AS prediction_\n" in export(sl.learn(sample), "sql")

@@ -11,6 +11,8 @@ from solverlearn.checking.clausal import refutes
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
 from solverlearn.solvers import sat as sat_module
+from solverlearn.solvers.cadical import Cadical
+from solverlearn.solvers.child import Child
 from solverlearn.solvers.sat import Sat
 from tests.checking.test_clausal import pigeons
 from tests.support import eventually, random_bits
@@ -88,3 +90,33 @@ def test_an_interrupted_run_returns_without_its_process(monkeypatch, children):
         sl.learn(sl.Sample(*random_bits(400, 24, seed=0)), method="sat-plain", progress=interrupt)
     assert isinstance(stop.value.outcome, sl.Found)
     assert not children()
+
+
+def test_a_process_that_dies_as_it_starts_is_replaced(monkeypatch, children):
+    reply, deaths = Child.reply, [EOFError]
+
+    def dying(child):
+        if deaths:
+            child.stop()
+            raise deaths.pop()
+        return reply(child)
+
+    monkeypatch.setattr(Child, "reply", dying)
+    sat = Sat(Deadline())
+    sat.add([LONG_CLAUSE])
+    assert sat.satisfiable()
+    assert len(children()) == 1
+
+
+@pytest.mark.parametrize(
+    "concept_class,method,kind", [(sl.KTermDNF(2), "sat-plain", sl.Unknown), (sl.KCNF(2), "reduction", sl.Found)]
+)
+def test_a_solver_that_keeps_dying_costs_only_its_share(monkeypatch, concept_class, method, kind):
+    def dead(*_):
+        raise EOFError
+
+    monkeypatch.setattr(Cadical, "solve", dead)
+    monkeypatch.setattr(sat_module, "_MOST_CHILDREN", 0)
+    outcome = sl.learn(sl.Sample([[0, 0, 1], [1, 1, 1], [0, 1, 0]], [1, 1, 0]), concept_class, method=method)
+    assert isinstance(outcome, kind)
+    assert kind is sl.Found or "keeps dying" in outcome.reason

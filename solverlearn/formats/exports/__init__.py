@@ -1,7 +1,7 @@
 """Concepts as formulas, programs and circuits. Each writer reads the expression tree, and nothing of its class."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
@@ -15,8 +15,9 @@ __all__ = ["Language", "export", "exported", "sympy_text"]
 Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
 
-def export(outcomes: Outcome | Sequence[Outcome], format: Language) -> str:
+def export(outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], format: Language) -> str:
     """What was found, as text without a final line end. Several outcomes are one for each label, or PLA output."""
+    outcomes = list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
     several = outcomes if isinstance(outcomes, Sequence) else [outcomes]
     found = [each for each in several if isinstance(each, Found)]
     if not found or len(found) < len(several):

@@ -2,12 +2,36 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from solverlearn.core.expression import And, Expression, Literal, Op, Or, Xor
+from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision
+from solverlearn.core.reshaping import shallow, with_literals
+from solverlearn.formats.recipe import Recipe
 
 _LONGEST_CHAIN = 40
 _BITS = {"false": "0", "true": "1"}
+
+
+class _Category(str):
+    """A category, with the other ways in which the training file spelled it."""
+
+    others: Sequence[str] = ()
+
+
+def to_write(outcome: Found) -> Expression:
+    """The concept in a shape that a parser can take, and knowing its categories' other spellings."""
+    expression, merged = outcome.concept.expression, Recipe.from_json(outcome.run.reading).spellings or {}
+
+    def respelled(literal: Literal) -> Literal:
+        if literal.feature not in merged or not isinstance(literal.value, str):
+            return literal
+        category = _Category(literal.value)
+        category.others = [text for text, meaning in merged[literal.feature].items() if meaning == category]
+        return replace(literal, value=category)
+
+    return with_literals(shallow(expression), respelled) if merged else shallow(expression)
 
 
 def has_integer_labels(decision: Decision) -> bool:
@@ -18,7 +42,7 @@ def has_integer_labels(decision: Decision) -> bool:
 def spellings(categories: Iterable[str]) -> list[str]:
     """The categories, and what becomes of them in a data frame, which makes floats of codes and bits of truth."""
     found = []
-    for text in categories:
+    for text in (text for each in categories for text in (str(each), *getattr(each, "others", ()))):
         found.append(text)
         if whole := re.fullmatch(r"(0|-?[1-9][0-9]*)(\.0)?", text):
             found += [whole[1], f"{whole[1]}.0"]
@@ -39,10 +63,11 @@ def with_sets(parts: Sequence[Expression], op: Op) -> list[Expression | tuple[st
     for position, part in enumerate(map(unwrapped, parts)):
         in_set = isinstance(part, Literal) and part.op is op and isinstance(part.value, str)
         groups.setdefault(part.feature if in_set and isinstance(part, Literal) else position, []).append(part)
-    return [
-        (str(key), [str(part.value) for part in group if isinstance(part, Literal)]) if len(group) > 1 else group[0]
-        for key, group in groups.items()
-    ]
+    return [(str(key), _categories(group)) if len(group) > 1 else group[0] for key, group in groups.items()]
+
+
+def _categories(tests: Sequence[Expression]) -> list[str]:
+    return [test.value for test in tests if isinstance(test, Literal) and isinstance(test.value, str)]
 
 
 def chained(operands: Sequence[str], operator: str) -> str:

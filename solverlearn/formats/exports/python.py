@@ -21,8 +21,7 @@ from solverlearn.core.expression import (
 from solverlearn.core.numbers import number_text
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
-from solverlearn.core.reshaping import shallow
-from solverlearn.formats.exports.code import chained, has_integer_labels, spellings, unwrapped, with_sets
+from solverlearn.formats.exports.code import chained, has_integer_labels, spellings, to_write, unwrapped, with_sets
 from solverlearn.formats.recipe import Recipe
 from solverlearn.formats.tables.spellings import MISSING_MARKS
 
@@ -71,7 +70,7 @@ def _function(name: str, decision: Decision) -> str:
 
     lines = [f"def {name}(row):"]
     for outcome in decision.outcomes:
-        expression, positive = shallow(outcome.concept.expression), label(outcome.run.target.positive)
+        expression, positive = to_write(outcome), label(outcome.run.target.positive)
         if isinstance(expression, Cases) and len(decision.outcomes) == 1:
             for condition, result in expression.branches:
                 lines.append(f"    if {_test(condition)}:")

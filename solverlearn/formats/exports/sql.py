@@ -30,8 +30,7 @@ from solverlearn.core.expression import (
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
-from solverlearn.core.reshaping import shallow
-from solverlearn.formats.exports.code import chained, has_integer_labels, spellings, unwrapped, with_sets
+from solverlearn.formats.exports.code import chained, has_integer_labels, spellings, to_write, unwrapped, with_sets
 
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
 _FAILED = {Op.LE: ">", Op.GT: "<=", Op.GE: "<"}
@@ -40,7 +39,10 @@ _EXACT_INTEGERS = 2**53
 
 def sql_text(outcomes: Sequence[Found]) -> str:
     columns = decisions(outcomes)
-    names = ["prediction"] if len(columns) == 1 else [_quoted(f"predicted {each.name}", '"') for each in columns]
+    taken, name = {each.casefold() for each in (*outcomes[0].run.columns, columns[0].name)}, "prediction"
+    while name in taken:
+        name += "_"
+    names = [name] if len(columns) == 1 else [_quoted(f"predicted {each.name}", '"') for each in columns]
     cases = ",\n".join(f"{_case(decision)} AS {name}" for decision, name in zip(columns, names, strict=True))
     return f"SELECT *,\n{cases}\nFROM data;"
 
@@ -53,7 +55,7 @@ def _case(decision: Decision) -> str:
 
     steps, default = [], label(decision.default)
     for outcome in decision.outcomes:
-        expression, positive = shallow(outcome.concept.expression), label(outcome.run.target.positive)
+        expression, positive = to_write(outcome), label(outcome.run.target.positive)
         if isinstance(expression, Cases) and len(decision.outcomes) == 1:
             steps = [
                 (_test(condition), _choice(result, positive, default)) for condition, result in expression.branches
@@ -88,7 +90,7 @@ def _test(expression: Expression) -> str:
         case Not(Literal(feature, op, value) as literal):
             if op in _OPPOSITES:
                 return _literal(replace(literal, op=_OPPOSITES[op]))
-            return f"({_cell(feature)} {_FAILED[op]} {_value(value)} OR {_cell(feature)} IS NULL)"
+            return f"({_amount(feature)} {_FAILED[op]} {_value(value)} OR {_cell(feature)} IS NULL)"
         case Not(Not() | And() | Or() as part):
             return _operand(negate(part))
         case Not(part):
@@ -124,7 +126,9 @@ def _literal(literal: Literal) -> str:
         return _membership(literal.feature, [literal.value], literal.op)
     if literal.op is Op.NE:
         return f"({cell} <> {_value(literal.value)} OR {cell} IS NULL)"
-    return f"{cell} {'=' if literal.op is Op.EQ else literal.op} {_value(literal.value)}"
+    if literal.op is Op.EQ:
+        return f"{cell} = {_value(literal.value)}"
+    return f"{_amount(literal.feature)} {literal.op} {_value(literal.value)}"
 
 
 def _membership(feature: str, values: Sequence[str], op: Op) -> str:
@@ -168,6 +172,11 @@ def _rounded(number: Fraction) -> str:
 
 def _coordinate(coordinate: Coordinate) -> str:
     return f"COALESCE({_cell(coordinate)}, 0)" if isinstance(coordinate, str) else _choice(coordinate)
+
+
+def _amount(feature: str) -> str:
+    # SQLite imports a CSV file's numbers as text, which it would compare letter by letter.
+    return f"{_cell(feature)} + 0"
 
 
 def _cell(feature: str) -> str:
