@@ -1,7 +1,7 @@
 """Having an answer to give at once, even where the concept takes seconds to write out.
 
 Such a concept is drafted now and then during the search. If the final one is not ready soon after the time limit or
-Ctrl-C, the last draft stands in for it, or else the last concept that was short.
+Ctrl-C, the last draft stands in for it, or else the last concept that was short. A long proof is left out.
 """
 
 import threading
@@ -32,10 +32,8 @@ _MARGIN = 3
 def writing_seconds(findings: Findings) -> float:
     """A guess, which says when to draft."""
     best, others, rows = findings.best, findings.alternatives, len(findings.sample)
-    if best is None:
-        return 0.0
-    each = (best.literals + 4 * best.size) * (8e-6 + 6e-11 * rows)
-    return each * (1 + (len(others.concepts) if others else 0))
+    each = (best.literals + 4 * best.size) * (8e-6 + 6e-11 * rows) if best else 0.0
+    return each * (1 + (len(others.concepts) if others else 0)) + 4e-6 * findings.proof_lines
 
 
 class Drafts(Generic[Written]):
@@ -80,7 +78,9 @@ class Drafts(Generic[Written]):
         return written[0] if written else self._stand_in(now, interrupted)
 
     def _stand_in(self, now: Findings, interrupted: bool) -> Written:
-        assert now.best is not None
+        bare = now.without_proofs()
+        if now.best is None or self._seconds(bare) <= _SHORT_SECONDS:
+            return self._write(bare.outcome())
         length = counted(now.best.literals, "literal")
         reason = f"{cause_of_stop(interrupted)} before a candidate of {length} could be written out"
         if self._last_draft is not None:
@@ -94,7 +94,7 @@ class Drafts(Generic[Written]):
         return written
 
     def _seconds(self, findings: Findings) -> float:
-        return writing_seconds(findings) + self._overhead if findings.best else 0.0
+        return writing_seconds(findings) + (self._overhead if findings.best else 0.0)
 
     def _may_fit(self, seconds: float) -> bool:
         return seconds < _MARGIN * (self._deadline.remaining + _OVERTIME_SECONDS)

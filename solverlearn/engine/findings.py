@@ -31,6 +31,14 @@ class Findings:
     def best(self) -> Candidate | None:
         return self.tidied or next((board.best for board in reversed(self.boards) if board.best), None)
 
+    @property
+    def proof_lines(self) -> int:
+        certificates = [self.witness, *(certificate for _, certificate in self.certificates.values())]
+        return sum(len(each.evidence.get("proof", ())) for each in certificates if each)
+
+    def without_proofs(self) -> "Findings":
+        return replace(self, witness=self.witness and replace(self.witness, kind=None, evidence={}), certificates={})
+
     def snapshot(self) -> "Findings":
         """A copy that the search does not change."""
         now = replace(self, context=replace(self.context, history=self.context.history.copy()))

@@ -55,7 +55,8 @@ def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> str:
     """One field, or one result, a line: readable at the top, and compact however long a proof is."""
     if isinstance(data, list):
         return "[\n" + ",\n".join(map(json.dumps, data)) + "\n]\n"
-    return "{\n" + ",\n".join(f"  {json.dumps(key)}: {_text(value)}" for key, value in data.items()) + "\n}\n"
+    pieces = [piece for key, value in data.items() for piece in (",\n  ", json.dumps(key), ": ", _text(value))]
+    return "".join(["{\n  ", *pieces[1:], "\n}\n"])
 
 
 def _text(value: object, levels: int = 2) -> str:

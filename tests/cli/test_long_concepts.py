@@ -117,6 +117,18 @@ def test_ctrl_c_at_any_step_keeps_the_labels_before_it(tmp_path, monkeypatch, ow
         assert result.get("reason") in (None, "interrupted")
 
 
+@pytest.mark.parametrize("flags,code", [(["--class", "parity", "--minimize", "size"], 0), (["--max-size", 1], 3)])
+def test_a_proof_that_comes_too_late_costs_only_the_certificate(tmp_path, monkeypatch, flags, code):
+    data, saved = write_table(tmp_path / "d.csv", [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]), tmp_path / "r.json"
+    command = ["learn", data, *flags, "--method", "sat-plain" if code else "sat", "--certify", "-o", saved]
+    assert (call(*command).code, '"proof"' in saved.read_text()) == (code, True)
+    monkeypatch.setattr(drafting, "writing_seconds", lambda now: 1e9 * (now.proof_lines > 0))
+    ended = call(*command)
+    assert (ended.code, '"proof"' in saved.read_text()) == (code, False)
+    assert "left without a certificate" in ended.err
+    assert "not certified" in call("verify", saved, data).out
+
+
 def test_with_time_to_spare_a_long_concept_is_written_whole(tmp_path, stall):
     rows, labels = HARD
     stall(9, None)
