@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from solverlearn.cli.terminal import notify
+from solverlearn.cli.terminal import notify, right_of_way
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Outcome
 from solverlearn.core.phrases import counted
@@ -63,6 +63,7 @@ class Drafts(Generic[Written]):
             self._drafting = now, threading.Thread(target=self._draft, args=(now,), name="solverlearn", daemon=True)
             self._drafting[1].start()
 
+    @right_of_way()
     def final(self, interrupted: bool) -> Written:
         now = self._findings.snapshot()
         seconds = self._seconds(now)

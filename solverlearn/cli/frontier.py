@@ -66,6 +66,7 @@ def frontier(
     frontiers: list[Frontier] = []
     sections: list[Section] = []
 
+    @right_of_way()
     def keep(found: Frontier, sample: "Sample | None") -> None:
         if html is not None:  # Label by label, so that little is left to draw when time is up.
             from solverlearn.report.sections import frontier_section

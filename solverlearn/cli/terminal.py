@@ -45,7 +45,7 @@ def held_back() -> Iterator[list[Callable[[], object]]]:
 
 @contextmanager
 def right_of_way() -> Iterator[None]:
-    """After each write, a thread waits for the GIL behind work that was left running at a deadline. Keep that short."""
+    """Writing and drawing often give up the GIL, and wait for it behind work left running. Keep that wait short."""
     usual = sys.getswitchinterval()
     sys.setswitchinterval(1e-4)
     try:

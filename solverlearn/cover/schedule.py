@@ -71,7 +71,8 @@ def _with_workers(count: int, turns: Turns, instance: Instance, ledger: Ledger, 
             context.deadline.check()
             has_lp = any(worker.alive and Role.LP in worker.role for worker in workers)
             for worker in workers:
-                for news in worker.arrived():
+                for news in worker.news():
+                    context.deadline.check()
                     ledger.record(news)
                     lp_has_spoken |= isinstance(news, Bound) and isinstance(news.proof, Weighting)
             branching_ahead = lp_has_spoken and ledger.upper - ledger.lower <= _NARROW_GAP

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover.instance import Instance
-from solverlearn.cover.ledger import Ledger, News
+from solverlearn.cover.ledger import Cover, Ledger, News
 from solverlearn.cover.turns import Role, Turns, compiled_methods
 from solverlearn.solvers.child import Child, parent
 
@@ -28,6 +28,12 @@ class Worker(Child):
         super().__init__(serve, deadline)
         self.role = assignment.role
         self.send(assignment)
+
+    def news(self) -> list[News]:
+        """What has arrived, less all covers but the last and best. They can come faster than they are checked."""
+        arrived: list[News] = list(self.arrived())
+        covers = [news for news in arrived if isinstance(news, Cover)]
+        return [news for news in arrived if not isinstance(news, Cover) or news is covers[-1]]
 
 
 def serve() -> None:

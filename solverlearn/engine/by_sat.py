@@ -20,6 +20,7 @@ class Question:
 
     def __init__(self, problem: Problem, table: BitTable, board: Board, caps: Caps, rows: list[int]) -> None:
         """`rows` are those to start from; it grows in place, for the next question to start from."""
+        board.deadline.check()
         encoding = problem.encode(table, caps)
         assert isinstance(encoding, Encoding)
         self.encoding = encoding

@@ -52,10 +52,10 @@ class Section:
     facts: dict[str, str] = field(default_factory=dict)
 
 
-def outcome_section(title: str, outcome: Outcome, sample: Sample | None) -> Section:
+def outcome_section(title: str, outcome: Outcome, sample: Sample | None, draws: bool = True) -> Section:
     """There is no sample if time ran out before the data was read."""
-    blocks = [] if sample is None else _evidence(outcome, sample)
-    blocks += _progress(outcome.run)
+    blocks = [] if sample is None else _evidence(outcome, sample, draws)
+    blocks += _progress(outcome.run) if draws else [Block("", notes=["No time was left to draw pictures."])]
     blocks += [_step(number, step) for number, step in enumerate(outcome.run.steps, 1)]
     return Section(title, blocks, summary.verdict(outcome), status_of(outcome), _facts(outcome.run))
 
@@ -80,16 +80,20 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> S
     return Section(title, [survey, *_evidence(best.outcome, sample)], [advice], "found")
 
 
-def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
+def _evidence(outcome: Outcome, sample: Sample, draws: bool = True) -> list[Block]:
     if isinstance(outcome, Unknown):  # Of many labels, most may be so at the time limit, with no time to draw them.
         return []
-    tree = tree_picture(outcome, sample) if isinstance(outcome, Found) else None
-    pictures = [picture for picture in (tree, plane_picture(outcome, sample)) if picture]
+    pictures = _pictures(outcome, sample) if draws else []
     if isinstance(outcome, Found):
         return _concept_blocks(outcome, sample, pictures)
     table, advice = summary.row_table(sample, outcome.certificate.rows), summary.next_step(outcome)
     witness = Block("The witness", [summary.witness_caption(outcome)], table=table, notes=[advice])
     return [witness, *([Block("The rows", pictures=pictures)] if pictures else [])]
+
+
+def _pictures(outcome: Outcome, sample: Sample) -> list[Picture]:
+    tree = tree_picture(outcome, sample) if isinstance(outcome, Found) else None
+    return [picture for picture in (tree, plane_picture(outcome, sample)) if picture]
 
 
 def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> list[Block]:

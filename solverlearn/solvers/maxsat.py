@@ -1,30 +1,83 @@
 """Core-guided MaxSAT through RC2, reporting its lower bound as it rises."""
 
+import os
+import pickle
 import threading
 from collections.abc import Callable, Iterable, Sequence
 
 from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.encoding.cnf import Clause, Model
+from solverlearn.solvers.child import Child, parent
+from solverlearn.solvers.sat import MANY_LITERALS, MOST_CHILDREN, SolverLost, in_batches
+
+Costs = Sequence[tuple[int, int]]
+"""Literals, each with what it costs when true."""
+Bound = Callable[[int], bool]
 
 
-def cheapest_model(
-    clauses: Iterable[Clause], costs: Sequence[tuple[int, int]], bound: Callable[[int], bool], deadline: Deadline
-) -> Model | None:
+def cheapest_model(clauses: Iterable[Clause], costs: Costs, bound: Bound, deadline: Deadline) -> Model | None:
     """A model with the least weight of true `costs` literals; None if `bound(lower)` said that it is not needed.
 
     The clauses must be satisfiable. `costs` is read after them, so that their generator may fill it.
     """
+    batches, size = [], 0
+    for batch in in_batches(clauses):
+        deadline.check()
+        size += sum(map(len, batch))
+        limits.require(size, limits.ENCODING_LITERALS // 2, "literals in a MaxSAT encoding")
+        batches.append(pickle.dumps(batch))
+    # Glucose heeds an interrupt only when it restarts, which on a large formula can be many seconds away.
+    return (_solve_in_child if size > MANY_LITERALS else _solve)(batches, costs, bound, deadline)
+
+
+def _solve_in_child(batches: Sequence[bytes], costs: Costs, bound: Bound, deadline: Deadline) -> Model | None:
+    for _ in range(MOST_CHILDREN):
+        try:
+            child = Child(serve, deadline)
+        except OSError:
+            return _solve(batches, costs, bound, deadline)
+        try:
+            child.send((batches, costs))
+            while isinstance(answer := child.reply(), int):
+                if bound(answer):
+                    return None
+                deadline.check()
+            model: Model = answer
+            return model
+        except EOFError:
+            deadline.check()
+        finally:
+            child.stop()
+    raise SolverLost
+
+
+def serve() -> None:
+    """The child sends each lower bound, and then the model."""
+    messages, send = parent()
+    batches, costs = next(messages)
+
+    def end_with_parent() -> None:
+        next(messages, None)
+        os._exit(0)
+
+    def report(lower: int) -> bool:
+        send(lower)
+        return False
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    send(_solve(batches, costs, report, Deadline()))
+    os._exit(0)
+
+
+def _solve(batches: Sequence[bytes], costs: Costs, bound: Bound, deadline: Deadline) -> Model | None:
     from pysat.examples.rc2 import RC2, RC2Stratified
     from pysat.formula import WCNF
 
-    formula, size = WCNF(), 0
-    for clause in clauses:
-        size += len(clause)
-        formula.append(clause)
-        if len(formula.hard) % 5_000 == 0:
-            deadline.check()
-            limits.require(size, limits.ENCODING_LITERALS // 2, "literals in a MaxSAT encoding")
+    formula = WCNF()
+    for batch in batches:
+        deadline.check()
+        formula.extend(pickle.loads(batch))
     for literal, weight in costs:
         formula.append([-literal], weight=weight)
 

@@ -12,15 +12,18 @@ from solverlearn.encoding.cnf import Clause, Model
 if TYPE_CHECKING:
     from solverlearn.solvers.cadical import ChildCadical, Slice
 
+MANY_LITERALS = 200_000
+MOST_CHILDREN = 2
 _BATCH_LITERALS = 20_000
-_MANY_LITERALS = 200_000
 _LONG_CLAUSE = 3_000
 _MANY_CONFLICTS = 20_000
-_MOST_CHILDREN = 2
 
 
 class SolverLost(LimitError):
     """It costs its share of the search, like a formula that is too large."""
+
+    def __init__(self) -> None:
+        super().__init__("the SAT solver's process keeps dying, perhaps for want of memory")
 
 
 class Sat:
@@ -44,7 +47,7 @@ class Sat:
         self.propagations = 0
 
     def add(self, clauses: Iterable[Clause]) -> None:
-        for batch in _batches(clauses):
+        for batch in in_batches(clauses):
             self._deadline.check()
             self.clauses += len(batch)
             self.literals += sum(map(len, batch))
@@ -81,12 +84,12 @@ class Sat:
                 return self._solver.solve(assumptions, conflicts)
             except EOFError:
                 self._deadline.check()
-                if self._children >= _MOST_CHILDREN:
-                    raise SolverLost("the SAT solver's process keeps dying, perhaps for want of memory") from None
+                if self._children >= MOST_CHILDREN:
+                    raise SolverLost from None
                 self._move()
 
     def _move_if_heavy(self) -> None:
-        heavy = self.literals > _MANY_LITERALS or self._longest > _LONG_CLAUSE or self._conflicts >= _MANY_CONFLICTS
+        heavy = self.literals > MANY_LITERALS or self._longest > _LONG_CLAUSE or self._conflicts >= _MANY_CONFLICTS
         if heavy and not self._children:
             self._move()
 
@@ -98,14 +101,14 @@ class Sat:
             self._solver = ChildCadical(self._with_proof, self._deadline)
         except (OSError, EOFError):
             self._deadline.check()
-            if self._children < _MOST_CHILDREN:  # After that it stays here: a late answer is better than none.
+            if self._children < MOST_CHILDREN:  # After that it stays here: a late answer is better than none.
                 self._move()
         else:
             for batch in self._batches:
                 self._solver.add(batch)
 
 
-def _batches(clauses: Iterable[Clause]) -> Iterator[list[Clause]]:
+def in_batches(clauses: Iterable[Clause]) -> Iterator[list[Clause]]:
     batch: list[Clause] = []
     room = _BATCH_LITERALS
     for clause in clauses:

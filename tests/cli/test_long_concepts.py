@@ -154,3 +154,14 @@ def test_json_written_in_pieces_is_the_same_json(labels):
     outcomes = [sl.learn(xor, each, certify=True, solutions=2) for each in classes]
     pieces = json_text(joined(list(map(written_result, outcomes))))
     assert json.loads(pieces) == json.loads(json.dumps(document(outcomes)))
+
+
+@pytest.mark.parametrize("seconds_left,drawn", [(600, True), (-600, False)])
+def test_a_page_that_is_begun_late_keeps_its_rules_and_drops_its_pictures(tmp_path, seconds_left, drawn):
+    xor, page = truth_table(2, lambda a, b: a ^ b), tmp_path / "page.html"
+    answers = Answers("xor.csv", [xor], None, False, None, str(page), Deadline(seconds_left))
+    answers.ready.append(answers.write(0, sl.learn(xor, sl.DecisionTree())))
+    answers.deliver()
+    text = page.read_text(encoding="utf-8")
+    assert "The rules" in text
+    assert ("<figure" in text, "No time was left to draw" in text) == (drawn, not drawn)

@@ -7,6 +7,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -14,6 +15,7 @@ import pytest
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover import schedule, worker
+from solverlearn.cover.ledger import Bound, Clique, Cover
 from tests.commands import SOLVERLEARN, write_table
 from tests.support import EVERY_CLASS, eventually, random_bits, truth_table
 
@@ -106,3 +108,10 @@ def test_a_killed_worker_does_not_cost_the_proof(monkeypatch):
     assert (found.concept.size, found.optimal) == (expected, True)
     assert started
     assert not any(map(running, started))
+
+
+def test_a_backlog_of_covers_from_a_worker_shrinks_to_the_best():
+    """Checking each on the whole sample would keep the search running long past its deadline."""
+    bounds = [Bound(1, Clique([0])), Bound(2, Clique([0, 1]))]
+    busy = SimpleNamespace(arrived=lambda: iter([Cover([1, 2, 4]), bounds[0], Cover([1, 2]), bounds[1]]))
+    assert worker.Worker.news(busy) == [bounds[0], Cover([1, 2]), bounds[1]]

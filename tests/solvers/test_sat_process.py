@@ -10,6 +10,7 @@ import solverlearn as sl
 from solverlearn.checking.clausal import refutes
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
+from solverlearn.solvers import maxsat
 from solverlearn.solvers import sat as sat_module
 from solverlearn.solvers.cadical import Cadical
 from solverlearn.solvers.child import Child
@@ -33,7 +34,7 @@ def test_an_easy_formula_starts_no_process(children):
     assert not children()
 
 
-@pytest.mark.parametrize("threshold", ["_MANY_LITERALS", "_LONG_CLAUSE", "_MANY_CONFLICTS"])
+@pytest.mark.parametrize("threshold", ["MANY_LITERALS", "_LONG_CLAUSE", "_MANY_CONFLICTS"])
 def test_a_heavy_formula_moves_whole_and_its_process_ends_with_it(monkeypatch, children, threshold):
     monkeypatch.setattr(sat_module, threshold, 5)
     sat, clauses = Sat(Deadline(), with_proof=True), pigeons(7)
@@ -85,7 +86,7 @@ def test_an_interrupted_run_returns_without_its_process(monkeypatch, children):
         if children():
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(sat_module, "_MANY_LITERALS", 5)
+    monkeypatch.setattr(sat_module, "MANY_LITERALS", 5)
     with pytest.raises(sl.Interrupted) as stop:
         sl.learn(sl.Sample(*random_bits(400, 24, seed=0)), method="sat-plain", progress=interrupt)
     assert isinstance(stop.value.outcome, sl.Found)
@@ -116,7 +117,44 @@ def test_a_solver_that_keeps_dying_costs_only_its_share(monkeypatch, concept_cla
         raise EOFError
 
     monkeypatch.setattr(Cadical, "solve", dead)
-    monkeypatch.setattr(sat_module, "_MOST_CHILDREN", 0)
+    monkeypatch.setattr(sat_module, "MOST_CHILDREN", 0)
     outcome = sl.learn(sl.Sample([[0, 0, 1], [1, 1, 1], [0, 1, 0]], [1, 1, 0]), concept_class, method=method)
     assert isinstance(outcome, kind)
     assert kind is sl.Found or "keeps dying" in outcome.reason
+
+
+@pytest.fixture
+def large_maxsat(monkeypatch):
+    monkeypatch.setattr(maxsat, "MANY_LITERALS", 0)
+
+
+def cheapest_pairs(bound, deadline=None):
+    """One of each of three pairs must be true, and the first is the cheaper."""
+    costs = [(1, 1), (2, 5), (3, 2), (4, 5), (5, 3), (6, 5)]
+    return maxsat.cheapest_model([[1, 2], [3, 4], [5, 6]], costs, bound, deadline or Deadline())
+
+
+def test_large_maxsat_reports_its_bounds_from_a_process_that_ends_with_it(large_maxsat, children):
+    seen = []
+    assert cheapest_pairs(lambda lower: seen.append((lower, len(children())))) == {1, 3, 5}
+    assert seen[-1] == (6, 1)
+    assert cheapest_pairs(lambda lower: True) is None
+    assert not children()
+
+
+def test_large_maxsat_stops_at_its_deadline(large_maxsat, children):
+    deadline = Deadline()
+    with pytest.raises(OutOfTime):
+        cheapest_pairs(lambda _: deadline.cancel(), deadline)
+    assert not children()
+
+
+def test_large_maxsat_outlives_one_lost_process_and_needs_none(large_maxsat, monkeypatch, tmp_path):
+    send, deaths = Child.send, [1]
+    monkeypatch.setattr(Child, "send", lambda child, it: child.stop() if deaths and deaths.pop() else send(child, it))
+    assert cheapest_pairs(lambda _: False) == {1, 3, 5}
+    deaths += [1, 1]
+    with pytest.raises(LimitError, match="keeps dying"):
+        cheapest_pairs(lambda _: False)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "nothing"))
+    assert cheapest_pairs(lambda _: False) == {1, 3, 5}
