@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from solverlearn.report.sections import Section
 
 _EXPORTING_SECONDS = 0.35
-_LAST_DRAWING_SECONDS = 0.4
-"""A section that is begun any longer after the limit or Ctrl-C goes without its pictures."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ class Answers:
         if self.html is not None:
             from solverlearn.report.sections import outcome_section
 
-            section = outcome_section(caption, outcome, sample, draws=self.deadline.overdue < _LAST_DRAWING_SECONDS)
+            section = outcome_section(caption, outcome, sample, self.deadline)
         outcomes = [*(answer.outcome for answer in self.ready[:position]), outcome]
         export = self._export(outcomes) if len(outcomes) == len(self.samples) else None
         result = written_result(outcome) if self.as_json or self.output is not None else {}

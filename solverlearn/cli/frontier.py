@@ -57,11 +57,12 @@ def frontier(
     from solverlearn.formats.summary import label_caption
 
     concept_class = class_named(class_name, k)
-    deadline = before_output(command_deadline(time_limit), draws_page=html is not None)
+    deadline = command_deadline(time_limit)
+    searching = before_output(deadline, draws_page=html is not None)
     if output is not None:
         require_writable(output, [data])
     require_report(html, [data], [output])
-    samples = read_in_time(data, options, deadline)
+    samples = read_in_time(data, options, searching)
     settings = Settings(max_size, folds, max_cuts, jobs, seed)
     frontiers: list[Frontier] = []
     sections: list[Section] = []
@@ -71,10 +72,11 @@ def frontier(
         if html is not None:  # Label by label, so that little is left to draw when time is up.
             from solverlearn.report.sections import frontier_section
 
-            sections.append(frontier_section(label_caption(sample) if sample and samples[1:] else "", found, sample))
+            title = label_caption(sample) if sample and samples[1:] else ""
+            sections.append(frontier_section(title, found, sample, deadline))
         frontiers.append(found)
 
-    interrupted = _sweep_each(samples, concept_class, settings, deadline, keep)
+    interrupted = _sweep_each(samples, concept_class, settings, deadline, searching, keep)
     if not samples:
         keep(Frontier((), None, 0, "time ran out"), None)
     recommended = [each.recommended.outcome for each in frontiers if each.recommended]
@@ -103,9 +105,10 @@ def _sweep_each(
     concept_class: "ConceptClass",
     settings: "Settings",
     deadline: "Deadline",
+    searching: "Deadline",
     keep: Callable[["Frontier", "Sample"], None],
 ) -> bool:
-    """One frontier a label, each with an even share of the time left. True if Ctrl-C cut the work short."""
+    """One frontier a label, each with an even share of what `searching` has left. True if Ctrl-C cut it short."""
     from solverlearn.core.phrases import counted
     from solverlearn.engine.frontiers import Sweep
     from solverlearn.formats.summary import label_caption
@@ -118,7 +121,7 @@ def _sweep_each(
             def progress(size: int, activity: str, label: str = label) -> None:
                 show(deadline.elapsed, f"{label}{counted(size, concept_class.form.unit)}, {activity}")
 
-            share = deadline.within(deadline.remaining / (len(samples) - done))
+            share = searching.within(searching.remaining / (len(samples) - done))
             sweep = Sweep(sample, concept_class, settings, share, progress)
             try:
                 sweep.work()
