@@ -9,6 +9,18 @@ from solverlearn.solvers.supervise import supervise
 _OVERTIME_SECONDS = 0.2
 
 
+class _Overtime(Deadline):
+    """A moment past the command's deadline. Ctrl-C cancels both at once, lest a second attempt get the moment anew."""
+
+    def __init__(self, command: Deadline) -> None:
+        super().__init__(command.remaining + _OVERTIME_SECONDS - command.overdue)
+        self._command = command
+
+    def cancel(self) -> None:
+        super().cancel()
+        self._command.cancel()
+
+
 class Easel:
     def __init__(self, deadline: Deadline) -> None:
         self._deadline = deadline
@@ -17,7 +29,6 @@ class Easel:
     def draw(self, picture: Callable[[], Picture | None]) -> list[Picture]:
         """The picture, if there is one and it is ready in time."""
         drawn: list[Picture | None] = []
-        seconds = self._deadline.remaining + _OVERTIME_SECONDS - self._deadline.overdue
-        supervise(lambda: drawn.append(picture()), Deadline(seconds))
+        supervise(lambda: drawn.append(picture()), _Overtime(self._deadline))
         self.ran_out |= not drawn
         return list(filter(None, drawn))

@@ -21,6 +21,14 @@ from solverlearn.report.sections import Block, Section
 
 _NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved")
 _LONGEST_FORMULA = 600
+_PAGE = jinja2.Environment(
+    loader=jinja2.PackageLoader("solverlearn.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+).get_template("page.html")
+"""Compiled on import, which is before the search and not after its deadline."""
 
 
 def write_data_page(path: StrPath, command: str, data: str, sections: Sequence[Section]) -> None:
@@ -62,13 +70,5 @@ def _alignments(table: TextTable) -> list[str]:
 
 
 def _write(path: StrPath, command: str, subject: str, sections: Sequence[Section]) -> None:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("solverlearn.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("page.html")
     names = {"command": command, "subject": subject, "sections": sections, "version": __version__}
-    write_atomically(path, page.render(names, alignments=_alignments))
+    write_atomically(path, _PAGE.render(names, alignments=_alignments))

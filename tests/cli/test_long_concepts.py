@@ -17,6 +17,7 @@ from solverlearn.core.board import Board
 from solverlearn.core.deadline import Deadline
 from solverlearn.engine.job import Job
 from solverlearn.formats.result import document, joined, json_text, written_result
+from solverlearn.report.easel import Easel
 from tests.commands import call, write_table
 from tests.support import random_bits, truth_table
 
@@ -165,3 +166,12 @@ def test_a_page_that_is_begun_late_keeps_its_rules_and_drops_its_pictures(tmp_pa
     text = page.read_text(encoding="utf-8")
     assert "The rules" in text
     assert ("<figure" in text, "No time was left to draw" in text) == (drawn, not drawn)
+
+
+def test_a_picture_cut_short_by_ctrl_c_is_not_begun_again():
+    deadline, ended = Deadline(600), threading.Event()
+    with pytest.raises(KeyboardInterrupt):
+        Easel(deadline).draw(lambda: (ctrl_c(None), ended.wait()))
+    ended.set()
+    again = Easel(deadline)
+    assert (again.draw(pytest.fail), again.ran_out) == ([], True)
