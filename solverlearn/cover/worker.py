@@ -1,16 +1,14 @@
 """A second process that runs some of the methods."""
 
 import os
-import queue
 import sys
-import threading
 from dataclasses import dataclass
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.cover.instance import Instance
 from solverlearn.cover.ledger import Cover, Ledger, News
 from solverlearn.cover.turns import Role, Turns, compiled_methods
-from solverlearn.solvers.child import Child, parent
+from solverlearn.solvers.child import Child, listen, parent
 
 
 @dataclass(frozen=True)
@@ -42,14 +40,7 @@ def serve() -> None:
     # Where these are installed numba imports them, for a third of its start-up time. No kernel needs them.
     sys.modules.update(dict.fromkeys(("scipy", "yaml")))  # type: ignore[arg-type]
     assignment: Assignment = next(messages)
-    inbox: queue.SimpleQueue[News] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for news in messages:
-            inbox.put(news)
-        os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
+    inbox = listen(messages)
     ledger = assignment.ledger
     ledger.publish = publish
     turns = Turns()

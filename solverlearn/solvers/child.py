@@ -112,6 +112,19 @@ def parent() -> tuple[Iterator[Any], Callable[[object], None]]:
     return _messages(sys.stdin.buffer), send
 
 
+def listen(messages: Iterator[Any]) -> queue.SimpleQueue[Any]:
+    """In a busy child: collect the remaining messages in the background, and exit when the parent's pipe closes."""
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def collect() -> None:
+        for message in messages:
+            inbox.put(message)
+        os._exit(0)
+
+    threading.Thread(target=collect, daemon=True).start()
+    return inbox
+
+
 def _messages(pipe: IO[bytes]) -> Iterator[Any]:
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.encoding.cnf import Clause, Model
-from solverlearn.solvers.child import Child, parent
+from solverlearn.solvers.child import Child, listen, parent
 from solverlearn.solvers.sat import MANY_LITERALS, MOST_CHILDREN, SolverLost, in_batches
 
 Costs = Sequence[tuple[int, int]]
@@ -56,16 +56,12 @@ def serve() -> None:
     """The child sends each lower bound, and then the model."""
     messages, send = parent()
     batches, costs = next(messages)
-
-    def end_with_parent() -> None:
-        next(messages, None)
-        os._exit(0)
+    listen(messages)
 
     def report(lower: int) -> bool:
         send(lower)
         return False
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
     send(_solve(batches, costs, report, Deadline()))
     os._exit(0)
 
