@@ -17,10 +17,10 @@ from solverlearn.engine.comparing import compare
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 from solverlearn.engine.verifying import verify
-from solverlearn.formats.exports import export
-from solverlearn.formats.reading import read, read_all
-from solverlearn.formats.result import save
-from solverlearn.formats.result_reading import load, load_all
+from solverlearn.io.exports import export
+from solverlearn.io.readers.reading import read, read_all
+from solverlearn.io.results.loading import load, load_all
+from solverlearn.io.results.writing import save
 from solverlearn.lab.distributions import RandomBits, RandomPoints
 from solverlearn.lab.pac_learning import pac_learn
 from solverlearn.pac.bounds import samples_needed

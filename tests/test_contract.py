@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import solverlearn as sl
-from solverlearn.formats.result import document
-from solverlearn.formats.result_reading import outcomes_in
+from solverlearn.io.results.loading import outcomes_in
+from solverlearn.io.results.writing import document
 from tests import oracle
 from tests.support import EVERY_CLASS, sample_of, seeded, tiny_tables, verdicts
 

@@ -12,10 +12,10 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import printable
 from solverlearn.core.sample import Sample
-from solverlearn.formats.exports import Language, exported
-from solverlearn.formats.result import joined, json_text, written_result
-from solverlearn.formats.saving import write_atomically
-from solverlearn.formats.summary import label_caption
+from solverlearn.io.exports import Language, exported
+from solverlearn.io.results.writing import joined, json_text, written_result
+from solverlearn.io.saving import write_atomically
+from solverlearn.io.summary import label_caption
 
 if TYPE_CHECKING:
     from solverlearn.report.sections import Section

@@ -13,7 +13,7 @@ from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.terminal import notify, say, say_table
 from solverlearn.core.errors import InputError
-from solverlearn.formats.options import DEFAULTS, ReadOptions
+from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
@@ -53,7 +53,7 @@ def compare(
 ) -> None:
     """Set methods or classes side by side, on one file or many."""
     from solverlearn.engine.comparing import Rules
-    from solverlearn.formats.result import json_text
+    from solverlearn.io.results.writing import json_text
     from solverlearn.lab import comparison
     from solverlearn.lab.journal import Journal, require_journal
     from solverlearn.lab.runner import require_runner
@@ -92,10 +92,10 @@ def _routes(names: Sequence[str], k: int | None) -> list[tuple["ConceptClass", s
 
 
 def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -> list["Problem"]:
-    from solverlearn.formats.reading import read_samples
-    from solverlearn.formats.rereading import read_like
-    from solverlearn.formats.summary import label_caption
-    from solverlearn.formats.tables.source import source_name
+    from solverlearn.io.readers.reading import read_samples
+    from solverlearn.io.readers.rereading import read_like
+    from solverlearn.io.readers.source import source_name
+    from solverlearn.io.summary import label_caption
     from solverlearn.lab.comparison import Problem
 
     if len(tests) not in (0, 1, len(data)):

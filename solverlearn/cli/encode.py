@@ -8,7 +8,7 @@ import typer
 from solverlearn.cli import flags
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.terminal import notify
-from solverlearn.formats.options import DEFAULTS, ReadOptions
+from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 
 @reads_data
@@ -32,8 +32,8 @@ def encode(
     from solverlearn.core.errors import InputError
     from solverlearn.engine.exporting import encoded, question
     from solverlearn.engine.request import request_for
-    from solverlearn.formats.reading import read_samples
-    from solverlearn.formats.saving import require_writable, write_atomically
+    from solverlearn.io.readers.reading import read_samples
+    from solverlearn.io.saving import require_writable, write_atomically
 
     concept_class, suffix = class_named(class_name, k), Path(output).suffix.lower()
     require_writable(output, [data])

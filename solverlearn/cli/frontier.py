@@ -11,7 +11,7 @@ from solverlearn.cli.exits import Exit, before_output, command_deadline
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
-from solverlearn.formats.options import DEFAULTS, ReadOptions
+from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
@@ -51,10 +51,10 @@ def frontier(
     from solverlearn.cli.timed_reading import read_in_time
     from solverlearn.core.frontier import Frontier
     from solverlearn.engine.frontiers import Settings
-    from solverlearn.formats.frontier import frontier_json
-    from solverlearn.formats.result import json_text, save
-    from solverlearn.formats.saving import require_writable
-    from solverlearn.formats.summary import label_caption
+    from solverlearn.io.results.frontier import frontier_json
+    from solverlearn.io.results.writing import json_text, save
+    from solverlearn.io.saving import require_writable
+    from solverlearn.io.summary import label_caption
 
     concept_class = class_named(class_name, k)
     deadline = command_deadline(time_limit)
@@ -111,7 +111,7 @@ def _sweep_each(
     """One frontier a label, each with an even share of what `searching` has left. True if Ctrl-C cut it short."""
     from solverlearn.core.phrases import counted
     from solverlearn.engine.frontiers import Sweep
-    from solverlearn.formats.summary import label_caption
+    from solverlearn.io.summary import label_caption
 
     interrupted = False
     with live_status() as show:
@@ -136,8 +136,8 @@ def _sweep_each(
 @right_of_way()
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
     from solverlearn.cli.showing import show_rules
-    from solverlearn.formats.frontier import frontier_caption, frontier_notes, frontier_table
-    from solverlearn.formats.summary import label_caption
+    from solverlearn.io.results.frontier import frontier_caption, frontier_notes, frontier_table
+    from solverlearn.io.summary import label_caption
 
     for position, each in enumerate(frontiers):
         if len(samples) > 1:

@@ -36,7 +36,7 @@ def planted(
     from solverlearn.cli.pages import require_distinct
     from solverlearn.core.phrases import counted
     from solverlearn.engine.request import require_whole
-    from solverlearn.formats.saving import require_writable
+    from solverlearn.io.saving import require_writable
     from solverlearn.lab.distributions import natural_distribution
     from solverlearn.lab.planted import planted_concept
 
@@ -66,7 +66,7 @@ def formula(
     output: flags.CsvOutput = None,
 ) -> None:
     """The truth table of a formula."""
-    from solverlearn.formats.saving import require_writable
+    from solverlearn.io.saving import require_writable
     from solverlearn.lab.parsing import parse_formula, truth_table
 
     if output is not None:
@@ -76,7 +76,7 @@ def formula(
 
 def deliver(sample: "Sample", output: str | None) -> None:
     from solverlearn.core.phrases import counted
-    from solverlearn.formats.csv_writing import csv_pieces, write_csv
+    from solverlearn.io.exports.csv_writing import csv_pieces, write_csv
 
     if output is None:
         sys.stdout.writelines(csv_pieces(sample))

@@ -10,7 +10,7 @@ from solverlearn.cli.terminal import live_status
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Bounds
 from solverlearn.engine.job import Job, Settings
-from solverlearn.formats.summary import bounds_text, label_caption
+from solverlearn.io.summary import bounds_text, label_caption
 
 _LAST_CALL_SECONDS = 0.3
 """After Ctrl-C the other labels still share a moment, since rules for only some labels predict nothing."""

@@ -10,7 +10,7 @@ from solverlearn.cli.exits import Exit, before_output, command_deadline
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.terminal import notify
-from solverlearn.formats.options import DEFAULTS, ReadOptions
+from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.core.outcome import Outcome
@@ -56,7 +56,7 @@ def learn(
     from solverlearn.cli.timed_reading import read_in_time, unread
     from solverlearn.core.errors import InputError
     from solverlearn.engine.job import Settings
-    from solverlearn.formats.saving import require_writable
+    from solverlearn.io.saving import require_writable
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     method = concept_class.route(method).name

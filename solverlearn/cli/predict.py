@@ -8,7 +8,7 @@ import typer
 from solverlearn.cli import flags
 from solverlearn.cli.reading import reads_new_data
 from solverlearn.cli.terminal import notify, write_data
-from solverlearn.formats.options import DEFAULTS, ReadOptions
+from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.core.column import Column
@@ -25,10 +25,10 @@ def predict(
     """Label new rows with a saved result, as CSV: each row's prediction, the rule that gave it, and its identifier."""
     from solverlearn.core.precedence import decisions
     from solverlearn.engine.predicting import predictions, require_concepts
-    from solverlearn.formats.predictions import predictions_csv
-    from solverlearn.formats.rereading import read_new_rows
-    from solverlearn.formats.result_reading import load_all
-    from solverlearn.formats.saving import require_writable, write_atomically
+    from solverlearn.io.exports.predictions import predictions_csv
+    from solverlearn.io.readers.rereading import read_new_rows
+    from solverlearn.io.results.loading import load_all
+    from solverlearn.io.saving import require_writable, write_atomically
 
     if output is not None:
         require_writable(output, [result, data])
@@ -48,7 +48,7 @@ def predict(
 
 def _report(decision: "Decision", made: "Predictions", actual: "Column | None", alone: bool) -> None:
     from solverlearn.core.phrases import counted, printable
-    from solverlearn.formats.predictions import confusion, confusion_text, error_count, errors_text
+    from solverlearn.io.exports.predictions import confusion, confusion_text, error_count, errors_text
     from solverlearn.pac.binomial import binomial_interval
 
     if len(decision.outcomes) > 1:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from solverlearn.formats.options import FILE_OPTIONS, INPUT_FORMATS, ReadOptions
+from solverlearn.io.readers.options import FILE_OPTIONS, INPUT_FORMATS, ReadOptions
 
 Command = Callable[..., Any]
 

@@ -4,7 +4,7 @@ from solverlearn.cli.terminal import fills_screen, say, say_table
 from solverlearn.core.outcome import Found, Outcome, Refuted, Step
 from solverlearn.core.phrases import listed, printable, value_text
 from solverlearn.core.sample import Sample
-from solverlearn.formats import summary
+from solverlearn.io import summary
 
 
 def show(outcome: Outcome, sample: Sample | None) -> None:

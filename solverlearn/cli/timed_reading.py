@@ -5,8 +5,8 @@ from solverlearn.cli.terminal import notify
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Run, Unknown
 from solverlearn.core.sample import Sample, Target
-from solverlearn.formats.options import ReadOptions
-from solverlearn.formats.reading import read_samples
+from solverlearn.io.readers.options import ReadOptions
+from solverlearn.io.readers.reading import read_samples
 from solverlearn.solvers.supervise import supervise
 
 

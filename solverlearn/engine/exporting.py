@@ -13,8 +13,8 @@ from solverlearn.encoding.linear import LinearEncoding
 from solverlearn.encoding.question import clauses_of
 from solverlearn.engine.attempt import Attempt
 from solverlearn.engine.request import Request
-from solverlearn.formats import solver_files
-from solverlearn.formats.solver_files import Programme
+from solverlearn.io.exports import solver_files
+from solverlearn.io.exports.solver_files import Programme
 
 SUFFIXES = (".cnf", ".wcnf", ".lp", ".mps")
 

@@ -19,8 +19,8 @@ from solverlearn.core.phrases import counted, listed, percent
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.engine.evidence import holds
 from solverlearn.engine.request import Request
-from solverlearn.formats import result
-from solverlearn.formats.result_reading import Json, results_in
+from solverlearn.io.results import writing
+from solverlearn.io.results.loading import Json, results_in
 from solverlearn.reductions.literals import suits, with_fewer_cuts
 
 _RESTATED = ("class", "k", "method", "status", "formula", "size", "literals", "optimal")
@@ -89,7 +89,7 @@ def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequen
         target = outcome.run.target
         label = f"{target.name} = {target.positive}: " if len(outcomes) > 1 else ""
         claims += [replace(claim, statement=label + claim.statement) for claim in verify(outcome, sample)]
-    rewritten = result.document(outcomes)
+    rewritten = writing.document(outcomes)
     pairs = [(document, rewritten), *zip(results_in(document), results_in(rewritten), strict=True)]
     altered = sorted({field for saved, true in pairs for field in _disagreements(saved, true)})
     return [*claims, _claim(f"the fields {listed(altered or _RESTATED)} agree with the rest", not altered)]

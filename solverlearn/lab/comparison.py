@@ -18,8 +18,8 @@ from solverlearn.core.phrases import counted, listed, percent, printable
 from solverlearn.core.sample import Sample
 from solverlearn.engine.comparing import Entry, Rules, enter, refusal
 from solverlearn.engine.learning import learn
-from solverlearn.formats.result import result_json
-from solverlearn.formats.summary import TextTable
+from solverlearn.io.results.writing import result_json
+from solverlearn.io.summary import TextTable
 from solverlearn.lab.tasks import Row, Task, task_key
 from solverlearn.pac.binomial import ErrorRate
 

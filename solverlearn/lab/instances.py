@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 
-from solverlearn.formats.csv_writing import csv_pieces, csv_text
+from solverlearn.io.exports.csv_writing import csv_pieces, csv_text
 from solverlearn.lab import families
 from solverlearn.lab.hardness import colouring_sample, cover_sample
 

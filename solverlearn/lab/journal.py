@@ -7,8 +7,8 @@ from pathlib import Path
 
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError
-from solverlearn.formats.csv_writing import csv_text, spreadsheet_text
-from solverlearn.formats.saving import StrPath, require_writable, write_atomically
+from solverlearn.io.exports.csv_writing import csv_text, spreadsheet_text
+from solverlearn.io.saving import StrPath, require_writable, write_atomically
 from solverlearn.lab.tasks import Row
 
 

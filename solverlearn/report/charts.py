@@ -8,7 +8,7 @@ import matplotlib.axis
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from solverlearn.formats.saving import StrPath, write_atomically
+from solverlearn.io.saving import StrPath, write_atomically
 from solverlearn.lab.charts import Axis, Chart
 from solverlearn.report.figures import BLUE, GREEN, GREY, INK, ORANGE, Picture, embedded, new_figure, rendered
 

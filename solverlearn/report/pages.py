@@ -8,9 +8,9 @@ from dataclasses import asdict
 import jinja2
 
 from solverlearn.core.version import __version__
-from solverlearn.formats.saving import StrPath, write_atomically
-from solverlearn.formats.summary import TextTable
-from solverlearn.formats.tables.source import source_name
+from solverlearn.io.readers.source import source_name
+from solverlearn.io.saving import StrPath, write_atomically
+from solverlearn.io.summary import TextTable
 from solverlearn.lab import comparison
 from solverlearn.lab.experiments import flag_for
 from solverlearn.lab.experiments.base import Experiment, caveats

@@ -10,10 +10,10 @@ from solverlearn.core.frontier import Frontier
 from solverlearn.core.outcome import Found, Outcome, Run, Step, Unknown
 from solverlearn.core.phrases import counted, printable, value_text
 from solverlearn.core.sample import Sample
-from solverlearn.formats import summary
-from solverlearn.formats.frontier import frontier_caption, frontier_notes, frontier_table
-from solverlearn.formats.result import status_of
-from solverlearn.formats.summary import RuleLine, TextTable
+from solverlearn.io import summary
+from solverlearn.io.results.frontier import frontier_caption, frontier_notes, frontier_table
+from solverlearn.io.results.writing import status_of
+from solverlearn.io.summary import RuleLine, TextTable
 from solverlearn.lab.charts import Axis, Chart, Series
 from solverlearn.report.charts import chart_picture
 from solverlearn.report.easel import Easel

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from solverlearn.formats.reading import read
+from solverlearn.io.readers.reading import read
 
 COLUMNS = 50
 TARGET_SECONDS, TARGET_MEGABYTES = 5, 1500

@@ -11,7 +11,7 @@ from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.outcome import Certificate
 from solverlearn.engine.certifying import certified
-from solverlearn.formats.summary import verdict
+from solverlearn.io.summary import verdict
 from tests.commands import call, call_after, write_table
 from tests.support import INSTANCES, random_bits, verdicts
 

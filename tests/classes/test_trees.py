@@ -11,8 +11,8 @@ import pytest
 import solverlearn as sl
 from solverlearn.classes.decision_tree import BranchingTree
 from solverlearn.core import limits
-from solverlearn.formats.exports import export
-from solverlearn.formats.summary import rule_lines
+from solverlearn.io.exports import export
+from solverlearn.io.summary import rule_lines
 from solverlearn.trees import cheapest, inquiry, search, smallest
 from tests.classes.optima import check_against
 from tests.support import random_bits, truth_table, verdicts

@@ -11,7 +11,7 @@ from solverlearn.cli.main import run
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.engine.attempt import Attempt
 from tests.commands import call
-from tests.formats.files import notices_on, sample_in
+from tests.io.files import notices_on, sample_in
 from tests.support import INSTANCES, verdicts
 
 

@@ -16,7 +16,7 @@ from solverlearn.cli.exits import before_output
 from solverlearn.core.board import Board
 from solverlearn.core.deadline import Deadline
 from solverlearn.engine.job import Job
-from solverlearn.formats.result import document, joined, json_text, written_result
+from solverlearn.io.results.writing import document, joined, json_text, written_result
 from solverlearn.report.easel import Easel
 from tests.commands import call, write_table
 from tests.support import random_bits, truth_table

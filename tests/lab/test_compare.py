@@ -9,7 +9,7 @@ import pytest
 import solverlearn as sl
 from solverlearn.classes.table import CLASSES
 from solverlearn.cli.main import run
-from solverlearn.formats.csv_writing import write_csv
+from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.lab import families, hardness
 from solverlearn.lab.parsing import parse_formula, truth_table
 

@@ -12,7 +12,7 @@ import solverlearn as sl
 from solverlearn.classes.base import ConceptClass
 from solverlearn.cli.main import run
 from solverlearn.core import limits
-from solverlearn.formats.csv_writing import write_csv
+from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.lab.distributions import natural_distribution
 from solverlearn.lab.parsing import parse_formula, truth_table
 from solverlearn.lab.planted import planted_concept

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from solverlearn.cli.main import run
-from solverlearn.formats.csv_writing import write_csv
+from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.lab import families, hardness
 from solverlearn.lab.journal import Journal
 from solverlearn.lab.runner import run_tasks

@@ -14,8 +14,8 @@ import solverlearn as sl
 from solverlearn.cli.main import run
 from solverlearn.core.coding import describe
 from solverlearn.core.expression import And, Cases, Literal, Not, Op, Or, Xor
-from solverlearn.formats.csv_writing import write_csv
-from solverlearn.formats.summary import promise
+from solverlearn.io.exports.csv_writing import write_csv
+from solverlearn.io.summary import promise
 from solverlearn.lab.parsing import parse_formula
 from solverlearn.pac.bounds import bound_for
 

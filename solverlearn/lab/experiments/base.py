@@ -18,7 +18,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.engine.attempt import refute
 from solverlearn.engine.learning import learn
 from solverlearn.engine.request import request_for, require_seconds, require_whole
-from solverlearn.formats.result import status_of
+from solverlearn.io.results.writing import status_of
 from solverlearn.lab.charts import Chart
 from solverlearn.lab.comparison import warm_up
 from solverlearn.lab.distributions import Distribution, natural_distribution

@@ -1,0 +1,54 @@
+"""Concepts as formulas, programs and circuits. Each writer reads the expression tree, and nothing of its class."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
+
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.phrases import listed, printable
+from solverlearn.core.symbolic import to_latex
+from solverlearn.io.exports.formula import sympy_text
+
+__all__ = ["Language", "export", "exported", "sympy_text"]
+
+Language = Literal["sympy", "latex", "python", "sql", "pla"]
+
+
+def export(outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], format: Language) -> str:
+    """What was found, as text without a final line end. Several outcomes are one for each label, or PLA output."""
+    outcomes = list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
+    several = outcomes if isinstance(outcomes, Sequence) else [outcomes]
+    found = [each for each in several if isinstance(each, Found)]
+    if not found or len(found) < len(several):
+        raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
+    return exported(found, format, Deadline())
+
+
+def exported(outcomes: Sequence[Found], format: Language, deadline: Deadline) -> str:
+    """Only a PLA needs the deadline: it can be far longer than its concepts."""
+    from solverlearn.io.exports.pla import pla_text
+    from solverlearn.io.exports.python import python_text
+    from solverlearn.io.exports.sql import sql_text
+
+    writers: dict[str, Callable[[Sequence[Found]], str]] = {
+        "sympy": lambda found: _formulas(found, [sympy_text(each.concept.expression) for each in found], "#"),
+        "latex": lambda found: _formulas(found, [to_latex(each.concept.expression) for each in found], "%"),
+        "python": python_text,
+        "sql": sql_text,
+        "pla": lambda found: pla_text(found, deadline),
+    }
+    if format not in writers:
+        raise InputError(f"there is no format {format!r}; there are {listed(list(writers))}")
+    return writers[format](outcomes)
+
+
+def _formulas(outcomes: Sequence[Found], formulas: Sequence[str], comment: str) -> str:
+    """One formula a line; of several, each ends in a comment that says what it describes."""
+    if len(formulas) == 1:
+        return formulas[0]
+    targets = [outcome.run.target for outcome in outcomes]
+    return "\n".join(
+        f"{formula}  {comment} {printable(target.name)} = {printable(target.positive)}"
+        for formula, target in zip(formulas, targets, strict=True)
+    )

@@ -1,0 +1,156 @@
+"""Espresso's PLA format: cubes of inputs, each with a mark for every output.
+
+The type says which sets the marks list: f the rows where an output is 1, d its don't-cares, r the rows where it is 0.
+Without r, every unlisted row is a 0, so the whole truth table is built. With r, unlisted rows are unknown.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core import limits
+from solverlearn.core.arrays import default_names, transposed
+from solverlearn.core.errors import InputError
+from solverlearn.core.phrases import counted
+from solverlearn.io.readers.source import lines_of
+from solverlearn.io.readers.table import BITS, Cells, Request, Table, quoted, require_room
+
+_TYPES = ("f", "fd", "fr", "fdr")
+_INPUT_SYNONYMS = str.maketrans("2", "-")
+_OUTPUT_SYNONYMS = str.maketrans("423", "1-~")
+_OFF, _ON, _UNKNOWN = 0, 1, 2
+
+Matrix = NDArray[np.int8]
+
+
+@dataclass
+class _Circuit:
+    inputs: int = 0
+    outputs: int = 0
+    type: str = "fd"
+    announced_cubes: int | None = None
+    input_names: list[str] | None = None
+    output_names: list[str] | None = None
+    cubes: list[tuple[str, str]] = field(default_factory=list)
+
+
+def is_pla(lines: Sequence[str]) -> bool:
+    return bool(re.match(r"\.(i|o|type|mv|p|model)\s", lines[0]))
+
+
+def read_pla(text: str, request: Request) -> Table:
+    circuit = _parsed(text)
+    limits.require(circuit.outputs, limits.PLA_OUTPUTS, "outputs")
+    limits.require(circuit.inputs * circuit.outputs, 10 * limits.COLUMNS, "inputs times outputs")
+    if circuit.announced_cubes not in (None, len(circuit.cubes)):
+        request.notes.append(f".p announces {circuit.announced_cubes:,} cubes, but there are {len(circuit.cubes):,}")
+    default_outputs = ["y"] if circuit.outputs == 1 else [f"y{n}" for n in range(1, circuit.outputs + 1)]
+    input_names = circuit.input_names or default_names(circuit.inputs)
+    output_names = circuit.output_names or default_outputs
+    for keyword, names, count in (".ilb", input_names, circuit.inputs), (".ob", output_names, circuit.outputs):
+        if len(names) != count:
+            raise InputError(f"{keyword} gives {counted(len(names), 'name')} for {counted(count, 'column')}")
+    inputs, outputs = _listed_rows(circuit) if "r" in circuit.type else _truth_table(circuit)
+    columns = [*(Cells(BITS, bits) for bits in inputs), *(Cells((*BITS, ""), marks) for marks in outputs)]
+    return Table(columns, [*input_names, *output_names], None, f"PLA of type {circuit.type}", outputs=circuit.outputs)
+
+
+def _parsed(text: str) -> _Circuit:
+    circuit, pending, start = _Circuit(), "", 0
+    for number, line in enumerate(lines_of(text), 1):
+        words = line.partition("#")[0].replace("|", " ").split()
+        if words[:1] in ([".e"], [".end"]):
+            break
+        if words and words[0].startswith("."):
+            _declare(circuit, line.partition("#")[0].split(), number)
+        elif words:
+            if not circuit.inputs or not circuit.outputs:
+                raise InputError(f"line {number}: .i and .o must come before the first cube")
+            start = start if pending else number
+            pending += "".join(words)  # a long cube may go on in the next line
+            if len(pending) >= circuit.inputs + circuit.outputs:
+                circuit.cubes.append(_cube(circuit, pending, start))
+                pending = ""
+    if pending:
+        _cube(circuit, pending, start)
+    if not circuit.inputs or not circuit.outputs:
+        raise InputError("a PLA needs .i and .o, the numbers of its inputs and outputs")
+    return circuit
+
+
+def _declare(circuit: _Circuit, words: list[str], line: int) -> None:
+    match words:
+        case [".i" | ".o" as keyword, size] if size.isdecimal() and len(size) < 19 and not circuit.cubes:
+            require_room(0, int(size))
+            setattr(circuit, "inputs" if keyword == ".i" else "outputs", int(size))
+        case [".p", size] if size.isdecimal() and len(size) < 19:
+            circuit.announced_cubes = int(size)
+        case [".type", kind] if kind in _TYPES:
+            circuit.type = kind
+        case [".ilb", *names]:
+            circuit.input_names = names
+        case [".ob", *names]:
+            circuit.output_names = names
+        case [".phase" | ".pair" | ".model", *_]:
+            pass  # these direct Espresso's work, and leave the function as it is
+        case _:
+            raise InputError(
+                f"line {line}: cannot read {quoted(' '.join(words))}; a PLA here has binary inputs and is of type "
+                f"{', '.join(_TYPES)}"
+            )
+
+
+def _cube(circuit: _Circuit, marks: str, line: int) -> tuple[str, str]:
+    if len(marks) != circuit.inputs + circuit.outputs:
+        wanted = f"{counted(circuit.inputs, 'input')} and {counted(circuit.outputs, 'output')}"
+        raise InputError(f"line {line}: the cube does not have {wanted}")
+    inputs = marks[: circuit.inputs].translate(_INPUT_SYNONYMS)
+    outputs = marks[circuit.inputs :].translate(_OUTPUT_SYNONYMS)
+    if stray := re.search("[^-01]", inputs) or re.search("[^-01~]", inputs + outputs):
+        raise InputError(f"line {line}, column {stray.start() + 1} of the cube: {stray[0]!r} is not 0, 1 or -")
+    return inputs, outputs
+
+
+def _truth_table(circuit: _Circuit) -> tuple[Matrix, Matrix]:
+    """One line for each input and one for each output, over all rows in counting order."""
+    cure = f"type {circuit.type} makes every unlisted row a negative example, which type fr does not"
+    limits.require(circuit.inputs, limits.PLA_INPUTS, "inputs", cure)
+    require_room(2**circuit.inputs, circuit.inputs + circuit.outputs)
+    outputs = np.full((circuit.outputs,) + (2,) * circuit.inputs, _OFF, np.int8)
+    for mark, value in [("1", _ON), ("-", _UNKNOWN)][: len(circuit.type)]:  # a don't-care wins, as in Espresso
+        for cube, marks in circuit.cubes:
+            corner = tuple(slice(None) if bit == "-" else int(bit) for bit in cube)
+            for output in (index for index, each in enumerate(marks) if each == mark):
+                outputs[(output, *corner)] = value
+    return _counting(circuit.inputs), outputs.reshape(circuit.outputs, -1)
+
+
+def _listed_rows(circuit: _Circuit) -> tuple[Matrix, Matrix]:
+    """The same over the rows of each cube in turn."""
+    sizes = [1 << cube.count("-") for cube, _ in circuit.cubes]
+    limits.require(sum(sizes), max(len(sizes), 2**limits.PLA_INPUTS), "rows in the expanded cubes")
+    require_room(sum(sizes), circuit.inputs + circuit.outputs)
+    text = "".join(cube + marks for cube, marks in circuit.cubes)
+    listed = np.frombuffer(text.encode(), np.int8).reshape(-1, circuit.inputs + circuit.outputs)
+    cells = transposed(listed.repeat(sizes, axis=0), np.dtype(np.int8))
+    inputs, marks = cells[: circuit.inputs] - ord("0"), cells[circuit.inputs :]
+    row = 0
+    for (cube, _), size in zip(circuit.cubes, sizes, strict=True):
+        if size > 1:
+            free = [index for index, bit in enumerate(cube) if bit == "-"]
+            inputs[free, row : row + size] = _counting(len(free))
+        row += size
+    outputs = np.full(marks.shape, _UNKNOWN, np.int8)
+    outputs[marks == ord("0")], outputs[marks == ord("1")] = _OFF, _ON
+    if "d" in circuit.type:
+        keys = np.array([point.tobytes() for point in np.packbits(inputs, axis=0).T])
+        for values, listed_marks in zip(outputs, marks, strict=True):
+            values[np.isin(keys, keys[listed_marks == ord("-")])] = _UNKNOWN
+    return inputs, outputs
+
+
+def _counting(bits: int) -> Matrix:
+    return np.indices((2,) * bits, np.int8).reshape(bits, -1)

@@ -1,0 +1,94 @@
+"""Excel workbooks, through python-calamine."""
+
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from solverlearn.core import limits
+from solverlearn.core.errors import InputError, import_extra
+from solverlearn.core.phrases import listed
+from solverlearn.io.readers.layout import Record, head_of, layout_of, table_of, without_sums
+from solverlearn.io.readers.percent_cells import column_number, percent_cells
+from solverlearn.io.readers.source import chunks, unpacking
+from solverlearn.io.readers.spellings import EITHER_WAY
+from solverlearn.io.readers.table import Request, Table
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,12})["'][^<>]*(?<!/)>""")
+_CELLS_IN_MEMORY = limits.CELLS // 4
+
+
+def read_workbook(data: bytes, request: Request) -> Table:
+    calamine = import_extra("python_calamine", "xlsx", "reading a workbook")
+    with unpacking("workbook"):
+        _require_room(data)
+        try:
+            sheet = _chosen_sheet(calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)), request)
+        except BaseException as error:
+            if type(error).__name__ == "PanicException":  # how Rust fails; it is no Exception
+                raise ValueError(error) from None
+            raise
+        records = partial(_records, sheet, request.options.skip, percent_cells(data, sheet.name))
+        layout = layout_of(head_of(records()), request)
+        return without_sums(table_of(records(), layout, f"sheet {sheet.name!r}", request), records, layout, request)
+
+
+def _require_room(data: bytes) -> None:
+    """Calamine allocates the whole rectangle around a sheet's cells, and aborts the process if it cannot."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+        limits.require(sum(member.file_size for member in members), limits.DECOMPRESSED_BYTES, "decompressed bytes")
+        for member in members:
+            rows, columns, tail = 0, 0, b""
+            with archive.open(member) as stream:
+                for chunk in chunks(stream):
+                    places = _FILLED_CELL.findall(tail + chunk)
+                    rows = max([rows, *(int(row) for _, row in places)])
+                    columns = max([columns, *map(column_number, {letters for letters, _ in places})])
+                    tail = chunk[-200:]
+            limits.require(rows * columns, _CELLS_IN_MEMORY, "cells in a sheet", "save it as CSV")
+
+
+def _chosen_sheet(book: Any, request: Request) -> Any:
+    names, wanted = book.sheet_names, request.options.sheet
+    if wanted is not None:
+        numbered = {str(number): name for number, name in enumerate(names, 1)}
+        name = wanted if wanted in names else numbered.get(str(wanted))
+        if name is None:
+            raise InputError(f"there is no sheet {wanted!r}, only {listed(map(repr, names))}")
+        return book.get_sheet_by_name(name)
+    visible = [about.name for about in book.sheets_metadata if str(about.visible).endswith("Visible")]
+    for name in visible:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.height:
+            if len(visible) > 1:
+                request.notes.append(f"read {name!r} of the sheets {listed(map(repr, visible))} (--sheet chooses)")
+            return sheet
+    raise InputError("the workbook is empty")
+
+
+def _records(sheet: Any, skip: int, percentages: Mapping[int, Sequence[int]]) -> Iterator[Record]:
+    rows = sheet.iter_rows() if sheet.height else ()
+    for line, cells in islice(enumerate(rows, 1), min(skip, sheet.total_height + 1), None):
+        texts = [_text(cell) for cell in cells]
+        for column in percentages.get(line, ()):
+            index = column - 1 - (sheet.end[1] + 1 - len(cells))  # empty columns on the left are not given
+            if 0 <= index < len(cells) and type(cells[index]) in (int, float):
+                texts[index] = _text(float(Decimal(texts[index]).scaleb(2))) + "%"
+        yield line, texts
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        return text + "0" if EITHER_WAY.fullmatch(text) else text  # a stored 1.234 never means thousands
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return str(cell.date())
+    return str(cell)

@@ -1,0 +1,190 @@
+"""Loading saved results. A result file is data: nothing in it is run, and every field is checked."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from solverlearn.classes.saved import fraction_from, typed
+from solverlearn.classes.table import class_named
+from solverlearn.core import limits
+from solverlearn.core.board import Goal
+from solverlearn.core.column import Kind
+from solverlearn.core.errors import InputError
+from solverlearn.core.expression import features
+from solverlearn.core.outcome import (
+    Alternatives,
+    Amount,
+    Bounds,
+    Certificate,
+    Found,
+    Guarantee,
+    Objective,
+    Outcome,
+    Refuted,
+    Run,
+    Step,
+    Unknown,
+)
+from solverlearn.core.sample import Target
+from solverlearn.io.results.writing import FORMAT_VERSION
+from solverlearn.io.saving import StrPath
+
+Json = Mapping[str, Any]
+
+
+def load(path: StrPath) -> Outcome:
+    """The outcome in a result file."""
+    first, *others = load_all(path)
+    if others:
+        raise InputError(f"{path} holds {len(others) + 1} results, one for each label or output: use load_all")
+    return first
+
+
+def load_all(path: StrPath) -> tuple[Outcome, ...]:
+    """The outcomes in a result file: one, or one for each label or output."""
+    return outcomes_in(read_document(path), path)
+
+
+def read_document(path: StrPath) -> Json:
+    try:
+        with Path(path).open("rb") as file:
+            limits.require(Path(path).stat().st_size, limits.RESULT_BYTES, f"bytes in {path}")
+            document = json.loads(file.read(limits.RESULT_BYTES))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a result saved with -o or --json: {error}") from None
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path} is not a result saved by `learn`: it has no format_version")
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path} has format_version {version}; this release reads up to {FORMAT_VERSION}, so upgrade")
+    if "points" in document:
+        raise InputError(f"{path} is a whole frontier; `frontier -o` saves the recommended result")
+    return dict(document)
+
+
+def results_in(document: Json) -> list[Json]:
+    return list(typed(document.get("results", [document]), list))
+
+
+def outcomes_in(document: Json, path: StrPath) -> tuple[Outcome, ...]:
+    try:
+        first, *others = map(_outcome, results_in(document))
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it lacks the field {error}") from None
+    except (AttributeError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    return first, *others
+
+
+def _outcome(data: Json) -> Outcome:
+    run = _run(data)
+    match data["status"]:
+        case "found":
+            return _found(data, run)
+        case "none":
+            witness = _certificate({**data["witness"], "kind": None, "evidence": {}})
+            certificate = _certificate(data["certificate"]) if data.get("certificate") else witness
+            if certificate.rows != witness.rows:
+                raise ValueError("the witness and the certificate name different rows")
+            return Refuted(certificate, run=run)
+        case "unknown":
+            return Unknown(typed(data["reason"], str), run=run)
+    raise ValueError(f"{data['status']!r} is no status")
+
+
+def _found(data: Json, run: Run) -> Found:
+    concept_class = class_named(run.concept_class, run.k)
+    form = concept_class.output_class(run.method).form
+    concept, *others = map(form.from_json, [data["concept"], *data.get("alternatives", [])])
+    for name in (name for each in (concept, *others) for name in features(each.expression)):
+        if name not in run.columns:
+            raise ValueError(f"the concept reads {name!r}, which is not among the columns")
+    alternatives = None
+    if "alternatives" in data:
+        row = data["disagreement"] and {name: _optional(cell, str) for name, cell in data["disagreement"].items()}
+        alternatives = Alternatives(tuple(others), typed(data["alternatives_complete"], bool), row or None)
+    return Found(
+        concept,
+        tuple(map(_objective, data["objectives"])),
+        _amount(data["errors"]),
+        _rows(data.get("misclassified", [])),
+        None if typed(data["proper"], bool) else typed(data["found_in"], str),
+        alternatives,
+        guarantee=_guarantee(data["guarantee"]) if data.get("guarantee") else None,
+        run=run,
+    )
+
+
+def _guarantee(data: Json) -> Guarantee:
+    epsilon, delta = float(data["epsilon"]), float(data["delta"])
+    if not (0 <= epsilon <= 1 and 0 < delta < 1):
+        raise ValueError("the guarantee's epsilon and delta must be probabilities")
+    return Guarantee(_optional(data["bound"], str), epsilon, delta, typed(data["basis"], str))
+
+
+def _objective(data: Json) -> Objective:
+    certificate = _certificate(data["certificate"]) if data.get("certificate") else None
+    weaker = None if data.get("certified_bound") is None else _amount(data["certified_bound"])
+    return Objective(
+        Goal(data["name"]).value, _amount(data["value"]), _amount(data["lower_bound"]), certificate, weaker
+    )
+
+
+def _certificate(data: Json) -> Certificate:
+    reason, kind, evidence = typed(data["reason"], str), _optional(data["kind"], str), typed(data["evidence"], dict)
+    return Certificate(_rows(data["rows"]), reason, kind, evidence, typed(data["minimal"], bool))
+
+
+def _run(data: Json) -> Run:
+    target = data["target"]
+    run = Run(
+        typed(data["class"], str),
+        _count(data["k"]),
+        typed(data["method"], str),
+        Target(typed(target["name"], str), typed(target["positive"], str), _optional(target["negative"], str)),
+        typed(data["examples"], int),
+        typed(data["positives"], int),
+        {name: Kind(kind).value for name, kind in data["columns"].items()},
+        typed(data["reading"], dict),
+        None if data["max_errors"] is None else _amount(data["max_errors"]),
+        _count(data["max_size"]),
+        _count(data["max_cuts"]) or None,
+        float(data["seconds"]),
+        {name: typed(count, int) for name, count in data["problem_size"].items()},
+        tuple(
+            Bounds(float(seconds), Goal(goal).value, _amount(lower), None if upper is None else _amount(upper))
+            for seconds, goal, lower, upper in data["history"]
+        ),
+        tuple(
+            Step(typed(step["text"], str), tuple(tuple(map(str, line)) for line in step["table"]))
+            for step in data.get("steps", [])
+        ),
+    )
+    class_named(run.concept_class, run.k).route(run.method)
+    return run
+
+
+def _optional(value: Any, kind: type) -> Any:
+    return None if value is None else typed(value, kind)
+
+
+def _count(value: Any) -> int | None:
+    if value is not None and not 0 <= typed(value, int) <= limits.SIZE_CAP:
+        raise ValueError(f"{value} is no count")
+    return value  # type: ignore[no-any-return]
+
+
+def _rows(data: Any) -> tuple[int, ...]:
+    return tuple(typed(row, int) for row in typed(data, list))
+
+
+def _amount(value: Any) -> Amount:
+    number = fraction_from(value)
+    if not 0 <= number < 10**400:
+        raise ValueError(f"{value} is no amount")
+    return number.numerator if number.denominator == 1 else number

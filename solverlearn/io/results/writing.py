@@ -1,0 +1,153 @@
+"""Outcomes as JSON. Every later release must go on reading what this writes; see `loading`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.version import __version__
+from solverlearn.io.exports import sympy_text
+from solverlearn.io.saving import StrPath, write_atomically
+
+FORMAT_VERSION = 1
+_ASSUMPTION = "rows are independent draws from one distribution; class and columns were chosen beforehand"
+_LONG_FIELDS = ("formula", "concept", "objectives", "certificate", "alternatives", "misclassified", "history")
+_WORST_FIRST = ("none", "unknown", "found")
+
+
+def save(outcomes: Outcome | Sequence[Outcome], path: StrPath) -> None:
+    """Write an outcome, or one for each label, as a JSON file that `load`, `verify` and `predict` read."""
+    several = [outcomes] if isinstance(outcomes, Found | Refuted | Unknown) else outcomes
+    if not (isinstance(several, Sequence) and several and all(isinstance(each, Outcome) for each in several)):
+        raise InputError("save takes an outcome or a list of outcomes, and then a path")
+    write_atomically(path, json_text(document(several)))
+
+
+class Written(str):
+    """JSON text, which `json_text` inserts as it is."""
+
+
+def document(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    return joined(list(map(result_json, outcomes)))
+
+
+def joined(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """One result; or for several labels or outputs, a summary with one result each under "results"."""
+    if len(results) == 1:
+        return results[0]
+    return {
+        **{key: results[0][key] for key in ("format_version", "class", "k", "method")},
+        "status": min((result["status"] for result in results), key=_WORST_FIRST.index),
+        "optimal": all(result["optimal"] for result in results),
+        "results": list(results),
+    }
+
+
+def written_result(outcome: Outcome) -> dict[str, Any]:
+    """Like `result_json`, but with the work of writing its long fields done."""
+    fields = result_json(outcome)
+    return fields | {key: Written(_text(fields[key])) for key in _LONG_FIELDS if key in fields}
+
+
+def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> str:
+    """One field, or one result, a line: readable at the top, and compact however long a proof is."""
+    if isinstance(data, list):
+        return "[\n" + ",\n".join(map(json.dumps, data)) + "\n]\n"
+    pieces = [piece for key, value in data.items() for piece in (",\n  ", json.dumps(key), ": ", _text(value))]
+    return "".join(["{\n  ", *pieces[1:], "\n}\n"])
+
+
+def _text(value: object, levels: int = 2) -> str:
+    """As `json.dumps`, but a piece at a time: one call for a huge concept would keep Ctrl-C waiting."""
+    if levels and isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)}: {_text(part, levels - 1)}" for key, part in value.items()) + "}"
+    if levels and isinstance(value, list):
+        return "[" + ", ".join(_text(part, levels - 1) for part in value) + "]"
+    return value if isinstance(value, Written) else json.dumps(value)
+
+
+def status_of(outcome: Outcome) -> str:
+    return {Found: "found", Refuted: "none", Unknown: "unknown"}[type(outcome)]
+
+
+def result_json(outcome: Outcome) -> dict[str, Any]:
+    run = outcome.run
+    head = {"format_version": FORMAT_VERSION, "class": run.concept_class, "k": run.k, "method": run.method}
+    body: dict[str, Any] = {"status": status_of(outcome), "proper": None, "optimal": False}
+    body |= {"formula": None, "size": None, "literals": None, "errors": None, "objectives": [], "concept": None}
+    match outcome:
+        case Found():
+            body |= _found(outcome)
+        case Refuted(certificate):
+            witness = {"rows": list(certificate.rows), "reason": certificate.reason, "minimal": certificate.minimal}
+            body |= {"witness": witness, "certificate": _certificate(certificate)}
+        case Unknown(reason):
+            body["reason"] = reason
+    return head | body | _run(run)
+
+
+def _found(found: Found) -> dict[str, Any]:
+    concept = found.concept
+    fields = {
+        "proper": found.proper,
+        "optimal": found.optimal,
+        "formula": sympy_text(concept.expression),
+        "size": concept.size,
+        "literals": concept.literals,
+        "errors": amount_json(found.errors),
+        "objectives": list(map(_objective, found.objectives)),
+        "concept": concept.to_json(),
+    }
+    if not found.proper:
+        fields["found_in"] = found.found_in
+    if found.run.max_errors != 0:
+        fields["misclassified"] = list(found.misclassified)
+    if found.guarantee is not None:
+        fields["guarantee"] = {**asdict(found.guarantee), "vacuous": found.guarantee.vacuous, "assumes": _ASSUMPTION}
+    if found.alternatives is not None:
+        fields["alternatives"] = [other.to_json() for other in found.alternatives.concepts]
+        fields["alternatives_complete"] = found.alternatives.complete
+        fields["disagreement"] = found.alternatives.disagreement
+    return fields
+
+
+def _objective(objective: Objective) -> dict[str, Any]:
+    fields = {
+        "name": objective.name,
+        "value": amount_json(objective.value),
+        "lower_bound": amount_json(objective.lower_bound),
+    }
+    if objective.certified_bound is not None:
+        fields["certified_bound"] = amount_json(objective.certified_bound)
+    if objective.certificate is not None:
+        return {**fields, "certificate": _certificate(objective.certificate)}
+    return fields
+
+
+def _certificate(certificate: Certificate) -> dict[str, Any] | None:
+    return None if certificate.kind is None else {**vars(certificate), "rows": list(certificate.rows)}
+
+
+def _run(run: Run) -> dict[str, Any]:
+    fields = {
+        "seconds": round(run.seconds, 3),
+        "max_errors": amount_json(run.max_errors),
+        "max_size": run.max_size,
+        "max_cuts": run.max_cuts,
+        "target": asdict(run.target),
+        "examples": run.examples,
+        "positives": run.positives,
+        "columns": dict(run.columns),
+        "reading": dict(run.reading),
+        "problem_size": dict(run.problem_size),
+        "history": [[round(b.seconds, 3), b.goal, amount_json(b.lower), amount_json(b.upper)] for b in run.history],
+        "solverlearn": __version__,
+    }
+    return {**fields, "steps": list(map(asdict, run.steps))} if run.steps else fields
+
+
+def amount_json(amount: Amount | None) -> int | str | None:
+    """A whole number as it is, and any other weight as an exact string such as "7/2"."""
+    return amount if amount is None or isinstance(amount, int) else str(amount)

@@ -1,0 +1,176 @@
+"""From a saved result to predictions, through the command line."""
+
+import csv
+import io
+
+import pytest
+
+from solverlearn.cli.main import run
+from solverlearn.io.exports.csv_writing import spreadsheet_text
+
+WEATHER = "sky,heat,windy,play\nsun,20,no,go\nsun,35,no,stay\nrain,20,no,stay\nfog,21,yes,stay\nsun,25,yes,go\n"
+
+
+@pytest.fixture
+def predict(tmp_path, capsys):
+    def learn_and_predict(training, new, *flags, code=0):
+        result, first, second = (str(tmp_path / name) for name in ("result.json", "training", "new"))
+        (tmp_path / "training").write_text(training, "utf-8")
+        (tmp_path / "new").write_text(new, "utf-8")
+        run(["learn", first, "-o", result, "--jobs", "1", *flags])
+        capsys.readouterr()
+        assert run(["predict", result, second]) == code
+        printed = capsys.readouterr()
+        return list(csv.reader(io.StringIO(printed.out))), printed.err
+
+    return learn_and_predict
+
+
+def labels(rows):
+    return [row[0] for row in rows[1:]]
+
+
+def test_labels_rules_and_the_confusion_table(predict):
+    rows, notices = predict(WEATHER, WEATHER.replace("25,yes,go", "25,yes,stay"))
+    assert rows[:3] == [
+        ["prediction", "rule", "row"],
+        ["go", "sky == sun and heat <= 30", "1"],
+        ["stay", "no rule applies", "2"],
+    ]
+    assert notices.splitlines() == [
+        "1 error in 5 labelled rows (20.0%)",
+        "actual \\ predicted  go  stay",
+        "go                   1     0",
+        "stay                 1     3",
+        "If these rows are new and i.i.d., the true error is 20.0% (0.50% to 71.7%), with 95% confidence",
+    ]
+
+
+def test_reordered_columns_unseen_categories_far_numbers_and_missing_cells(predict):
+    rows, notices = predict(WEATHER, "note;Heat;sky\na;-400;sun\nb;20;hail\nc;900;sun\nd;;sun\ne;20,5;sun\n")
+    assert labels(rows) == ["go", "stay", "stay", "stay", "go"]
+    assert notices.endswith("column 'sky' has 'hail' in 1 row, never seen in training\n")
+    assert [row[-1] for row in rows] == ["note", *"abcde"]
+
+
+def test_only_unseen_categories_that_matter_are_pointed_out(predict):
+    assert predict(WEATHER, "sky,heat,windy\nfog,20,gale\n")[1] == ""
+    assert predict("wet,y\nyes,1\nno,0\n", "wet\nTRUE\nFALSE\n")[1] == ""
+    assert "'Sun' (not 'sun')" in predict(WEATHER, "sky,heat\nSun,20\n")[1]
+
+
+def test_a_named_identifier_is_preferred_for_joining(predict):
+    rows, _ = predict(WEATHER, "note,Order No,heat,sky\na,7,20,sun\nb,9,20,fog\n")
+    assert [row[-1] for row in rows] == ["Order No", "7", "9"]
+
+
+def test_mixed_units_are_refused_with_their_row(predict):
+    assert "row 2 (line 3), column 'heat': '5%'" in predict(WEATHER, "sky,heat\nsun,0.2\nsun,5%\n", code=2)[1]
+
+
+def test_answers_in_another_case(predict):
+    rows, notices = predict("nass,y\nja,1\nnein,0\n", "nass\nJa\nNein\n")
+    assert (labels(rows), notices) == (["1", "0"], "")
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "expected", "notice"),
+    [
+        ("5% 20%", "6 18", ["0", "1"], ""),
+        ("5% 20%", "0.06 0.18", ["0", "0"], "0.12 is read as 0.12%"),
+        ("0.05 0.2", "6% 18%", ["1", "1"], "had no % in training"),
+    ],
+)
+def test_percentages_with_and_without_their_sign(predict, training, new, expected, notice):
+    rows, notices = predict("cut,y\n{},0\n{},1\n".format(*training.split()), "cut\n{}\n{}\n".format(*new.split()))
+    assert labels(rows) == expected
+    assert notice in notices if notice else not notices
+
+
+def test_output_to_a_file_but_never_over_an_input(predict, tmp_path, capsys):
+    rows, _ = predict(WEATHER, WEATHER)
+    result, new, output = (tmp_path / name for name in ("result.json", "new", "out.csv"))
+    assert run(["predict", str(result), str(new), "-o", str(output)]) == 0
+    assert (list(csv.reader(io.StringIO(output.read_text()))), capsys.readouterr().out) == (rows, "")
+    for source in result, new:
+        before = source.read_bytes()
+        assert run(["predict", str(result), str(new), "-o", str(source)]) == 2
+        assert source.read_bytes() == before
+
+
+def test_a_missing_column_is_named(predict):
+    assert "there is no column 'heat'" in predict(WEATHER, "sky,windy\nsun,no\n", code=2)[1]
+
+
+def test_truth_in_another_spelling(predict):
+    assert labels(predict("wet,y\nyes,1\nno,0\n", "wet\nTRUE\nFALSE\n")[0]) == ["1", "0"]
+    assert labels(predict("wet,y\n1,1\n0,0\n", "wet\nTRUE\nFALSE\n")[0]) == ["1", "0"]
+
+
+def test_a_blank_line_in_a_single_column_is_a_row(predict):
+    assert labels(predict("heat,y\n5,1\n9,0\n", 'heat\n4\n\n""\n3\n\n')[0]) == ["1", "0", "0", "1"]
+
+
+@pytest.mark.parametrize("new", ["p,b,x\ne,a,x\n", "b,x\na,x\n", "x2,x1\nx,b\nx,a\n"])
+def test_without_a_header_columns_go_by_position(predict, new):
+    assert labels(predict("e,a,x\np,b,x\ne,a,y\n", new, "--target", "1", "--no-header")[0]) == ["p", "e"]
+
+
+def test_bit_strings_need_no_labels(predict):
+    assert labels(predict("01 +\n10 -\n11 +\n", "01\n10\n")[0]) == ["+", "-"]
+
+
+def test_signs_may_change_sides(predict):
+    first, last = "+ 0 1\n- 1 0\n+ 1 1\n- 0 0\n", "01 +\n10 -\n11 +\n00 -\n"
+    assert labels(predict(first, last)[0]) == labels(predict(last, first)[0]) == list("+-+-")
+
+
+def test_three_labels(predict):
+    training = "a,b,c,y\n1,0,0,ant\n0,1,0,bee\n0,1,0,bee\n" + "0,0,1,cat\n" * 3
+    rows, notices = predict(training, "a,b,c\n0,1,0\n1,1,1\n0,0,0\n", "--class", "monotone-conjunction")
+    assert labels(rows) == ["bee", "ant", "cat"]
+    assert "1 row matched several labels" in notices
+    assert "1 row matched no label" in notices
+
+
+def test_one_label_against_the_rest(predict):
+    text = "a,y\n1,ant\n0,bee\n0,cat\n"
+    rows, notices = predict(text, text, "--positive", "ant")
+    assert labels(rows) == ["ant", "not ant", "not ant"]
+    assert notices.startswith("0 errors")
+    assert "(0% to 70.8%)" in notices  # 1 - 0.025 ** (1 / 3)
+
+
+def test_several_outputs(predict):
+    text = ".i 2\n.o 2\n.ob sum carry\n01 10\n10 10\n11 01\n"
+    rows, notices = predict(text, text)
+    assert (rows[0], labels(rows)) == (["prediction", "sum", "carry", "row"], ["00", "10", "10", "01"])
+    assert "carry: 0 errors in 4" in notices
+
+
+@pytest.mark.parametrize("flags", ["--class cnf", "--class decision-list -k 2", "--class halfspace"])
+def test_other_forms_of_rule(predict, flags):
+    rows, _ = predict(WEATHER, WEATHER, *flags.split())
+    assert labels(rows) == ["go", "stay", "stay", "stay", "go"]
+    assert rows[1][1] != "no rule applies"
+
+
+def test_a_refutation_cannot_predict(predict):
+    assert "no concept" in predict("a,y\n1,1\n1,0\n", "a\n1\n", code=2)[1]
+
+
+def test_a_spreadsheet_runs_nothing(predict):
+    rows, _ = predict("=cmd(),y\n1,@SUM(A1)\n0,-1\n0,-1\n", "=cmd()\n1\n0\n")
+    assert rows[1:] == [["'@SUM(A1)", "'=cmd()", "1"], ["-1", "no rule applies", "2"]]
+    assert list(map(spreadsheet_text, ["+", "-", "+1", "-x", " =1"])) == ["+", "-", "+1", "'-x", "' =1"]
+
+
+def test_a_number_that_marks_a_missing_cell_does_so_in_a_single_row(predict):
+    assert labels(predict("a,y\n0,no\n5,yes\n7,no\n4,yes\n", "a\n0\n", "--missing", "0")[0]) == ["no"]
+
+
+def test_a_label_cannot_act_on_a_terminal(predict, monkeypatch):
+    training = "a,y\n1,red\x1b[2J\n5,blue\n"
+    assert labels(predict(training, "a\n1\n")[0]) == ["red\x1b[2J"]
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert labels(predict(training, "a\n1\n", "--json")[0]) == [r"red\x1b[2J"]
