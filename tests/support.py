@@ -15,6 +15,7 @@ from tests.oracle import Tiny
 
 ROOT = Path(__file__).parent.parent
 INSTANCES = ROOT / "instances"
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 
 EVERY_CLASS = [
     class_named(kind.name, k)

@@ -3,7 +3,8 @@
 import hashlib
 from typing import Any, Protocol
 
-from solverlearn.core.version import __version__
+_KEY_VERSION = "0.1.0"
+"""Fixed, not the release's number: a run must resume after an upgrade."""
 
 Row = dict[str, Any]
 """JSON data."""
@@ -23,4 +24,4 @@ class Task(Protocol):
 
 def task_key(*facts: object) -> str:
     """A name for the task with these facts, by which an interrupted run knows what it has done."""
-    return hashlib.sha256(repr((__version__, facts)).encode()).hexdigest()[:24]
+    return hashlib.sha256(repr((_KEY_VERSION, facts)).encode()).hexdigest()[:24]

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import solverlearn as sl
 from tests.commands import call
-from tests.io.test_format_1 import FOLDER, RESULTS, data_of, each_result
-from tests.support import seeded
+from tests.released.test_results import RESULTS, data_of, each_result
+from tests.support import FORMAT_1, seeded
 
 GONE = object()
 VALUES = [
@@ -86,5 +86,5 @@ def test_any_bytes(tmp_path, result, start, cut, noise):
 def test_refusals_say_why(tmp_path, content, message):
     (tmp_path / "result.json").write_text(content)
     for command in ("verify", "predict"):
-        ended = call(command, tmp_path / "result.json", FOLDER / "and.csv")
+        ended = call(command, tmp_path / "result.json", FORMAT_1 / "and.csv")
         assert (ended.code, message in ended.err) == (2, True)

@@ -10,15 +10,14 @@ import pytest
 
 import solverlearn as sl
 from tests.commands import call
-from tests.support import ROOT
+from tests.support import FORMAT_1
 
-FOLDER = ROOT / "tests" / "fixtures" / "format-1"
-RESULTS = sorted(FOLDER.glob("*.json"))
+RESULTS = sorted(FORMAT_1.glob("*.json"))
 each_result = pytest.mark.parametrize("result", RESULTS, ids=lambda path: path.stem)
 
 
 def data_of(result):
-    return FOLDER / f"{result.stem.split('.')[1]}.csv"
+    return FORMAT_1 / f"{result.stem.split('.')[1]}.csv"
 
 
 def test_each_class_of_the_first_release_is_kept():
