@@ -89,7 +89,10 @@ def _warn_of_missing_proofs(outcomes: Sequence["Outcome"]) -> None:
         if any(bound.certified_bound or (bound.lower_bound and bound.certificate is None) for bound in bounds) or (
             isinstance(outcome, Refuted) and outcome.certificate.kind is None
         ):
-            notify("A claim is left without a certificate: its proof needs a longer --time-limit, or is too large.")
+            notify(
+                "A claim is left without a certificate: its proof needs a longer --time-limit, is too large, "
+                "or found no room in the folder for temporary files."
+            )
 
 
 def _exit_code(outcomes: Sequence["Outcome"]) -> Exit:

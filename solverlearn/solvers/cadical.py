@@ -9,7 +9,15 @@ from pysat.solvers import Cadical195
 
 from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import LimitError
 from solverlearn.solvers.child import Child, parent
+
+_BLOCK_BYTES = 4096
+
+
+class ProofLost(LimitError):
+    def __init__(self) -> None:
+        super().__init__("the folder for temporary files has no room for a proof")
 
 
 class Slice(NamedTuple):
@@ -19,12 +27,16 @@ class Slice(NamedTuple):
     propagations: int
     model: list[int]
     proof_bytes: int
-    proof: list[str]
+    proof: list[str] | None
+    """None if it could not be written whole."""
 
 
 class Cadical:
     def __init__(self, with_proof: bool) -> None:
-        self._solver = Cadical195(with_proof=with_proof)
+        try:
+            self._solver = Cadical195(with_proof=with_proof)
+        except OSError:
+            raise ProofLost from None
         self._with_proof, self._propagations = with_proof, 0
 
     def add(self, pickled_clauses: bytes) -> None:
@@ -43,8 +55,22 @@ class Cadical:
             self._propagations - earlier,
             self._solver.get_model() or [] if answer else [],
             proof_bytes,
-            self._solver.get_proof() or [] if proved else [],
+            self._proof() if proved else [],
         )
+
+    def _proof(self) -> list[str] | None:
+        """CaDiCaL does not report a failed write. But a file that it filled up takes no further block either."""
+        proof: list[str] = self._solver.get_proof()
+        block, file = bytes(_BLOCK_BYTES), self._solver.prfile.fileno()
+        end = os.lseek(file, 0, os.SEEK_END)
+        try:
+            if os.write(file, block) < len(block):
+                return None
+            os.ftruncate(file, end)
+        except OSError:
+            return None
+        os.lseek(file, end, os.SEEK_SET)
+        return proof
 
 
 class ChildCadical:

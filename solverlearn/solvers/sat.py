@@ -65,6 +65,10 @@ class Sat:
         budget = min(conflicts, max(50, affordable))
         result = self._solve(list(assumptions), budget)
         limits.require(result.proof_bytes, limits.PROOF_BYTES, "bytes in a proof")
+        if result.proof is None:
+            from solverlearn.solvers.cadical import ProofLost
+
+            raise ProofLost
         self._conflicts += budget * (result.satisfiable is None)
         self.propagations += result.propagations
         self._model, self.proof = result.model, result.proof
