@@ -1,6 +1,7 @@
 """Checking an outcome against the data, with no solver."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -214,9 +215,10 @@ def _evidence_claim(
 ) -> Claim:
     if certificate is None:
         return Claim(statement, Verdict.NOT_CERTIFIED)
-    position = {number: index for index, number in enumerate(sample.rows.tolist())}
-    if len(position.keys() & certificate.rows) != len(certificate.rows):
+    # `take` can repeat a row. A certificate may name it as often as the sample has it, and no more: errors add up.
+    if Counter(certificate.rows) - Counter(sample.rows.tolist()):
         return _claim(statement, False)
+    position = {number: index for index, number in enumerate(sample.rows.tolist())}
     if certificate.kind is None:
         return Claim(statement, Verdict.NOT_CERTIFIED)
     located = replace(certificate, rows=tuple(position[number] for number in certificate.rows))
