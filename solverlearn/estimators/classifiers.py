@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
@@ -24,12 +24,13 @@ from solverlearn.engine.job import available_cores
 from solverlearn.engine.predicting import predictions
 from solverlearn.engine.request import require_seconds
 from solverlearn.estimators.fitting import Fitting
+from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training
 
 _LEAST_SECONDS = 0.05
 
 
-class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
     @abstractmethod
     def _concept_class(self) -> ConceptClass: ...
 

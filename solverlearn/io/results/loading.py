@@ -50,11 +50,15 @@ def read_document(path: StrPath) -> Json:
     try:
         with Path(path).open("rb") as file:
             limits.require(Path(path).stat().st_size, limits.RESULT_BYTES, f"bytes in {path}")
-            document = json.loads(file.read(limits.RESULT_BYTES))
+            text = file.read(limits.RESULT_BYTES)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except InputError:
-        raise
+    return parse_document(text, path)
+
+
+def parse_document(text: str | bytes, path: StrPath) -> Json:
+    try:
+        document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a result saved with -o or --json: {error}") from None
     version = document.get("format_version") if isinstance(document, dict) else None

@@ -1,0 +1,117 @@
+"""How estimators are pickled.
+
+A fitted estimator pickles its concepts as the text of a result file, which has a version and names no class. The first
+release pickled the objects themselves, so the names in its pickles stay importable, and the objects are read back
+through a result of format 1.
+"""
+
+import inspect
+import json
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+import solverlearn
+from solverlearn.classes.table import class_named
+from solverlearn.core import expression
+from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Found
+from solverlearn.core.precedence import Decision
+from solverlearn.io.results.loading import Json, outcomes_in, parse_document
+from solverlearn.io.results.writing import amount_json, document
+
+_SOURCE = "the pickled estimator"
+_RELEASED_NAMES = {
+    "classes.ball": "Ball CentreAndRadius",
+    "classes.bounded_width": "KCNF KDNF",
+    "classes.conjunctions": "Conjunction Disjunction MonotoneConjunction MonotoneDisjunction",
+    "classes.decision_list": "DecisionList RuleList",
+    "classes.decision_tree": "BranchingTree DecisionTree",
+    "classes.dnf": "CNF DNF KClauseCNF KTermDNF",
+    "classes.halfspace": "Halfspace LinearThreshold",
+    "classes.normal_forms": "AndOfClauses Clause OrOfTerms Term",
+    "classes.parity": "Parity ParityFormula",
+    "classes.rectangle": "Box Rectangle",
+    "core.expression": "And Cases Linear Literal Not Op Or Sphere Xor",
+    "core.outcome": "Bounds Found Guarantee Objective Run",
+    "core.precedence": "Decision",
+    "core.sample": "Target",
+}
+
+
+class PickledAsResult(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose concepts are in `_decision`, and again by label in `outcomes_`."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if (decision := state.pop("_decision", None)) is not None:
+            state["_result"] = json.dumps(document(decision.outcomes)), decision.default, list(state.pop("outcomes_"))
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A parameter that is newer than the pickle takes its default.
+        parameters = inspect.signature(type(self)).parameters.values()
+        state = {each.name: each.default for each in parameters if each.default is not each.empty} | state
+        if "_result" in state:
+            text, default, labels = state.pop("_result")
+            state |= _fitted(parse_document(text, _SOURCE), default, labels)
+        elif (released := state.get("_decision")) is not None:
+            results = list(map(_released_result, vars(released)["outcomes"]))
+            state |= _fitted({"results": results}, vars(released)["default"], list(state["outcomes_"]))
+        super().__setstate__(state)
+
+
+def _fitted(result: Json, default: str, labels: list[Any]) -> dict[str, Any]:
+    outcomes = tuple(each for each in outcomes_in(result, _SOURCE) if isinstance(each, Found))
+    if len(outcomes) != len(labels):
+        raise InputError(f"{_SOURCE} is damaged: a label has no concept")
+    return {"_decision": Decision("y", outcomes, default), "outcomes_": dict(zip(labels, outcomes, strict=True))}
+
+
+def _released_result(released: object) -> Json:
+    """The first release's `Found` in format 1. Only the pickled fields are read, whatever the classes have become."""
+    found = vars(released)
+    run = vars(found["run"])
+    form = class_named(run["concept_class"], run["k"]).output_class(run["method"]).form
+    return {
+        **run,
+        "format_version": 1,
+        "class": run["concept_class"],
+        "status": "found",
+        "proper": found["found_in"] is None,
+        "found_in": found["found_in"],
+        "concept": form(vars(found["concept"])["expression"]).to_json(),
+        "errors": amount_json(found["errors"]),
+        "misclassified": list(found["misclassified"]),
+        "objectives": [
+            {"name": each["name"], "value": amount_json(each["value"]), "lower_bound": amount_json(each["lower_bound"])}
+            for each in map(vars, found["objectives"])
+        ],
+        "guarantee": found["guarantee"] and vars(found["guarantee"]),
+        "target": vars(run["target"]),
+        "max_errors": amount_json(run["max_errors"]),
+        "history": [
+            [each["seconds"], each["goal"], amount_json(each["lower"]), amount_json(each["upper"])]
+            for each in map(vars, run["history"])
+        ],
+    }
+
+
+class _Fields:
+    """Takes the pickled fields of a private class that is gone from where the first release had it."""
+
+
+def keep_released_names() -> None:
+    """Let pickle find every class that the first release named. It looks up the estimator first, which calls this."""
+    for path, names in _RELEASED_NAMES.items():
+        location = f"solverlearn.{path}"
+        try:
+            module = import_module(location)
+        except ModuleNotFoundError:
+            module = sys.modules[location] = ModuleType(location)
+        for name in names.split():
+            home = expression if path == "core.expression" else solverlearn
+            vars(module).setdefault(name, getattr(home, name, _Fields))
