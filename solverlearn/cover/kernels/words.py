@@ -1,6 +1,7 @@
 """Bit operations and random numbers for kernels."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,6 +10,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Words
+from solverlearn.cover.kernels.caching import KernelCache
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -28,10 +30,10 @@ _OPTIONS: dict[str, Any] = {
 
 
 def kernel(function: _Function) -> _Function:
-    try:
-        return cast(_Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
-    except RuntimeError:  # No folder is writable for the cache, so compile on each run.
-        return cast(_Function, numba.njit(function, nogil=True, **_OPTIONS))
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError, OSError):  # Without a folder for the cache, it is compiled on each run.
+        compiled._cache = KernelCache(function)
+    return cast(_Function, compiled)
 
 
 def inlined(function: _Function) -> _Function:
