@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from operator import eq
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import class_named
@@ -20,6 +21,7 @@ from solverlearn.core.phrases import counted, listed, percent
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.engine.evidence import holds
 from solverlearn.engine.request import Request
+from solverlearn.io.exports.formula import same_formula
 from solverlearn.io.results import writing
 from solverlearn.io.results.loading import Json, results_in
 from solverlearn.reductions.literals import suits, with_fewer_cuts
@@ -97,7 +99,9 @@ def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequen
 
 
 def _disagreements(saved: Json, true: Json) -> Iterator[str]:
-    yield from (field for field in _RESTATED if saved.get(field) != true.get(field))
+    for field in _RESTATED:
+        if not (same_formula if field == "formula" else eq)(saved.get(field), true.get(field)):
+            yield field
     if "guarantee" in true and saved["guarantee"].get("vacuous") != true["guarantee"]["vacuous"]:
         yield "vacuous"
     if true["status"] != "found":

@@ -1,11 +1,8 @@
 """The text that `sympy.sympify` reads, written without the third of a second that importing sympy takes."""
 
-import builtins
-import keyword
 import re
 from fractions import Fraction
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from solverlearn.core.algebra import Call, Term, term_of
@@ -15,6 +12,9 @@ from solverlearn.core.numbers import number_text
 _INFIX = {"And": " & ", "Or": " | ", "Le": " <= ", "Lt": " < ", "Gt": " > ", "Ge": " >= "}
 _LONGEST_INFIX = 40
 """Sympy folds an infix chain pair by pair, in quadratic time, and Python cannot compile a very long one."""
+_SOMETIMES_TAKEN = {"copyright", "credits", "exit", "factor_cache", "factor_system", "help", "license", "quit"}
+"""Names that only some interpreters or releases of sympy take."""
+_SYMBOL_OR_STRING = re.compile(r"""Symbol\('(\w+)'\)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 
 
 def sympy_text(expression: Expression) -> str:
@@ -23,12 +23,26 @@ def sympy_text(expression: Expression) -> str:
     return str(term) if isinstance(term, bool) else _text(term)
 
 
+def same_formula(saved: object, true: object) -> bool:
+    """Whether two texts differ at most in writing `Symbol('name')` for a name that is safe without it.
+
+    The first release chose between the two by the names that it found around it, such as IPython's `display`.
+    """
+
+    def bare(token: re.Match[str]) -> str:
+        return token[1] if token[1] and _is_free(token[1]) else token[0]
+
+    if saved == true or not (isinstance(saved, str) and isinstance(true, str)):
+        return saved == true
+    return _SYMBOL_OR_STRING.sub(bare, saved) == _SYMBOL_OR_STRING.sub(bare, true)
+
+
 def _text(term: Term) -> str:
     match term:
         case bool():
             return "true" if term else "false"
         case str():
-            return term if _is_bare(term) else f"Symbol({term!r})"
+            return term if _is_free(term) and term not in _SOMETIMES_TAKEN else f"Symbol({term!r})"
         case Fraction():
             text = number_text(term)
             return f"Rational({text!r})" if "." in text or "e" in text else text
@@ -54,20 +68,11 @@ def _operand(term: Term) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _is_bare(name: str) -> bool:
-    if re.fullmatch(r"[a-z][0-9]*", name):
-        return True
-    taken = _taken_names()
-    return bool(re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)) and taken is not None and name not in taken
+def _is_free(name: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)) and name not in _taken_names()
 
 
 @cache
-def _taken_names() -> frozenset[str] | None:
-    """The names that mean something to sympify, from the text of sympy's `__all__`; None if it cannot be read."""
-    spec = find_spec("sympy")
-    try:
-        exported = Path((spec and spec.origin) or "").read_text("utf-8").partition("__all__")[2]
-    except (OSError, ValueError):
-        return None
-    names = re.findall(r"""['"](\w+)['"]""", exported)
-    return frozenset([*names, *keyword.kwlist, *dir(builtins)]) if "Symbol" in names else None
+def _taken_names() -> frozenset[str]:
+    """What sympy 1.13 exports, with Python 3.11's keywords and builtins. A fixed list gives one text everywhere."""
+    return frozenset(Path(__file__).with_name("sympy_names.txt").read_text("ascii").split())
