@@ -1,6 +1,9 @@
 """Each file that `encode` writes is read and solved by an outside reader, and gives `learn`'s verdict."""
 
 import json
+import re
+import shutil
+import subprocess
 from itertools import product
 
 import highspy
@@ -28,6 +31,29 @@ def satisfiable(path):
     assert highs.readModel(str(path)) == highspy.HighsStatus.kOk
     highs.run()
     return {"kOptimal": True, "kInfeasible": False}[highs.getModelStatus().name]
+
+
+def by_cbc(path):
+    said = subprocess.run(["cbc", path, "solve", "solution", path.with_suffix(".out")], capture_output=True, text=True)
+    assert not re.search(r"(?i)[1-9]\d* errors|### |bad image|not valid", said.stdout)
+    return {"Optimal": True, "Infeasible": False, "Integer": False}[path.with_suffix(".out").read_text().split()[0]]
+
+
+def by_glpk(path):
+    form = "--lp" if path.suffix == ".lp" else "--freemps"
+    said = subprocess.run(["glpsol", form, path], capture_output=True, text=True, errors="replace", check=True).stdout
+    fits, fails = (bool(re.search(words, said)) for words in (r"OPTIMAL (LP )?SOLUTION", "HAS NO .*FEASIBLE"))
+    assert fits or fails
+    return not fails
+
+
+each_program = pytest.mark.parametrize(
+    "solve",
+    [
+        pytest.param(solve, id=name, marks=pytest.mark.skipif(not shutil.which(name), reason=f"needs {name}"))
+        for name, solve in (("cbc", by_cbc), ("glpsol", by_glpk))
+    ],
+)
 
 
 def flags_for(concept_class):
@@ -69,7 +95,8 @@ def test_names_and_values_stay_inside_comments(tmp_path, name, suffix):
         assert call("encode", data, "--class", name, "--header", "-o", tmp_path / f"p{suffix}").code == 0
         assert satisfiable(tmp_path / f"p{suffix}")
         files.append((tmp_path / f"p{suffix}").read_text().splitlines())
-    assert len(files[0]) == len(files[1])
+    plain, odd = ([line for line in lines if not line.startswith(("c ", "* ", "\\ "))] for lines in files)
+    assert len(plain) == len(odd)
 
 
 @pytest.mark.parametrize(
@@ -84,3 +111,34 @@ def test_the_file_says_what_it_asks(tmp_path, name, flags, question):
     data = write_table(tmp_path / "data.csv", CUBE, [a & b for a, b, _ in CUBE])
     assert question in call("encode", data, *flags, "-o", tmp_path / name).err
     assert question in (tmp_path / name).read_text().splitlines()[0]
+
+
+@each_program
+@each_class
+def test_cbc_and_glpk_agree_on_whether_a_concept_fits(tmp_path, concept_class, solve):
+    for function in FUNCTIONS[::2]:
+        data = write_table(tmp_path / "data.csv", CUBE, [function(*row) for row in CUBE])
+        fits = {0: True, 3: False}[call("learn", data, *flags_for(concept_class)).code]
+        for path in (tmp_path / "p.lp", tmp_path / "p.mps"):
+            assert call("encode", data, *flags_for(concept_class), "-o", path).code == 0
+            assert solve(path) == fits
+
+
+@each_program
+@pytest.mark.parametrize("suffix", [".lp", ".mps"])
+@pytest.mark.parametrize(
+    "text,flags,fits",
+    [
+        pytest.param(f"{'名' * 3000},y\n{'long text ' * 500},1\nb,0\nc,0\n", "--class conjunction", True, id="long"),
+        pytest.param(f"a,b,y\n2.{'1' * 90},3,1\n5,4.{'3' * 90},0\n-3,2,0\n", "--class ball", True, id="digits"),
+        pytest.param(f"a,b,y\n0.00000{'1' * 30},3,1\n5,4,0\n", "--class halfspace", True, id="small"),
+        pytest.param("a,y\n1e3,1\n2e-3,0\n3e3,0\n", "--class halfspace", False, id="exponents"),
+        pytest.param("a,y\n1,1\n1,1\n", "--class monotone-conjunction", True, id="no-clause"),
+        pytest.param("a,y\n1,0\n0,1\n", "--class monotone-conjunction", False, id="empty-clause"),
+        pytest.param("a,y\n1,0\n0,1\n", "--max-size 0", False, id="no-variable"),
+    ],
+)
+def test_cbc_and_glpk_read_the_odd_cases(tmp_path, solve, suffix, text, flags, fits):
+    (tmp_path / "data.csv").write_text(text, encoding="utf-8")
+    assert call("encode", tmp_path / "data.csv", "--header", *flags.split(), "-o", tmp_path / f"p{suffix}").code == 0
+    assert solve(tmp_path / f"p{suffix}") == satisfiable(tmp_path / f"p{suffix}") == fits
