@@ -1,6 +1,6 @@
 """Arguments and flags that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -26,8 +26,12 @@ MaxCuts = Annotated[
     typer.Option(metavar="N", help="Thresholds to try on a column: faster, less exact.", rich_help_panel=_SEARCH),
 ]
 TimeLimit = Annotated[
-    float, typer.Option(metavar="SECONDS", help="For the whole command, reading included.", rich_help_panel=_SEARCH)
+    float, typer.Option(metavar="SECONDS", help="For reading, searching and certifying.", rich_help_panel=_SEARCH)
 ]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default all.", rich_help_panel=_SEARCH)]
 Seed = Annotated[int, typer.Option(metavar="N", help="For the random choices.", rich_help_panel=_SEARCH)]
+Format = Annotated[
+    Literal["text", "sympy", "latex", "python", "sql", "pla"],
+    typer.Option("--format", help="How to print the concept.", rich_help_panel=OUTPUT),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]

@@ -1,22 +1,24 @@
 """`solverlearn learn`."""
 
+import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from solverlearn.cli import flags
-from solverlearn.cli.exits import Exit, before_output, command_deadline
+from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
-from solverlearn.cli.terminal import notify
+from solverlearn.cli.signals import Stop
+from solverlearn.cli.terminal import live_status, notify, right_of_way
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
-    from solverlearn.core.outcome import Outcome
-
-
-Format = Literal["text", "sympy", "latex", "python", "sql", "pla"]
+    from solverlearn.classes.base import ConceptClass
+    from solverlearn.core.outcome import Bounds, Outcome
+    from solverlearn.core.sample import Sample
+    from solverlearn.engine.job import Settings
 
 
 @reads_data
@@ -37,9 +39,7 @@ def learn(
     time_limit: flags.TimeLimit = 60,
     jobs: flags.Jobs = None,
     seed: flags.Seed = 0,
-    form: Annotated[
-        Format, typer.Option("--format", help="How to print the concept.", rich_help_panel=flags.OUTPUT)
-    ] = "text",
+    form: flags.Format = "text",
     as_json: flags.Json = False,
     output: Annotated[
         str | None,
@@ -49,36 +49,67 @@ def learn(
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Find a concept that fits the examples, or a reason why none does. By default, the DNF with the fewest terms."""
-    from solverlearn.classes.normal_forms import OrOfTerms
     from solverlearn.classes.table import class_named
-    from solverlearn.cli.answers import Answers
-    from solverlearn.cli.label_by_label import LabelByLabel
+    from solverlearn.cli.export import print_export
+    from solverlearn.cli.showing import show_each
     from solverlearn.cli.timed_reading import read_in_time, unread
     from solverlearn.core.errors import InputError
     from solverlearn.engine.job import Settings
-    from solverlearn.io.saving import require_writable
+    from solverlearn.io.results.writing import document, json_text
+    from solverlearn.io.saving import require_writable, write_atomically
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     method = concept_class.route(method).name
-    multiplies_out = form == "pla" and concept_class.output_class(method).form is not OrOfTerms
-    searching = before_output(deadline, draws_page=html is not None, multiplies_out=multiplies_out)
     if as_json and form != "text":
         raise InputError("--json and --format both say what to print; keep one, and save the result with -o")
     if output is not None:
         require_writable(output, [data])
     require_report(html, [data], [output])
 
-    samples = read_in_time(data, options, searching)
+    samples = read_in_time(data, options, deadline)
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
-    answers = Answers(data, samples, None if form == "text" else form, as_json, output, html, deadline)
-    LabelByLabel(answers, concept_class, settings, searching).learn()
-    if not samples:
-        answers.ready.append(answers.write(0, unread(concept_class, method)))
-    answers.deliver()
-    outcomes = [answer.outcome for answer in answers.ready]
+    with Stop(deadline) as stop:
+        outcomes = _learn_each(samples, concept_class, settings, stop) or [unread(concept_class, method)]
+        with right_of_way():
+            result = json_text(document(outcomes)) if as_json or output is not None else ""
+            try:  # Files come first, since a pipe may close; and the screen gets its part even if a file fails.
+                if output is not None:
+                    write_atomically(output, result)
+                stop.result_is_safe()
+                if html is not None:
+                    from solverlearn.report.pages import write_outcomes_page
+
+                    write_outcomes_page(html, data, outcomes, samples)
+            finally:
+                if as_json:
+                    sys.stdout.write(result)
+                else:
+                    show_each(outcomes, samples, verdicts_only=form != "text")
+                if form != "text":
+                    print_export(outcomes, form)
     if certify:
         _warn_of_missing_proofs(outcomes)
-    raise typer.Exit(Exit.INTERRUPTED if answers.interrupted else _exit_code(outcomes))
+    raise typer.Exit(Exit.INTERRUPTED if stop.interrupted else _exit_code(outcomes))
+
+
+def _learn_each(
+    samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", stop: Stop
+) -> list["Outcome"]:
+    from solverlearn.engine.job import Job
+    from solverlearn.io.summary import bounds_text, label_caption
+
+    outcomes = []
+    with live_status() as show:
+        for sample, share in stop.shares(samples):
+            label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
+
+            def progress(bounds: "Bounds", label: str = label) -> None:
+                show(stop.elapsed, label + bounds_text(bounds, concept_class.form.unit))
+
+            job = Job(sample, concept_class, settings, share)
+            job.run(progress)
+            outcomes.append(job.findings.outcome(stop.interrupted))
+    return outcomes
 
 
 def _warn_of_missing_proofs(outcomes: Sequence["Outcome"]) -> None:

@@ -1,7 +1,6 @@
 """The `solverlearn` command."""
 
 import gc
-import io
 import os
 import sys
 import threading
@@ -13,6 +12,8 @@ from typing import Annotated
 import typer
 
 from solverlearn.cli.exits import Exit, start_clock
+from solverlearn.cli.signals import termination_as_interrupt
+from solverlearn.cli.streams import prepare_streams
 from solverlearn.cli.terminal import say
 from solverlearn.core.errors import InputError
 from solverlearn.core.version import __version__
@@ -21,6 +22,7 @@ COMMANDS = (
     "learn",
     "verify",
     "predict",
+    "export",
     "frontier",
     "compare",
     "encode",
@@ -98,11 +100,10 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its thread pool costs start-up time and competes with --jobs.
     gc.set_threshold(100_000)  # Imports and encodings make many objects and few cycles.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A pipe gets UTF-8 whatever the locale, lest an exported query change its text.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    code = run()
+    prepare_streams()
+    with termination_as_interrupt() as terminated:
+        code = run()
+    code = Exit.TERMINATED if code == Exit.INTERRUPTED and terminated.is_set() else code
     # Do not wait for, or tear down under, work that was left behind at a deadline; nor retry a write that failed.
     if code in (Exit.CLOSED_PIPE, Exit.BAD_INPUT) or any(
         thread.name == "solverlearn" for thread in threading.enumerate()

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -28,7 +27,6 @@ def require_report(
     require_distinct(path, outputs)
     for module in ("jinja2", "matplotlib"):
         import_extra(module, "report", flag)
-    import_module("solverlearn.report.pages")  # It takes a while, which should come out of the time limit.
 
 
 def require_distinct(path: str, others: Sequence[str | None]) -> None:

@@ -1,5 +1,7 @@
 """The text form of an outcome: the verdict first, then the rules or the witness."""
 
+from collections.abc import Sequence
+
 from solverlearn.cli.terminal import fills_screen, say, say_table
 from solverlearn.core.outcome import Found, Outcome, Refuted, Step
 from solverlearn.core.phrases import listed, printable, value_text
@@ -7,7 +9,19 @@ from solverlearn.core.sample import Sample
 from solverlearn.io import summary
 
 
-def show(outcome: Outcome, sample: Sample | None) -> None:
+def show_each(outcomes: Sequence[Outcome], samples: Sequence[Sample], verdicts_only: bool) -> None:
+    """Verdicts alone go to standard error, beside an export. There are no samples if time ran out in reading."""
+    for position, outcome in enumerate(outcomes):
+        if len(samples) > 1:
+            gap = "\n" * bool(position and not verdicts_only)
+            say((gap + summary.label_caption(samples[position]), "bold underline"), stderr=verdicts_only)
+        if verdicts_only:
+            show_verdict(outcome, stderr=True)
+        else:
+            _show(outcome, samples[position] if samples else None)
+
+
+def _show(outcome: Outcome, sample: Sample | None) -> None:
     show_verdict(outcome)
     if isinstance(outcome, Found) and sample is not None:
         show_rules(outcome, sample)

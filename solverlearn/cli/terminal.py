@@ -6,8 +6,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import cache, partial
+from functools import cache
 from itertools import count, zip_longest
 from operator import le
 from typing import Any, TextIO
@@ -17,7 +16,6 @@ Piece = str | tuple[str, str]
 
 _QUIET_SECONDS = 0.5
 _NARROWEST = 16
-_HELD: ContextVar[list[Callable[[], object]] | None] = ContextVar("held", default=None)
 
 
 @cache
@@ -33,17 +31,6 @@ def _is_terminal(stream: TextIO) -> bool:
 
 
 @contextmanager
-def held_back() -> Iterator[list[Callable[[], object]]]:
-    """What this thread says meanwhile is laid out, but printed only when the list's functions are called."""
-    prints: list[Callable[[], object]] = []
-    token = _HELD.set(prints)
-    try:
-        yield prints
-    finally:
-        _HELD.reset(token)
-
-
-@contextmanager
 def right_of_way() -> Iterator[None]:
     """Writing and drawing often give up the GIL, and wait for it behind work left running. Keep that wait short."""
     usual = sys.getswitchinterval()
@@ -54,18 +41,7 @@ def right_of_way() -> Iterator[None]:
         sys.setswitchinterval(usual)
 
 
-def _deliver(printing: Callable[[], object]) -> None:
-    if (held := _HELD.get()) is None:
-        printing()
-    else:
-        held.append(printing)
-
-
 def say(*pieces: Piece, stderr: bool = False) -> None:
-    _deliver(partial(_print, pieces, stderr))
-
-
-def _print(pieces: Sequence[Piece], stderr: bool) -> None:
     stream = sys.stderr if stderr else sys.stdout
     if _is_terminal(stream):
         from rich.text import Text
@@ -107,7 +83,7 @@ def say_table(lines: Sequence[Sequence[str]], left: Sequence[int] = ()) -> None:
     for text in laid_out(lines[0]):
         say((text, "dim"))
     body = "".join(f"{text}\n" for line in lines[1:] for text in laid_out(line))
-    _deliver(lambda: write_data(body))  # In one piece: rich takes seconds over thousands of lines.
+    write_data(body)  # In one piece: rich takes seconds over thousands of lines.
 
 
 def fills_screen(texts: Sequence[str]) -> bool:

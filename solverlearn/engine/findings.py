@@ -31,28 +31,11 @@ class Findings:
     def best(self) -> Candidate | None:
         return self.tidied or next((board.best for board in reversed(self.boards) if board.best), None)
 
-    @property
-    def proof_lines(self) -> int:
-        certificates = [self.witness, *(certificate for _, certificate in self.certificates.values())]
-        return sum(len(each.evidence.get("proof", ())) for each in certificates if each)
-
-    def without_proofs(self) -> "Findings":
-        return replace(self, witness=self.witness and replace(self.witness, kind=None, evidence={}), certificates={})
-
     def snapshot(self) -> "Findings":
         """A copy that the search does not change."""
         now = replace(self, context=replace(self.context, history=self.context.history.copy()))
         now.boards = tuple(map(copy.copy, now.boards))
         return now
-
-    def differs_from(self, other: "Findings") -> bool:
-        """Whether another concept, bound, certificate or alternative has come."""
-        fields = ("best", "certificates", "alternatives")
-        replaced = any(getattr(self, name) is not getattr(other, name) for name in fields)
-        return replaced or len(self.context.history) != len(other.context.history)
-
-    def unknown(self, reason: str) -> Unknown:
-        return Unknown(reason, run=self._run())
 
     def outcome(self, interrupted: bool = False) -> Outcome:
         now = self.snapshot()
@@ -60,7 +43,7 @@ class Findings:
             return now._found(best)
         if now.witness is not None:
             return Refuted(now._numbered(now.witness), run=replace(now._run(), max_cuts=None))
-        return now.unknown(now.undecided or now._stopped(cause_of_stop(interrupted)))
+        return Unknown(now.undecided or now._stopped("interrupted" if interrupted else "time ran out"), run=now._run())
 
     def _found(self, best: Candidate) -> Found:
         sample, request, concept = self.sample, self.request, best.concept
@@ -113,7 +96,3 @@ class Findings:
             history=tuple(context.history),
             steps=tuple(context.steps),
         )
-
-
-def cause_of_stop(interrupted: bool) -> str:
-    return "interrupted" if interrupted else "time ran out"

@@ -15,8 +15,8 @@ from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.frontier import Frontier, Point
 from solverlearn.core.outcome import Amount, Found, Interrupted, Objective
 from solverlearn.core.sample import Sample
+from solverlearn.engine import job
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
-from solverlearn.engine.learning import learn
 from solverlearn.engine.request import request_for, require_seconds, require_whole
 
 _PATIENCE = 5
@@ -188,25 +188,18 @@ class Sweep:
         return found
 
     def _attempt(self, sample: Sample, size: int | None, seconds: float, activity: str) -> Found | None:
-        seconds = min(seconds, self._deadline.remaining)
-        if seconds <= 0:
+        if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
+        given = self._settings
+        settings = job.Settings(None, "errors", None, size, given.max_cuts, 1, False, False, given.jobs, given.seed)
+        attempt = job.Job(sample, self._class, settings, self._deadline.within(seconds))
         try:
-            outcome = learn(
-                sample,
-                self._class,
-                minimize="errors",
-                max_size=size,
-                max_cuts=self._settings.max_cuts,
-                time_limit=seconds if math.isfinite(seconds) else None,
-                jobs=self._settings.jobs,
-                seed=self._settings.seed,
-                progress=None if size is None else lambda _: self._progress(size, activity),
-            )
-        except Interrupted as interruption:
-            if sample is self._sample and size is not None and isinstance(interruption.outcome, Found):
-                self._keep(size, interruption.outcome)
+            attempt.run(None if size is None else lambda _: self._progress(size, activity))
+        except KeyboardInterrupt:
+            if sample is self._sample and size is not None and isinstance(best := attempt.findings.outcome(), Found):
+                self._keep(size, best)
             raise
+        outcome = attempt.findings.outcome()
         return outcome if isinstance(outcome, Found) else None
 
     def _keep(self, size: int, found: Found) -> None:

@@ -2,23 +2,28 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from typing import TypeVar
 
 import jinja2
 
+from solverlearn.core.frontier import Frontier
+from solverlearn.core.outcome import Outcome
+from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
 from solverlearn.io.readers.source import source_name
 from solverlearn.io.saving import StrPath, write_atomically
-from solverlearn.io.summary import TextTable
+from solverlearn.io.summary import TextTable, label_caption
 from solverlearn.lab import comparison
 from solverlearn.lab.experiments import flag_for
 from solverlearn.lab.experiments.base import Experiment, caveats
 from solverlearn.lab.tasks import Row
 from solverlearn.report.charts import chart_picture
 from solverlearn.report.figures import shortened
-from solverlearn.report.sections import Block, Section
+from solverlearn.report.sections import Block, Section, frontier_section, outcome_section
 
+_Answer = TypeVar("_Answer", Outcome, Frontier)
 _NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved")
 _LONGEST_FORMULA = 600
 _PAGE = jinja2.Environment(
@@ -28,11 +33,30 @@ _PAGE = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 ).get_template("page.html")
-"""Compiled on import, which is before the search and not after its deadline."""
 
 
-def write_data_page(path: StrPath, command: str, data: str, sections: Sequence[Section]) -> None:
-    """The file is named without its folders, since a page gets passed around."""
+def write_outcomes_page(path: StrPath, data: str, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> None:
+    _write_by_label(path, "learn", data, outcome_section, outcomes, samples)
+
+
+def write_frontiers_page(path: StrPath, data: str, frontiers: Sequence[Frontier], samples: Sequence[Sample]) -> None:
+    _write_by_label(path, "frontier", data, frontier_section, frontiers, samples)
+
+
+def _write_by_label(
+    path: StrPath,
+    command: str,
+    data: str,
+    section: Callable[[str, _Answer, Sample | None], Section],
+    answers: Sequence[_Answer],
+    samples: Sequence[Sample],
+) -> None:
+    """There are no samples if time ran out in reading. The file's folders are left out: a page gets passed around."""
+    known: Sequence[Sample | None] = list(samples) or [None]
+    sections = [
+        section(label_caption(sample) if sample is not None and len(samples) > 1 else "", answer, sample)
+        for answer, sample in zip(answers, known, strict=True)
+    ]
     _write(path, command, source_name(os.path.basename(data)), sections)
 
 

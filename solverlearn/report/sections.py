@@ -1,11 +1,9 @@
 """What a page says about one outcome or one frontier, as plain text and pictures for the templates."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 from solverlearn.classes.table import class_named
 from solverlearn.core.board import Goal
-from solverlearn.core.deadline import Deadline
 from solverlearn.core.frontier import Frontier
 from solverlearn.core.outcome import Found, Outcome, Run, Step, Unknown
 from solverlearn.core.phrases import counted, printable, value_text
@@ -16,7 +14,6 @@ from solverlearn.io.results.writing import status_of
 from solverlearn.io.summary import RuleLine, TextTable
 from solverlearn.lab.charts import Axis, Chart, Series
 from solverlearn.report.charts import chart_picture
-from solverlearn.report.easel import Easel
 from solverlearn.report.figures import Picture
 from solverlearn.report.plane import plane_picture
 from solverlearn.report.tree import tree_picture
@@ -55,16 +52,15 @@ class Section:
     facts: dict[str, str] = field(default_factory=dict)
 
 
-def outcome_section(title: str, outcome: Outcome, sample: Sample | None, deadline: Deadline) -> Section:
+def outcome_section(title: str, outcome: Outcome, sample: Sample | None) -> Section:
     """There is no sample if time ran out before the data was read."""
-    easel = Easel(deadline)
-    blocks = [] if sample is None else _evidence(outcome, sample, easel)
-    blocks += _progress(outcome.run, easel) + _undrawn(easel)
+    blocks = [] if sample is None else _evidence(outcome, sample)
+    blocks += _progress(outcome.run)
     blocks += [_step(number, step) for number, step in enumerate(outcome.run.steps, 1)]
     return Section(title, blocks, summary.verdict(outcome), status_of(outcome), _facts(outcome.run))
 
 
-def frontier_section(title: str, frontier: Frontier, sample: Sample | None, deadline: Deadline) -> Section:
+def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> Section:
     best = frontier.recommended
     if best is None or sample is None:
         return Section(title, [], [frontier_caption(frontier)], "unknown")
@@ -78,26 +74,21 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None, dead
     chart = Chart("Errors against size", x, Axis("errors"), series, marks={"recommended": best.size})
     ending, advice = frontier_notes(frontier)
     caption = "Errors on the rows themselves can only fall; held-out errors show what that is worth."
-    easel = Easel(deadline)
-    pictures = easel.draw(partial(chart_picture, chart, caption))
+    pictures = [chart_picture(chart, caption)]
     survey = Block("The frontier", [frontier_caption(frontier)], None, pictures, frontier_table(frontier), [ending])
-    return Section(title, [survey, *_evidence(best.outcome, sample, easel), *_undrawn(easel)], [advice], "found")
+    return Section(title, [survey, *_evidence(best.outcome, sample)], [advice], "found")
 
 
-def _evidence(outcome: Outcome, sample: Sample, easel: Easel) -> list[Block]:
-    if isinstance(outcome, Unknown):  # Of many labels, most may be so at the time limit, with no time to draw them.
+def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
+    if isinstance(outcome, Unknown):
         return []
-    pictures = easel.draw(partial(tree_picture, outcome, sample)) if isinstance(outcome, Found) else []
-    pictures += easel.draw(partial(plane_picture, outcome, sample))
+    tree = tree_picture(outcome, sample) if isinstance(outcome, Found) else None
+    pictures = list(filter(None, [tree, plane_picture(outcome, sample)]))
     if isinstance(outcome, Found):
         return _concept_blocks(outcome, sample, pictures)
     table, advice = summary.row_table(sample, outcome.certificate.rows), summary.next_step(outcome)
     witness = Block("The witness", [summary.witness_caption(outcome)], table=table, notes=[advice])
     return [witness, *([Block("The rows", pictures=pictures)] if pictures else [])]
-
-
-def _undrawn(easel: Easel) -> list[Block]:
-    return [Block("", notes=["No time was left to draw every picture."])] if easel.ran_out else []
 
 
 def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> list[Block]:
@@ -120,7 +111,7 @@ def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> li
     return blocks
 
 
-def _progress(run: Run, easel: Easel) -> list[Block]:
+def _progress(run: Run) -> list[Block]:
     """For each goal, the best value found and the bound proved, as they stood over time."""
     pictures = []
     for goal in dict.fromkeys(bounds.goal for bounds in run.history):
@@ -138,7 +129,7 @@ def _progress(run: Run, easel: Easel) -> list[Block]:
         concept_class = class_named(run.concept_class, run.k)
         noun = f"{concept_class.output_class(run.method).form.unit}s" if goal == Goal.SIZE else goal
         chart = Chart(noun.capitalize(), Axis("seconds", "seconds"), Axis(noun), series)
-        pictures += easel.draw(partial(chart_picture, chart, f"The fewest {noun} lie between the two lines."))
+        pictures.append(chart_picture(chart, f"The fewest {noun} lie between the two lines."))
     return [Block("Bounds over time", pictures=pictures)] if pictures else []
 
 

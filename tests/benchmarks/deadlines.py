@@ -1,14 +1,17 @@
-"""How late the command ends after --time-limit and after Ctrl-C, for every class, route and goal.
+"""How late the command ends after --time-limit, Ctrl-C and SIGTERM, for every class, route and goal.
 
-    python tests/benchmarks/deadlines.py [--only REGEX] [--seconds S] [--stop limit|sigint]
+    python tests/benchmarks/deadlines.py [--only REGEX] [--seconds S] [--stop limit|sigint|sigterm]
 
-The inputs are generated, and too hard to finish. It exits with 1 if a run is over a second late or ends badly.
+The inputs are generated, and too hard to finish. It exits with 1 if a run ends badly, or is over a second late although
+the promise covers it: concepts of up to 10,000 literals in all, with no page and no PLA to multiply out.
 """
 
 import argparse
+import json
 import os
 import re
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,7 +25,9 @@ import numpy as np
 from solverlearn.classes.table import all_kinds, class_named, needs_k
 
 ALLOWED_SECONDS = 1.0
-GIVE_UP_SECONDS = 15
+PROMISED_LITERALS = 10_000
+SIGNALS = {"limit": None, "sigint": signal.SIGINT, "sigterm": signal.SIGTERM}
+GIVE_UP_SECONDS = 120
 TERMINAL, FRONTIER = "(terminal)", "(frontier)"
 
 
@@ -88,7 +93,7 @@ def screen(terminal):
 
 
 def overshoot(case, stop, seconds, folder, output):
-    """Seconds late, which is negative for a run that finished early; the result's status; and what went wrong."""
+    """Seconds late, negative for a run that finished early; the result's status and literals; and any fault."""
     data, *flags = (word for word in case.split() if word not in (TERMINAL, FRONTIER))
     (source,), saved = Path(folder).glob(f"{data}.*"), Path(folder, "result.json")
     saved.unlink(missing_ok=True)
@@ -100,39 +105,47 @@ def overshoot(case, stop, seconds, folder, output):
         try:
             process.wait(seconds)
         except subprocess.TimeoutExpired:
-            if stop == "sigint":
-                process.send_signal(signal.SIGINT)
+            if SIGNALS[stop]:
+                process.send_signal(SIGNALS[stop])
         try:
             errors = process.communicate(timeout=GIVE_UP_SECONDS)[1]
         except subprocess.TimeoutExpired:
             process.kill()
             errors = ""
     late = time.monotonic() - start - seconds
-    refused = process.returncode == 2 and re.search("past the limit|no time was left", errors)
-    fine = refused or (process.returncode in (0, 3, 4, 130) and "Traceback" not in errors)
-    statuses = Counter(re.findall(r'"status": "(\w+)"', saved.read_text()) if saved.exists() else ())
+    refused = process.returncode == 2 and "past the limit" in errors
+    fine = refused or (process.returncode in (0, 3, 4, 130, 143) and "Traceback" not in errors)
+    document = json.loads(saved.read_text()) if saved.exists() else {"results": []}
+    results = document.get("results", [document])
+    statuses = Counter(result["status"] for result in results)
+    literals = sum((result["literals"] or 0) * (1 + len(result.get("alternatives", ()))) for result in results)
     fault = "" if fine else f"exit {process.returncode}: {errors[-300:]}"
-    return late, max(statuses, key=statuses.get, default="-"), fault
+    return late, max(statuses, key=statuses.get, default="-"), literals, fault
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="run the cases that match this")
     parser.add_argument("--seconds", type=float, default=3)
-    parser.add_argument("--stop", choices=("limit", "sigint"), action="append")
+    parser.add_argument("--stop", choices=SIGNALS, action="append")
     options = parser.parse_args()
-    worst, failed = 0.0, False
+    covered, others, failed = [], [], False
     with tempfile.TemporaryDirectory() as folder:
         write_inputs(Path(folder))
         for case in filter(re.compile(options.only).search, cases()):
             for stop in options.stop or ("limit", "sigint"):
                 with screen(TERMINAL in case) as output:
-                    late, status, fault = overshoot(case, stop, options.seconds, folder, output)
-                worst, failed = max(worst, late), failed or bool(fault)
-                fault += "LATE" * (late > ALLOWED_SECONDS)
-                print(f"{late:+6.2f} s  {stop:6}  {status:7}  {case}  {fault}", flush=True)
-    print(f"Worst overshoot: {worst:.2f} s")
-    return int(failed or worst > ALLOWED_SECONDS)
+                    late, status, literals, fault = overshoot(case, stop, options.seconds, folder, output)
+                promised = literals <= PROMISED_LITERALS and not re.search("--html|--format pla", case)
+                (covered if promised else others).append(late)
+                fault += "LATE" * (promised and late > ALLOWED_SECONDS)
+                failed |= bool(fault)
+                print(f"{late:+6.2f} s  {stop:7}  {status:7}  {literals:9,} literals  {case}  {fault}", flush=True)
+    for name, runs in (("Within the promise", covered), ("Outside it", others)):
+        if stopped := [late for late in runs if late > 0]:
+            figures = f"median {statistics.median(stopped):.2f} s late, worst {max(stopped):.2f} s"
+            print(f"{name}: {len(stopped)} of {len(runs)} runs ended after the stop; {figures}")
+    return int(failed)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
-"""A disk that is full costs a proof at most, and never the result."""
+"""A full disk or a closed stream costs a proof or a notice at most, and never the result."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
-from tests.commands import call_after
+from tests.commands import SOLVERLEARN, call_after
 from tests.support import INSTANCES
 
 pytest.importorskip("resource")
@@ -24,3 +26,30 @@ def test_a_proof_that_was_cut_short_is_left_out(size):
     result = json.loads(ended.out)
     assert (ended.code, result["status"], result["certificate"]) == (3, "none", None)
     assert "no room in the folder for temporary files" in ended.err
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", ["learn", "frontier --folds 0"])
+@pytest.mark.parametrize(
+    "streams,code,printed",
+    [
+        (">&-", 0, False),
+        ("2>&-", 0, True),
+        ("<&- >&- 2>&-", 0, False),
+        ("2>/dev/full", 0, True),
+        (">/dev/full 2>/dev/full", 2, False),
+    ],
+)
+def test_the_result_is_saved_whatever_the_streams(tmp_path, command, streams, code, printed):
+    line = [*SOLVERLEARN, *command.split(), INSTANCES / "xor.txt", "-o", tmp_path / "r.json"]
+    done = subprocess.run(["sh", "-c", f'exec "$@" {streams}', "sh", *line], capture_output=True, text=True)
+    assert (done.returncode, "~x1 and x2" in done.stdout, "Traceback" in done.stderr) == (code, printed, False)
+    assert json.loads((tmp_path / "r.json").read_text())["size"] == 2
+
+
+def test_notices_that_nobody_reads_any_more_cost_nothing():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*SOLVERLEARN, "learn", INSTANCES / "xor.txt"], stdout=subprocess.PIPE, stderr=writing)
+    os.close(writing)
+    assert (done.returncode, b"~x1 and x2" in done.stdout) == (0, True)

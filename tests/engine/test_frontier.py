@@ -1,6 +1,7 @@
 """Errors against size, and the size recommended."""
 
 import json
+import signal
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from solverlearn.cli.main import run
 from solverlearn.core import bits
 from solverlearn.engine import frontiers
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
+from solverlearn.engine.job import Job
 from tests import oracle
 from tests.support import EVERY_CLASS, random_bits, sample_of, seeded, tiny_tables, truth_table, verdicts
 
@@ -111,13 +113,13 @@ def test_the_command_prints_and_saves_the_recommendation(table, tmp_path, capsys
 
 
 def test_ctrl_c_gives_the_sizes_done_so_far(table, monkeypatch, capsys):
-    def interrupted_at_five(*arguments, **settings):
-        outcome = sl.learn(*arguments, **settings)
-        if settings["max_size"] == 5:
-            raise sl.Interrupted(outcome)
-        return outcome
+    def interrupted_at_five(job, progress):
+        run_job(job, progress)
+        if job.findings.outcome().run.max_size == 5:
+            signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(frontiers, "learn", interrupted_at_five)
+    run_job = Job.run
+    monkeypatch.setattr(Job, "run", interrupted_at_five)
     assert run(["frontier", table, "--class", "decision-tree", "--json", "--time-limit", "1e6"]) == 130
     document = json.loads(capsys.readouterr().out)
     assert [(p["size"], p["held_out"] is None) for p in document["points"]] == [(1, False), (3, False), (5, True)]
@@ -127,13 +129,14 @@ def test_ctrl_c_gives_the_sizes_done_so_far(table, monkeypatch, capsys):
 
 
 def test_a_search_cut_short_borrows_from_its_neighbours(monkeypatch):
-    def poor_at_five(sample, concept_class, **settings):
-        if settings["max_size"] != 5:
-            return sl.learn(sample, concept_class, **settings)
-        leaf = sl.learn(sample, concept_class, **settings | {"max_size": 1})
+    def poor_at_five(sweep, sample, size, *rest):
+        if size != 5:
+            return attempt(sweep, sample, size, *rest)
+        leaf = attempt(sweep, sample, 1, *rest)
         return replace(leaf, objectives=(replace(leaf.objectives[0], lower_bound=0),))
 
-    monkeypatch.setattr(frontiers, "learn", poor_at_five)
+    attempt = frontiers.Sweep._attempt
+    monkeypatch.setattr(frontiers.Sweep, "_attempt", poor_at_five)
     _, three, five, seven = sl.frontier(sl.Sample(*noisy()), sl.DecisionTree(), max_size=7).points
     assert (five.errors, five.lower_bound, five.outcome.optimal) == (three.errors, seven.errors, False)
 

@@ -73,12 +73,13 @@ def started(module, *arguments, **streams):
             process.kill()
 
 
-def test_an_interrupted_run_resumes_to_the_same_rows(expected, capsys):
+@pytest.mark.parametrize("stop,code", [(signal.SIGINT, 130), (signal.SIGTERM, 143)], ids=["ctrl-c", "sigterm"])
+def test_an_interrupted_run_resumes_to_the_same_rows(expected, capsys, stop, code):
     with started("solverlearn", *EXPERIMENT, "--jobs", "2", stderr=subprocess.PIPE, text=True) as command:
         wait_for(lambda: has_rows("pac.csv"))
-        os.killpg(command.pid, signal.SIGINT)
+        os.killpg(command.pid, stop)
         complaints = command.communicate(timeout=PATIENCE)[1]
-    assert command.returncode == 130 and "resumes" in complaints and "Traceback" not in complaints
+    assert command.returncode == code and "resumes" in complaints and "Traceback" not in complaints
     assert 0 < len(untimed("pac.csv")) < len(expected)
     with open("pac.csv.journal", "a") as journal:
         journal.write('["cut short')

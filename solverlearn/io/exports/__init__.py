@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
-from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import listed, printable
 from solverlearn.core.symbolic import to_latex
 from solverlearn.io.exports.formula import sympy_text
 
-__all__ = ["Language", "export", "exported", "sympy_text"]
+__all__ = ["Language", "export", "sympy_text"]
 
 Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
@@ -22,11 +21,10 @@ def export(outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], format
     found = [each for each in several if isinstance(each, Found)]
     if not found or len(found) < len(several):
         raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
-    return exported(found, format, Deadline())
+    return _writer(format)(found)
 
 
-def exported(outcomes: Sequence[Found], format: Language, deadline: Deadline) -> str:
-    """Only a PLA needs the deadline: it can be far longer than its concepts."""
+def _writer(format: Language) -> Callable[[Sequence[Found]], str]:
     from solverlearn.io.exports.pla import pla_text
     from solverlearn.io.exports.python import python_text
     from solverlearn.io.exports.sql import sql_text
@@ -36,11 +34,11 @@ def exported(outcomes: Sequence[Found], format: Language, deadline: Deadline) ->
         "latex": lambda found: _formulas(found, [to_latex(each.concept.expression) for each in found], "%"),
         "python": python_text,
         "sql": sql_text,
-        "pla": lambda found: pla_text(found, deadline),
+        "pla": pla_text,
     }
     if format not in writers:
         raise InputError(f"there is no format {format!r}; there are {listed(list(writers))}")
-    return writers[format](outcomes)
+    return writers[format]
 
 
 def _formulas(outcomes: Sequence[Found], formulas: Sequence[str], comment: str) -> str:

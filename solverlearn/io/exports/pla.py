@@ -7,7 +7,6 @@ import numpy as np
 
 from solverlearn.core import bits, limits
 from solverlearn.core.column import Column, Kind
-from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Cases, Expression, Literal, Not, Op, Or, Xor, features
@@ -21,7 +20,7 @@ Cube = tuple[int, int]
 _CURE = "--format python and --format sql can write any concept"
 
 
-def pla_text(outcomes: Sequence[Found], deadline: Deadline) -> str:
+def pla_text(outcomes: Sequence[Found]) -> str:
     kinds = outcomes[0].run.columns
     inputs = [name for name, kind in kinds.items() if kind == Kind.BOOLEAN]
     used = dict.fromkeys(name for outcome in outcomes for name in features(outcome.concept.expression))
@@ -32,11 +31,12 @@ def pla_text(outcomes: Sequence[Found], deadline: Deadline) -> str:
     targets = [outcome.run.target for outcome in outcomes]
     one_column = len(targets) > 1 and len({target.name for target in targets}) == 1
     outputs = [target.positive if one_column else target.name for target in targets]
-    expansion = _Expansion(inputs, deadline)
+    expansion = _Expansion(inputs)
     marks: dict[Cube, list[str]] = {}
     for output, outcome in enumerate(outcomes):
         for cube in expansion.cubes(outcome.concept.expression, True):
             marks.setdefault(cube, ["0"] * len(outcomes))[output] = "1"
+    marks = marks or {(0, 0): ["0"] * len(outcomes)}  # ABC crashes on a PLA without a cube.
     names = _words([*inputs, *outputs])
     return "\n".join(
         [
@@ -45,7 +45,7 @@ def pla_text(outcomes: Sequence[Found], deadline: Deadline) -> str:
             f".ilb {' '.join(names[: len(inputs)])}",
             f".ob {' '.join(names[len(inputs) :])}",
             f".p {len(marks)}",
-            *(f"{_cube_text(cube, len(inputs), deadline)} {''.join(row)}" for cube, row in marks.items()),
+            *(f"{_cube_text(cube, len(inputs))} {''.join(row)}" for cube, row in marks.items()),
             ".e",
         ]
     )
@@ -54,8 +54,7 @@ def pla_text(outcomes: Sequence[Found], deadline: Deadline) -> str:
 class _Expansion:
     """Multiplies expressions out."""
 
-    def __init__(self, inputs: Sequence[str], deadline: Deadline) -> None:
-        self._deadline = deadline
+    def __init__(self, inputs: Sequence[str]) -> None:
         self._bit = {name: 1 << index for index, name in enumerate(inputs)}
 
     def cubes(self, expression: Expression, value: bool) -> list[Cube]:
@@ -105,7 +104,6 @@ class _Expansion:
     def _union(self, groups: Iterable[list[Cube]]) -> list[Cube]:
         cubes: dict[Cube, None] = {}
         for group in groups:
-            self._deadline.check()
             cubes.update(dict.fromkeys(group))
             limits.require(len(cubes), limits.PLA_CUBES, "cubes in a PLA", _CURE)
         return list(cubes)
@@ -115,8 +113,7 @@ class _Expansion:
         return self._union([(a | c, b | d) for c, d in right if not (a & d or b & c)] for a, b in left)
 
 
-def _cube_text(cube: Cube, inputs: int, deadline: Deadline) -> str:
-    deadline.check()
+def _cube_text(cube: Cube, inputs: int) -> str:
     ones, zeros = cube
     return "".join("1" if ones >> index & 1 else "0" if zeros >> index & 1 else "-" for index in range(inputs))
 

@@ -13,7 +13,6 @@ from solverlearn.io.saving import StrPath, write_atomically
 
 FORMAT_VERSION = 1
 _ASSUMPTION = "rows are independent draws from one distribution; class and columns were chosen beforehand"
-_LONG_FIELDS = ("formula", "concept", "objectives", "certificate", "alternatives", "misclassified", "history")
 _WORST_FIRST = ("none", "unknown", "found")
 
 
@@ -25,47 +24,24 @@ def save(outcomes: Outcome | Sequence[Outcome], path: StrPath) -> None:
     write_atomically(path, json_text(document(several)))
 
 
-class Written(str):
-    """JSON text, which `json_text` inserts as it is."""
-
-
 def document(outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    return joined(list(map(result_json, outcomes)))
-
-
-def joined(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """One result; or for several labels or outputs, a summary with one result each under "results"."""
+    results = list(map(result_json, outcomes))
     if len(results) == 1:
         return results[0]
     return {
         **{key: results[0][key] for key in ("format_version", "class", "k", "method")},
         "status": min((result["status"] for result in results), key=_WORST_FIRST.index),
         "optimal": all(result["optimal"] for result in results),
-        "results": list(results),
+        "results": results,
     }
-
-
-def written_result(outcome: Outcome) -> dict[str, Any]:
-    """Like `result_json`, but with the work of writing its long fields done."""
-    fields = result_json(outcome)
-    return fields | {key: Written(_text(fields[key])) for key in _LONG_FIELDS if key in fields}
 
 
 def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> str:
     """One field, or one result, a line: readable at the top, and compact however long a proof is."""
     if isinstance(data, list):
         return "[\n" + ",\n".join(map(json.dumps, data)) + "\n]\n"
-    pieces = [piece for key, value in data.items() for piece in (",\n  ", json.dumps(key), ": ", _text(value))]
-    return "".join(["{\n  ", *pieces[1:], "\n}\n"])
-
-
-def _text(value: object, levels: int = 2) -> str:
-    """As `json.dumps`, but a piece at a time: one call for a huge concept would keep Ctrl-C waiting."""
-    if levels and isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(key)}: {_text(part, levels - 1)}" for key, part in value.items()) + "}"
-    if levels and isinstance(value, list):
-        return "[" + ", ".join(_text(part, levels - 1) for part in value) + "]"
-    return value if isinstance(value, Written) else json.dumps(value)
+    return "{\n" + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items()) + "\n}\n"
 
 
 def status_of(outcome: Outcome) -> str:

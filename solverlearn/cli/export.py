@@ -1,0 +1,68 @@
+"""`solverlearn export`, and the same export at the end of `learn`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from solverlearn.cli import flags
+from solverlearn.cli.terminal import notify, write_data
+from solverlearn.core.errors import InputError
+
+if TYPE_CHECKING:
+    from solverlearn.core.outcome import Found, Outcome
+    from solverlearn.io.exports import Language
+
+
+def export(
+    result: flags.ResultFile,
+    form: flags.Format = "text",
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="FILE", help="By default, standard output.")
+    ] = None,
+) -> None:
+    """Write a saved concept in another language, with no search: the rules handed over are those that were checked."""
+    from solverlearn.engine.predicting import require_concepts
+    from solverlearn.io.results.loading import load_all
+    from solverlearn.io.saving import require_writable, write_atomically
+
+    if output is not None:
+        require_writable(output, [result])
+    found = require_concepts(load_all(result))
+    text = "\n".join(map(_in_words, found)) if form == "text" else _exported(found, form)
+    if output is None:
+        write_data(text + "\n")
+    else:
+        write_atomically(output, text + "\n")
+
+
+def print_export(outcomes: Sequence["Outcome"], language: "Language") -> None:
+    """Where there can be no export, the concepts go to standard error in words, so that no long search is lost."""
+    from solverlearn.core.outcome import Found
+
+    found, text = [outcome for outcome in outcomes if isinstance(outcome, Found)], None
+    try:
+        if len(found) == len(outcomes):
+            text = _exported(found, language)
+            write_data(text + "\n")
+    finally:
+        for each in found if text is None else ():
+            notify(f"Not exported: {_in_words(each)}")
+
+
+def _exported(found: Sequence["Found"], language: "Language") -> str:
+    from solverlearn.io import exports
+
+    try:
+        text = exports.export(found, language)
+    except MemoryError:
+        raise InputError(f"out of memory while writing the concept as {language}") from None
+    if language == "sql":
+        notify("The query reads a table `data`, in which numbers must be plain and missing cells NULL.")
+    return text
+
+
+def _in_words(found: "Found") -> str:
+    from solverlearn.core.phrases import printable
+
+    return printable(f"{found.run.target.name} is {found.run.target.positive} when {found.concept}")
