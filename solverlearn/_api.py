@@ -16,7 +16,6 @@ from solverlearn.core.sample import Sample
 from solverlearn.engine.comparing import compare
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
-from solverlearn.engine.verifying import verify
 from solverlearn.io.exports import export
 from solverlearn.io.readers.reading import read, read_all
 from solverlearn.io.results.loading import load, load_all
@@ -24,6 +23,7 @@ from solverlearn.io.results.writing import save
 from solverlearn.lab.distributions import RandomBits, RandomPoints
 from solverlearn.lab.pac_learning import pac_learn
 from solverlearn.pac.bounds import samples_needed
+from solverlearn.proofs.verifying import verify
 
 __all__ = [
     "CNF",

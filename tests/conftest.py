@@ -1,4 +1,7 @@
+import logging
 import os
+
+import pytest
 
 # Many tests start the command afresh, and without bytecode each start compiles the whole package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -7,3 +10,14 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 def pytest_make_parametrize_id(val, argname):
     """Archives hold the time at which they were made, and parallel workers must collect the same ids."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(autouse=True)
+def search_failures():
+    """The portfolio outlives a search or a worker that raises. A test that expects one clears this list."""
+    failures, handler = [], logging.Handler(logging.WARNING)
+    handler.emit = lambda record: failures.append(record.getMessage())
+    logging.getLogger("solverlearn.search").addHandler(handler)
+    yield failures
+    logging.getLogger("solverlearn.search").removeHandler(handler)
+    assert not failures

@@ -1,20 +1,20 @@
 """Balls: |x - c|^2 <= r^2."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, Self
 
 from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.classes.capacity import Capacity, Quantity
 from solverlearn.classes.coordinates import pairs_from, pairs_json
-from solverlearn.classes.halfspace import SEPARATION
 from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import fraction_from
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Sphere, atoms
 from solverlearn.core.sample import Frame
 from solverlearn.reductions.geometric import Embed, LiftToParaboloid, coordinates_of
+from solverlearn.search.linear.solver import LpSolver
 
 
 class CentreAndRadius(Concept):
@@ -42,6 +42,11 @@ class Ball(ConceptClass):
     has_size = False
     geometric = True
 
+    def constants(self, frame: Frame) -> Iterable[Concept]:
+        """The origin alone."""
+        centre = tuple((coordinate, Fraction(0)) for column in frame.columns for coordinate in coordinates_of(column))
+        return (CentreAndRadius(Sphere(centre, Fraction(0))),)
+
     def capacity(self, n: int) -> Capacity:
         return Capacity(vc_dimension=Quantity(n + 1, "n + 1"))
 
@@ -55,4 +60,4 @@ class Ball(ConceptClass):
         return real and Counter(atoms(concept.expression)) == space
 
     def routes(self) -> tuple[Route, ...]:
-        return (Route("reduction", Embed().then(LiftToParaboloid()), SEPARATION),)
+        return (Route("reduction", Embed().then(LiftToParaboloid()), LpSolver()),)

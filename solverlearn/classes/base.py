@@ -1,60 +1,53 @@
 """What a concept class tells the engine. Minimising, noise, witnesses and verifying all follow from it."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from solverlearn.classes.capacity import Capacity
 from solverlearn.classes.planting import Seedbed
-from solverlearn.core.board import Board, Caps, Goal
 from solverlearn.core.concept import Concept
+from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Amount
 from solverlearn.core.phrases import listed
+from solverlearn.core.problem import ERRORS, Constraint, Constraints, Cost, Problem
 from solverlearn.core.sample import Frame, Sample
-from solverlearn.encoding.cnf import Encoding
-from solverlearn.encoding.linear import LinearEncoding
-from solverlearn.reductions.base import Reduction
-
-Search = Callable[[Any, Board], None]
-"""Given a reduced table, puts what it finds on the board. It returns at once from a question it cannot help with."""
-
-Check = Callable[[Any, Mapping[str, Any], Caps], bool]
-"""Given the table of a certificate's rows and its evidence: is there surely no concept within the caps?"""
-
-
-@dataclass(frozen=True)
-class Problem:
-    """What is left to solve at the end of a reduction."""
-
-    encode: Callable[[Any, Caps], Encoding | LinearEncoding]
-    checks: Mapping[str, Check] = field(default_factory=dict)
-    """A checker for each kind of certificate that this problem's searches make."""
-    enough_size: Callable[[int], int] | None = None
-    """For an encoding that grows with the size cap: a size beyond which so many rows gain nothing."""
+from solverlearn.reductions.base import Reduced, Reduction
+from solverlearn.search.base import Search, Solver
+from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.state import SearchState
 
 
 @dataclass(frozen=True)
 class Route:
-    """One way to learn a class: reduce, run the searches in turn, and hand what is still open to a solver."""
+    """One way to learn a class, as `--method` names it: a reduction, some searches, and a solver for what is left."""
 
     name: str
     reduction: Reduction[Sample, Any]
-    problem: Problem
+    solver: Solver | None
     searches: Sequence[Search] = ()
     exact: bool = True
-    """If not, only the searches run, and neither goals nor errors can be asked for."""
-    lazy: bool = True
-    """Whether the solver is given rows only as it gets them wrong."""
+    """If not, only the searches run, and neither an objective nor errors can be asked for."""
     outputs: "ConceptClass | None" = None
     """The larger class in which an improper route's concepts lie."""
     noisy_reduction: Reduction[Sample, Any] | None = None
     """Used instead where errors are allowed."""
     simplifies: bool = True
 
-    def reduction_for(self, caps: Caps) -> Reduction[Sample, Any]:
-        return self.noisy_reduction if self.noisy_reduction and caps.errors != 0 else self.reduction
+    @property
+    def portfolio(self) -> tuple[Search, ...]:
+        return *self.searches, *(self.solver.searches if self.solver and self.exact else ())
+
+    def reduced(self, problem: Problem, context: Context) -> Reduced[Any]:
+        reduction = self.noisy_reduction if problem.constraints.errors != 0 else None
+        return (reduction or self.reduction).apply(problem.sample, context)
+
+    def solve(self, state: SearchState) -> None:
+        run_portfolio(self.portfolio, state)
 
 
 @dataclass(frozen=True)
@@ -64,7 +57,7 @@ class ConceptClass(ABC):
     name: ClassVar[str]
     summary: ClassVar[str]
     form: ClassVar[type[Concept]]
-    default_goals: ClassVar[tuple[Goal, ...]] = ()
+    default_objective: ClassVar[tuple[Cost, ...]] = ()
     has_size: ClassVar[bool] = True
     size_step: ClassVar[int] = 1
     """From size 1, the step to the next size that a concept can have."""
@@ -104,6 +97,10 @@ class ConceptClass(ABC):
         """The same function, no larger and still in the class. At the deadline it returns what it has."""
         return concept
 
+    def constants(self, frame: Frame) -> Iterable[Concept]:
+        """Concepts that take no search, of which the best stands in if time runs out before the fewest errors."""
+        return ()
+
     def capacity(self, n: int) -> Capacity:
         """How rich the class is on n features. Without it, only the bound for a concept's own size is known."""
         return Capacity()
@@ -122,7 +119,25 @@ class ConceptClass(ABC):
         """The class of what a method finds: this one, unless the method is improper."""
         return self.route(method).outputs or self
 
-    def reference_route(self, name: str | None) -> Route:
-        """The route whose reduction and encoding a certificate from the named one is about."""
-        route = self.route(name)
-        return self.route(None) if route.reduction.preserves_membership else route
+    def problem(
+        self,
+        sample: Sample,
+        method: str | None = None,
+        objective: Sequence[Cost] = (),
+        max_errors: Amount | None = 0,
+        max_size: int | None = None,
+        further: Sequence[Constraint] = (),
+    ) -> Problem:
+        """The problem that `learn` solves and `verify` checks a result against. It is refused if it has no meaning."""
+        route, output_class = self.route(method), self.output_class(method)
+        if not route.exact and (objective or max_errors != 0 or max_size is not None):
+            exact = listed(other.name for other in self.routes() if other.exact)
+            raise InputError(f"method {route.name} cannot minimise, cap the size or allow errors; {exact} can")
+        if not self.has_size and (max_size is not None or set(objective) - {ERRORS}):
+            raise InputError(f"a {self.title} has no size or literals to minimise, cap or list solutions by")
+        for constraint in further:
+            if not any(search.honours(constraint) for search in route.portfolio):
+                raise InputError(f"method {route.name} cannot hold a {self.title} to {constraint}")
+        size = min((cap for cap in (max_size, output_class.size_limit) if cap is not None), default=None)
+        errors = None if max_errors is None else math.floor(max_errors / sample.weights.unit)
+        return Problem(sample, output_class, Constraints(size, None, errors, tuple(further)), tuple(objective))

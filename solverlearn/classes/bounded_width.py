@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from solverlearn.classes.base import Route
 from solverlearn.classes.capacity import Capacity, Quantity, short_terms
-from solverlearn.classes.elimination import conjunctive_routes
+from solverlearn.classes.conjunctions import conjunctive_routes
 from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFormClass, OrOfTerms
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept

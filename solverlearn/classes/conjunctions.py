@@ -4,17 +4,27 @@ import math
 
 from solverlearn.classes.base import Route
 from solverlearn.classes.capacity import Capacity, Quantity, log_terms
-from solverlearn.classes.elimination import conjunctive_routes
 from solverlearn.classes.normal_forms import Clause, NormalFormClass, Term
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Literal, atoms
-from solverlearn.core.sample import Frame
+from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.tables import BitTable
+from solverlearn.encodings.terms import ConjunctionEncoding
+from solverlearn.reductions.base import Reduction
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, DeMorgan
 from solverlearn.reductions.literals import is_variable
+from solverlearn.search.rules import searches
+from solverlearn.search.sat import SatSolver
 
 _PLANTED_LITERALS = 3
+
+
+def conjunctive_routes(name: str, reduction: Reduction[Sample, BitTable]) -> tuple[Route, Route]:
+    """The polynomial route of a class that reduces to monotone conjunctions, and its twin through SAT."""
+    solver = SatSolver(ConjunctionEncoding)
+    return Route(name, reduction, solver, searches.CONJUNCTION_SEARCHES), Route("sat", reduction, solver)
 
 
 class _Monotone(NormalFormClass):

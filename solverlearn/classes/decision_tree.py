@@ -1,30 +1,28 @@
 """Decision trees: each split tests one literal."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-from solverlearn.checking.covers import is_clique
-from solverlearn.classes.base import ConceptClass, Problem, Route
+from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.classes.capacity import Capacity, Quantity, all_functions, power_of_two
-from solverlearn.classes.clashes import settle_clashes
 from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import literal_from, literal_json, typed
 from solverlearn.core import limits
-from solverlearn.core.board import Caps, Goal
 from solverlearn.core.concept import Concept, Layout, Rule
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Not, constant
+from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Frame
-from solverlearn.core.tables import BitTable
+from solverlearn.core.trees import branching
+from solverlearn.encodings.trees import TreeEncoding
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements
-from solverlearn.trees.encoding import TreeEncoding
-from solverlearn.trees.search import LEAVES, offer_greedy_tree, search_trees
-from solverlearn.trees.shape import branching
+from solverlearn.search.sat import SatSolver
+from solverlearn.search.trees import searches
 
-Path = tuple[Expression, ...]
+Conditions = tuple[Expression, ...]
 
 
 class BranchingTree(Concept):
@@ -37,9 +35,9 @@ class BranchingTree(Concept):
     def size(self) -> int:
         return 2 * self.literals + 1
 
-    def leaves(self) -> Iterator[tuple[Path, Expression]]:
+    def leaves(self) -> Iterator[tuple[Conditions, Expression]]:
         """Each leaf, after the conditions that lead to it."""
-        waiting: list[tuple[Path, Expression]] = [((), self.expression)]
+        waiting: list[tuple[Conditions, Expression]] = [((), self.expression)]
         while waiting:
             path, node = waiting.pop()
             if isinstance(node, Cases):
@@ -73,7 +71,7 @@ def _parts(node: Cases) -> tuple[Expression, Expression, Expression]:
     return test, yes, Cases(tuple(rest), node.otherwise) if rest else node.otherwise
 
 
-def _add_lines(node: Cases, passed: Path, lines: list[Rule]) -> None:
+def _add_lines(node: Cases, passed: Conditions, lines: list[Rule]) -> None:
     """A line reaches the rows that pass the tests of the blocks around it, unless an earlier line takes them."""
     for position, (test, result) in enumerate(node.branches):
         verdict = None if isinstance(result, Cases) else result == TRUE
@@ -118,22 +116,6 @@ def _random_tree(bed: Seedbed, splits: int, depth: int, label: bool) -> Expressi
     return branching(test, yes, _random_tree(rest, (splits - 1) // 2, depth - 1, not label))
 
 
-def check_leaves(depth: int | None, table: BitTable, evidence: Mapping[str, Any], caps: Caps) -> bool:
-    """A leaf is an AND of tests and failed tests, so rows that no such AND can take together need a leaf each."""
-    members = [typed(row, int) for row in evidence["members"]]
-    if caps.errors != 0 or not all(0 <= row < table.count for row in members):
-        return False
-    splits = len(members) - 1
-    too_deep = depth is not None and max(0, splits).bit_length() > depth
-    too_large = caps.size is not None and 2 * splits + 1 > caps.size
-    too_many = caps.literals is not None and splits > caps.literals
-    conditions = [*table.columns, *(table.everything ^ column for column in table.columns)]
-    return (too_deep or too_large or too_many) and all(
-        is_clique(conditions, table.everything ^ side, [row for row in members if side >> row & 1])
-        for side in (table.positives, table.negatives)
-    )
-
-
 @dataclass(frozen=True)
 class DecisionTree(ConceptClass):
     """A tree of depth at most k, or of any depth. Unless told otherwise, it is learned with the fewest nodes."""
@@ -143,7 +125,7 @@ class DecisionTree(ConceptClass):
     name = "decision-tree"
     summary = "tree of single tests, of depth at most k if given"
     form = BranchingTree
-    default_goals = (Goal.SIZE,)
+    default_objective = (SIZE,)
     size_step = 2
     least_k = 0
 
@@ -154,6 +136,9 @@ class DecisionTree(ConceptClass):
     def contains(self, concept: Concept, frame: Frame) -> bool:
         depth = math.inf if self.k is None else self.k
         return isinstance(concept, BranchingTree) and _is_tree(concept.expression, depth)
+
+    def constants(self, frame: Frame) -> Iterable[Concept]:
+        return BranchingTree(FALSE), BranchingTree(TRUE)
 
     def capacity(self, n: int) -> Capacity:
         """Padded to a full tree, each has a variable at every split and a label at every leaf."""
@@ -169,9 +154,7 @@ class DecisionTree(ConceptClass):
 
     def routes(self) -> tuple[Route, ...]:
         tests = Binarise(every_cut=True).then(AppendComplements(only_new=True))
-        checks = {LEAVES: partial(check_leaves, self.k)}
-        problem = Problem(partial(TreeEncoding, self.k), checks, enough_size=lambda rows: 2 * rows)
-        return (
-            Route("dp", tests, problem, (settle_clashes, partial(search_trees, self.k))),
-            Route("sat", tests, problem, (settle_clashes, partial(offer_greedy_tree, self.k))),
+        solver = SatSolver(partial(TreeEncoding, self.k), size_per_row=2)
+        return Route("dp", tests, solver, searches.TREE_SEARCHES), Route(
+            "sat", tests, solver, searches.TEXTBOOK_SEARCHES
         )

@@ -1,26 +1,23 @@
 """Halfspaces: w · x > b."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
-from solverlearn.classes.base import ConceptClass, Problem, Route
-from solverlearn.classes.boosting import boost
+from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.classes.capacity import Capacity, Quantity
 from solverlearn.classes.coordinates import pairs_from, pairs_json
 from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import fraction_from
-from solverlearn.core.board import Caps
 from solverlearn.core.concept import Concept
-from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Linear, atoms, feature_of
 from solverlearn.core.sample import Frame
-from solverlearn.encoding.linear import LinearEncoding
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements
 from solverlearn.reductions.geometric import Embed, coordinates_of
-
-SEPARATION = Problem(lambda table, caps: LinearEncoding(table))
+from solverlearn.search.base import Search
+from solverlearn.search.linear.boosting import boost
+from solverlearn.search.linear.solver import LpSolver
 
 
 class LinearThreshold(Concept):
@@ -43,10 +40,6 @@ class LinearThreshold(Concept):
         return cls(Linear(pairs_from("weights", data), fraction_from(data["threshold"])))
 
 
-def _no_encoding(table: object, caps: Caps) -> NoReturn:
-    raise InputError("boosting hands no problem to a solver; use --method lp")
-
-
 class _HalfspaceOfLiterals(ConceptClass):
     """What boosting returns. It is a halfspace in the user's columns unless it weighs a threshold on one."""
 
@@ -56,7 +49,7 @@ class _HalfspaceOfLiterals(ConceptClass):
 
     def routes(self) -> tuple[Route, ...]:
         literals = Binarise(every_cut=True).then(AppendComplements(only_new=True))
-        return (Route("boosting", literals, Problem(_no_encoding), (boost,), exact=False, outputs=self),)
+        return (Route("boosting", literals, None, (Search("boosting", boost),), exact=False, outputs=self),)
 
 
 class Halfspace(ConceptClass):
@@ -66,6 +59,9 @@ class Halfspace(ConceptClass):
     summary = "weighted sum above a threshold"
     form = LinearThreshold
     geometric = True
+
+    def constants(self, frame: Frame) -> Iterable[Concept]:
+        return (LinearThreshold(Linear((), Fraction(threshold))) for threshold in (1, -1))
 
     def capacity(self, n: int) -> Capacity:
         return Capacity(vc_dimension=Quantity(n + 1, "n + 1"))
@@ -80,4 +76,4 @@ class Halfspace(ConceptClass):
         return super().contains(concept, frame) and native
 
     def routes(self) -> tuple[Route, ...]:
-        return Route("lp", Embed(), SEPARATION), *_HalfspaceOfLiterals().routes()
+        return Route("lp", Embed(), LpSolver()), *_HalfspaceOfLiterals().routes()

@@ -9,9 +9,9 @@ from solverlearn.classes.simplify import irredundant
 from solverlearn.core.concept import Concept, Layout, Rule
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import And, Expression, Not, Or, parts_of
-from solverlearn.core.sample import Sample
+from solverlearn.core.sample import Frame, Sample
 
-Group = tuple[Expression, ...]
+Literals = tuple[Expression, ...]
 
 
 class NormalForm(Concept):
@@ -20,11 +20,11 @@ class NormalForm(Concept):
     inner: ClassVar[type[And] | type[Or]]
 
     @property
-    def groups(self) -> tuple[Group, ...]:
+    def groups(self) -> tuple[Literals, ...]:
         return tuple(map(parts_of, parts_of(self.expression)))
 
     @classmethod
-    def of(cls, groups: Iterable[Group]) -> Self:
+    def of(cls, groups: Iterable[Literals]) -> Self:
         return cls((Or if cls.inner is And else And)(tuple(map(cls.inner, groups))))
 
     @property
@@ -68,11 +68,11 @@ class _OneGroup(NormalForm):
     unit = "literal"
 
     @property
-    def groups(self) -> tuple[Group, ...]:
+    def groups(self) -> tuple[Literals, ...]:
         return (parts_of(self.expression),)
 
     @classmethod
-    def of(cls, groups: Iterable[Group]) -> Self:
+    def of(cls, groups: Iterable[Literals]) -> Self:
         (only,) = groups
         return cls(cls.inner(only))
 
@@ -96,6 +96,10 @@ class NormalFormClass(ConceptClass):
         assert isinstance(concept, NormalForm)
         return concept.simplified(sample, deadline)
 
-    def _concept(self, groups: Iterable[Group]) -> Concept:
+    def constants(self, frame: Frame) -> Iterable[Concept]:
+        """No group at all, or one without a literal."""
+        return map(self._concept, [[()]] if issubclass(self.form, _OneGroup) else [[], [()]])
+
+    def _concept(self, groups: Iterable[Literals]) -> Concept:
         assert issubclass(self.form, NormalForm)
         return self.form.of(groups)

@@ -5,11 +5,13 @@ from decimal import Decimal
 
 from solverlearn.classes.base import Route
 from solverlearn.classes.capacity import Capacity, Quantity
-from solverlearn.classes.elimination import conjunctive_routes
+from solverlearn.classes.conjunctions import conjunctive_routes
 from solverlearn.classes.normal_forms import NormalFormClass, Term
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.expression import Literal, Op
+from solverlearn.encodings.terms import ConjunctionEncoding
 from solverlearn.reductions.binarise import Sides
+from solverlearn.search.sat import SatSolver
 
 
 class Box(Term):
@@ -39,6 +41,7 @@ class Rectangle(NormalFormClass):
         return Box.of([tuple(sides[:size])])
 
     def routes(self) -> tuple[Route, ...]:
-        direct, sat = conjunctive_routes("direct", Sides(tightest=True), noisy=Sides(tightest=False))
+        direct, sat = conjunctive_routes("direct", Sides(tightest=False))
         # SAT blames the few rows that it was given, whose own box may need sides that are not the tightest of all.
-        return replace(direct, lazy=False), replace(sat, reduction=Sides(tightest=False))
+        eager = SatSolver(ConjunctionEncoding, lazy=False)
+        return replace(direct, reduction=Sides(tightest=True), noisy_reduction=direct.reduction, solver=eager), sat

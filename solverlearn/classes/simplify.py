@@ -15,7 +15,7 @@ from solverlearn.core.errors import LimitError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or
 from solverlearn.core.sample import Frame, Sample
-from solverlearn.encoding.circuit import Circuit
+from solverlearn.encodings.circuit import Circuit
 from solverlearn.solvers.sat import Sat
 
 _Term = tuple[Literal, ...]

@@ -1,11 +1,14 @@
-"""The one table of concept classes."""
+"""The one table of concept classes, and that of the constraints that narrow them."""
 
+from collections.abc import Iterable
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from importlib import import_module
+from typing import Any
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core.errors import InputError
+from solverlearn.core.problem import Constraint
 
 CLASSES = {
     "monotone-conjunction": "conjunctions.MonotoneConjunction",
@@ -27,6 +30,9 @@ CLASSES = {
 }
 """Where each class is. A run imports only the one that it uses."""
 
+CONSTRAINTS: dict[str, str] = {}
+"""Where each constraint beyond the caps on size and errors is, by its keyword of `learn`."""
+
 
 def takes_k(kind: type[ConceptClass]) -> bool:
     return bool(fields(kind))
@@ -44,9 +50,22 @@ def kind_named(name: str) -> type[ConceptClass]:
             close = [f"k-{rest} -k {k}"]
         hint = f"did you mean {close[0]}? " if close else ""
         raise InputError(f"there is no class {name!r}; {hint}`solverlearn classes` lists them")
-    module, attribute = CLASSES[name].split(".")
-    kind: type[ConceptClass] = getattr(import_module(f"solverlearn.classes.{module}"), attribute)
+    kind: type[ConceptClass] = _imported(CLASSES[name])
     return kind
+
+
+def constraints_named(values: Iterable[tuple[str, Any]]) -> list[Constraint]:
+    constraints = []
+    for name, value in values:
+        if name not in CONSTRAINTS:
+            raise InputError(f"there is no constraint {name!r}")
+        constraints.append(_imported(CONSTRAINTS[name])(value))
+    return constraints
+
+
+def _imported(place: str) -> Any:
+    module, attribute = place.split(".")
+    return getattr(import_module(f"solverlearn.classes.{module}"), attribute)
 
 
 def all_kinds() -> list[type[ConceptClass]]:

@@ -17,7 +17,7 @@ from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
-    from solverlearn.lab.comparison import Problem
+    from solverlearn.lab.comparison import Dataset
     from solverlearn.lab.tasks import Row
 
 _SHORTEST_FORMULA = 24
@@ -52,7 +52,7 @@ def compare(
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Set methods or classes side by side, on one file or many."""
-    from solverlearn.engine.comparing import Rules
+    from solverlearn.engine.comparing import Contest
     from solverlearn.io.results.writing import json_text
     from solverlearn.lab import comparison
     from solverlearn.lab.journal import Journal, require_journal
@@ -63,7 +63,7 @@ def compare(
     if output is not None:
         require_journal(output, inputs)
     require_report(html, inputs, [output])
-    problems, rules = _problems(data, test or [], options), Rules(minimize, max_errors, time_limit, seed)
+    problems, rules = _problems(data, test or [], options), Contest(minimize, max_errors, time_limit, seed)
     for problem in problems:
         rules.check(problem.sample)
 
@@ -91,12 +91,12 @@ def _routes(names: Sequence[str], k: int | None) -> list[tuple["ConceptClass", s
     return every_route(class_named(name, k if name in taking else None) for name in names) or ladder(k)
 
 
-def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -> list["Problem"]:
+def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -> list["Dataset"]:
     from solverlearn.io.readers.reading import read_samples
     from solverlearn.io.readers.rereading import read_like
     from solverlearn.io.readers.source import source_name
     from solverlearn.io.summary import label_caption
-    from solverlearn.lab.comparison import Problem
+    from solverlearn.lab.comparison import Dataset
 
     if len(tests) not in (0, 1, len(data)):
         raise InputError(f"give --test once, or once for each of the {len(data)} DATA files")
@@ -112,7 +112,7 @@ def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -
         held_out = [None] * len(samples) if test is None else read_like(test, samples, notify)
         for sample, other in zip(samples, held_out, strict=True):
             title = source_name(source) + (f": {label_caption(sample)}" if len(samples) > 1 else "")
-            problems.append(Problem(source, title, sample, other))
+            problems.append(Dataset(source, title, sample, other))
     return problems
 
 

@@ -26,12 +26,10 @@ def encode(
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Write the problem for an outside solver. A .wcnf file asks for the fewest errors, the others for a fit."""
-    from dataclasses import replace
-
     from solverlearn.classes.table import class_named
     from solverlearn.core.errors import InputError
-    from solverlearn.engine.exporting import encoded, question
-    from solverlearn.engine.request import request_for
+    from solverlearn.engine.exporting import encoded
+    from solverlearn.engine.settings import Settings
     from solverlearn.io.readers.reading import read_samples
     from solverlearn.io.saving import require_writable, write_atomically
 
@@ -40,13 +38,8 @@ def encode(
     sample, *others = read_samples(data, options, notify)
     if others:
         raise InputError(f"{data} poses {len(others) + 1} problems: choose one with --positive or --target")
-    request = request_for(sample, concept_class, method, (), max_errors, max_size)
-    if suffix == ".wcnf":
-        if max_errors is not None:
-            raise InputError("a .wcnf file minimises the errors, and takes no --max-errors")
-        request = replace(request, max_errors=None)
-    lines, size = encoded(sample, request, suffix)
+    if suffix == ".wcnf" and max_errors is not None:
+        raise InputError("a .wcnf file minimises the errors, and takes no --max-errors")
+    lines, size, question = encoded(sample, concept_class, Settings(method, (), max_errors, max_size), suffix)
     write_atomically(output, lines)
-    notify(
-        f"Wrote {output}: {size}. It asks for {question(sample, request)}; its comments say what the variables mean."
-    )
+    notify(f"Wrote {output}: {size}. It asks for {question}; its comments say what the variables mean.")

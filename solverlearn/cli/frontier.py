@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
     from solverlearn.core.frontier import Frontier
     from solverlearn.core.sample import Sample
-    from solverlearn.engine.frontiers import Settings
+    from solverlearn.engine.frontiers import SweepSettings
 
 
 @reads_data
@@ -50,7 +50,7 @@ def frontier(
     from solverlearn.cli.terminal import notify
     from solverlearn.cli.timed_reading import read_in_time
     from solverlearn.core.frontier import Frontier
-    from solverlearn.engine.frontiers import Settings
+    from solverlearn.engine.frontiers import SweepSettings
     from solverlearn.io.results.frontier import frontier_json
     from solverlearn.io.results.writing import json_text, save
     from solverlearn.io.saving import require_writable
@@ -61,7 +61,7 @@ def frontier(
         require_writable(output, [data])
     require_report(html, [data], [output])
     samples = read_in_time(data, options, deadline)
-    settings = Settings(max_size, folds, max_cuts, jobs, seed)
+    settings = SweepSettings(max_size, folds, max_cuts, jobs, seed)
     with Stop(deadline) as stop:
         frontiers = _sweep_each(samples, concept_class, settings, stop) or [Frontier((), None, 0, "time ran out")]
         recommended = [each.recommended.outcome for each in frontiers if each.recommended]
@@ -87,7 +87,7 @@ def frontier(
 
 
 def _sweep_each(
-    samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", stop: Stop
+    samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "SweepSettings", stop: Stop
 ) -> list["Frontier"]:
     from solverlearn.core.phrases import counted
     from solverlearn.engine.frontiers import Sweep

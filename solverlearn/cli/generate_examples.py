@@ -35,7 +35,7 @@ def planted(
     from solverlearn.classes.table import class_named
     from solverlearn.cli.pages import require_distinct
     from solverlearn.core.phrases import counted
-    from solverlearn.engine.request import require_whole
+    from solverlearn.engine.settings import require_whole
     from solverlearn.io.saving import require_writable
     from solverlearn.lab.distributions import natural_distribution
     from solverlearn.lab.planted import planted_concept

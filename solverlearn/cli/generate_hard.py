@@ -147,7 +147,7 @@ def _colourable(path: str, sample: "Sample", graph: "Hypergraph", noun: str) -> 
 
 
 def _refuted(refuted: "Refuted", sample: "Sample", meaning: str, noun: str, witness: Sequence[str]) -> typer.Exit:
-    from solverlearn.engine.verifying import Verdict, verify
+    from solverlearn.proofs.verifying import Verdict, verify
 
     verdicts = {claim.verdict for claim in verify(refuted, sample)}
     if Verdict.FALSE in verdicts:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
     from solverlearn.core.outcome import Bounds, Outcome
     from solverlearn.core.sample import Sample
-    from solverlearn.engine.job import Settings
+    from solverlearn.engine.settings import Settings
 
 
 @reads_data
@@ -54,7 +54,7 @@ def learn(
     from solverlearn.cli.showing import show_each
     from solverlearn.cli.timed_reading import read_in_time, unread
     from solverlearn.core.errors import InputError
-    from solverlearn.engine.job import Settings
+    from solverlearn.engine.settings import Settings
     from solverlearn.io.results.writing import document, json_text
     from solverlearn.io.saving import require_writable, write_atomically
 

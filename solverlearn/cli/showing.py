@@ -36,6 +36,10 @@ def _show(outcome: Outcome, sample: Sample | None) -> None:
         say((summary.next_step(outcome), "dim"))
     for number, step in enumerate(outcome.run.steps, 1):
         _show_step(number, step)
+    if outcome.run.steps:
+        say()
+        for line in summary.credits(outcome):
+            say(line)
 
 
 def show_verdict(outcome: Outcome, stderr: bool = False) -> None:

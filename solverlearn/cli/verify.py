@@ -14,9 +14,10 @@ _LONG_PROOF_BYTES = 2_000_000
 def verify(result: flags.ResultFile, data: flags.Data) -> None:
     """Check a saved result against the data, with no solver involved."""
     from solverlearn.core.phrases import printable
-    from solverlearn.engine.verifying import Verdict, verify_document
     from solverlearn.io.readers.rereading import read_again
+    from solverlearn.io.results.checking import verify_document
     from solverlearn.io.results.loading import outcomes_in, read_document
+    from solverlearn.proofs.verifying import Verdict
 
     document = read_document(result)
     outcomes = outcomes_in(document, result)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags
-from solverlearn.core.coding import describe
+from solverlearn.core.description_length import describe
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, atoms
 from solverlearn.core.phrases import phrase

@@ -17,6 +17,7 @@ class Certificate:
     """Why no concept exists within some limits: the rows to blame, and evidence about them for `verify`.
 
     Without a `kind` there is no evidence beyond a solver's word. `minimal` says that no row can be dropped.
+    `encoding` is the version of the encodings that the evidence speaks of; see `solverlearn.proofs.evidence`.
     """
 
     rows: tuple[int, ...]
@@ -24,6 +25,7 @@ class Certificate:
     kind: str | None = None
     evidence: Mapping[str, Any] = field(default_factory=dict, repr=False)
     minimal: bool = False
+    encoding: int = 1
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Objective:
     certificate: Certificate | None = field(default=None, repr=False)
     certified_bound: Amount | None = field(default=None, repr=False)
     """Set where the certificate shows less than `lower_bound`."""
+    bound_by: str | None = field(default=None, repr=False, compare=False)
+    """The search that proved `lower_bound`."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,9 @@ class Run:
     problem_size: Mapping[str, int] = field(default_factory=dict)
     history: tuple[Bounds, ...] = ()
     steps: tuple[Step, ...] = ()
+    searches: tuple[str, ...] = ()
+    constraints: tuple[tuple[str, Any], ...] = ()
+    """Each constraint other than the caps, by name and value."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +134,8 @@ class Found(_Answer):
     found_in: str | None = None
     alternatives: Alternatives | None = None
     guarantee: Guarantee | None = field(default=None, kw_only=True, repr=False)
+    found_by: str | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """The search that first reached these values."""
 
     __match_args__ = ("concept",)
 
@@ -148,6 +157,7 @@ class Refuted(_Answer):
     """No concept of the class fits; the certificate's rows alone admit none."""
 
     certificate: Certificate
+    refuted_by: str | None = field(default=None, kw_only=True, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

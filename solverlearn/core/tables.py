@@ -6,12 +6,53 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags, Words
 from solverlearn.core.evaluation import Floats
 from solverlearn.core.expression import Coordinate, Expression
 from solverlearn.core.sample import Sample
+
+
+class MergedRows:
+    """Groups of equal rows, numbered in order of appearance. A group is contradictory if it has both labels.
+
+    A concept's errors are the `unavoidable` ones, plus the margin of each group whose heavier label it misses.
+    """
+
+    def __init__(self, groups: NDArray[np.intp], labels: Flags, weights: NDArray[np.int64]) -> None:
+        self.groups = groups
+        """The group of each row."""
+        self._labels = labels
+        places, shape = (labels.astype(np.intp), groups), (2, int(groups.max(initial=-1)) + 1)
+        self.weights = np.zeros(shape, np.int64)
+        """For the negative label and then the positive one, its weight in each group."""
+        np.add.at(self.weights, places, weights)
+        self.firsts = np.full(shape, len(groups))
+        """Likewise its first row in each group, where it has any weight."""
+        np.minimum.at(self.firsts, places, np.arange(len(groups)))
+        self.margins: NDArray[np.int64] = self.weights[1] - self.weights[0]
+        self.unavoidable = int(self.weights.min(axis=0).sum())
+
+    @property
+    def contradictory(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.weights.min(axis=0))
+
+    @property
+    def winners(self) -> list[int]:
+        """For each group that is not tied, the first row with its heavier label."""
+        rows: list[int] = np.where(self.margins > 0, self.firsts[1], self.firsts[0])[self.margins != 0].tolist()
+        return rows
+
+    @property
+    def outvoted(self) -> Bits:
+        """The lightest rows without which no group is contradictory. In a tie, the positives go."""
+        return bits.pack(self._labels != (self.margins > 0)[self.groups])
+
+    def rows_in(self, groups: NDArray[np.intp]) -> list[int]:
+        rows: list[int] = np.flatnonzero(np.isin(self.groups, groups)).tolist()
+        return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +76,12 @@ class Table:
     def labels(self) -> Flags:
         return bits.unpack(self.positives, self.count)
 
-    def equal_rows(self) -> list[list[int]]:
+    @cached_property
+    def merged(self) -> "MergedRows":
         """The rows, grouped so that no concept can tell two of a group apart."""
-        groups: dict[Hashable, list[int]] = {}
-        for index, key in enumerate(self._row_keys()):
-            groups.setdefault(key, []).append(index)
-        return list(groups.values())
+        numbers: dict[Hashable, int] = {}
+        groups = np.array([numbers.setdefault(key, len(numbers)) for key in self._row_keys()], np.intp)
+        return MergedRows(groups, self.labels, self.sample.weights.array(self.count))
 
     def _row_keys(self) -> Iterable[Hashable]:
         return map(bytes, np.column_stack([column.codes for column in self.sample.frame.columns]))

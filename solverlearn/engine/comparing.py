@@ -10,7 +10,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome, Unknown
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learning import learn
-from solverlearn.engine.request import ErrorCap, Goals, request_for, require_seconds, require_whole, run_of
+from solverlearn.engine.settings import ErrorCap, Goals, Settings, require_seconds, require_whole, run_of
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
 
 _LADDER_K = 2
@@ -26,7 +26,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Rules:
+class Contest:
     """What every method is asked, with the time that each has to itself."""
 
     minimize: Goals = None
@@ -36,7 +36,7 @@ class Rules:
 
     def check(self, sample: Sample) -> None:
         """A mistake in the request is the caller's, and must not pass for every method's refusal."""
-        request_for(sample, class_named("dnf"), None, self.minimize, self.max_errors)
+        Settings(None, self.minimize, self.max_errors).problem(sample, class_named("dnf"))
         require_seconds(self.time_limit)
         require_whole("--seed", self.seed, 0)
 
@@ -61,11 +61,11 @@ def compare(
     reduction x1
     sat x1
     """
-    rules = Rules(minimize, max_errors, time_limit, seed)
+    rules = Contest(minimize, max_errors, time_limit, seed)
     rules.check(sample)
     chosen = None if classes is None else [classes] if isinstance(classes, ConceptClass) else list(classes)
     for concept_class in chosen or ():
-        request_for(sample, concept_class)
+        Settings().problem(sample, concept_class)
     if test is not None and not (isinstance(test, Sample) and set(sample.names) <= set(test.names)):
         raise InputError("test must be a Sample with the same features as the first")
     if test is not None and test.target.positive != sample.target.positive:
@@ -86,7 +86,7 @@ def every_route(classes: Iterable[ConceptClass]) -> list[tuple[ConceptClass, str
     return [(each, route.name) for each in dict.fromkeys(classes) for route in each.routes()]
 
 
-def enter(sample: Sample, test: Sample | None, concept_class: ConceptClass, method: str, rules: Rules) -> Entry:
+def enter(sample: Sample, test: Sample | None, concept_class: ConceptClass, method: str, rules: Contest) -> Entry:
     try:
         outcome = learn(sample, concept_class, method=method, jobs=1, **vars(rules))
     except InputError as error:

@@ -10,7 +10,7 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Linear, Literal, Xor, atoms
 from solverlearn.core.numbers import number_text
 from solverlearn.core.sample import Frame
-from solverlearn.encoding.circuit import Circuit
+from solverlearn.encodings.circuit import Circuit
 from solverlearn.solvers.sat import Sat
 
 _TRIES = 20_000

@@ -3,38 +3,61 @@
 import copy
 from dataclasses import dataclass, field, replace
 
+from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
-from solverlearn.core.board import Board, Candidate, Context, Goal
+from solverlearn.core.context import Context
 from solverlearn.core.outcome import Alternatives, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import counted
+from solverlearn.core.problem import ERRORS, SIZE, Candidate, Cost, Problem
 from solverlearn.core.sample import Sample
-from solverlearn.engine.request import Request, run_of
+from solverlearn.engine.settings import Settings, run_of
 from solverlearn.engine.witness import among
+from solverlearn.pac.guarantee import guarantee_of
+from solverlearn.proofs.evidence import version_for
+from solverlearn.search.state import SearchState
 
 
 @dataclass
 class Findings:
     """The job's thread only ever replaces whole fields, so another may ask for the outcome at any moment."""
 
-    sample: Sample
-    request: Request
+    problem: Problem
+    concept_class: ConceptClass
+    """The one that was asked for. An improper method's problem is about a larger one."""
+    settings: Settings
     context: Context
-    boards: tuple[Board, ...] = ()
+    states: tuple[SearchState, ...] = ()
+    """One for each cost of the objective that the search has got to."""
     tidied: Candidate | None = None
     witness: Certificate | None = None
-    certificates: dict[Goal, tuple[int, Certificate]] = field(default_factory=dict)
+    certificates: dict[Cost, tuple[int, Certificate]] = field(default_factory=dict)
     alternatives: Alternatives | None = None
     max_cuts: int | None = None
     undecided: str | None = None
 
     @property
+    def sample(self) -> Sample:
+        return self.problem.sample
+
+    @property
+    def incumbent(self) -> Candidate | None:
+        return self.tidied or next((state.incumbent for state in reversed(self.states) if state.incumbent), None)
+
+    @property
     def best(self) -> Candidate | None:
-        return self.tidied or next((board.best for board in reversed(self.boards) if board.best), None)
+        """Where errors come first, a constant stands in until a search has done as well."""
+        problem, incumbent = self.problem, self.incumbent
+        if problem.cost != ERRORS or (self.states and self.states[0].closed):
+            return incumbent
+        output_class, frame = self.concept_class.output_class(self.settings.method), problem.sample.frame
+        constants = [each for each in output_class.constants(frame) if output_class.contains(each, frame)]
+        candidates = [incumbent, *(problem.measured(each, "constant") for each in constants)]
+        return min((each for each in candidates if each and problem.admits(each)), key=ERRORS, default=None)
 
     def snapshot(self) -> "Findings":
         """A copy that the search does not change."""
         now = replace(self, context=replace(self.context, history=self.context.history.copy()))
-        now.boards = tuple(map(copy.copy, now.boards))
+        now.states = tuple(map(copy.copy, now.states))
         return now
 
     def outcome(self, interrupted: bool = False) -> Outcome:
@@ -42,57 +65,68 @@ class Findings:
         if best := now.best:
             return now._found(best)
         if now.witness is not None:
-            return Refuted(now._numbered(now.witness), run=replace(now._run(), max_cuts=None))
+            search = now.states[0].refutation and now.states[0].refutation.search
+            run = replace(now._run(), max_cuts=None)
+            return Refuted(now._numbered(now.witness), run=run, refuted_by=search or None)
         return Unknown(now.undecided or now._stopped("interrupted" if interrupted else "time ran out"), run=now._run())
 
     def _found(self, best: Candidate) -> Found:
-        sample, request, concept = self.sample, self.request, best.concept
-        if not request.caps(sample).admit(best) or not request.output_class.contains(concept, sample.frame):
+        problem, sample, concept = self.problem, self.sample, best.concept
+        output_class = self.concept_class.output_class(self.settings.method)
+        if not problem.admits(best) or not output_class.contains(concept, sample.frame):
             raise AssertionError("the concept failed its final check")
-        lower = {board.goal: board.lower for board in self.boards}
-        if any(goal is not None and bound > best[goal] for goal, bound in lower.items()):
-            raise AssertionError("a proved bound is above the concept that was found")
-        objectives = []
-        for goal in request.goals:
-            amount = sample.weights.amount if goal is Goal.ERRORS else int
-            objective = Objective(goal.value, amount(best[goal]), amount(lower.get(goal, 0)))
-            if goal in self.certificates:
-                bound, certificate = self.certificates[goal]
-                weaker = amount(bound) if bound < lower.get(goal, 0) else None
-                objective = replace(objective, certificate=self._numbered(certificate), certified_bound=weaker)
-            objectives.append(objective)
-        proper = request.route.outputs is None or request.concept_class.contains(concept, sample.frame)
+        objectives = tuple(self._objective(cost, best) for cost in problem.objective)
+        proper = output_class is self.concept_class or self.concept_class.contains(concept, sample.frame)
         return Found(
             concept,
-            tuple(objectives),
+            objectives,
             sample.weights.amount(best.errors),
             tuple(sample.rows[bits.members(best.wrong)].tolist()),
-            None if proper else request.output_class.title,
+            None if proper else output_class.title,
             self.alternatives,
-            guarantee=request.guarantee(concept, sample, best.wrong.bit_count()),
+            guarantee=guarantee_of(best, problem, output_class, self.settings.max_size),
+            found_by=best.search,
             run=self._run(),
         )
 
+    def _objective(self, cost: Cost, best: Candidate) -> Objective:
+        bound = next((state.bounds[-1] for state in self.states if state.cost == cost and state.bounds), None)
+        lower, sample = (bound and bound.value) or 0, self.sample
+        if lower > cost(best):
+            raise AssertionError("a proved bound is above the concept that was found")
+        search = None if bound is None else bound.search
+        objective = Objective(cost.name, cost.amount(cost(best), sample), cost.amount(lower, sample), bound_by=search)
+        if cost not in self.certificates:
+            return objective
+        certified, certificate = self.certificates[cost]
+        weaker = cost.amount(certified, sample) if certified < lower else None
+        return replace(objective, certificate=self._numbered(certificate), certified_bound=weaker)
+
     def _stopped(self, cause: str) -> str:
-        board = self.boards[0] if self.boards else None
-        if board is None or board.measure is not Goal.SIZE or board.upper is None:
+        state = self.states[0] if self.states else None
+        if state is None or state.measure != SIZE or state.upper is None:
             return cause
-        nearest = counted(board.upper, self.request.output_class.form.unit)
-        return f"{cause}; the smallest found has {nearest}, and at least {board.lower:,} are needed"
+        nearest = counted(state.upper, self.problem.concept_class.form.unit)
+        return f"{cause}; the smallest found has {nearest}, and at least {state.lower:,} are needed"
 
     def _numbered(self, certificate: Certificate) -> Certificate:
+        """The certificate as a result holds it, with the sample's own row numbers."""
         numbered = among(certificate, self.sample.rows.tolist())
-        return numbered if certificate.kind else replace(numbered, evidence={})
+        if certificate.kind is None:
+            return replace(numbered, evidence={})
+        return replace(numbered, encoding=version_for(self.problem)) if certificate.kind == "clash" else numbered
 
     def _run(self) -> Run:
-        sample, request, context = self.sample, self.request, self.context
+        settings, context, errors = self.settings, self.context, self.problem.constraints.errors
         return replace(
-            run_of(sample, request.concept_class, request.route.name),
-            max_errors=request.max_errors,
-            max_size=request.max_size,
+            run_of(self.sample, self.concept_class, self.concept_class.route(settings.method).name),
+            max_errors=None if errors is None else self.sample.weights.amount(errors),
+            max_size=settings.max_size,
             max_cuts=self.max_cuts,
             seconds=context.deadline.elapsed,
             problem_size=dict(context.problem_size),
             history=tuple(context.history),
             steps=tuple(context.steps),
+            searches=tuple(context.searches),
+            constraints=settings.constraints,
         )

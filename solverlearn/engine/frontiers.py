@@ -15,9 +15,9 @@ from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.frontier import Frontier, Point
 from solverlearn.core.outcome import Amount, Found, Interrupted, Objective
 from solverlearn.core.sample import Sample
-from solverlearn.engine import job
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
-from solverlearn.engine.request import request_for, require_seconds, require_whole
+from solverlearn.engine.job import Job
+from solverlearn.engine.settings import Settings, require_seconds, require_whole
 
 _PATIENCE = 5
 """So many sizes in a row that predict no better end the survey."""
@@ -50,7 +50,7 @@ def frontier(
     [(1, 1), (2, 0)]
     """
     require_seconds(time_limit)
-    settings = Settings(max_size, folds, max_cuts, jobs, seed)
+    settings = SweepSettings(max_size, folds, max_cuts, jobs, seed)
     sweep = Sweep(sample, concept_class or DNF(), settings, Deadline(time_limit))
     try:
         sweep.work()
@@ -62,7 +62,7 @@ def frontier(
 
 
 @dataclass(frozen=True)
-class Settings:
+class SweepSettings:
     max_size: int | None
     folds: int
     max_cuts: int | None
@@ -85,19 +85,19 @@ class Sweep:
         self,
         sample: Sample,
         concept_class: ConceptClass,
-        settings: Settings,
+        settings: SweepSettings,
         deadline: Deadline,
         progress: Callable[[int, str], None] = lambda size, activity: None,
     ) -> None:
         require_whole("--max-size", settings.max_size, 1)
-        request = request_for(sample, concept_class, minimize="errors,size", max_size=settings.max_size)
+        problem = Settings(minimize="errors,size", max_size=settings.max_size).problem(sample, concept_class)
         require_whole("--seed", settings.seed, 0)
         require_whole("--folds", settings.folds, 0)
         if settings.folds == 1:
             raise InputError("--folds must be at least 2, or 0 for no cross-validation")
         self._sample, self._class, self._settings = sample, concept_class, settings
         self._deadline, self._progress = deadline, progress
-        largest = request.caps(sample).size
+        largest = problem.constraints.size
         self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step)
         self._folds: list[_Fold] = []
         self._found: dict[int, Found] = {}
@@ -191,16 +191,15 @@ class Sweep:
         if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
         given = self._settings
-        settings = job.Settings(None, "errors", None, size, given.max_cuts, 1, False, False, given.jobs, given.seed)
-        attempt = job.Job(sample, self._class, settings, self._deadline.within(seconds))
+        settings = Settings(minimize="errors", max_size=size, max_cuts=given.max_cuts, jobs=given.jobs, seed=given.seed)
+        attempt = Job(sample, self._class, settings, self._deadline.within(seconds))
         try:
             attempt.run(None if size is None else lambda _: self._progress(size, activity))
         except KeyboardInterrupt:
-            if sample is self._sample and size is not None and isinstance(best := attempt.findings.outcome(), Found):
+            if sample is self._sample and size is not None and (best := _searched(attempt)) is not None:
                 self._keep(size, best)
             raise
-        outcome = attempt.findings.outcome()
-        return outcome if isinstance(outcome, Found) else None
+        return _searched(attempt)
 
     def _keep(self, size: int, found: Found) -> None:
         earlier = self._found.get(size, found)
@@ -218,10 +217,18 @@ class Sweep:
         return tuple(points)
 
 
+def _searched(job: Job) -> Found | None:
+    """A constant that only stands in for want of time says nothing about a size."""
+    outcome = job.findings.outcome() if job.findings.incumbent else None
+    return outcome if isinstance(outcome, Found) else None
+
+
 def _rank(found: Found) -> tuple[Amount, int, int]:
     return found.errors, found.concept.size, found.concept.literals
 
 
 def _restated(found: Found, size: int, bound: Amount) -> Found:
     """The same concept as an answer to the question about this size."""
-    return replace(found, objectives=(Objective("errors", found.errors, bound),), run=replace(found.run, max_size=size))
+    own = found.objectives[0]
+    objective = Objective("errors", found.errors, bound, bound_by=own.bound_by if bound == own.lower_bound else None)
+    return replace(found, objectives=(objective,), run=replace(found.run, max_size=size))

@@ -1,14 +1,16 @@
 """The one entry point for learning."""
 
 from collections.abc import Callable
+from typing import Any
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
+from solverlearn.classes.table import CONSTRAINTS
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Bounds, Interrupted, Outcome
 from solverlearn.core.sample import Sample
-from solverlearn.engine.job import Job, Settings
-from solverlearn.engine.request import ErrorCap, Goals, require_seconds
+from solverlearn.engine.job import Job
+from solverlearn.engine.settings import ErrorCap, Goals, Settings, require_seconds
 
 
 def learn(
@@ -27,6 +29,7 @@ def learn(
     jobs: int | None = None,
     seed: int = 0,
     progress: Callable[[Bounds], None] | None = None,
+    **constraints: Any,
 ) -> Outcome:
     """Find a concept of the class that fits the sample (`Found`), or a reason why none does (`Refuted`).
 
@@ -40,7 +43,10 @@ def learn(
     (~x1 and x2) or (x1 and ~x2)
     """
     require_seconds(time_limit)
-    settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
+    for name in constraints.keys() - CONSTRAINTS.keys():
+        raise TypeError(f"learn() got an unexpected keyword argument {name!r}")
+    asked = method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed
+    settings = Settings(*asked, tuple(constraints.items()))
     job = Job(sample, concept_class or DNF(), settings, Deadline(time_limit))
     try:
         job.run(progress)

@@ -1,23 +1,39 @@
-"""Shrinking a refutation to a few rows."""
+"""Refutations, and shrinking one to a few rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from solverlearn.classes.clashes import first_clash
-from solverlearn.core.board import Context
+from solverlearn.classes.base import Route
+from solverlearn.core.context import Context
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.sample import Sample
+from solverlearn.core.problem import Problem
 from solverlearn.core.tables import Table
-from solverlearn.engine.attempt import refute
-from solverlearn.engine.request import Request
+from solverlearn.search.contradictions import first_contradiction
+from solverlearn.search.state import SearchState
+
+
+def refute(problem: Problem, route: Route, context: Context) -> Certificate | None:
+    """Why no concept keeps the problem's constraints; None if one does."""
+    state = SearchState(replace(problem, objective=()), route.reduced(problem, context), context)
+    route.solve(state)
+    return refutation_of(state, route)
+
+
+def refutation_of(state: SearchState, route: Route) -> Certificate | None:
+    if state.refutation is None:
+        return None
+    certificate = route.reduction.lift_refutation(state.refutation.certificate())
+    # A search's own word on minimality ignores a cap on the size, under which fewer rows may do.
+    return certificate if state.constraints.size is None else replace(certificate, minimal=False)
 
 
 def smaller_witnesses(
-    certificate: Certificate, sample: Sample, request: Request, context: Context
+    certificate: Certificate, problem: Problem, route: Route, context: Context
 ) -> Iterator[Certificate]:
     """Ever smaller witnesses, ending with one from which no row can be dropped. Halves go first, single rows last."""
-    if request.caps(sample).errors == 0 and (clash := first_clash(Table(sample, sample.positives))):
-        certificate = clash
+    sample = problem.sample
+    if problem.constraints.errors == 0 and (pair := first_contradiction(Table(sample, sample.positives))):
+        certificate = pair
         yield certificate
     if certificate.minimal:
         return
@@ -29,7 +45,7 @@ def smaller_witnesses(
         while waiting:
             tried, waiting = set(waiting[:chunk]), waiting[chunk:]
             rest = [row for row in certificate.rows if row not in tried]
-            if smaller := refute(sample.take(rest), request, context.aside()):
+            if smaller := refute(replace(problem, sample=sample.take(rest)), route, context.aside()):
                 certificate = among(smaller, rest)
                 yield certificate
                 waiting = sorted(set(waiting) & set(certificate.rows))

@@ -22,7 +22,7 @@ from solverlearn.core.precedence import Decision
 from solverlearn.core.sample import Frame
 from solverlearn.engine.job import available_cores
 from solverlearn.engine.predicting import predictions
-from solverlearn.engine.request import require_seconds
+from solverlearn.engine.settings import require_seconds
 from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training

@@ -8,11 +8,11 @@ import numpy as np
 
 from solverlearn.classes.table import class_named
 from solverlearn.core import bits
-from solverlearn.core.board import Goal
 from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
+from solverlearn.core.problem import ERRORS, LITERALS, SIZE
 from solverlearn.core.sample import Sample
 
 TextTable = tuple[tuple[str, ...], ...]
@@ -42,6 +42,15 @@ def verdict(outcome: Outcome) -> list[str]:
             return [f"No {title}{_size_cap(outcome.run)} fits the {rows}{_error_cap(outcome.run)}.", certificate.reason]
         case Unknown(reason):
             return [f"Undecided: {reason}.", f"A {title} that fits may or may not exist."]
+
+
+def credits(outcome: Outcome) -> list[str]:
+    """Which searches ran, and which of them found what."""
+    finds = [("refutation", outcome.refuted_by)] if isinstance(outcome, Refuted) else []
+    if isinstance(outcome, Found):
+        finds = [("concept", outcome.found_by), *((f"bound on {o.name}", o.bound_by) for o in outcome.objectives)]
+    lines = [f"Searches that ran: {', '.join(outcome.run.searches)}."] if outcome.run.searches else []
+    return [*lines, *(f"The {find} came from: {search}." for find, search in finds if search)]
 
 
 def label_caption(sample: Sample) -> str:
@@ -196,11 +205,11 @@ def _bound(objective: Objective, found: Found) -> str:
         )
         return f"Not proved best: {counted(objective.value, noun)}; {floor}."
     certified = " (certified)" if objective.certificate and objective.certified_bound is None else ""
-    if objective.name == Goal.ERRORS:
+    if objective.name == ERRORS.name:
         return f"Proved{certified}: none{_size_cap(found.run)} makes fewer errors."
     within = _error_cap(found.run) if found.run.max_errors else " with so few errors" if found.errors else ""
-    given = " at this size" if objective is not found.objectives[0] and objective.name == Goal.LITERALS else ""
-    step = class_named(found.run.concept_class, found.run.k).size_step if objective.name == Goal.SIZE else 1
+    given = " at this size" if objective is not found.objectives[0] and objective.name == LITERALS.name else ""
+    step = class_named(found.run.concept_class, found.run.k).size_step if objective.name == SIZE.name else 1
     if objective.value < step:
         return f"Proved smallest{certified}: none is smaller than {counted(objective.value, noun)}."
     if objective.value == step:
@@ -209,7 +218,7 @@ def _bound(objective: Objective, found: Found) -> str:
 
 
 def _goal_noun(goal: str, size_unit: str) -> str:
-    return size_unit if goal == Goal.SIZE else goal.removesuffix("s")
+    return size_unit if goal == SIZE.name else goal.removesuffix("s")
 
 
 def _size_cap(run: Run) -> str:

@@ -16,7 +16,7 @@ from solverlearn.core.labels import level_texts
 from solverlearn.core.outcome import Found, Refuted
 from solverlearn.core.phrases import counted, listed, percent, printable
 from solverlearn.core.sample import Sample
-from solverlearn.engine.comparing import Entry, Rules, enter, refusal
+from solverlearn.engine.comparing import Contest, Entry, enter, refusal
 from solverlearn.engine.learning import learn
 from solverlearn.io.results.writing import result_json
 from solverlearn.io.summary import TextTable
@@ -37,7 +37,7 @@ COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Problem:
+class Dataset:
     """One sample of one file. `title` tells it from the others."""
 
     data: str
@@ -48,10 +48,10 @@ class Problem:
 
 @dataclass(frozen=True)
 class _Contest:
-    problem: Problem
+    problem: Dataset
     concept_class: ConceptClass
     method: str
-    rules: Rules
+    rules: Contest
 
     def run(self) -> list[Row]:
         warm_up(self.concept_class, self.method)
@@ -76,7 +76,9 @@ class _Contest:
         return [result_json(outcome) | added | scores]
 
 
-def contests(problems: Iterable[Problem], routes: Sequence[tuple[ConceptClass, str]], rules: Rules) -> dict[str, Task]:
+def contests(
+    problems: Iterable[Dataset], routes: Sequence[tuple[ConceptClass, str]], rules: Contest
+) -> dict[str, Task]:
     tasks: dict[str, Task] = {}
     for problem in problems:
         content = problem.data, problem.title, _digest(problem.sample), problem.test and _digest(problem.test)

@@ -12,7 +12,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learning import learn
-from solverlearn.engine.request import require_whole
+from solverlearn.engine.settings import require_whole
 from solverlearn.lab.distributions import Distribution, RandomBits, Teacher
 from solverlearn.lab.parsing import parse_formula, require_variables
 from solverlearn.pac.binomial import ErrorRate

@@ -14,7 +14,7 @@ from solverlearn.core.expression import TRUE
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import counted
 from solverlearn.engine.learning import learn
-from solverlearn.engine.request import require_whole
+from solverlearn.engine.settings import require_whole
 from solverlearn.lab.distributions import Distribution, reach
 
 _TRIES = 12

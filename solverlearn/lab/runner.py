@@ -13,7 +13,7 @@ from typing import Any
 
 from solverlearn.core.errors import InputError
 from solverlearn.engine.job import available_cores
-from solverlearn.engine.request import require_whole
+from solverlearn.engine.settings import require_whole
 from solverlearn.lab.cluster import run_on_cluster
 from solverlearn.lab.tasks import Finished, Task
 

@@ -8,17 +8,25 @@ import math
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.capacity import Quantity
-from solverlearn.core.coding import describe
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
+from solverlearn.core.description_length import describe
 from solverlearn.core.outcome import Guarantee
 from solverlearn.core.phrases import counted
+from solverlearn.core.problem import ERRORS, Candidate, Problem
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.pac.bounds import Bound, FiniteBound, OccamBound, VCBound
 
 DELTA = 0.05
 _LONGEST_DESCRIBED = 30_000
 """In literals. Measuring a longer concept would take noticeable time, to arrive at a vacuous bound."""
+
+
+def guarantee_of(found: Candidate, problem: Problem, concept_class: ConceptClass, max_size: int | None) -> Guarantee:
+    """What a solution of the problem promises for new rows. `max_size` is a cap beyond the class's own."""
+    sized = max_size is not None or any(cost != ERRORS for cost in problem.objective)
+    wrong, agnostic = found.wrong.bit_count(), problem.constraints.errors != 0
+    return guarantee_for(found.concept, problem.sample, concept_class, wrong, sized=sized, agnostic=agnostic)
 
 
 def guarantee_for(

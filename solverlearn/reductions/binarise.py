@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from solverlearn.core import bits, limits
-from solverlearn.core.board import Context
 from solverlearn.core.column import MISSING, Column, Kind
+from solverlearn.core.context import Context
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from solverlearn.core import limits
 from solverlearn.core.bits import Bits
-from solverlearn.core.board import Context
+from solverlearn.core.context import Context
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or, negate
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.phrases import counted
@@ -57,7 +57,7 @@ class DeMorgan(Reduction[BitTable, BitTable]):
             flipped=not source.flipped,
         )
         context.explain(lambda: table_step("Flip every bit and label (De Morgan), which swaps AND with OR:", table))
-        return Reduced(table, negate)
+        return Reduced(table, (negate,))
 
 
 @dataclass(frozen=True)
@@ -109,10 +109,6 @@ class Inclusion(Reduction[BitTable, BitTable]):
 
     smaller: str
     larger: str
-
-    @property
-    def preserves_membership(self) -> bool:
-        return False
 
     def apply(self, source: BitTable, context: Context) -> Reduced[BitTable]:
         context.explain(lambda: f"Multiplied out, every {self.smaller} is a {self.larger}: learn that class instead.")

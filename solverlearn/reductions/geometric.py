@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from solverlearn.core import limits
-from solverlearn.core.board import Context
 from solverlearn.core.column import Column, Kind
+from solverlearn.core.context import Context
 from solverlearn.core.evaluation import coordinate_floats, coordinate_value
 from solverlearn.core.expression import Coordinate, Expression, Linear, Sphere
 from solverlearn.core.phrases import counted
-from solverlearn.core.sample import Sample
+from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tables import PointTable
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.reductions.literals import indicators
@@ -34,13 +35,9 @@ class Embed(Reduction[Sample, PointTable]):
         floats = np.empty((len(source), len(coordinates)), order="F")
         for j, coordinate in enumerate(coordinates):
             floats[:, j] = coordinate_floats(coordinate, frame)
-
-        def exact(row: int) -> list[Fraction]:
-            return [coordinate_value(coordinate, frame, row) for coordinate in coordinates]
-
         context.problem_size["features"] = len(coordinates)
         context.explain(lambda: f"Each row is a point in {counted(len(coordinates), 'dimension')}.")
-        return Reduced(PointTable(source, source.positives, coordinates, floats, exact))
+        return Reduced(PointTable(source, source.positives, coordinates, floats, partial(_point, coordinates, frame)))
 
 
 @dataclass(frozen=True)
@@ -48,25 +45,32 @@ class LiftToParaboloid(Reduction[PointTable, PointTable]):
     """|x - c|^2 <= r^2 is linear in x and |x|^2, with a negative weight on |x|^2."""
 
     def apply(self, source: PointTable, context: Context) -> Reduced[PointTable]:
-        def exact(row: int) -> list[Fraction]:
-            point = source.exact(row)
-            return [*point, sum((x * x for x in point), Fraction(0))]
-
-        def lift(hypothesis: Expression) -> Expression:
-            assert isinstance(hypothesis, Linear)
-            curvature = -hypothesis.weights[-1][1]
-            weights = dict(hypothesis.weights[:-1])
-            centre = [weights.get(coordinate, Fraction(0)) / (2 * curvature) for coordinate in source.coordinates]
-            radius_squared = sum(c * c for c in centre) - hypothesis.threshold / curvature
-            if radius_squared < 0:  # An empty ball; a point beyond all the rows does the same.
-                beyond = Fraction(2 * int(np.abs(source.floats[:, 0]).max(initial=0)) + 2)
-                centre, radius_squared = [beyond] + [Fraction(0)] * (len(centre) - 1), Fraction(0)
-            return Sphere(tuple(zip(source.coordinates, centre, strict=True)), radius_squared)
-
         with np.errstate(all="ignore"):
             floats = np.column_stack([source.floats, np.square(source.floats).sum(axis=1)])
         coordinates = [*source.coordinates, "squared length"]
         context.problem_size["features"] = len(coordinates)
         context.explain(lambda: "Append |x|^2 to each point: a ball is a halfspace with a negative weight there.")
+        exact = partial(_with_squared_length, source)
         table = replace(source, coordinates=coordinates, floats=floats, exact=exact, last_weight_negative=True)
-        return Reduced(table, lift)
+        return Reduced(table, (partial(_sphere, source),))
+
+
+def _point(coordinates: list[Coordinate], frame: Frame, row: int) -> list[Fraction]:
+    return [coordinate_value(coordinate, frame, row) for coordinate in coordinates]
+
+
+def _with_squared_length(source: PointTable, row: int) -> list[Fraction]:
+    point = source.exact(row)
+    return [*point, sum((x * x for x in point), Fraction(0))]
+
+
+def _sphere(source: PointTable, hypothesis: Expression) -> Expression:
+    assert isinstance(hypothesis, Linear)
+    curvature = -hypothesis.weights[-1][1]
+    weights = dict(hypothesis.weights[:-1])
+    centre = [weights.get(coordinate, Fraction(0)) / (2 * curvature) for coordinate in source.coordinates]
+    radius_squared = sum(c * c for c in centre) - hypothesis.threshold / curvature
+    if radius_squared < 0:  # An empty ball; a point beyond all the rows does the same.
+        beyond = Fraction(2 * int(np.abs(source.floats[:, 0]).max(initial=0)) + 2)
+        centre, radius_squared = [beyond] + [Fraction(0)] * (len(centre) - 1), Fraction(0)
+    return Sphere(tuple(zip(source.coordinates, centre, strict=True)), radius_squared)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from solverlearn.classes.table import class_named
-from solverlearn.core.board import Goal
 from solverlearn.core.frontier import Frontier
 from solverlearn.core.outcome import Found, Outcome, Run, Step, Unknown
 from solverlearn.core.phrases import counted, printable, value_text
+from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.io import summary
 from solverlearn.io.results.frontier import frontier_caption, frontier_notes, frontier_table
@@ -22,7 +22,7 @@ _MOST_RULES = 2000
 
 
 @dataclass(frozen=True)
-class Rules:
+class RuleTable:
     caption: str
     lines: list[RuleLine]
     examples: int
@@ -35,7 +35,7 @@ class Block:
 
     heading: str
     text: list[str] = field(default_factory=list)
-    rules: Rules | None = None
+    rules: RuleTable | None = None
     pictures: list[Picture] = field(default_factory=list)
     table: TextTable = ()
     notes: list[str] = field(default_factory=list)
@@ -93,7 +93,7 @@ def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
 
 def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> list[Block]:
     lines = summary.rule_lines(found, sample)
-    rules = Rules(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), bool(found.misclassified))
+    rules = RuleTable(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), bool(found.misclassified))
     cut = [f"{len(lines) - _MOST_RULES:,} more are in the saved result."] if len(lines) > _MOST_RULES else []
     blocks = [Block("The rules", [summary.heading(found)], rules if lines else None, pictures, notes=cut)]
     if found.misclassified:
@@ -127,7 +127,7 @@ def _progress(run: Run) -> list[Block]:
             if points
         ]
         concept_class = class_named(run.concept_class, run.k)
-        noun = f"{concept_class.output_class(run.method).form.unit}s" if goal == Goal.SIZE else goal
+        noun = f"{concept_class.output_class(run.method).form.unit}s" if goal == SIZE.name else goal
         chart = Chart(noun.capitalize(), Axis("seconds", "seconds"), Axis(noun), series)
         pictures.append(chart_picture(chart, f"The fewest {noun} lie between the two lines."))
     return [Block("Bounds over time", pictures=pictures)] if pictures else []

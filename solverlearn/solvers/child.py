@@ -102,14 +102,20 @@ def stop_overdue() -> None:
 
 def parent() -> tuple[Iterator[Any], Callable[[object], None]]:
     """In a child: the messages from its parent, and a function that sends one back."""
-    pipe = os.fdopen(os.dup(1), "wb")
+    inward, outward = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for a message.
+    # On Windows, a library that looks at standard input as it loads would wait for the thread that is reading it.
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
     def send(message: object) -> None:
-        pickle.dump(message, pipe)
-        pipe.flush()
+        try:
+            outward.write(pickle.dumps(message))
+            outward.flush()
+        except OSError:  # The parent is gone. Windows says so with EINVAL, not with a broken pipe.
+            os._exit(0)
 
-    return _messages(sys.stdin.buffer), send
+    return _messages(inward), send
 
 
 def listen(messages: Iterator[Any]) -> queue.SimpleQueue[Any]:

@@ -14,7 +14,7 @@ _DUAL, _PRIMAL = 1, 4
 
 
 @dataclass(frozen=True)
-class Solution:
+class LpSolution:
     cost: float
     values: Floats
     reduced_costs: Floats
@@ -47,7 +47,7 @@ class CoveringLp:
     def delete_columns(self, columns: NDArray[np.intp]) -> None:
         self._highs.deleteCols(len(columns), columns.astype(np.int32))
 
-    def solve(self) -> tuple[Solution | None, float]:
+    def solve(self) -> tuple[LpSolution | None, float]:
         """The optimum, if it was reached; and the effort in nominal seconds."""
         highs = self._highs
         highs.run()
@@ -59,7 +59,7 @@ class CoveringLp:
         duals = np.array(found.row_dual)
         price = max(0.0, -duals[0]) if self._first_row else 0.0
         values, reduced_costs = np.array(found.col_value), np.array(found.col_dual)
-        return Solution(
+        return LpSolution(
             info.objective_function_value, values, reduced_costs, duals[self._first_row :].clip(0), price
         ), effort
 

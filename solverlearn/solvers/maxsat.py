@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterable, Sequence
 
 from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline, OutOfTime
-from solverlearn.encoding.cnf import Clause, Model
+from solverlearn.encodings.variables import Model, SatClause
 from solverlearn.solvers.child import Child, listen, parent
 from solverlearn.solvers.sat import MANY_LITERALS, MOST_CHILDREN, SolverLost, in_batches
 
 Costs = Sequence[tuple[int, int]]
 """Literals, each with what it costs when true."""
-Bound = Callable[[int], bool]
+BoundReport = Callable[[int], bool]
 
 
-def cheapest_model(clauses: Iterable[Clause], costs: Costs, bound: Bound, deadline: Deadline) -> Model | None:
+def cheapest_model(clauses: Iterable[SatClause], costs: Costs, bound: BoundReport, deadline: Deadline) -> Model | None:
     """A model with the least weight of true `costs` literals; None if `bound(lower)` said that it is not needed.
 
     The clauses must be satisfiable. `costs` is read after them, so that their generator may fill it.
@@ -31,7 +31,7 @@ def cheapest_model(clauses: Iterable[Clause], costs: Costs, bound: Bound, deadli
     return (_solve_in_child if size > MANY_LITERALS else _solve)(batches, costs, bound, deadline)
 
 
-def _solve_in_child(batches: Sequence[bytes], costs: Costs, bound: Bound, deadline: Deadline) -> Model | None:
+def _solve_in_child(batches: Sequence[bytes], costs: Costs, bound: BoundReport, deadline: Deadline) -> Model | None:
     for _ in range(MOST_CHILDREN):
         try:
             child = Child(serve, deadline)
@@ -66,7 +66,7 @@ def serve() -> None:
     os._exit(0)
 
 
-def _solve(batches: Sequence[bytes], costs: Costs, bound: Bound, deadline: Deadline) -> Model | None:
+def _solve(batches: Sequence[bytes], costs: Costs, bound: BoundReport, deadline: Deadline) -> Model | None:
     from pysat.examples.rc2 import RC2, RC2Stratified
     from pysat.formula import WCNF
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import LimitError
-from solverlearn.encoding.cnf import Clause, Model
+from solverlearn.encodings.variables import Model, SatClause
 
 if TYPE_CHECKING:
     from solverlearn.solvers.cadical import ChildCadical, Slice
@@ -46,7 +46,7 @@ class Sat:
         self.literals = 0
         self.propagations = 0
 
-    def add(self, clauses: Iterable[Clause]) -> None:
+    def add(self, clauses: Iterable[SatClause]) -> None:
         for batch in in_batches(clauses):
             self._deadline.check()
             self.clauses += len(batch)
@@ -112,8 +112,8 @@ class Sat:
                 self._solver.add(batch)
 
 
-def in_batches(clauses: Iterable[Clause]) -> Iterator[list[Clause]]:
-    batch: list[Clause] = []
+def in_batches(clauses: Iterable[SatClause]) -> Iterator[list[SatClause]]:
+    batch: list[SatClause] = []
     room = _BATCH_LITERALS
     for clause in clauses:
         batch.append(clause)

@@ -11,7 +11,7 @@ from solverlearn.core.bits import Flags
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import Floats
 from solverlearn.core.numbers import shortest_between
-from solverlearn.encoding.linear import FIXED, Conflict, LinearEncoding, integers
+from solverlearn.encodings.linear import FIXED, Conflict, LinearEncoding, integers
 from solverlearn.solvers.margin import widest_margin
 from solverlearn.solvers.simplex import ExactSimplex
 

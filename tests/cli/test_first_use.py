@@ -6,10 +6,10 @@ from contextlib import redirect_stdout
 import pytest
 
 import solverlearn as sl
+from solverlearn.classes.base import Route
 from solverlearn.cli import terminal
 from solverlearn.cli.main import run
 from solverlearn.core.deadline import OutOfTime
-from solverlearn.engine.attempt import Attempt
 from tests.commands import call
 from tests.io.files import notices_on, sample_in
 from tests.support import INSTANCES, verdicts
@@ -39,14 +39,14 @@ def test_a_class_named_as_in_a_lecture_gets_its_flags():
 
 
 def test_a_search_that_uses_all_its_time_leaves_some_for_the_certificate(monkeypatch):
-    solve = Attempt.solve
+    solve = Route.solve
 
-    def exhausting(attempt, board):
-        solve(attempt, board)
-        board.deadline.cancel()
+    def exhausting(route, state):
+        solve(route, state)
+        state.deadline.cancel()
         raise OutOfTime
 
-    monkeypatch.setattr(Attempt, "solve", exhausting)
+    monkeypatch.setattr(Route, "solve", exhausting)
     sample = sl.read(INSTANCES / "mycielski-3.csv")
     assert verdicts(sl.learn(sample, certify=True, jobs=1), sample) == {"checked"}
 

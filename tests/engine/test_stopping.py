@@ -7,15 +7,12 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from types import SimpleNamespace
 
 import psutil
 import pytest
 
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
-from solverlearn.cover import schedule, worker
-from solverlearn.cover.ledger import Bound, Clique, Cover
 from tests.commands import SOLVERLEARN, write_table
 from tests.support import EVERY_CLASS, eventually, random_bits, truth_table
 
@@ -89,29 +86,3 @@ def test_a_stopped_command_leaves_no_process(tmp_path, stop):
     if stop == signal.SIGINT:
         assert (process.returncode, "Traceback" in err) == (130, False)
         assert out.startswith(f"Found a DNF of {json.loads(result.read_text())['size']} terms")
-
-
-def test_a_killed_worker_does_not_cost_the_proof(monkeypatch):
-    started = []
-
-    class Killed(worker.Worker):
-        def __init__(self, *arguments):
-            super().__init__(*arguments)
-            started.append(psutil.Process(self._process.pid))
-            started[-1].kill()
-
-    sample = sl.Sample(*random_bits(40, 8, seed=0))
-    expected = sl.learn(sample, jobs=1).concept.size
-    monkeypatch.setattr(worker, "Worker", Killed)
-    monkeypatch.setattr(schedule, "_BEFORE_WORKERS", 0)
-    found = sl.learn(sample, jobs=2, time_limit=None)
-    assert (found.concept.size, found.optimal) == (expected, True)
-    assert started
-    assert not any(map(running, started))
-
-
-def test_a_backlog_of_covers_from_a_worker_shrinks_to_the_best():
-    """Checking each on the whole sample would keep the search running long past its deadline."""
-    bounds = [Bound(1, Clique([0])), Bound(2, Clique([0, 1]))]
-    busy = SimpleNamespace(arrived=lambda: iter([Cover([1, 2, 4]), bounds[0], Cover([1, 2]), bounds[1]]))
-    assert worker.Worker.news(busy) == [bounds[0], Cover([1, 2]), bounds[1]]

@@ -12,7 +12,7 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.cli.main import run
-from solverlearn.core.coding import describe
+from solverlearn.core.description_length import describe
 from solverlearn.core.expression import And, Cases, Literal, Not, Op, Or, Xor
 from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.io.summary import promise

@@ -31,7 +31,7 @@ def test_the_proofs_reach_every_encoding():
 
     def note(frame, event, returned):
         name = frame.f_code.co_qualname
-        if event == "return" and (name != "threshold_chains" or max(returned) >= 0):
+        if event == "return" and (name != "_weaker_thresholds" or max(returned) >= 0):
             reached.add(name)
 
     sys.setprofile(note)
@@ -41,8 +41,10 @@ def test_the_proofs_reach_every_encoding():
         verified(FORMAT_1 / "evidence" / "halfspace-errors.json")
     finally:
         sys.setprofile(None)
-    encodings = {f"{name}Encoding.group" for name in ("Terms", "Conjunction", "List", "Tree", "Parity")}
-    assert {*encodings, "LinearEncoding.skeleton", "threshold_chains", "_adder", "_totalizer", "at_most_one"} <= reached
+    encodings = {f"{name}.<locals>.encode_row" for name in ("terms", "conjunction", "decision_list", "tree", "parity")}
+    counters = {f"Cnf.{name}" for name in ("_adder", "_totalizer", "at_most_one")}
+    assert {*encodings, *counters, "_conflict_formula", "_weaker_thresholds"} <= reached
+    assert not any("Encoding" in name or "Binarise" in name for name in reached)
 
 
 @each_result

@@ -7,7 +7,7 @@ from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.solvers.hitting import HittingSet
 from solverlearn.solvers.margin import widest_margin
 from solverlearn.solvers.sat import Sat
-from tests.checking.test_clausal import pigeons
+from tests.proofs.test_clausal import pigeons
 
 
 def test_cadical_works_in_slices_whose_budget_is_armed_afresh():

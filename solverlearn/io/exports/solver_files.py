@@ -1,17 +1,13 @@
 """Problems in the formats that outside solvers read, each with a legend of its variables in comments."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from decimal import Context
 from fractions import Fraction
 from itertools import chain
 
-from solverlearn.encoding.cnf import Clause
-
-Legend = Iterable[tuple[int, str]]
-Terms = Sequence[tuple[int, int | Fraction]]
-"""Pairs of a variable's number, from 1, and its coefficient."""
+from solverlearn.encodings.programmes import CnfProblem, Legend, LinearSum, Programme
+from solverlearn.encodings.variables import SatClause
 
 _LP_DIGITS, _MPS_DIGITS = Context(prec=120), Context(prec=17)
 """The longest numbers that CBC reads in each format. Seventeen digits are all that a solver's floats hold."""
@@ -19,48 +15,29 @@ _COMMENT_WIDTH = 100
 """CBC fails on a long line, even in a comment."""
 
 
-@dataclass(frozen=True)
-class Programme:
-    """Minimise `costs` subject to each row's terms adding up to at least its bound. Variables are 0/1, or free."""
-
-    variables: int
-    binary: bool
-    rows: Sequence[tuple[Terms, int]]
-    costs: Terms = ()
+def dimacs(title: str, cnf: CnfProblem) -> Iterator[str]:
+    yield from _comments("c", title, cnf.legend)
+    yield f"p cnf {cnf.variables} {len(cnf.clauses)}\n"
+    yield from (_clause_line(clause) for clause in cnf.clauses)
 
 
-def clauses_as_programme(clauses: Iterable[Clause], variables: int, costs: Terms) -> Programme:
-    rows = []
-    for clause in map(set, clauses):
-        if not any(-literal in clause for literal in clause):
-            terms = [(abs(literal), 1 if literal > 0 else -1) for literal in sorted(clause, key=abs)]
-            rows.append((terms, 1 - sum(literal < 0 for literal in clause)))
-    return Programme(variables, True, rows, costs)
-
-
-def dimacs(title: str, legend: Legend, variables: int, clauses: Sequence[Clause]) -> Iterator[str]:
-    yield from _comments("c", title, legend)
-    yield f"p cnf {variables} {len(clauses)}\n"
-    yield from (_clause_line(clause) for clause in clauses)
-
-
-def wcnf(title: str, legend: Legend, variables: int, clauses: Sequence[Clause], costs: Terms) -> Iterator[str]:
+def wcnf(title: str, cnf: CnfProblem) -> Iterator[str]:
     """The format from before 2022, with a "p" line and a weight that marks a clause as hard."""
-    top = sum(weight for _, weight in costs) + 1
-    yield from _comments("c", title, legend)
-    yield f"p wcnf {variables} {len(clauses) + len(costs)} {top}\n"
-    yield from (f"{top} {_clause_line(clause)}" for clause in clauses)
-    yield from (f"{weight} {-variable} 0\n" for variable, weight in costs)
+    top = sum(weight for _, weight in cnf.costs) + 1
+    yield from _comments("c", title, cnf.legend)
+    yield f"p wcnf {cnf.variables} {len(cnf.clauses) + len(cnf.costs)} {top}\n"
+    yield from (f"{top} {_clause_line(clause)}" for clause in cnf.clauses)
+    yield from (f"{weight} {-variable} 0\n" for variable, weight in cnf.costs)
 
 
-def lp(title: str, legend: Legend, programme: Programme) -> Iterator[str]:
-    def total(terms: Terms) -> str:
+def lp(title: str, programme: Programme) -> Iterator[str]:
+    def total(terms: LinearSum) -> str:
         words = [f"{'- ' if a < 0 else '+ '}{_decimal(a, _LP_DIGITS).lstrip('-')} v{variable}" for variable, a in terms]
         words = words or ["0 v1"]
         return "\n   ".join(" ".join(words[i : i + 5]) for i in range(0, len(words), 5))
 
     rows = programme.rows or [((), 0)]  # GLPK wants at least one.
-    yield from _comments("\\", title, legend, "v", _COMMENT_WIDTH)
+    yield from _comments("\\", title, programme.legend, "v", _COMMENT_WIDTH)
     yield f"Minimize\n cost: {total(programme.costs)}\nSubject To\n"
     yield from (f" c{i}: {total(terms)} >= {bound}\n" for i, (terms, bound) in enumerate(rows, 1))
     yield "Binary\n" if programme.binary else "Bounds\n"
@@ -68,7 +45,7 @@ def lp(title: str, legend: Legend, programme: Programme) -> Iterator[str]:
     yield "End\n"
 
 
-def mps(title: str, legend: Legend, programme: Programme) -> Iterator[str]:
+def mps(title: str, programme: Programme) -> Iterator[str]:
     """Free-format MPS, since long decimals do not fit fixed fields. CBC must be told so, after the name."""
     costs = dict(programme.costs)
     numbers = range(1, max(1, programme.variables) + 1)
@@ -76,7 +53,7 @@ def mps(title: str, legend: Legend, programme: Programme) -> Iterator[str]:
     for i, (terms, _) in enumerate(programme.rows, 1):
         for variable, a in terms:
             columns[variable].append((f"c{i}", a))
-    yield from _comments("*", title, legend, "v", _COMMENT_WIDTH)
+    yield from _comments("*", title, programme.legend, "v", _COMMENT_WIDTH)
     yield "NAME solverlearn FREE\nROWS\n N cost\n"
     yield from (f" G c{i + 1}\n" for i in range(len(programme.rows)))
     yield "COLUMNS\n"
@@ -94,7 +71,7 @@ def _comments(mark: str, title: str, legend: Legend, prefix: str = "", width: in
         yield from (f"{mark} {line}\n" for line in lines)
 
 
-def _clause_line(clause: Clause) -> str:
+def _clause_line(clause: SatClause) -> str:
     return " ".join(map(str, [*clause, 0])) + "\n"
 
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from solverlearn.classes.saved import fraction_from, typed
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import limits
-from solverlearn.core.board import Goal
 from solverlearn.core.column import Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import features
@@ -26,6 +25,7 @@ from solverlearn.core.outcome import (
     Step,
     Unknown,
 )
+from solverlearn.core.problem import MEASURES
 from solverlearn.core.sample import Target
 from solverlearn.io.results.writing import FORMAT_VERSION
 from solverlearn.io.saving import StrPath
@@ -95,7 +95,7 @@ def _outcome(data: Json) -> Outcome:
             certificate = _certificate(data["certificate"]) if data.get("certificate") else witness
             if certificate.rows != witness.rows:
                 raise ValueError("the witness and the certificate name different rows")
-            return Refuted(certificate, run=run)
+            return Refuted(certificate, run=run, refuted_by=_optional(data.get("refuted_by"), str))
         case "unknown":
             return Unknown(typed(data["reason"], str), run=run)
     raise ValueError(f"{data['status']!r} is no status")
@@ -120,6 +120,7 @@ def _found(data: Json, run: Run) -> Found:
         None if typed(data["proper"], bool) else typed(data["found_in"], str),
         alternatives,
         guarantee=_guarantee(data["guarantee"]) if data.get("guarantee") else None,
+        found_by=_optional(data.get("found_by"), str),
         run=run,
     )
 
@@ -134,14 +135,16 @@ def _guarantee(data: Json) -> Guarantee:
 def _objective(data: Json) -> Objective:
     certificate = _certificate(data["certificate"]) if data.get("certificate") else None
     weaker = None if data.get("certified_bound") is None else _amount(data["certified_bound"])
+    search = _optional(data.get("bound_by"), str)
     return Objective(
-        Goal(data["name"]).value, _amount(data["value"]), _amount(data["lower_bound"]), certificate, weaker
+        _cost(data["name"]), _amount(data["value"]), _amount(data["lower_bound"]), certificate, weaker, search
     )
 
 
 def _certificate(data: Json) -> Certificate:
     reason, kind, evidence = typed(data["reason"], str), _optional(data["kind"], str), typed(data["evidence"], dict)
-    return Certificate(_rows(data["rows"]), reason, kind, evidence, typed(data["minimal"], bool))
+    minimal, encoding = typed(data["minimal"], bool), typed(data.get("encoding", 1), int)
+    return Certificate(_rows(data["rows"]), reason, kind, evidence, minimal, encoding)
 
 
 def _run(data: Json) -> Run:
@@ -161,20 +164,29 @@ def _run(data: Json) -> Run:
         float(data["seconds"]),
         {name: typed(count, int) for name, count in data["problem_size"].items()},
         tuple(
-            Bounds(float(seconds), Goal(goal).value, _amount(lower), None if upper is None else _amount(upper))
+            Bounds(float(seconds), _cost(goal), _amount(lower), None if upper is None else _amount(upper))
             for seconds, goal, lower, upper in data["history"]
         ),
         tuple(
             Step(typed(step["text"], str), tuple(tuple(map(str, line)) for line in step["table"]))
             for step in data.get("steps", [])
         ),
+        tuple(typed(name, str) for name in typed(data.get("searches", []), list)),
+        tuple(typed(data.get("constraints", {}), dict).items()),
     )
+    constraints_named(run.constraints)
     class_named(run.concept_class, run.k).route(run.method)
     return run
 
 
 def _optional(value: Any, kind: type) -> Any:
     return None if value is None else typed(value, kind)
+
+
+def _cost(name: Any) -> str:
+    if name not in MEASURES:
+        raise ValueError(f"{name!r} is no goal")
+    return str(name)
 
 
 def _count(value: Any) -> int | None:

@@ -58,7 +58,7 @@ def result_json(outcome: Outcome) -> dict[str, Any]:
             body |= _found(outcome)
         case Refuted(certificate):
             witness = {"rows": list(certificate.rows), "reason": certificate.reason, "minimal": certificate.minimal}
-            body |= {"witness": witness, "certificate": _certificate(certificate)}
+            body |= {"witness": witness, "certificate": _certificate(certificate), "refuted_by": outcome.refuted_by}
         case Unknown(reason):
             body["reason"] = reason
     return head | body | _run(run)
@@ -75,6 +75,7 @@ def _found(found: Found) -> dict[str, Any]:
         "errors": amount_json(found.errors),
         "objectives": list(map(_objective, found.objectives)),
         "concept": concept.to_json(),
+        "found_by": found.found_by,
     }
     if not found.proper:
         fields["found_in"] = found.found_in
@@ -94,6 +95,7 @@ def _objective(objective: Objective) -> dict[str, Any]:
         "name": objective.name,
         "value": amount_json(objective.value),
         "lower_bound": amount_json(objective.lower_bound),
+        "bound_by": objective.bound_by,
     }
     if objective.certified_bound is not None:
         fields["certified_bound"] = amount_json(objective.certified_bound)
@@ -119,8 +121,11 @@ def _run(run: Run) -> dict[str, Any]:
         "reading": dict(run.reading),
         "problem_size": dict(run.problem_size),
         "history": [[round(b.seconds, 3), b.goal, amount_json(b.lower), amount_json(b.upper)] for b in run.history],
+        "searches": list(run.searches),
         "solverlearn": __version__,
     }
+    if run.constraints:
+        fields["constraints"] = dict(run.constraints)
     return {**fields, "steps": list(map(asdict, run.steps))} if run.steps else fields
 
 

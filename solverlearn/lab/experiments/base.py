@@ -9,15 +9,15 @@ import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import limits
-from solverlearn.core.board import Context
 from solverlearn.core.concept import Concept
+from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found
 from solverlearn.core.sample import Sample
-from solverlearn.engine.attempt import refute
 from solverlearn.engine.learning import learn
-from solverlearn.engine.request import request_for, require_seconds, require_whole
+from solverlearn.engine.settings import Settings, require_seconds, require_whole
+from solverlearn.engine.witness import refute
 from solverlearn.io.results.writing import status_of
 from solverlearn.lab.charts import Chart
 from solverlearn.lab.comparison import warm_up
@@ -112,9 +112,10 @@ class Experiment(ABC):
     def decide(self, sample: Sample, concept_class: ConceptClass, method: str) -> Row:
         """Time the verdict alone: `learn` would go on to simplify the concept or shrink the witness."""
         warm_up(concept_class, method)
-        request, deadline = request_for(sample, concept_class, method), Deadline(self.time_limit)
+        problem, route = Settings(method).problem(sample, concept_class), concept_class.route(method)
+        deadline = Deadline(self.time_limit)
         verdicts = ["unknown"]
-        supervise(lambda: verdicts.append("none" if refute(sample, request, Context(deadline)) else "found"), deadline)
+        supervise(lambda: verdicts.append("none" if refute(problem, route, Context(deadline)) else "found"), deadline)
         return {"verdict": verdicts[-1], "seconds": deadline.elapsed}
 
 

@@ -1,1 +1,0 @@
-"""Checkers of evidence, which share no code with a solver."""

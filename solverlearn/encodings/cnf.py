@@ -1,0 +1,84 @@
+"""CNF encodings: fixed clauses, some clauses for each row, and a decoder.
+
+These serve the searches and `encode`, and are free to change. Saved proofs speak of `solverlearn.proofs.v1` instead.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from solverlearn.core.expression import Expression
+from solverlearn.core.problem import Constraint, Constraints
+from solverlearn.core.tables import BitTable
+from solverlearn.encodings.counting import at_most
+from solverlearn.encodings.variables import Model, SatClause, Variables
+
+
+class RowClauses(NamedTuple):
+    """One example's clauses. `definitions` can always be satisfied; `demands` hold only if the example is right."""
+
+    demands: list[SatClause]
+    definitions: Sequence[SatClause] = ()
+
+
+class Encoding(ABC):
+    """Its models are a class's hypotheses within the constraints. A subclass sees to the caps on size and literals."""
+
+    def __init__(self, table: BitTable, constraints: Constraints) -> None:
+        self.table = table
+        self.constraints = constraints
+        self.variables = Variables()
+        self.fixed: list[SatClause] = []
+        self.choices: list[int] = []
+        """The variables that spell out the hypothesis."""
+
+    @abstractmethod
+    def group(self, row: int) -> RowClauses:
+        """Call it once for a row. It may break symmetries by the order in which rows are asked for."""
+
+    @abstractmethod
+    def decode(self, model: Model) -> Expression: ...
+
+    def exclude(self, model: Model) -> list[SatClause]:
+        """Clauses that rule out this model's hypothesis."""
+        return [[-choice if choice in model else choice for choice in self.choices]]
+
+    def hard(self, rows: Iterable[int]) -> Iterator[SatClause]:
+        """These rows must be right."""
+        for row in rows:
+            group = self.group(row)
+            yield from group.definitions
+            yield from group.demands
+
+    def clauses(
+        self, order: Iterable[int] | None = None, costs: list[tuple[int, int]] | None = None
+    ) -> Iterator[SatClause]:
+        """The whole formula. Without errors, it speaks of the rows in `order`, or of all.
+
+        With errors, `costs` receives for each distinct row a variable that says that it is wrong, and its weight.
+        """
+        yield from self.fixed
+        for constraint in self.constraints.further:
+            assert isinstance(constraint, EncodedConstraint)
+            yield from constraint.clauses(self)
+        if self.constraints.errors == 0:
+            yield from self.hard(range(self.table.count) if order is None else order)
+            return
+        costs, merged = [] if costs is None else costs, self.table.merged
+        for row, weight in zip(merged.firsts[::-1].T.flat, merged.weights[::-1].T.flat, strict=True):
+            if weight:
+                wrong = self.variables.new("row", int(self.table.sample.rows[row]), "and its repeats are misclassified")
+                costs.append((wrong, int(weight)))
+                demands, definitions = self.group(int(row))
+                yield from definitions
+                yield from ([*demand, wrong] for demand in demands)
+        yield from at_most(costs, self.constraints.errors, self.variables)
+
+
+class EncodedConstraint(Constraint):
+    """A constraint that a SAT solver can keep, since it adds clauses to each of some `encodings`."""
+
+    encodings: ClassVar[tuple[type[Encoding], ...]]
+
+    @abstractmethod
+    def clauses(self, encoding: Any) -> Iterable[SatClause]: ...

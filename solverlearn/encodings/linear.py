@@ -1,0 +1,91 @@
+"""A linear encoding: find z with a · z > 0 for one vector a from each example, and perhaps a fixed one."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core.bits import Flags
+from solverlearn.core.expression import Linear
+from solverlearn.core.tables import PointTable
+
+FIXED = -1
+"""The row index of the constraint that keeps the last weight negative."""
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Non-negative multipliers of rows, whose vectors add up to zero except at `coordinates`.
+
+    So one of the rows is misclassified, or one of those coordinates has a weight.
+    """
+
+    multipliers: dict[int, Fraction]
+    coordinates: tuple[int, ...]
+
+    @property
+    def rows(self) -> list[int]:
+        return sorted(self.multipliers.keys() - {FIXED})
+
+
+@dataclass(frozen=True, eq=False)
+class LinearEncoding:
+    """z is the weights followed by the threshold; a is (x, -1) for a positive and (-x, 1) for a negative."""
+
+    table: PointTable
+
+    @property
+    def dimension(self) -> int:
+        return len(self.table.coordinates)
+
+    @property
+    def fixed(self) -> list[int]:
+        return [FIXED] if self.table.last_weight_negative else []
+
+    @cached_property
+    def signs(self) -> NDArray[np.float64]:
+        return np.where(self.table.labels, 1.0, -1.0)
+
+    @cached_property
+    def _magnitudes(self) -> NDArray[np.float64]:
+        return np.abs(self.table.floats)
+
+    def vector(self, row: int) -> list[Fraction]:
+        if row == FIXED:
+            return [Fraction(-(j == self.dimension - 1)) for j in range(self.dimension + 1)]
+        point = [*self.table.exact(row), Fraction(-1)]
+        return point if self.table.labels[row] else [-x for x in point]
+
+    def violated(self, z: Sequence[Fraction], rows: Flags) -> Iterator[int]:
+        """Those of the rows where a · z > 0 fails, exactly; the worst come first."""
+        largest = max(map(abs, z)) or 1
+        rounded = np.array([float(value / largest) for value in z])
+        with np.errstate(all="ignore"):
+            margins = self.signs * (self.table.floats @ rounded[:-1] - rounded[-1])
+            sizes = self._magnitudes @ (np.abs(rounded[:-1]) + 1e-290) + abs(rounded[-1]) + 1e-290
+            slack = (2 * self.dimension + 16) * 2.0**-52 * sizes
+            suspects = np.flatnonzero(rows & ~(margins > slack))
+        for row in [*self.fixed, *suspects[np.argsort(margins[suspects], kind="stable")].tolist()]:
+            surely = row != FIXED and margins[row] < -slack[row]
+            if surely or sum(a * value for a, value in zip(self.vector(row), z, strict=True) if value) <= 0:
+                yield row
+
+    def conflict(self, multipliers: dict[int, Fraction]) -> Conflict:
+        vectors = [[multiplier * a for a in self.vector(row)] for row, multiplier in multipliers.items()]
+        sums = [sum(column) for column in zip(*vectors, strict=True)]
+        return Conflict(multipliers, tuple(j for j, total in enumerate(sums) if total))
+
+    def decode(self, z: Sequence[Fraction]) -> Linear:
+        return Linear(tuple((c, w) for c, w in zip(self.table.coordinates, z, strict=False) if w), z[-1])
+
+
+def integers(numbers: Sequence[Fraction]) -> list[int]:
+    """The smallest whole positive multiple of a vector."""
+    scale = math.lcm(*(number.denominator for number in numbers))
+    whole = [number.numerator * (scale // number.denominator) for number in numbers]
+    divisor = math.gcd(*whole) or 1
+    return [number // divisor for number in whole]

@@ -1,0 +1,99 @@
+"""The keywords of `learn`, and the problem that they pose."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.table import constraints_named
+from solverlearn.core import limits
+from solverlearn.core.bits import everything
+from solverlearn.core.errors import InputError
+from solverlearn.core.numbers import parse_fraction
+from solverlearn.core.outcome import Amount, Run
+from solverlearn.core.phrases import listed
+from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Cost, Problem
+from solverlearn.core.sample import Sample
+
+ErrorCap = int | float | Fraction | str | None
+Goals = str | Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Unchecked until `problem` is asked for."""
+
+    method: str | None = None
+    minimize: Goals = None
+    max_errors: ErrorCap = None
+    max_size: int | None = None
+    max_cuts: int | None = None
+    solutions: int = 1
+    explain: bool = False
+    certify: bool = False
+    jobs: int | None = None
+    seed: int = 0
+    constraints: tuple[tuple[str, Any], ...] = ()
+    """Those of `classes.table.CONSTRAINTS`, by name and value."""
+
+    def problem(self, sample: Sample, concept_class: ConceptClass) -> Problem:
+        if not isinstance(sample, Sample):
+            raise InputError(f"expected a Sample, not {type(sample).__name__}: use read(path) or Sample(X, y)")
+        if not isinstance(concept_class, ConceptClass):
+            raise InputError(f"expected a concept class such as DNF() or KCNF(2), not {concept_class!r}")
+        require_whole("--max-size", self.max_size, 0)
+        for flag, cap in (("-k", concept_class.parameter), ("--max-size", self.max_size)):
+            limits.require(cap or 0, limits.SIZE_CAP, f"as {flag}")
+        require_whole("--solutions", self.solutions, 1)
+        require_whole("--max-cuts", self.max_cuts, 1)
+        require_whole("--jobs", self.jobs, 1)
+        require_whole("--seed", self.seed, 0)
+        objective = concept_class.default_objective if concept_class.route(self.method).exact else ()
+        if self.minimize is not None:
+            objective = _objective(self.minimize)
+        if self.solutions > 1 and SIZE not in objective:
+            objective += (SIZE,)
+        errors: Amount | None = None if objective[:1] == (ERRORS,) else 0
+        if self.max_errors is not None:
+            errors = _error_cap(self.max_errors, sample)
+        further = constraints_named(self.constraints)
+        return concept_class.problem(sample, self.method, objective, errors, self.max_size, further)
+
+
+def run_of(sample: Sample, concept_class: ConceptClass, method: str) -> Run:
+    """The record of a run with no caps, before any search."""
+    kinds = {column.name: column.kind.value for column in sample.frame.columns}
+    counts = len(sample), sample.positives.bit_count()
+    return Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, sample.reading)
+
+
+def require_whole(flag: str, value: object, least: int) -> None:
+    if value is not None and not (hasattr(value, "__index__") and value.__index__() >= least):
+        raise InputError(f"{flag} must be a whole number of at least {least}, not {value!r}")
+
+
+def require_seconds(value: float | None) -> None:
+    if value is not None and not (isinstance(value, int | float) and value > 0):
+        raise InputError(f"--time-limit must be a positive number of seconds, not {value!r}")
+
+
+def _objective(minimize: str | Sequence[str]) -> tuple[Cost, ...]:
+    names = [name.strip().lower() for name in (minimize.split(",") if isinstance(minimize, str) else minimize)]
+    for name in filter(None, names):
+        if name not in MEASURES:
+            raise InputError(f"cannot minimise {name!r}: the goals are {listed(MEASURES)}, as in errors,size")
+    return tuple(dict.fromkeys(MEASURES[name] for name in names if name))
+
+
+def _error_cap(max_errors: int | float | Fraction | str, sample: Sample) -> Amount:
+    text = str(max_errors).strip()
+    cap = parse_fraction(text.removesuffix("%").strip())
+    if cap is None or cap < 0:
+        raise InputError(f"--max-errors must be a count such as 3 or a share such as 5%, not {text!r}")
+    if text.endswith("%"):
+        cap *= sample.weights.total(everything(len(sample))) * sample.weights.unit / 100
+    elif sample.weights.units is None and cap.denominator > 1:
+        raise InputError(f"--max-errors {text} is not a number of rows; for a share, write it as in 5%")
+    return sample.weights.amount(math.floor(cap / sample.weights.unit))

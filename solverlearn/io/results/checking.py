@@ -1,0 +1,40 @@
+"""Verifying a whole result file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import eq
+
+from solverlearn.core.outcome import Outcome
+from solverlearn.core.phrases import listed
+from solverlearn.core.sample import Sample
+from solverlearn.io.exports.formula import same_formula
+from solverlearn.io.results import writing
+from solverlearn.io.results.loading import Json, results_in
+from solverlearn.proofs.verifying import Claim, claim_that, verify
+
+_RESTATED = ("class", "k", "method", "status", "formula", "size", "literals", "optimal")
+
+
+def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> list[Claim]:
+    """The claims of a result file: its outcomes' own, and that the fields which restate them do so truly."""
+    claims = []
+    for outcome, sample in zip(outcomes, samples, strict=True):
+        target = outcome.run.target
+        label = f"{target.name} = {target.positive}: " if len(outcomes) > 1 else ""
+        claims += [replace(claim, statement=label + claim.statement) for claim in verify(outcome, sample)]
+    rewritten = writing.document(outcomes)
+    pairs = [(document, rewritten), *zip(results_in(document), results_in(rewritten), strict=True)]
+    altered = sorted({field for saved, true in pairs for field in _disagreements(saved, true)})
+    return [*claims, claim_that(f"the fields {listed(altered or _RESTATED)} agree with the rest", not altered)]
+
+
+def _disagreements(saved: Json, true: Json) -> Iterator[str]:
+    for field in _RESTATED:
+        if not (same_formula if field == "formula" else eq)(saved.get(field), true.get(field)):
+            yield field
+    if "guarantee" in true and saved["guarantee"].get("vacuous") != true["guarantee"]["vacuous"]:
+        yield "vacuous"
+    if true["status"] != "found":
+        yield from (
+            field for field in ("proper", "errors", "objectives", "concept") if saved.get(field) != true.get(field)
+        )

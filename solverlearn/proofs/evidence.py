@@ -1,0 +1,116 @@
+"""What a certificate's evidence means. Certifying and verifying both go through here, and no solver does.
+
+A certificate names the version of the encodings that it speaks of. Version 1 is frozen in `v1`. Version 0 stands for
+a class's own live encoding, and serves where no frozen one knows the class or a constraint; such a certificate holds
+only as long as that encoding stays as it is.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from solverlearn.classes.saved import fraction_from, typed
+from solverlearn.classes.table import class_named
+from solverlearn.core.context import Context
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.outcome import Certificate
+from solverlearn.core.problem import ERRORS, Constraints, Problem
+from solverlearn.core.tables import BitTable, PointTable, Table
+from solverlearn.proofs import checkers
+from solverlearn.proofs.drup import refutes
+from solverlearn.proofs.v1 import classes as v1
+from solverlearn.proofs.v1.formulas import Cnf, whole
+
+CLAUSAL = "clausal"
+LIVE, LATEST = 0, 1
+VERSIONS = (LIVE, LATEST)
+
+_FIXED = -1
+"""In a conflict, the row that stands for "the last weight is negative"."""
+
+
+def version_for(problem: Problem) -> int:
+    return LATEST if problem.concept_class.name in v1.FAMILIES and not problem.constraints.further else LIVE
+
+
+def holds(certificate: Certificate, problem: Problem) -> bool:
+    """Whether the evidence proves that no concept keeps the constraints. Malformed evidence proves nothing."""
+    kind, evidence = certificate.kind, certificate.evidence
+    try:
+        if kind in (CLAUSAL, "farkas"):
+            return refutes(formula_of(certificate, problem, Deadline()), evidence.get("proof", ()))
+        problem, table = _subject(certificate, problem, Deadline())
+        frozen = v1.FAMILIES[problem.concept_class.name].kinds if certificate.encoding == LATEST else ()
+        return kind in ("clash", *frozen) and checkers.BY_KIND[kind](table, evidence, problem)
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+        return False
+
+
+def formula_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:
+    """The CNF that is unsatisfiable only if no concept keeps the constraints on the certificate's rows."""
+    (problem, table), evidence = _subject(certificate, problem, deadline), certificate.evidence
+    concept_class, constraints = problem.concept_class, problem.constraints
+    if isinstance(table, PointTable):
+        return _conflict_formula(table, evidence["conflicts"], constraints)
+    order = evidence.get("order", range(table.count))
+    if sorted(typed(row, int) for row in order) != list(range(table.count)):
+        raise ValueError("the order does not list each row once")
+    if certificate.encoding == LIVE:
+        live = class_named(concept_class.name, concept_class.parameter).route(None).solver
+        written = live and live.as_cnf(table, constraints)
+        return written.clauses if written else []
+    cnf, encoder = Cnf(), v1.FAMILIES[concept_class.name].encoder
+    assert isinstance(table, BitTable) and encoder is not None
+    return whole(cnf, table, encoder(cnf, table, constraints, concept_class.parameter), constraints.errors, order)
+
+
+def _subject(certificate: Certificate, problem: Problem, deadline: Deadline) -> tuple[Problem, Table]:
+    """The problem that the evidence is about, and its table, rebuilt from the data.
+
+    That is the problem on the certificate's rows. But where the evidence lists a `majority` of them, the others leave
+    no error to spare for those, so it is the error-free problem on those alone.
+    """
+    problem = replace(problem, sample=problem.sample.take(certificate.rows))
+    table = _table(problem, certificate.encoding, deadline)
+    if "majority" not in certificate.evidence:
+        return problem, table
+    rows = [typed(row, int) for row in certificate.evidence["majority"]]
+    if not checkers.must_all_be_right(table, rows, problem.constraints.errors):
+        raise ValueError("there are errors to spare")
+    problem = replace(problem.capped(ERRORS, 0), sample=problem.sample.take(rows))
+    return problem, _table(problem, certificate.encoding, deadline)
+
+
+def _table(problem: Problem, version: int, deadline: Deadline) -> Table:
+    concept_class = problem.concept_class
+    if version == LIVE:
+        route = class_named(concept_class.name, concept_class.parameter).route(None)
+        table: Table = route.reduced(problem, Context(deadline)).image
+        return table
+    if concept_class.name not in v1.FAMILIES:
+        raise ValueError("the encodings of this version do not know the class")
+    return v1.table_of(problem, deadline)
+
+
+def _conflict_formula(table: PointTable, conflicts: Any, constraints: Constraints) -> Iterator[list[int]]:
+    """Each conflict needs a weight on one of some coordinates, or an error on one of its rows."""
+    cnf = Cnf()
+    used, wrong = cnf.several(len(table.coordinates)), cnf.several(table.count)
+    for saved in conflicts:
+        multipliers: Mapping[int, Fraction] = {typed(row, int): fraction_from(y) for row, y in saved}
+        residue = checkers.farkas_residue([_vector(table, row) for row in multipliers], list(multipliers.values()))
+        if residue is None or len(used) in residue:
+            raise ValueError("the multipliers are not positive, or do not cancel the threshold")
+        yield [*(used[j] for j in residue), *(wrong[row] for row in sorted(multipliers.keys() - {_FIXED}))]
+    yield from cnf.at_most(used, None, constraints.single_literals)
+    yield from cnf.at_most(wrong, table.sample.weights.array(table.count).tolist(), constraints.errors)
+
+
+def _vector(table: PointTable, row: int) -> list[Fraction]:
+    """The weights and the threshold must have a positive product with it."""
+    if row == _FIXED and table.last_weight_negative:
+        return [*[Fraction(0)] * (len(table.coordinates) - 1), Fraction(-1), Fraction(0)]
+    if not 0 <= row < table.count:
+        raise ValueError("a multiplier is for no row")
+    return [x if table.labels[row] else -x for x in (*table.exact(row), Fraction(-1))]

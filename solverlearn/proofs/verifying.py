@@ -1,0 +1,196 @@
+"""Checking an outcome against the data, with no solver."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.table import class_named, constraints_named
+from solverlearn.core import bits
+from solverlearn.core.concept import Concept
+from solverlearn.core.domain import possible_row
+from solverlearn.core.errors import InputError
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import Literal, atoms
+from solverlearn.core.outcome import Amount, Certificate, Found, Outcome, Refuted, Run
+from solverlearn.core.phrases import counted, listed, percent
+from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Candidate, Constraints, Problem
+from solverlearn.core.sample import Frame, Sample
+from solverlearn.pac.guarantee import guarantee_of
+from solverlearn.proofs.evidence import VERSIONS, holds
+from solverlearn.reductions.literals import suits, with_fewer_cuts
+
+_ROUNDING = 1e-9
+"""Another machine's logarithms may differ in their last digits."""
+
+
+class Verdict(StrEnum):
+    CHECKED = "checked"
+    FALSE = "false"
+    NOT_CERTIFIED = "not certified"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """True only if it was checked, so that `all(verify(...))` says that everything is certified."""
+
+    statement: str
+    verdict: Verdict
+
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.CHECKED
+
+
+class Claims(tuple[Claim, ...]):
+    """True only if every claim is, lest `assert verify(...)` pass for any result."""
+
+    def __bool__(self) -> bool:
+        return all(self)
+
+
+def verify(outcome: Outcome, sample: Sample) -> Claims:
+    """Each claim of the outcome, as "checked", "false" or "not certified". Evidence that fails makes a claim false."""
+    if not isinstance(outcome, Outcome) or not isinstance(sample, Sample):
+        raise InputError("verify takes an outcome and a sample, as in verify(load(result), read(data))")
+    run = outcome.run
+    concept_class = class_named(run.concept_class, run.k)
+    shape = (len(sample), sample.positives.bit_count(), set(sample.names))
+    same = shape == (run.examples, run.positives, set(run.columns))
+    data = f"{counted(run.examples, 'row')}, {run.positives:,} positive, and {counted(len(run.columns), 'feature')}"
+    claims = [claim_that(f"the data has {data}, by the same names", same)]
+    objective = [MEASURES[each.name] for each in outcome.objectives] if isinstance(outcome, Found) else []
+    further = constraints_named(run.constraints)
+    concept_class.route(run.method)
+    try:
+        problem = concept_class.problem(sample, run.method, objective, run.max_errors, run.max_size, further)
+    except InputError as fault:  # Its evidence may be about another class, in which sizes mean something else.
+        return Claims([*claims, claim_that(f"this can be asked ({fault})", False)])
+    if not set(run.columns) <= set(sample.names):
+        return Claims(claims)
+    if isinstance(outcome, Found):
+        for more in (_concept_claims, _alternative_claims, _bound_claims, _guarantee_claims):
+            claims += more(outcome, problem, concept_class)
+    elif isinstance(outcome, Refuted):
+        statement = f"no {concept_class.title} fits rows {listed(outcome.certificate.rows, 6)}"
+        claims.append(_evidence_claim(statement + _given(_conditions(run, problem)), outcome.certificate, problem))
+    else:
+        claims.append(Claim(f"nothing was decided ({outcome.reason})", Verdict.NOT_CERTIFIED))
+    return Claims(claims)
+
+
+def claim_that(statement: str, true: bool) -> Claim:
+    return Claim(statement, Verdict.CHECKED if true else Verdict.FALSE)
+
+
+def _home(found: Found, asked: ConceptClass) -> ConceptClass:
+    return asked if found.proper else asked.output_class(found.run.method)
+
+
+def _belongs(concept: Concept, home: ConceptClass, frame: Frame) -> bool:
+    literals = {atom for atom in atoms(concept.expression) if isinstance(atom, Literal)}
+    return all(suits(x, frame.column(x.feature)) for x in literals) and home.contains(concept, frame)
+
+
+def _amount(name: str, candidate: Candidate, sample: Sample) -> Amount:
+    return MEASURES[name].amount(MEASURES[name](candidate), sample)
+
+
+def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    sample, home, measured = problem.sample, _home(found, asked), problem.measured(found.concept)
+    title = found.found_in or home.title
+    yield claim_that(f"the concept is a {title}", title == home.title and _belongs(found.concept, home, sample.frame))
+    mistakes = _amount(ERRORS.name, measured, sample), tuple(sample.rows[bits.members(measured.wrong)].tolist())
+    caps = Constraints(found.run.max_size, None, problem.constraints.errors)
+    right = mistakes == (found.errors, found.misclassified) and caps.admit(measured, sample)
+    yield claim_that(f"it makes {counted(found.errors, 'error')}" + ", on the rows listed" * bool(found.errors), right)
+    for constraint in problem.constraints.further:
+        yield claim_that(f"it keeps to {constraint}", constraint.admits(measured, sample))
+    for goal in found.objectives:
+        if goal.name != ERRORS.name or goal.value != found.errors:
+            true = _amount(goal.name, measured, sample) == goal.value
+            yield claim_that(f"it has {_quantity(goal.name, goal.value, found)}", true)
+
+
+def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    if found.alternatives is None:
+        return
+    sample = problem.sample
+
+    def as_good(other: Concept) -> bool:
+        measured = problem.measured(other)
+        no_worse = all(_amount(goal.name, measured, sample) <= goal.value for goal in found.objectives)
+        return no_worse and problem.admits(measured) and _belongs(other, _home(found, asked), sample.frame)
+
+    others = found.alternatives.concepts
+    concepts = (found.concept, *others)
+    if others:
+        distinct = len({concept.identity() for concept in concepts}) == len(concepts)
+        statement = f"{counted(len(others), 'other concept')} listed, each different and as good"
+        yield claim_that(statement, distinct and all(map(as_good, others)))
+    if cells := found.alternatives.disagreement:
+        row = possible_row(cells, sample.frame)
+        answers = set() if row is None else {evaluate(concept.expression, row) for concept in concepts}
+        yield claim_that("the row given is a possible one, and two of the concepts disagree on it", len(answers) == 2)
+    if found.alternatives.complete:
+        yield Claim("there is no further concept as good", Verdict.NOT_CERTIFIED)
+
+
+def _bound_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    given, cuts = _conditions(found.run, problem), found.run.max_cuts
+    if cuts is not None:
+        problem = replace(problem, sample=with_fewer_cuts(problem.sample, cuts))
+        given.append(f"at most {counted(cuts, 'cut')} a column")
+    for objective in found.objectives:
+        cost = MEASURES[objective.name]
+        unit = cost.amount(1, problem.sample)
+        bounds = [(objective.lower_bound, objective.certificate)]
+        if objective.certified_bound is not None:
+            bounds = [(objective.lower_bound, None), (objective.certified_bound, objective.certificate)]
+        for bound, certificate in bounds:
+            statement = f"every {asked.title} has at least {_quantity(cost.name, bound, found)}{_given(given)}"
+            if bound > objective.value:
+                yield claim_that(statement, False)
+            elif bound > 0:
+                yield _evidence_claim(statement, certificate, problem.capped(cost, -(-bound // unit) - 1))
+        problem = problem.capped(cost, objective.value // unit)
+        given.append(_quantity(cost.name, objective.value, found))
+
+
+def _guarantee_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    saved, run = found.guarantee, found.run
+    if saved is not None and saved.epsilon < 1:
+        true = guarantee_of(problem.measured(found.concept), problem, asked.output_class(run.method), run.max_size)
+        most, risk = percent(saved.epsilon, math.ceil), f"{saved.delta:g}"
+        statement = f"on new i.i.d. rows it is at most {most} wrong, except with probability {risk}"
+        yield claim_that(statement, saved.epsilon >= true.epsilon * (1 - _ROUNDING) and saved.delta >= true.delta)
+
+
+def _conditions(run: Run, problem: Problem) -> list[str]:
+    """A claim must show its constraints: evidence that nothing of size 0 fits is not a plain "none"."""
+    caps = ((run.max_size, problem.concept_class.form.unit), (run.max_errors or None, "error"))
+    shown = [f"at most {counted(cap, noun)}" for cap, noun in caps if cap is not None]
+    return [*shown, *map(str, problem.constraints.further)]
+
+
+def _given(conditions: Sequence[str]) -> str:
+    return f", given {listed(conditions)}" if conditions else ""
+
+
+def _quantity(goal: str, amount: Amount, found: Found) -> str:
+    return counted(amount, found.concept.unit if goal == SIZE.name else goal.removesuffix("s"))
+
+
+def _evidence_claim(statement: str, certificate: Certificate | None, problem: Problem) -> Claim:
+    if certificate is None:
+        return Claim(statement, Verdict.NOT_CERTIFIED)
+    numbers = problem.sample.rows.tolist()
+    # `take` can repeat a row. A certificate may name it as often as the sample has it, and no more: errors add up.
+    if Counter(certificate.rows) - Counter(numbers):
+        return claim_that(statement, False)
+    if certificate.kind is None or certificate.encoding not in VERSIONS:
+        return Claim(statement, Verdict.NOT_CERTIFIED)
+    position = {number: index for index, number in enumerate(numbers)}
+    located = replace(certificate, rows=tuple(position[number] for number in certificate.rows))
+    return claim_that(f"{statement} ({certificate.kind} evidence)", holds(located, problem))

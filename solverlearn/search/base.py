@@ -1,0 +1,100 @@
+"""What a search declares, and what a complete solver offers to a class."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from solverlearn.core.outcome import Certificate
+from solverlearn.core.problem import MEASURES, Candidate, Constraint, Constraints, CostCap, Problem
+from solverlearn.encodings.programmes import CnfProblem, Programme
+from solverlearn.search.state import LazyCertificate, SearchState
+
+Result = TypeVar("Result")
+
+Slices = Iterator[float]
+"""Work that pauses now and then, and yields the effort since its last pause in nominal seconds. Effort is counted and
+never timed, so that searches take their turns in the same order on every run."""
+Sliced = Generator[float, None, Result]
+"""Slices that end with a result."""
+
+WAIT = -1.0
+"""Yielded instead of an effort by a search that has nothing to do until the state changes."""
+LAST = math.inf
+"""As `Search.after`: only once all the others have ended."""
+
+
+def always(problem: Problem) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Search:
+    """An algorithm that offers concepts to a search state, or proves bounds on it, or both."""
+
+    name: str
+    run: Callable[[SearchState], Slices | None]
+    """A generator takes turns with the others. A plain function runs to its end."""
+    suits: Callable[[Problem], bool] = always
+    """Whether it can help under these caps and with this first cost."""
+    honours: Callable[[Constraint], bool] = lambda constraint: False
+    """Whether it can keep a further constraint. To minimise a mixed cost, it must be able to keep a `CostCap`."""
+    after: float = 0.0
+    """The effort that each of the others gets before this one starts, so that an easy problem never pays for it."""
+    workers: int = 0
+    """In how many workers it should run too, each with its own seed. `run` must then be picklable."""
+    polishes: bool = False
+    """If so, it takes no turns, but tidies the incumbent once the others have stopped."""
+
+    def supports(self, problem: Problem) -> bool:
+        mixed = [] if problem.cost is None or problem.cost.name in MEASURES else [CostCap(0, problem.cost)]
+        return all(map(self.honours, [*problem.constraints.further, *mixed])) and self.suits(problem)
+
+
+class Solver(ABC):
+    """SAT or linear programming: a way to decide any problem on a table, which a class gets by encoding itself."""
+
+    @property
+    @abstractmethod
+    def searches(self) -> Sequence[Search]:
+        """They finish whatever a route's own searches leave open."""
+
+    @abstractmethod
+    def solutions(self, state: SearchState) -> Iterator[Candidate]:
+        """Concepts within the state's constraints, until every one that differs in substance has been given."""
+
+    @abstractmethod
+    def as_cnf(self, table: Any, constraints: Constraints) -> CnfProblem | None:
+        """The problem for an outside SAT or MaxSAT solver, if it can be written so."""
+
+    @abstractmethod
+    def as_programme(self, table: Any, constraints: Constraints) -> Programme | None:
+        """The problem for an outside LP or MILP solver, if it can be written so."""
+
+
+def error_free(problem: Problem) -> bool:
+    return problem.constraints.errors == 0
+
+
+def allows_errors(problem: Problem) -> bool:
+    return problem.constraints.errors != 0
+
+
+def reluctant(slices: Slices, factor: float) -> Slices:
+    """A search with little hope overstates its effort, and so gets fewer turns."""
+    return (effort * factor for effort in slices)
+
+
+def unproved(reason: str, order: Sequence[int]) -> LazyCertificate:
+    """A search's word that these rows admit no concept. Their order is kept: a proof is far shorter in a good one."""
+
+    def certificate() -> Certificate:
+        position = {row: i for i, row in enumerate(sorted(order))}
+        return Certificate(tuple(position), reason, evidence={"order": [position[row] for row in order]})
+
+    return certificate
+
+
+def exhausted(rows: Sequence[int]) -> LazyCertificate:
+    return unproved("An exhaustive search showed that every candidate gets too many of these rows wrong.", rows)

@@ -1,0 +1,267 @@
+"""Growing a term from one positive, greedily by noisy weight."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solverlearn.core.bits import Words
+from solverlearn.search.kernels.words import (
+    NOTHING,
+    ONE,
+    Floats,
+    Ints,
+    bit,
+    first,
+    inlined,
+    kernel,
+    list_members,
+    popcount,
+    random_state,
+    uniform,
+)
+from solverlearn.search.rules.instance import Instance
+
+_REMEMBERED = 8
+
+
+class Grower(NamedTuple):
+    """An instance's bit sets, and room to work in."""
+
+    positive_rows: Words
+    positive_columns: Words
+    all_positives: Words
+    negative_rows: Words
+    negative_columns: Words
+    negative_slices: Words
+    """For each 64 negatives, each literal's word."""
+    all_negatives: Words
+    by_strength: Ints
+    """The literals, those that reject the most negatives first."""
+    literals: Ints
+    fewer_literals: Ints
+    candidates: Ints
+    appeal: Floats
+    rejecting: Words
+    accepted: Words
+    losses: Floats
+    recent: Ints
+    random: Words
+    work: Ints
+
+
+def grower_for(instance: Instance, seed: int) -> Grower:
+    positives, negatives = instance.positives, instance.negatives
+    return Grower(
+        positives.row_words,
+        positives.column_words,
+        positives.everything_words,
+        negatives.row_words,
+        negatives.column_words,
+        np.ascontiguousarray(negatives.column_words.T),
+        negatives.everything_words,
+        np.argsort([column.bit_count() for column in negatives.columns], kind="stable").astype(np.int64),
+        np.zeros(instance.literals, np.int64),
+        np.zeros(instance.literals, np.int64),
+        np.zeros(len(positives.rows), np.int64),
+        np.zeros(len(positives.rows)),
+        np.zeros(positives.row_words.shape[1], np.uint64),
+        np.zeros_like(negatives.everything_words),
+        np.zeros(instance.literals),
+        np.zeros(_REMEMBERED, np.int64),
+        random_state(seed),
+        np.zeros(1, np.int64),
+    )
+
+
+@inlined
+def _accepted_negative(g: Grower, term: Words, row: int, length: int) -> int:
+    """A negative that the term would accept if it stretched to a positive; else -1 - the stretched term's length."""
+    for negative in g.recent:
+        differing = NOTHING
+        for w in range(len(term)):
+            differing |= term[w] & g.positive_rows[row, w] & ~g.negative_rows[negative, w]
+        if not differing:
+            return int(negative)
+    kept = 0
+    for i in range(length):
+        literal = g.literals[i]
+        g.fewer_literals[kept] = literal
+        kept += (g.positive_rows[row, literal >> 6] & bit(literal)) != NOTHING
+    steps = length
+    for w in range(len(g.all_negatives)):
+        accepted, i = g.all_negatives[w], 0
+        while accepted and i + 4 <= kept:
+            accepted &= g.negative_slices[w, g.fewer_literals[i]] & g.negative_slices[w, g.fewer_literals[i + 1]]
+            accepted &= g.negative_slices[w, g.fewer_literals[i + 2]] & g.negative_slices[w, g.fewer_literals[i + 3]]
+            i += 4
+        while accepted and i < kept:
+            accepted &= g.negative_slices[w, g.fewer_literals[i]]
+            i += 1
+        steps += i + 4
+        if accepted:
+            negative = 64 * w + first(accepted)
+            g.recent[g.work[0] % _REMEMBERED] = negative
+            g.work[0] += steps
+            return negative
+    g.work[0] += steps
+    return -1 - kept
+
+
+@kernel
+def grow(g: Grower, term: Words, count: int, weights: Floats, noise: float) -> float:
+    """Stretch a term, in place, over as much weight of `g.candidates[:count]` as it can take; return that weight."""
+    length = 0
+    for literal in g.by_strength:
+        g.literals[length] = literal
+        length += (term[literal >> 6] & bit(literal)) != NOTHING
+        if length == len(g.literals):
+            break
+    for i in range(count):
+        g.appeal[i] = weights[g.candidates[i]] * (1 + noise * uniform(g.random))
+    for w in range(len(term)):
+        g.rejecting[w] = ~NOTHING
+    gained = 0.0
+    g.work[0] += 50 + len(g.literals) + 3 * count
+    while True:
+        # One pass drops the candidates that are now covered or ruled out, and picks the most appealing other.
+        kept, best, best_appeal = 0, -1, -1.0
+        for i in range(count):
+            row, lost, shared = g.candidates[i], 0, NOTHING
+            for w in range(len(term)):
+                lost += popcount(term[w] & ~g.positive_rows[row, w])
+                shared |= g.rejecting[w] & g.positive_rows[row, w]
+            if not lost:
+                gained += weights[row]
+            elif shared:
+                g.candidates[kept], g.appeal[kept] = row, g.appeal[i]
+                appeal = g.appeal[kept] / lost
+                if appeal > best_appeal:
+                    best, best_appeal = row, appeal
+                kept += 1
+        g.work[0] += 20 + count * (3 + len(term))
+        count = kept
+        if best < 0:
+            return gained
+        negative = _accepted_negative(g, term, best, length)
+        if negative >= 0:
+            for w in range(len(term)):
+                g.rejecting[w] = term[w] & ~g.negative_rows[negative, w]
+        else:
+            length = -1 - negative
+            for i in range(length):
+                g.literals[i] = g.fewer_literals[i]
+            for w in range(len(term)):
+                term[w] &= g.positive_rows[best, w]
+
+
+@inlined
+def _tally(g: Grower, term: Words, row: int, weight: float) -> None:
+    """Add a row's weight to the loss of each of the term's literals that it lacks."""
+    for x in range(len(term)):
+        word = term[x] & ~g.positive_rows[row, x]
+        g.work[0] += 3 + popcount(word)
+        while word:
+            g.losses[64 * x + first(word)] += weight
+            word &= word - ONE
+
+
+@kernel
+def specialise(g: Grower, term: Words, count: int, weights: Floats) -> None:
+    """Cut a term down to what it shares with the candidates that a few of its literals, picked greedily, cover.
+
+    Where rows have many irrelevant literals, this finds general terms that growing row by row would miss.
+    """
+    length, total, left = list_members(term, g.literals, 0), 0.0, len(g.negative_rows)
+    for i in range(length):
+        g.losses[g.literals[i]] = 0.0
+    for i in range(count):
+        _tally(g, term, g.candidates[i], weights[g.candidates[i]])
+        total += weights[g.candidates[i]]
+    for w in range(len(g.accepted)):
+        g.accepted[w] = g.all_negatives[w]
+    while left:
+        best, best_gain, best_left = -1, -1.0, 0
+        for i in range(length):
+            literal, through = g.literals[i], 0
+            for w in range(len(g.accepted)):
+                through += popcount(g.accepted[w] & g.negative_columns[literal, w])
+            # Negatives rejected for the weight lost, both on a log scale.
+            lost = np.log(total / (total - g.losses[literal]))
+            gain = np.log((left + 0.5) / (through + 0.5)) / (lost + 0.01) * (1 + 0.5 * uniform(g.random))
+            if through < left and gain > best_gain:
+                best, best_gain, best_left = literal, gain, through
+        g.work[0] += length * (20 + len(g.accepted))
+        left, kept = best_left, 0
+        for w in range(len(g.accepted)):
+            g.accepted[w] &= g.negative_columns[best, w]
+        for i in range(count):
+            row = g.candidates[i]
+            if g.positive_rows[row, best >> 6] & bit(best):
+                g.candidates[kept] = row
+                kept += 1
+            else:
+                _tally(g, term, row, -weights[row])
+                total -= weights[row]
+        count = kept
+    for i in range(count):
+        for x in range(len(term)):
+            term[x] &= g.positive_rows[g.candidates[i], x]
+
+
+@kernel
+def cover_of(g: Grower, term: Words, covered: Words) -> None:
+    """Write the positives that a term covers into `covered`."""
+    for w in range(len(covered)):
+        covered[w] = g.all_positives[w]
+    for index in range(len(term)):
+        word = term[index]
+        g.work[0] += popcount(word) * (2 + len(covered) // 3)
+        while word:
+            literal = 64 * index + first(word)
+            word &= word - ONE
+            for w in range(len(covered)):
+                covered[w] &= g.positive_columns[literal, w]
+
+
+@kernel
+def grow_many(g: Grower, support: Ints, duals: Floats, needs: Floats, terms: Words, gains: Floats) -> None:
+    """Heuristic pricing: fill `terms` with ones grown over the duals, and `gains` with the duals that they cover.
+
+    A term that is worth more than it costs grows on over the other positives, by their `needs`.
+    """
+    for t in range(len(terms)):
+        for x in range(terms.shape[1]):
+            terms[t, x] = g.positive_rows[support[t % len(support)], x]
+        for i in range(len(support)):
+            g.candidates[i] = support[i]
+        gains[t] = grow(g, terms[t], len(support), duals, 0.2 + 2 * uniform(g.random))
+        if gains[t] > 1 + 1e-6:
+            grow(g, terms[t], list_members(g.all_positives, g.candidates, 0), needs, 1.0)
+
+
+@kernel
+def enrol(g: Grower, terms: Words, pool: Words, covers: Words, holders: Words, size: int) -> int:
+    """Add to a pool each term that none in it outdoes, grown until it can take no more; return the pool's size."""
+    everyone = np.ones(len(g.candidates))
+    for term in terms:
+        cover_of(g, term, covers[size])
+        count = list_members(covers[size], g.candidates, 0)
+        holding, w = NOTHING, (size + 63) // 64
+        while w and not holding:
+            w -= 1
+            holding, i = ~NOTHING, 0
+            while holding and i < count:
+                holding &= holders[g.candidates[i], w]
+                i += 1
+        g.work[0] += size // 8
+        if count and not holding:
+            for x in range(len(term)):
+                pool[size, x] = ~NOTHING
+                for i in range(count):
+                    pool[size, x] &= g.positive_rows[g.candidates[i], x]
+            grow(g, pool[size], list_members(g.all_positives, g.candidates, 0), everyone, 1.0)
+            cover_of(g, pool[size], covers[size])
+            for i in range(list_members(covers[size], g.candidates, 0)):
+                holders[g.candidates[i], size >> 6] |= bit(size)
+            size += 1
+    return size

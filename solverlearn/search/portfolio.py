@@ -1,0 +1,105 @@
+"""The portfolio: all the searches that support a problem, run on one shared state until it is closed.
+
+No one search wins everywhere, so they take turns. With more than one job, some also run in workers.
+"""
+
+import logging
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from solverlearn.core.deadline import OutOfTime
+from solverlearn.core.errors import InputError
+from solverlearn.search.base import Search
+from solverlearn.search.scheduler import Scheduler
+from solverlearn.search.state import SearchState
+
+if TYPE_CHECKING:
+    from solverlearn.search.worker import Worker
+
+log = logging.getLogger(__name__)
+
+_POLISHING_SECONDS = 0.15
+_IDLE_SECONDS = 0.01
+
+
+def run_portfolio(searches: Iterable[Search], state: SearchState) -> None:
+    """Return when the state is closed or every search has ended, and raise OutOfTime if the deadline comes first.
+
+    A search that fails or passes a limit costs only its own share. Its exception is raised if the others find nothing.
+    """
+    supported = [search for search in searches if search.supports(state.problem)]
+    polishers, whole = [search for search in supported if search.polishes], state.deadline
+    if polishers:
+        state.deadline = whole.within(whole.remaining - min(_POLISHING_SECONDS, whole.remaining / 10))
+    late = True
+    with suppress(OutOfTime):
+        _Portfolio([search for search in supported if not search.polishes], state).run()
+        late = False
+    state.deadline = whole
+    for search in polishers:
+        state.searching = search.name
+        search.run(state)
+    if late and not state.closed:
+        raise OutOfTime
+
+
+class _Portfolio:
+    def __init__(self, searches: list[Search], state: SearchState) -> None:
+        self._state = state
+        self._scheduler = Scheduler(searches, state)
+        self._to_delegate = [search for search in searches if search.workers and state.context.jobs > 1]
+        self._workers: list[Worker] = []
+        self._failures: list[Exception] = []
+
+    def run(self) -> None:
+        state = self._state
+        try:
+            while not state.closed and self._step():
+                pass
+        finally:
+            state.listeners.remove(self._scheduler.wake)
+            for worker in self._workers:
+                worker.stop()
+        if self._failures and state.incumbent is None and not state.closed:
+            raise self._failures[0]
+
+    def _step(self) -> bool:
+        """Take in the workers' news, or give one turn. False once nobody has anything left to do."""
+        state, effort = self._state, self._scheduler.next_effort
+        state.deadline.check()
+        if sum(map(self._hear, self._workers.copy())):
+            return True
+        if effort is None:
+            time.sleep(_IDLE_SECONDS if self._workers else 0)
+            return bool(self._workers)
+        # A worker takes a while to start, and costs this process nothing meanwhile.
+        if any(effort >= search.after / 3 for search in self._to_delegate):
+            from solverlearn.search.worker import start_workers
+
+            self._workers, self._to_delegate = start_workers(self._to_delegate, state), []
+            self._update_delegated()
+        try:
+            self._scheduler.take_turn()
+        except (OutOfTime, AssertionError):  # A failed check casts doubt on the state itself.
+            raise
+        except Exception as failure:
+            self._failures.append(failure)
+            if not isinstance(failure, InputError):
+                log.warning("The search '%s' failed, and the others go on: %r", state.searching, failure)
+                log.debug("Its traceback:", exc_info=failure)
+        return True
+
+    def _hear(self, worker: "Worker") -> bool:
+        """Whether it had news or has ended. Its searches' copies in this process then wait for it no longer."""
+        alive, heard = worker.alive, worker.deliver()
+        if not alive:
+            worker.stop()
+            self._workers.remove(worker)
+            self._update_delegated()
+            self._scheduler.wake()
+        return heard or not alive
+
+    def _update_delegated(self) -> None:
+        self._state.delegated = {name for worker in self._workers for name in worker.searches}

@@ -1,0 +1,1 @@
+"""Searches for rules: a smallest DNF, seen as a cover of the positives, and a single conjunction."""

@@ -1,0 +1,176 @@
+"""The covering LP, solved by generating its rows and columns: the rows are positives, and the columns are terms.
+
+Heuristics supply most columns. When they find none, exact pricing either finds a term that the duals overload or
+shows that there is none, and the duals then give a bound. Mehrotra and Trick colour graphs this way in "A column
+generation approach for graph coloring", INFORMS Journal on Computing 8, 1996. The duals are rounded to whole numbers
+before pricing, so that this bound rests on no float, as in Held, Cook and Sewell, "Maximum-weight stable sets and safe
+lower bounds for graph coloring", Mathematical Programming Computation 4, 2012.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Words
+from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.kernels import pricing
+from solverlearn.search.kernels.growing import grow_many, grower_for
+from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE, Floats
+from solverlearn.search.rules.covering import Covering, DualSolution
+from solverlearn.search.rules.instance import Cube
+from solverlearn.solvers.covering import CoveringLp, LpSolution
+
+NO_HOLDERS = np.zeros((0, 0), np.uint64)
+_MOST_TERMS = 1_500
+_MOST_CELLS = 30_000_000
+_EPSILON = 1e-5
+
+
+class ColumnGeneration:
+    def __init__(self, covering: Covering) -> None:
+        instance, seed = covering.instance, covering.state.context.seed
+        self._instance, self._covering = instance, covering
+        self._grower, self._rng = grower_for(instance, seed), np.random.default_rng(seed)
+        self._lp = CoveringLp(covering.most_terms, covering.state.deadline)
+        self._count = len(instance.positives.rows)
+        self._rows: list[int] = []
+        self._covers = np.zeros((0, self._count), np.bool_)
+        self.terms: list[Cube] = []
+        self.generated: list[Words] = []
+        """Promising terms met on the way, for whoever wants a pool."""
+        self.duals = DualSolution({}, 1, 0)
+        self.value = 0.0
+        self.add(covering.terms)
+        alone = self._covers & (self._covers.sum(axis=0) == 1)
+        self._add_rows(np.unique(alone.argmax(axis=1)).tolist())
+
+    def add(self, terms: Sequence[Cube]) -> None:
+        covers = bits.to_flags([self._instance.positives.covered(term) for term in terms], self._count)
+        self._lp.add_columns(np.array([self._covering.cost([term]) for term in terms], float), covers[:, self._rows])
+        self._covers = np.vstack([self._covers, covers])
+        self.terms += terms
+        self.generated.append(bits.to_words(terms, self._instance.literals))
+
+    def converge(self) -> Sliced[bool]:
+        """Solve until no row is violated and no heuristic finds a better column; False if the LP solver gives up."""
+        for turn in count():
+            solution, effort = self._lp.solve()
+            if solution is None:
+                return False
+            used = solution.values > 1e-9
+            coverage = solution.values[used] @ self._covers[used]
+            violated = np.flatnonzero(coverage < 1 - 1e-6)
+            if not len(violated) and (solution.values[used] > 0.99).all():
+                self._covering.offer([self.terms[i] for i in np.flatnonzero(used)])
+            self._take_duals(solution)
+            yield effort + 2e-9 * self._covers.size
+            better = [] if self._covering.counts_literals else (yield from self._grown(solution, coverage))
+            if not better and not len(violated):
+                break
+            self._drop_columns(solution)
+            if better:
+                self.add(better)
+            if len(violated) and (len(better) < 10 or turn % 2):
+                order = np.argsort(coverage[violated] + 0.3 * self._rng.random(len(violated)))
+                self._add_rows(violated[order[: max(10, len(self._rows) // 8)]].tolist())
+        return True
+
+    def price(self, allowance: int, patience: float = math.inf) -> Sliced[bool | None]:
+        """Whether no term carries more than `allowance` beyond its literals; None if patience ran out first.
+
+        If none does, the bound is proved. Those that do become columns.
+        """
+        duals, covering = self.duals, self._covering
+        search = pricing.pricing_for(
+            self._instance, duals.rows(self._instance), allowance, duals.per_literal, pricing.HEAVIEST, 64
+        )
+        finished = False
+        while not finished and not search.state[pricing.FOUND] and patience > 0:
+            work = search.state[pricing.WORK]
+            finished = pricing.price(search, NO_HOLDERS, SLICE)
+            effort = 3e-4 + (search.state[pricing.WORK] - work) * SECONDS_PER_STEP
+            patience -= effort
+            yield effort
+        if finished:
+            heaviest = int(search.state[pricing.ALLOWANCE])
+            if not covering.counts_literals:
+                covering.prove_by_duals(-(-duals.total // heaviest), DualSolution(duals.weights, heaviest))
+            elif covering.most_terms is not None or not heaviest:
+                spare = duals.total - heaviest * (covering.most_terms or 0)
+                covering.prove_by_duals(
+                    -(-spare // duals.per_literal), DualSolution(duals.weights, heaviest, duals.per_literal)
+                )
+        if search.state[pricing.FOUND]:
+            self.add(bits.from_words(search.found[: search.state[pricing.FOUND]]))
+            return False
+        return finished or None
+
+    def _take_duals(self, solution: LpSolution) -> None:
+        """Weights are rounded down and costs up, by more than the LP's tolerance."""
+        scale = (pricing.TOTAL_WEIGHT - 1) / max(1.0, solution.duals.sum())
+        weights = {row: int(dual * scale) for row, dual in zip(self._rows, solution.duals, strict=True) if dual > 1e-7}
+        unit = math.ceil(scale * (1 + _EPSILON))
+        if self._covering.counts_literals:
+            self.duals = DualSolution(weights, math.ceil(solution.price_of_a_column * scale), unit)
+        else:
+            self.duals = DualSolution(weights, unit, 0)
+        self.value = solution.cost
+
+    def _grown(self, solution: LpSolution, coverage: Floats) -> Sliced[list[Cube]]:
+        duals = np.zeros(self._count)
+        duals[self._rows] = solution.duals
+        support = self._rng.permutation(np.flatnonzero(duals > 1e-9))
+        terms = np.zeros((max(100, len(support)), self._instance.positives.row_words.shape[1]), np.uint64)
+        gains, needs = np.zeros(len(terms)), (coverage + 0.1) ** -3
+        for start in range(0, len(terms), 50):
+            work = self._grower.work[0]
+            batch = slice(start, start + 50)
+            grow_many(self._grower, np.roll(support, -start), duals, needs, terms[batch], gains[batch])
+            yield (self._grower.work[0] - work) * SECONDS_PER_STEP
+        better = [i for i in np.argsort(-gains, kind="stable") if gains[i] > 1 + _EPSILON]
+        return list(dict.fromkeys(bits.from_words(terms[better])))[: max(30, len(support) // 3)]
+
+    def _add_rows(self, rows: list[int]) -> None:
+        self._lp.add_rows(self._covers[:, rows].T)
+        self._rows += rows
+
+    def _drop_columns(self, solution: LpSolution) -> None:
+        """The first cover's terms stay, so that the LP is feasible whatever rows are added."""
+        if len(self.terms) > 3 * len(self._rows) + 200 and self._covering.most_terms is None:
+            worst = np.argsort(-solution.reduced_costs, kind="stable")[: len(self.terms) - 2 * len(self._rows)]
+            dropped = np.sort(worst[(solution.reduced_costs[worst] > 1e-6) & (worst >= len(self.generated[0]))])
+            self._lp.delete_columns(dropped)
+            self._covers = np.delete(self._covers, dropped, axis=0)
+            self.terms = np.delete(np.array(self.terms, object), dropped).tolist()
+
+
+def fits_in_memory(covering: Covering) -> bool:
+    instance = covering.instance
+    rows, terms = len(instance.positives.rows), len(covering.terms)
+    lp_rows = min(rows, 10 * terms)
+    return terms <= _MOST_TERMS and max(instance.literals * lp_rows, (3 * lp_rows + 200) * rows // 4) <= _MOST_CELLS
+
+
+def bound_by_lp(columns: ColumnGeneration, patience: float) -> Sliced[bool]:
+    """Whether the LP was solved to the end, with exact pricing that took no longer than `patience` a round."""
+    while (yield from columns.converge()):
+        priced = yield from columns.price(columns.duals.per_term, patience)
+        if priced is not False:
+            return bool(priced)
+    return False
+
+
+def prove_weaker_bounds(columns: ColumnGeneration, covering: Covering) -> Slices:
+    """Where exact pricing is out of reach, prove weaker bounds: the weaker the bound, the sooner pricing ends."""
+    while (best := math.ceil(columns.value - 1e-3)) > covering.state.lower:
+        bound = covering.state.lower + max(1, (best - covering.state.lower) // 3)
+        allowance = (columns.duals.total - 1) // (bound - 1) if bound > 1 else columns.duals.total
+        if not (yield from columns.price(max(allowance, columns.duals.per_term))) and not (
+            yield from columns.converge()
+        ):
+            return
+        if allowance < columns.duals.per_term and covering.state.lower < bound:
+            return

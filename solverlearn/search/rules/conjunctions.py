@@ -1,0 +1,132 @@
+"""The error-free searches for one monotone conjunction, in which every reduction between conjunctive classes ends.
+
+Elimination is from Valiant, "A theory of the learnable", CACM 27, 1984. Shortening by greedy set cover is from
+Haussler, "Quantifying inductive bias", Artificial Intelligence 36, 1988.
+"""
+
+import numpy as np
+
+from solverlearn.core import bits
+from solverlearn.core.outcome import Certificate, Step
+from solverlearn.core.phrases import counted, listed, phrase
+from solverlearn.core.problem import LITERALS
+from solverlearn.core.tables import BitTable
+from solverlearn.encodings.terms import term_of, width, without_idle_variables
+from solverlearn.search.state import LazyCertificate, SearchState
+
+_ROWS_A_ROUND = 200
+
+
+def most_specific(table: BitTable) -> list[int]:
+    """The variables that are true on every positive."""
+    positives = table.positives
+    return [variable for variable, column in enumerate(table.columns) if column & positives == positives]
+
+
+def eliminate(state: SearchState) -> None:
+    """Any conjunction that accepts the positives accepts all that the most specific one does, so test that one."""
+    table = state.table
+    kept = most_specific(table)
+    accepted = table.covered(kept) & table.negatives
+    state.context.explain(lambda: _eliminations(table, kept))
+    if not accepted or state.constraints.errors != 0:
+        state.offer(term_of(table, kept))
+    else:
+        state.refute(lambda: _forced(table, bits.lowest(accepted)))
+
+
+def shorten(state: SearchState) -> None:
+    """The shortest conjunction is a smallest cover of the negatives by surviving variables: greedy, then a MILP."""
+    table = state.table
+    rejects = {v: table.negatives & ~table.columns[v] for v in most_specific(table)}
+    if len(rejects) > _ROWS_A_ROUND:
+        rejects = _undominated(table, rejects, state)
+    variables = list(rejects)
+    widths = [width(table.variables[v]) for v in variables]
+    costs = dict(zip(variables, widths if state.measure == LITERALS else [1] * len(variables), strict=True))
+    state.offer(term_of(table, _completed(table, [], rejects, costs, state)))
+    if state.closed or not variables:
+        return
+    from solverlearn.solvers.hitting import HittingSet
+
+    cover = HittingSet(list(costs.values()), state.deadline)
+    if state.measure == LITERALS:
+        cover.limit([1] * len(variables), state.constraints.size)
+    else:
+        cover.limit(widths, state.constraints.literals)
+    rejecting = bits.to_words(list(rejects.values()), table.count)
+    hardness = np.zeros(table.count, np.int64)
+    for rows in rejects.values():
+        hardness += bits.unpack(rows, table.count)
+    used, missed = table.positives, table.negatives
+    while missed and not state.closed:
+        for row in sorted(bits.members(missed), key=hardness.__getitem__)[:_ROWS_A_ROUND]:
+            cover.require_one_of(np.flatnonzero(rejecting[:, row >> 6] >> np.uint64(row & 63) & 1).tolist())
+            used |= 1 << row
+        hit = cover.solve()
+        if hit.lower is None:
+            return
+        state.prove(hit.lower, _too_few(used))
+        if hit.chosen is None:
+            return
+        chosen = [variables[i] for i in hit.chosen]
+        missed = table.covered(chosen) & table.negatives
+        if not state.closed:
+            state.offer(term_of(table, _completed(table, chosen, rejects, costs, state)))
+        state.deadline.check()
+
+
+def _undominated(table: BitTable, rejects: dict[int, int], state: SearchState) -> dict[int, int]:
+    """Without the variables for which one that is no wider rejects the same negatives."""
+    narrowest = sorted(rejects, key=lambda v: width(table.variables[v]))
+    first = [narrowest[i] for i in bits.firsts(map(rejects.__getitem__, narrowest))]
+    state.deadline.check()
+    return {variable: rejects[variable] for variable in first if rejects[variable]}
+
+
+def _completed(
+    table: BitTable, start: list[int], rejects: dict[int, int], costs: dict[int, int], state: SearchState
+) -> list[int]:
+    term, accepted = list(start), table.covered(start) & table.negatives
+    while accepted:
+        state.deadline.check()
+        gains = {v: (rows & accepted).bit_count() / costs[v] for v, rows in rejects.items()}
+        term.append(max(gains, key=gains.__getitem__))
+        accepted &= table.columns[term[-1]]
+    return without_idle_variables(table, term)
+
+
+def _too_few(rows: bits.Bits) -> LazyCertificate:
+    return lambda: Certificate(tuple(bits.members(rows)), "No formula that short tells these rows apart.")
+
+
+def _forced(table: BitTable, negative: int) -> Certificate:
+    """The negative, and for each variable that would reject it a positive that rules the variable out."""
+    rows = 1 << negative
+    for column in table.columns:
+        if not column >> negative & 1 and not rows & table.positives & ~column:
+            rows |= 1 << bits.lowest(table.positives & ~column)
+    others, label, value = ("negative", "positive", "false") if table.flipped else ("positive", "negative", "true")
+    number = table.sample.rows[negative]
+    reason = f"Every {table.noun} that is {value} on all the {others} rows here is {value} on {label} row {number} too."
+    if rows.bit_count() == 1:
+        reason = f"Every {table.noun} is {value} on {label} row {number}."
+    return Certificate(tuple(bits.members(rows)), reason, "forced")
+
+
+def _eliminations(table: BitTable, kept: list[int]) -> Step:
+    thrown_out: dict[int, list[int]] = {}
+    for variable, column in enumerate(table.columns):
+        if against := table.positives & ~column:
+            thrown_out.setdefault(bits.lowest(against), []).append(variable)
+
+    def names(variables: list[int]) -> str:
+        shown = [phrase(table.variables[v]) for v in variables[:12]]
+        return listed(shown + [""] * (len(variables) - len(shown))) or "nothing"
+
+    lines = [(str(table.sample.rows[row]), names(variables)) for row, variables in sorted(thrown_out.items())[:16]]
+    text = (
+        f"Start from the AND of all {counted(len(table.columns), 'variable')}. Each positive row throws out those "
+        f"that are 0 in it, which leaves {len(kept):,}; then test the negative rows."
+    )
+    return Step(text, (("row", "throws out"), *lines, ("left", names(kept))))

@@ -1,0 +1,146 @@
+"""What the searches for an error-free DNF share: the covering instance, the best cover on it, and its certificates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits
+from solverlearn.core.concept import Concept
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import parts_of
+from solverlearn.core.outcome import Certificate
+from solverlearn.core.problem import LITERALS, Candidate
+from solverlearn.core.tables import BitTable
+from solverlearn.encodings.terms import formula_of, hypothesis_of, terms_in, without_idle_variables
+from solverlearn.search.base import unproved
+from solverlearn.search.rules.instance import Cube, Instance, instance_of, needed_part, useful_part
+from solverlearn.search.state import LazyCertificate, SearchState
+
+BRANCHING = "branching"
+"""A note under this key says that some process has begun a branch-and-price tree."""
+
+
+@dataclass(frozen=True)
+class DualSolution:
+    """Whole weights on positives, of which no term should cover more than `per_term + per_literal * length`."""
+
+    weights: dict[int, int]
+    per_term: int
+    per_literal: int = 0
+
+    @property
+    def total(self) -> int:
+        return sum(self.weights.values())
+
+    def rows(self, instance: Instance) -> list[tuple[Bits, int]]:
+        return [(instance.positives.rows[positive], weight) for positive, weight in self.weights.items()]
+
+
+def useful_table(state: SearchState) -> BitTable:
+    return useful_part(state.table)
+
+
+class Covering:
+    """Ask for it with `state.shared(Covering)`, once the state has some cover. The table has both labels."""
+
+    def __init__(self, state: SearchState) -> None:
+        self.state = state
+        self.counts_literals = state.cost == LITERALS
+        self.most_terms = state.constraints.size if self.counts_literals else None
+        self._useful = state.shared(useful_table)
+        self.table = self._useful if self.counts_literals else needed_part(self._useful)
+        """Its variables are the instance's literals."""
+        self.instance = instance_of(self.table)
+        self.clique: list[int] = []
+        """The largest known set of positives of which no two fit in one term."""
+        place = {variable: i for i, variable in enumerate(self._useful.variables)}
+        self._places = [place[variable] for variable in self.table.variables]
+        self._shortened: dict[Cube, list[int]] = {}
+        self._best: tuple[Candidate | None, list[Cube]] = None, []
+
+    @property
+    def upper(self) -> int:
+        assert self.state.upper is not None
+        return self.state.upper
+
+    @property
+    def terms(self) -> list[Cube]:
+        """The best cover, whoever found it."""
+        closest = self.state.closest
+        assert closest is not None
+        if self._best[0] is not closest:
+            self._best = closest, self._terms_of(closest.concept)
+        return self._best[1]
+
+    def cost(self, terms: Sequence[Cube]) -> int:
+        return sum(term.bit_count() for term in terms) if self.counts_literals else len(terms)
+
+    def offer(self, terms: Sequence[Cube]) -> None:
+        if self.cost(terms) >= self.upper:
+            return
+        known, upper = self._shortened, self.upper  # One cover differs from the last in a few terms.
+        self._shortened = {term: known.get(term) or self._shorten(term) for term in terms}
+        self.state.offer(formula_of(self._useful, list(self._shortened.values())))
+        if self.upper < upper and not self.counts_literals:
+            self._best = self.state.closest, list(self._shortened)
+
+    def prove_by_clique(self, members: list[int]) -> None:
+        part, label, other = self._words
+
+        def certificate() -> Certificate:
+            reason = (
+                f"Each of the {len(members)} {label} rows here needs a {part} of its own: "
+                f"any {part} that decides two of them gets one of the {other} rows wrong."
+            )
+            rows = [*map(self.instance.positives.origins.__getitem__, members), *self.separating_rows(members)]
+            return Certificate(tuple(sorted(rows)), reason, "clique")
+
+        self.clique = members
+        self.state.prove(len(members), certificate)
+
+    def prove_by_duals(self, lower: int, duals: DualSolution) -> None:
+        (part, label, _), origins = self._words, self.instance.positives.origins
+
+        def certificate() -> Certificate:
+            reason = f"The {label} rows here can be weighted so that so few {part}s cannot carry the whole weight."
+            ascending = [duals.weights[positive] for positive in sorted(duals.weights)]
+            evidence = {"weights": ascending, "per_term": duals.per_term, "per_literal": duals.per_literal}
+            rows = [*map(origins.__getitem__, duals.weights), *self.instance.negatives.origins]
+            return Certificate(tuple(sorted(rows)), reason, "weights", evidence)
+
+        self.state.prove(lower, certificate)
+
+    def prove_by_exhaustion(self, lower: int, positives: Sequence[int]) -> None:
+        """A complete search failed. The positives come hardest first."""
+        rows = [*map(self.instance.positives.origins.__getitem__, positives), *self.instance.negatives.origins]
+        self.state.prove(lower, self.exhausted(rows))
+
+    def exhausted(self, rows: Sequence[int]) -> LazyCertificate:
+        part, label, other = self._words
+        reason = f"However the {label} rows here are shared among so few {part}s, one gets a {other} row wrong."
+        return unproved(reason, rows)
+
+    def separating_rows(self, clique: Sequence[int]) -> list[int]:
+        """A few negative rows of the table that make every two members conflict."""
+        chosen, negatives = 0, self.instance.negatives
+        for pair in combinations(clique, 2):
+            accepted = negatives.covered(self.instance.closure(pair))
+            if not accepted & chosen:
+                chosen |= accepted & -accepted
+        return [negatives.origins[negative] for negative in bits.members(chosen)]
+
+    @property
+    def _words(self) -> tuple[str, str, str]:
+        return ("clause", "negative", "positive") if self.table.flipped else ("term", "positive", "negative")
+
+    def _shorten(self, term: Cube) -> list[int]:
+        return without_idle_variables(self._useful, [self._places[literal] for literal in bits.members(term)])
+
+    def _terms_of(self, concept: Concept) -> list[Cube]:
+        """Where length is free or a literal is foreign, each term becomes all the literals that its positives share."""
+        table = self.table
+        if self.counts_literals and (terms := terms_in(table, hypothesis_of(concept, table))) is not None:
+            return list(map(bits.of, terms))
+        groups = (evaluate(t, table.sample.frame) & table.positives for t in parts_of(hypothesis_of(concept, table)))
+        return [bits.of(v for v, column in enumerate(table.columns) if column & group == group) for group in groups]

@@ -1,0 +1,182 @@
+"""Which searches for rules there are, what each supports, and when it joins in.
+
+Those that need no compiler start alone, since they settle most problems. The others are imported only as they join.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Candidate, Problem
+from solverlearn.search.base import WAIT, Search, Slices, allows_errors, error_free
+from solverlearn.search.contradictions import CONTRADICTIONS, by_majority
+from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.rules.clique import explain_clique, grow_cliques
+from solverlearn.search.rules.conjunctions import eliminate, shorten
+from solverlearn.search.rules.covering import BRANCHING
+from solverlearn.search.rules.greedy import cover_greedily, memorise
+from solverlearn.search.rules.noisy import sat as noisy_sat
+from solverlearn.search.rules.noisy.branch_and_bound import BEFORE_COMPILED, branch_and_bound
+from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, single_term, winners_of, winners_table
+from solverlearn.search.rules.noisy.greedy import search_greedily
+from solverlearn.search.rules.pinned_sat import search_by_sat
+from solverlearn.search.rules.polishing import polish
+from solverlearn.search.state import LazyCertificate, LowerBound, News, SearchState
+
+_BEFORE_KERNELS = 0.4
+_BEFORE_HELPING = 1.6
+_NARROW_GAP = 2
+_MOST_WORKERS = 7
+_TINY_ROWS = 24
+"""With errors allowed, so few rows are left to the route's solver."""
+
+
+def is_beyond_covering(problem: Problem) -> bool:
+    """What is left to the route's own SAT solver."""
+    return not _is_covering(problem)
+
+
+def _is_covering(problem: Problem) -> bool:
+    """Whether the covering searches settle it: no error is allowed, and no earlier cost has capped the literals."""
+    plain = problem.cost in (None, SIZE, LITERALS, ERRORS) and not problem.constraints.further
+    return plain and error_free(problem) and problem.constraints.literals is None
+
+
+def _counts_terms(problem: Problem) -> bool:
+    return _is_covering(problem) and problem.cost in (None, SIZE)
+
+
+def _counts_literals(problem: Problem) -> bool:
+    return _is_covering(problem) and problem.cost == LITERALS
+
+
+def _greedy_cover(state: SearchState) -> None:
+    if state.closest is None or not (state.table.positives and state.table.negatives):
+        cover_greedily(state)
+
+
+def _local_search(state: SearchState) -> Slices:
+    if "local search" in state.delegated:
+        yield _BEFORE_HELPING
+        from solverlearn.search.rules.branch_and_price import load_kernels
+
+        yield from load_kernels()
+    from solverlearn.search.rules.local_search import search_locally
+
+    yield from search_locally(state)
+
+
+def _balanced_weights(state: SearchState) -> Slices:
+    while "balanced weights" in state.delegated:
+        yield WAIT
+    from solverlearn.search.rules.balanced_weights import bound_by_balance
+
+    yield from bound_by_balance(state)
+
+
+def _covering_lp(state: SearchState) -> Slices:
+    """Beside a worker's copy, it starts only when there is about to be a branch-and-price tree to share."""
+    while "covering LP" in state.delegated and BRANCHING not in state.notes:
+        lp_has_spoken = any(bound.search == "covering LP" for bound in state.bounds)
+        if lp_has_spoken and (state.upper or 0) - state.lower <= _NARROW_GAP:
+            break
+        yield WAIT
+    from solverlearn.search.rules.covering_lp import search_by_lp
+
+    yield from search_by_lp(state)
+
+
+def _literal_lp(state: SearchState) -> Slices:
+    while "covering LP" in state.delegated:
+        yield WAIT
+    from solverlearn.search.rules.fewest_literals import search_by_literal_lp
+
+    yield from search_by_literal_lp(state)
+
+
+def _any_within_the_cap(state: SearchState) -> None:
+    """Before anything else is minimised under a cap on the terms, the searches for few terms must meet that cap."""
+    if state.incumbent is None:
+        inner = state.subproblem(replace(state.problem, objective=()), state.table)
+
+        def pass_on(news: News) -> None:
+            if isinstance(news, Candidate):
+                state.receive(news)
+            elif news is inner.refutation:
+                state.receive(news._replace(value=None))
+
+        inner.listeners.append(pass_on)
+        run_portfolio(DNF_SEARCHES, inner)
+
+
+def _by_majority(state: SearchState) -> None:
+    """With no error to spare beyond the unavoidable ones, this is an error-free problem on the rows that outvote."""
+    merged, cap = state.table.merged, state.constraints.errors or 0
+    margins = abs(merged.margins[merged.margins != 0])
+    if not len(margins) or cap >= merged.unavoidable + margins.min():
+        return
+    table, rows = state.shared(winners_table), winners_of(state.table)
+    inner = state.subproblem(replace(state.problem.capped(ERRORS, 0), sample=table.sample), table)
+
+    def lifted(certificate: LazyCertificate) -> LazyCertificate:
+        return lambda: by_majority(certificate(), state.table, rows)
+
+    def pass_on(news: News) -> None:
+        if isinstance(news, Candidate):
+            state.offer_concept(news.concept, news.search)
+        elif isinstance(news, LowerBound):
+            state.receive(news._replace(certificate=lifted(news.certificate)))
+
+    if state.incumbent is not None:
+        inner.offer_concept(state.incumbent.concept, state.incumbent.search)
+    inner.listeners.append(pass_on)
+    run_portfolio(DNF_SEARCHES, inner)
+
+
+def _annealing(formulas: Formulas) -> Slices:
+    from solverlearn.search.rules.noisy.annealing import search_by_annealing
+
+    return search_by_annealing(formulas)
+
+
+def _on(
+    formulas: Callable[[SearchState], Formulas], run: Callable[[Formulas], Slices | None], state: SearchState
+) -> Slices | None:
+    shared = state.shared(formulas)
+    return run(shared) if state.table.columns and not state.closed else None
+
+
+def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search, ...]:
+    def large(problem: Problem) -> bool:
+        return allows_errors(problem) and len(problem.sample) > _TINY_ROWS
+
+    return (
+        Search("greedy growth", partial(_on, formulas, search_greedily), allows_errors),
+        Search("branch and bound", partial(_on, formulas, branch_and_bound), large),
+        Search("SAT with errors", partial(_on, formulas, noisy_sat.search_by_sat), large),
+        Search("annealing", partial(_on, formulas, _annealing), large, after=BEFORE_COMPILED),
+    )
+
+
+DNF_SEARCHES = (
+    CONTRADICTIONS,
+    Search("fewest terms first", _any_within_the_cap, lambda p: _is_covering(p) and not _counts_terms(p)),
+    Search("greedy cover", _greedy_cover, _counts_terms),
+    Search("shortening", polish, _counts_literals),
+    Search("clique", grow_cliques, _counts_terms),
+    Search("SAT", search_by_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
+    Search("local search", _local_search, _counts_terms, after=_BEFORE_KERNELS, workers=_MOST_WORKERS),
+    Search("balanced weights", _balanced_weights, _counts_terms, after=_BEFORE_KERNELS, workers=1),
+    Search("covering LP", _covering_lp, _counts_terms, after=_BEFORE_KERNELS, workers=1),
+    Search("covering LP", _literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1),
+    Search("clique", explain_clique, _counts_terms, polishes=True),
+    Search("polishing", polish, _is_covering, polishes=True),
+    Search("majority", _by_majority, lambda p: bool(p.constraints.errors) and p.cost != ERRORS),
+    *_noisy_searches(or_of_terms),
+)
+TEXTBOOK_SEARCHES = (CONTRADICTIONS, Search("greedy cover", cover_greedily, lambda p: p.cost is not None))
+"""For a plain SAT encoding, which should have something to return if time runs out."""
+MEMORISING_SEARCHES = (CONTRADICTIONS, Search("memorising", memorise))
+
+ELIMINATION = Search("elimination", eliminate)
+CONJUNCTION_SEARCHES = (ELIMINATION, Search("set cover", shorten, error_free), *_noisy_searches(single_term))

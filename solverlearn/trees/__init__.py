@@ -1,1 +1,0 @@
-"""The searches for decision trees, and for decision lists, which are trees with one long path."""
