@@ -5,13 +5,13 @@ from typing import Any
 from solverlearn.classes.table import class_named
 from solverlearn.core.frontier import Frontier, Point
 from solverlearn.core.phrases import amount_text, counted
-from solverlearn.io.results.writing import FORMAT_VERSION, amount_json, result_json
+from solverlearn.io.results.writing import amount_json, result_json, version_of
 from solverlearn.io.summary import TextTable
 
 
 def frontier_json(frontier: Frontier) -> dict[str, Any]:
     return {
-        "format_version": FORMAT_VERSION,
+        "format_version": max((version_of(point.outcome) for point in frontier.points), default=1),
         "recommended_size": None if frontier.recommended is None else frontier.recommended.size,
         "folds": frontier.folds,
         "ending": frontier.ending,

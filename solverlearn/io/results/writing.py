@@ -11,7 +11,8 @@ from solverlearn.core.version import __version__
 from solverlearn.io.exports import sympy_text
 from solverlearn.io.saving import StrPath, write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""The newest. A result has the oldest version whose readers would judge it rightly."""
 _ASSUMPTION = "rows are independent draws from one distribution; class and columns were chosen beforehand"
 _WORST_FIRST = ("none", "unknown", "found")
 
@@ -30,7 +31,8 @@ def document(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     if len(results) == 1:
         return results[0]
     return {
-        **{key: results[0][key] for key in ("format_version", "class", "k", "method")},
+        "format_version": max(result["format_version"] for result in results),
+        **{key: results[0][key] for key in ("class", "k", "method")},
         "status": min((result["status"] for result in results), key=_WORST_FIRST.index),
         "optimal": all(result["optimal"] for result in results),
         "results": results,
@@ -44,13 +46,20 @@ def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> str:
     return "{\n" + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items()) + "\n}\n"
 
 
+def version_of(outcome: Outcome) -> int:
+    certificates = [outcome.certificate] if isinstance(outcome, Refuted) else []
+    certificates += [each.certificate for each in getattr(outcome, "objectives", ()) if each.certificate]
+    new_evidence = any(each.encoding != 1 or "majority" in each.evidence for each in certificates)
+    return FORMAT_VERSION if new_evidence or outcome.run.constraints or "version" in outcome.run.reading else 1
+
+
 def status_of(outcome: Outcome) -> str:
     return {Found: "found", Refuted: "none", Unknown: "unknown"}[type(outcome)]
 
 
 def result_json(outcome: Outcome) -> dict[str, Any]:
     run = outcome.run
-    head = {"format_version": FORMAT_VERSION, "class": run.concept_class, "k": run.k, "method": run.method}
+    head = {"format_version": version_of(outcome), "class": run.concept_class, "k": run.k, "method": run.method}
     body: dict[str, Any] = {"status": status_of(outcome), "proper": None, "optimal": False}
     body |= {"formula": None, "size": None, "literals": None, "errors": None, "objectives": [], "concept": None}
     match outcome:
