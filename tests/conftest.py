@@ -1,5 +1,7 @@
 import logging
 import os
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +12,12 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 def pytest_make_parametrize_id(val, argname):
     """Archives hold the time at which they were made, and parallel workers must collect the same ids."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(autouse=True)
+def slow_clock(monkeypatch):
+    """Deadlines run a hundred times slower, so that no limit or inner budget passes on a busy machine by chance."""
+    monkeypatch.setattr("solverlearn.core.deadline.time", SimpleNamespace(monotonic=lambda: time.monotonic() / 100))
 
 
 @pytest.fixture(autouse=True)

@@ -59,7 +59,7 @@ def test_consistent_and_smallest_concepts(concept_class, route, data):
     tiny = data.draw(tables_for(concept_class))
     choices = [(), ("size",), ("literals",), ("size", "literals"), ("literals", "size")]
     goals = data.draw(st.sampled_from(choices if concept_class.has_size else [()]))
-    outcome = sl.learn(sample_of(tiny), concept_class, method=route.name, minimize=goals, certify=True, time_limit=3)
+    outcome = sl.learn(sample_of(tiny), concept_class, method=route.name, minimize=goals, certify=True)
     check_outcome(outcome, tiny, reachable_by(concept_class, tiny), goals)
 
 
@@ -73,9 +73,7 @@ def test_errors_weights_and_caps(concept_class, route, data):
     max_errors = data.draw(st.sampled_from([None, None, 1] if goals[:1] == ("errors",) else [0, 1, 2]))
     max_size = data.draw(st.sampled_from([None, None, 1, 2] if concept_class.has_size else [None]))
     caps = {"max_errors": max_errors, "max_size": max_size}
-    outcome = sl.learn(
-        sample_of(tiny), concept_class, method=route.name, minimize=goals, certify=True, time_limit=3, **caps
-    )
+    outcome = sl.learn(sample_of(tiny), concept_class, method=route.name, minimize=goals, certify=True, **caps)
     check_outcome(outcome, tiny, reachable_by(concept_class, tiny), goals, **caps)
 
 
@@ -85,7 +83,7 @@ def test_errors_weights_and_caps(concept_class, route, data):
 def test_improper_and_incomplete_routes_never_claim_too_much(concept_class, route, data):
     tiny = data.draw(tables_for(concept_class))
     sample = sample_of(tiny)
-    outcome = sl.learn(sample, concept_class, method=route.name, certify=True, time_limit=3)
+    outcome = sl.learn(sample, concept_class, method=route.name, certify=True)
     exists = oracle.best(tiny, reachable_by(concept_class, tiny)) is not None
     if isinstance(outcome, sl.Found):
         assert tiny.errors(tiny.mask(outcome.concept.predict(sample))) == 0

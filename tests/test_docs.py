@@ -3,6 +3,7 @@
 import doctest
 import re
 import shutil
+from collections import Counter
 
 import pytest
 import typer
@@ -57,10 +58,18 @@ def test_every_public_name_is_described():
     assert set(sl.__all__) <= set(re.findall(r"`(\w+)", text_of(DOCS / "python.md")))
 
 
-def test_every_command_flag_exit_code_and_limit_is_described():
+def test_every_command_flag_and_exit_code_is_described():
     manual = text_of(DOCS / "command-line.md") + text_of(DOCS / "data.md")
     commands = typer.main.get_command(app_with(COMMANDS)).commands
     flags = [flag.opts[0] for flag in commands["learn"].params if flag.opts[0].startswith("-")]
-    wanted = [f"`{name}" for name in [*commands, *flags]] + [f"| {code:d} |" for code in Exit]
-    wanted += [f" {value:,}" for name, value in vars(limits).items() if name.isupper()]
-    assert [words for words in wanted if words not in manual] == []
+    assert [name for name in [*commands, *flags] if not re.search(rf"`{name}(?![\w-])", manual)] == []
+    assert [code for code in Exit if f"| {code:d} |" not in manual] == []
+
+
+def test_each_limit_stands_in_a_row_of_its_own():
+    sections = (
+        text_of(DOCS / page).split("## Limits\n")[1].split("\n## ")[0] for page in ("command-line.md", "data.md")
+    )
+    cells = [cell for section in sections for cell in re.findall(r"^\|[^|]*\| (\d[\d,]*\d)", section, re.MULTILINE)]
+    stated = Counter(int(cell.replace(",", "")) for cell in cells)
+    assert stated == Counter(value for name, value in vars(limits).items() if name.isupper())

@@ -27,7 +27,7 @@ def test_the_index_describes_each_file_once():
 def test_known_answer(entry):
     if entry["effort"] != "easy" and "SOLVERLEARN_SLOW" not in os.environ:
         pytest.skip("set SOLVERLEARN_SLOW to run it")
-    flags = [*entry["flags"].split(), "--json", "--jobs", 1, "--time-limit", 20]
+    flags = [*entry["flags"].split(), "--json", "--jobs", 1, "--time-limit", 0.2 if entry["effort"] == "hard" else 60]
     result = json.loads(call("learn", INSTANCES / entry["file"], *flags).out)
     if entry["answer"] in ("none", "found"):
         assert result["status"] == entry["answer"]

@@ -58,6 +58,13 @@ class Constraint(ABC):
 
     name: ClassVar[str]
 
+    def __post_init__(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        """Raise InputError if the value, which may come from a file, has no meaning."""
+        return
+
     @abstractmethod
     def admits(self, candidate: Candidate, sample: Sample) -> bool: ...
 

@@ -8,7 +8,7 @@ import numpy as np
 from solverlearn.core import limits
 from solverlearn.core.bits import Bits
 from solverlearn.core.concept import Concept
-from solverlearn.core.expression import And, Expression, Or, atoms, features, negate, parts_of
+from solverlearn.core.expression import And, Expression, Literal, Op, Or, atoms, feature_of, negate, parts_of
 from solverlearn.core.problem import Constraints
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.cnf import Encoding, RowClauses
@@ -59,19 +59,22 @@ def without_idle_variables(table: BitTable, term: Sequence[int], negatives: Bits
     return sorted(kept)
 
 
-def threshold_chains(table: BitTable) -> list[int]:
-    """For each variable, its neighbour on the same column that it implies, or NONE."""
+def implied_neighbours(table: BitTable, only_thresholds: bool) -> list[int]:
+    """For each variable, a neighbour that it implies on every row, or NONE. Thresholds do, however they are named."""
     weaker = [NONE] * len(table.columns)
     for (i, a), (j, b) in pairwise(enumerate(table.columns)):
-        if a != b and a & b in (a, b) and features(table.variables[i]) == features(table.variables[j]):
+        if a != b and a & b in (a, b) and (not only_thresholds or _cut_one_column(table.variables[i : j + 1])):
             strong, weak = (i, j) if a & b == a else (j, i)
-            if weaker[strong] == NONE and _is_threshold(table.variables[i]) and _is_threshold(table.variables[j]):
-                weaker[strong] = weak
+            weaker[strong] = weak
     return weaker
 
 
-def _is_threshold(variable: Expression) -> bool:
-    return all(not isinstance(atom, str) and atom.op in ("<=", ">") for atom in atoms(variable))
+def _cut_one_column(variables: Sequence[Expression]) -> bool:
+    tests = [atom for variable in variables for atom in atoms(variable)]
+    return (
+        all(isinstance(test, Literal) and test.op in (Op.LE, Op.GT) for test in tests)
+        and len(set(map(feature_of, tests))) == 1
+    )
 
 
 class ConjunctionEncoding(Encoding):
@@ -128,7 +131,7 @@ class TermsEncoding(Encoding):
         self.fixed += at_most(((has, 1) for term in self.has for has in term), constraints.literals, self.variables)
         if plain or counting:
             weaker = [NONE] * len(table.columns)
-        self._weaker = np.array(threshold_chains(table) if weaker is None else weaker, np.intp)
+        self._weaker = np.array(implied_neighbours(table, only_thresholds=True) if weaker is None else weaker, np.intp)
         links = [(strong, weak) for strong, weak in enumerate(self._weaker.tolist()) if weak != NONE]
         self.fixed += [[-term[strong], term[weak]] for term in self.has for strong, weak in links]
 

@@ -31,7 +31,7 @@ _FIXED = -1
 
 
 def version_for(problem: Problem) -> int:
-    return LATEST if problem.concept_class.name in v1.FAMILIES and not problem.constraints.further else LIVE
+    return LATEST if problem.concept_class.name in v1.BY_CLASS and not problem.constraints.further else LIVE
 
 
 def holds(certificate: Certificate, problem: Problem) -> bool:
@@ -41,7 +41,7 @@ def holds(certificate: Certificate, problem: Problem) -> bool:
         if kind in (CLAUSAL, "farkas"):
             return refutes(formula_of(certificate, problem, Deadline()), evidence.get("proof", ()))
         problem, table = _subject(certificate, problem, Deadline())
-        frozen = v1.FAMILIES[problem.concept_class.name].kinds if certificate.encoding == LATEST else ()
+        frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding == LATEST else ()
         return kind in ("clash", *frozen) and checkers.BY_KIND[kind](table, evidence, problem)
     except (AttributeError, IndexError, KeyError, TypeError, ValueError):
         return False
@@ -60,7 +60,7 @@ def formula_of(certificate: Certificate, problem: Problem, deadline: Deadline) -
         live = class_named(concept_class.name, concept_class.parameter).route(None).solver
         written = live and live.as_cnf(table, constraints)
         return written.clauses if written else []
-    cnf, encoder = Cnf(), v1.FAMILIES[concept_class.name].encoder
+    cnf, encoder = Cnf(), v1.BY_CLASS[concept_class.name].encoder
     assert isinstance(table, BitTable) and encoder is not None
     return whole(cnf, table, encoder(cnf, table, constraints, concept_class.parameter), constraints.errors, order)
 
@@ -88,7 +88,7 @@ def _table(problem: Problem, version: int, deadline: Deadline) -> Table:
         route = class_named(concept_class.name, concept_class.parameter).route(None)
         table: Table = route.reduced(problem, Context(deadline)).image
         return table
-    if concept_class.name not in v1.FAMILIES:
+    if concept_class.name not in v1.BY_CLASS:
         raise ValueError("the encodings of this version do not know the class")
     return v1.table_of(problem, deadline)
 

@@ -5,8 +5,8 @@ No one search wins everywhere, so they take turns. With more than one job, some 
 
 import logging
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from solverlearn.core.deadline import OutOfTime
@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 _POLISHING_SECONDS = 0.15
 _IDLE_SECONDS = 0.01
+_WORKERS_EARLIER = 0.3
+"""Workers start at this share of a search's `after`, since they take a while and cost this process nothing."""
 
 
 def run_portfolio(searches: Iterable[Search], state: SearchState) -> None:
@@ -29,67 +31,68 @@ def run_portfolio(searches: Iterable[Search], state: SearchState) -> None:
 
     A search that fails or passes a limit costs only its own share. Its exception is raised if the others find nothing.
     """
-    supported = [search for search in searches if search.supports(state.problem)]
-    polishers, whole = [search for search in supported if search.polishes], state.deadline
-    if polishers:
-        state.deadline = whole.within(whole.remaining - min(_POLISHING_SECONDS, whole.remaining / 10))
-    late = True
-    with suppress(OutOfTime):
-        _Portfolio([search for search in supported if not search.polishes], state).run()
-        late = False
-    state.deadline = whole
-    for search in polishers:
-        state.searching = search.name
-        search.run(state)
-    if late and not state.closed:
-        raise OutOfTime
+    _Portfolio([search for search in searches if search.supports(state.problem)], state).run()
 
 
 class _Portfolio:
     def __init__(self, searches: list[Search], state: SearchState) -> None:
         self._state = state
-        self._scheduler = Scheduler(searches, state)
+        self._polishers = [search for search in searches if search.polishes]
+        self._scheduler = Scheduler([search for search in searches if not search.polishes], state)
         self._to_delegate = [search for search in searches if search.workers and state.context.jobs > 1]
         self._workers: list[Worker] = []
         self._failures: list[Exception] = []
 
     def run(self) -> None:
-        state = self._state
+        state, whole = self._state, self._state.deadline
+        if self._polishers:
+            state.deadline = whole.within(whole.remaining - min(_POLISHING_SECONDS, whole.remaining / 10))
         try:
             while not state.closed and self._step():
                 pass
+        except OutOfTime as late:
+            self._failures.insert(0, late)
         finally:
-            state.listeners.remove(self._scheduler.wake)
+            state.deadline = whole
             for worker in self._workers:
                 worker.stop()
-        if self._failures and state.incumbent is None and not state.closed:
-            raise self._failures[0]
+        for search in self._polishers:
+            state.searching = search.name
+            with self._outliving_failure():
+                search.run(state)
+        for failure in self._failures[:1]:
+            if not state.closed and (state.incumbent is None or isinstance(failure, OutOfTime)):
+                raise failure
 
     def _step(self) -> bool:
         """Take in the workers' news, or give one turn. False once nobody has anything left to do."""
-        state, effort = self._state, self._scheduler.next_effort
-        state.deadline.check()
+        self._state.deadline.check()
         if sum(map(self._hear, self._workers.copy())):
             return True
+        effort = self._scheduler.next_effort
         if effort is None:
             time.sleep(_IDLE_SECONDS if self._workers else 0)
             return bool(self._workers)
-        # A worker takes a while to start, and costs this process nothing meanwhile.
-        if any(effort >= search.after / 3 for search in self._to_delegate):
+        if any(effort >= search.after * _WORKERS_EARLIER for search in self._to_delegate):
             from solverlearn.search.worker import start_workers
 
-            self._workers, self._to_delegate = start_workers(self._to_delegate, state), []
+            self._workers, self._to_delegate = start_workers(self._to_delegate, self._state), []
             self._update_delegated()
-        try:
+        with self._outliving_failure():
             self._scheduler.take_turn()
+        return True
+
+    @contextmanager
+    def _outliving_failure(self) -> Iterator[None]:
+        try:
+            yield
         except (OutOfTime, AssertionError):  # A failed check casts doubt on the state itself.
             raise
         except Exception as failure:
             self._failures.append(failure)
             if not isinstance(failure, InputError):
-                log.warning("The search '%s' failed, and the others go on: %r", state.searching, failure)
+                log.warning("The search '%s' failed, and the others go on: %r", self._state.searching, failure)
                 log.debug("Its traceback:", exc_info=failure)
-        return True
 
     def _hear(self, worker: "Worker") -> bool:
         """Whether it had news or has ended. Its searches' copies in this process then wait for it no longer."""

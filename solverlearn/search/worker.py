@@ -75,7 +75,7 @@ def start_workers(searches: Sequence[Search], state: SearchState) -> list[Worker
             own = [search for search in searches if search.workers >= number]
             workers.append(Worker(own, state, pickled, state.context.seed + number))
             state.context.searches += [search.name for search in own if search.name not in state.context.searches]
-    except (OSError, MemoryError) as failure:
+    except Exception as failure:  # No room for a process, or a class that cannot be pickled.
         log.warning("A worker could not start, and the search goes on without it: %r", failure)
     return workers
 

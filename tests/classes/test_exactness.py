@@ -57,10 +57,10 @@ def test_weights_that_differ_by_a_billionth_are_told_apart(seed):
     tiny = oracle.Tiny((tuple(range(2, 9)),), (0, 1, 0, 1, 0, 1, seed % 2), tuple(weights))
     (fewest,) = oracle.best(tiny, oracle.concepts(tiny, "halfspace", None), ("errors",), None)
     sample = sample_of(tiny)
-    found = sl.learn(sample, sl.Halfspace(), minimize="errors", time_limit=20)
+    found = sl.learn(sample, sl.Halfspace(), minimize="errors")
     assert (found.errors, found.optimal) == (fewest, True)
-    assert isinstance(sl.learn(sample, sl.Halfspace(), max_errors=fewest, time_limit=20), sl.Found)
-    assert isinstance(sl.learn(sample, sl.Halfspace(), max_errors=fewest - 1, time_limit=20), sl.Refuted)
+    assert isinstance(sl.learn(sample, sl.Halfspace(), max_errors=fewest), sl.Found)
+    assert isinstance(sl.learn(sample, sl.Halfspace(), max_errors=fewest - 1), sl.Refuted)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -14,7 +14,7 @@ import pytest
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
 from tests.commands import SOLVERLEARN, write_table
-from tests.support import EVERY_CLASS, eventually, random_bits, truth_table
+from tests.support import EVERY_CLASS, eventually, random_bits, truth_table, verdicts
 
 HARD = random_bits(400, 24, seed=0)
 XOR = truth_table(2, lambda a, b: a ^ b)
@@ -26,10 +26,10 @@ def running(process):
     return False
 
 
-@pytest.mark.parametrize("concept_class", EVERY_CLASS, ids=lambda each: each.title)
-def test_running_out_of_time_at_any_point_is_never_a_none(monkeypatch, concept_class):
-    """The clock is replaced by a count of looks at it, so that every stage is cut short in turn."""
-    sample, looks = truth_table(3, lambda a, b, c: a), [0]
+@pytest.fixture
+def learn_for(monkeypatch):
+    """Learn with the clock replaced by a count of the search's looks at it. Also says whether they ran out."""
+    looks = [0]
 
     def remaining(_):
         if threading.current_thread().name == "solverlearn":
@@ -37,19 +37,55 @@ def test_running_out_of_time_at_any_point_is_never_a_none(monkeypatch, concept_c
             return 60 * (looks[0] > 0)
         return 60
 
+    def learn(allowed, *arguments, **settings):
+        looks[0] = allowed
+        return sl.learn(*arguments, jobs=1, **settings), looks[0] <= 0
+
     monkeypatch.setattr(Deadline, "remaining", property(remaining))
+    return learn
+
+
+@pytest.mark.parametrize("concept_class", EVERY_CLASS, ids=lambda each: each.title)
+def test_running_out_of_time_at_any_point_gives_only_true_claims(learn_for, concept_class):
+    """Every stage is cut short in turn. A concept, once found, is never lost by going on for longer."""
+    sample = truth_table(3, lambda a, b, c: a)
     for route in concept_class.routes():
         goals = ("errors", "size")[: route.exact * (1 + concept_class.has_size)]
-        for allowed in (0, 1, 2, 3, 5, 8, 13, 21):
-            for minimize in (goals, goals[1:]):
-                looks[0] = allowed
-                outcome = sl.learn(sample, concept_class, method=route.name, minimize=minimize, certify=True, jobs=1)
-                assert isinstance(outcome, sl.Found | sl.Unknown)
+        for minimize in dict.fromkeys((goals, goals[1:])):
+            asked = {"method": route.name, "minimize": minimize, "certify": True}
+            outcomes, allowed, cut_short = [], 0, True
+            while cut_short:
+                outcome, cut_short = learn_for(allowed, sample, concept_class, **asked)
+                outcomes.append(outcome)
+                allowed += 1 + allowed // 2
+            kinds = [type(outcome) for outcome in outcomes]
+            undecided = 0 if "errors" in minimize else max(1, kinds.count(sl.Unknown))
+            assert kinds == [sl.Unknown] * undecided + [sl.Found] * (len(kinds) - undecided)
+            assert not any("false" in verdicts(outcome, sample) for outcome in outcomes)
+            assert (outcomes[-1].errors, outcomes[-1].optimal) == (0, bool(minimize))
+            assert verdicts(outcomes[-1], sample) == {"checked"}
 
 
-def test_a_time_out_gives_the_best_so_far_with_its_bounds():
-    found = sl.learn(sl.Sample(*HARD), time_limit=0.5, jobs=1)
-    assert isinstance(found, sl.Unknown) or found.objectives[0].lower_bound < found.concept.size
+@pytest.mark.parametrize("concept_class", EVERY_CLASS, ids=lambda each: each.title)
+def test_the_fewest_errors_have_a_concept_before_any_search(concept_class):
+    sample = sl.Sample([[0, 2.5, "a"], [1, 7, "b"], [1, 3, "c"], [0, 4, "a"]], [1, 1, 1, 0], positive=1)
+    found = sl.learn(sample, concept_class, minimize="errors", time_limit=1e-12)
+    assert (found.found_by, found.run.searches, found.optimal) == ("constant", (), False)
+    assert found.errors == (3 if concept_class.name.endswith(("disjunction", "k-dnf", "ball")) else 1)
+    assert "false" not in verdicts(found, sample)
+
+
+def test_a_constant_hides_no_refusal(monkeypatch):
+    monkeypatch.setattr("solverlearn.core.limits.LITERALS", 1)
+    with pytest.raises(sl.InputError, match="past the limit"):
+        sl.learn(XOR, minimize="errors")
+
+
+def test_a_time_out_gives_the_best_so_far_with_its_bounds(learn_for):
+    found, cut_short = learn_for(600, sl.Sample(*HARD))
+    (size,) = found.objectives
+    assert (cut_short, found.errors, found.optimal) == (True, 0, False)
+    assert 1 < size.lower_bound < size.value == found.concept.size
 
 
 def test_ctrl_c_carries_the_best_so_far_and_leaves_the_library_usable():

@@ -56,7 +56,7 @@ def test_a_refusal_or_time_out_does_not_stop_the_others():
     assert isinstance(entries["sat"].outcome, sl.Found) and entries["sat"].test_error.value == 0
 
     hard = hardness.colouring_sample(families.mycielski(6))
-    *slow, last = sl.compare(hard, [sl.KTermDNF(6), sl.MonotoneConjunction()], time_limit=0.3)
+    *slow, last = sl.compare(hard, [sl.KTermDNF(6), sl.MonotoneConjunction()], time_limit=0.003)
     assert isinstance(slow[0].outcome, sl.Unknown) and not slow[0].refused
     assert last.outcome.run.concept_class == "monotone-conjunction"
 

@@ -64,6 +64,8 @@ def optima(sample, concept_class, searches, jobs=1, **settings):
             return state.incumbent and values
         assert concept_class.contains(state.incumbent.concept, sample.frame)
         values.append(state.lower)
+        if not state.problem.objective[1:]:
+            return values
         best, state = state.incumbent, SearchState(state.problem.held_at(state.lower), state.reduced, state.context)
         state.receive(best)
 

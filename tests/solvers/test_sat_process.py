@@ -15,7 +15,7 @@ from solverlearn.solvers import sat as sat_module
 from solverlearn.solvers.cadical import Cadical
 from solverlearn.solvers.child import Child
 from solverlearn.solvers.sat import Sat
-from tests.proofs.test_clausal import pigeons
+from tests.proofs.test_drup import pigeons
 from tests.support import eventually, random_bits
 
 LONG_CLAUSE = list(range(1_000, 5_000))

@@ -1,13 +1,17 @@
 """Habits of python-sat, PuLP and HiGHS that the wrappers must hide."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import highspy
 import numpy as np
 import pytest
 
 from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.solvers.highs import new_highs, status
 from solverlearn.solvers.hitting import HittingSet
 from solverlearn.solvers.margin import widest_margin
 from solverlearn.solvers.sat import Sat
-from tests.proofs.test_clausal import pigeons
+from tests.proofs.test_drup import pigeons
 
 
 def test_cadical_works_in_slices_whose_budget_is_armed_afresh():
@@ -65,3 +69,33 @@ def test_an_interrupted_milp_is_not_infeasible():
     for _ in range(400):
         milp.require_one_of(rng.choice(80, 4, replace=False).tolist())
     assert milp.solve().lower is not None
+
+
+def small_milp(highs):
+    """Its optimum is 9, which the presolve of highspy 1.14.0 takes for 15."""
+    both = np.arange(2, dtype=np.int32)
+    highs.addVars(2, np.zeros(2), np.full(2, 10.0))
+    highs.changeColsCost(2, both, np.array([2.0, 3.0]))
+    highs.changeColsIntegrality(2, both, np.array([0, 1], np.uint8))
+    highs.addRow(4.5, np.inf, 2, both, np.ones(2))
+    highs.run()
+    return status(highs), highs.getInfo().objective_function_value, highs.getOptionValue("threads")[1]
+
+
+@pytest.mark.parametrize("taken,threads", [(False, 1), (True, 0)])
+def test_highs_gets_one_thread_unless_its_pool_was_sized_before(taken, threads):
+    def solve():
+        if taken:
+            foreign = highspy.Highs()
+            foreign.setOptionValue("output_flag", False)
+            foreign.setOptionValue("threads", 2)
+            small_milp(foreign)
+        return small_milp(new_highs(Deadline()))
+
+    with ThreadPoolExecutor(1) as fresh:
+        assert fresh.submit(solve).result() == ("kOptimal", pytest.approx(9), threads)
+
+
+def test_the_faulty_presolve_is_switched_off(monkeypatch):
+    monkeypatch.setattr(highspy.Highs, "version", lambda highs: "1.14.0")
+    assert new_highs(Deadline()).getOptionValue("presolve")[1] == "off"

@@ -14,7 +14,7 @@ from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import listed, printable
 from solverlearn.core.sample import Frame
 
-Cube = tuple[int, int]
+PlaCube = tuple[int, int]
 """The inputs that must be 1, and those that must be 0, as bit sets."""
 
 _CURE = "--format python and --format sql can write any concept"
@@ -32,7 +32,7 @@ def pla_text(outcomes: Sequence[Found]) -> str:
     one_column = len(targets) > 1 and len({target.name for target in targets}) == 1
     outputs = [target.positive if one_column else target.name for target in targets]
     expansion = _Expansion(inputs)
-    marks: dict[Cube, list[str]] = {}
+    marks: dict[PlaCube, list[str]] = {}
     for output, outcome in enumerate(outcomes):
         for cube in expansion.cubes(outcome.concept.expression, True):
             marks.setdefault(cube, ["0"] * len(outcomes))[output] = "1"
@@ -57,7 +57,7 @@ class _Expansion:
     def __init__(self, inputs: Sequence[str]) -> None:
         self._bit = {name: 1 << index for index, name in enumerate(inputs)}
 
-    def cubes(self, expression: Expression, value: bool) -> list[Cube]:
+    def cubes(self, expression: Expression, value: bool) -> list[PlaCube]:
         """Cubes that cover just the rows on which the expression has this value."""
         product = self._product
         match expression:
@@ -71,8 +71,8 @@ class _Expansion:
                     found = product(found, self.cubes(part, value))
                 return found
             case Xor(parts):
-                even: list[Cube] = [(0, 0)]
-                odd: list[Cube] = []
+                even: list[PlaCube] = [(0, 0)]
+                odd: list[PlaCube] = []
                 for part in parts:
                     on, off = self.cubes(part, True), self.cubes(part, False)
                     even, odd = (
@@ -90,7 +90,7 @@ class _Expansion:
                 return [(self._bit[feature], 0) if bool(bit) == value else (0, self._bit[feature])]
         return self._tabulated(expression, value)
 
-    def _tabulated(self, expression: Expression, value: bool) -> list[Cube]:
+    def _tabulated(self, expression: Expression, value: bool) -> list[PlaCube]:
         """One cube for each row of the truth table, over the inputs that the expression reads."""
         names = features(expression)
         limits.require(2 ** len(names), limits.PLA_CUBES, "cubes in a PLA", _CURE)
@@ -101,19 +101,19 @@ class _Expansion:
         ones = [sum(self._bit[names[place]] for place in bits.members(row)) for row in chosen]
         return [(each, everything ^ each) for each in ones]
 
-    def _union(self, groups: Iterable[list[Cube]]) -> list[Cube]:
-        cubes: dict[Cube, None] = {}
+    def _union(self, groups: Iterable[list[PlaCube]]) -> list[PlaCube]:
+        cubes: dict[PlaCube, None] = {}
         for group in groups:
             cubes.update(dict.fromkeys(group))
             limits.require(len(cubes), limits.PLA_CUBES, "cubes in a PLA", _CURE)
         return list(cubes)
 
-    def _product(self, left: list[Cube], right: list[Cube]) -> list[Cube]:
+    def _product(self, left: list[PlaCube], right: list[PlaCube]) -> list[PlaCube]:
         limits.require(len(left) * len(right), 20 * limits.PLA_CUBES, "products of cubes", _CURE)
         return self._union([(a | c, b | d) for c, d in right if not (a & d or b & c)] for a, b in left)
 
 
-def _cube_text(cube: Cube, inputs: int) -> str:
+def _cube_text(cube: PlaCube, inputs: int) -> str:
     ones, zeros = cube
     return "".join("1" if ones >> index & 1 else "0" if zeros >> index & 1 else "-" for index in range(inputs))
 

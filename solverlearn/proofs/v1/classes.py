@@ -11,22 +11,22 @@ from solverlearn.proofs.v1 import formulas, tables
 FormulaEncoder = Callable[[formulas.Cnf, BitTable, Constraints, int | None], formulas.RowEncoder]
 
 
-class Family(NamedTuple):
+class ClassEncoding(NamedTuple):
     """Without an encoder, the table is one of points. `kinds` are those of its evidence that needs no formula."""
 
     encoder: FormulaEncoder | None
     kinds: tuple[str, ...] = ()
 
 
-_CONJUNCTIVE = Family(formulas.conjunction, ("forced",))
-FAMILIES = {
+_CONJUNCTIVE = ClassEncoding(formulas.conjunction, ("forced",))
+BY_CLASS = {
     **dict.fromkeys(("monotone-conjunction", "conjunction", "monotone-disjunction", "disjunction"), _CONJUNCTIVE),
     **dict.fromkeys(("k-cnf", "k-dnf", "rectangle"), _CONJUNCTIVE),
-    **dict.fromkeys(("dnf", "cnf", "k-term-dnf", "k-clause-cnf"), Family(formulas.terms, ("clique", "weights"))),
-    "decision-list": Family(formulas.decision_list, ("stuck",)),
-    "decision-tree": Family(formulas.tree, ("leaves",)),
-    "parity": Family(formulas.parity, ("parity-sum",)),
-    **dict.fromkeys(("halfspace", "ball"), Family(None)),
+    **dict.fromkeys(("dnf", "cnf", "k-term-dnf", "k-clause-cnf"), ClassEncoding(formulas.terms, ("clique", "weights"))),
+    "decision-list": ClassEncoding(formulas.decision_list, ("stuck",)),
+    "decision-tree": ClassEncoding(formulas.tree, ("leaves",)),
+    "parity": ClassEncoding(formulas.parity, ("parity-sum",)),
+    **dict.fromkeys(("halfspace", "ball"), ClassEncoding(None)),
 }
 
 

@@ -1,6 +1,6 @@
 """The decision list with the fewest errors, by branch and bound over the rows that its first rules leave.
 
-Prefixes that leave the same rows are solved once, as in Angelino, Larus-Stone, Alabi, Seltzer and Rudin, "Learning
+Prefixes that leave the same rows are solved once, much as in Angelino, Larus-Stone, Alabi, Seltzer and Rudin, "Learning
 certifiably optimal rule lists for categorical data", JMLR 18, 2018.
 """
 

@@ -10,12 +10,7 @@ from solverlearn.core import bits
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.kernels import pricing
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
-from solverlearn.search.rules.column_generation import (
-    NO_HOLDERS,
-    ColumnGeneration,
-    bound_by_lp,
-    fits_in_memory,
-)
+from solverlearn.search.rules.column_generation import NO_HOLDERS, ColumnGeneration, bound_by_lp, fits_in_memory
 from solverlearn.search.rules.covering import Covering, DualSolution
 from solverlearn.search.rules.instance import Cube, Instance
 from solverlearn.search.state import SearchState

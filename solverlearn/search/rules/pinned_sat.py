@@ -6,7 +6,6 @@ Mathematical Programming 57, 1992. Pinning a clique breaks the symmetry among te
 
 from collections.abc import Iterator
 from functools import partial, reduce
-from itertools import pairwise
 from operator import and_
 
 import numpy as np
@@ -15,8 +14,7 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Constraints
-from solverlearn.core.tables import BitTable
-from solverlearn.encodings.terms import NONE, TermsEncoding
+from solverlearn.encodings.terms import TermsEncoding, implied_neighbours
 from solverlearn.encodings.variables import Model, SatClause
 from solverlearn.search.ascent import ascend
 from solverlearn.search.base import Sliced, Slices
@@ -45,7 +43,8 @@ class _PinnedSat(LazySat):
         instance, table = covering.instance, covering.table
         rows = _all_if_cheap(instance.positives, _FEW_POSITIVE_LITERALS)
         rows += _all_if_cheap(instance.negatives, _FEW_NEGATIVE_LITERALS)
-        super().__init__(covering.state, table, partial(TermsEncoding, weaker=_chains(table)), rows)
+        encode = partial(TermsEncoding, weaker=implied_neighbours(table, only_thresholds=False))
+        super().__init__(covering.state, table, encode, rows)
         self._covering, self._instance = covering, instance
         self._clique: list[int] = []
         self._proved = 0
@@ -149,14 +148,3 @@ def _all_if_cheap(side: Side, most: int) -> list[int]:
     """The rows to start with: all, if they have so few false literals that fetching them one by one takes longer."""
     false = sum(len(side.columns) - row.bit_count() for row in side.rows[: most + 2])
     return side.origins.copy() if false <= most else []
-
-
-def _chains(table: BitTable) -> list[int]:
-    """Neighbouring variables of which one implies the other on every row, as thresholds do however they are named."""
-    weaker = [NONE] * len(table.columns)
-    for (i, a), (j, b) in pairwise(enumerate(table.columns)):
-        if a & b == a:
-            weaker[i] = j
-        elif a & b == b:
-            weaker[j] = i
-    return weaker

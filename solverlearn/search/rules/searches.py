@@ -87,7 +87,7 @@ def _covering_lp(state: SearchState) -> Slices:
 
 
 def _literal_lp(state: SearchState) -> Slices:
-    while "covering LP" in state.delegated:
+    while "literal LP" in state.delegated:
         yield WAIT
     from solverlearn.search.rules.fewest_literals import search_by_literal_lp
 
@@ -164,11 +164,11 @@ DNF_SEARCHES = (
     Search("greedy cover", _greedy_cover, _counts_terms),
     Search("shortening", polish, _counts_literals),
     Search("clique", grow_cliques, _counts_terms),
-    Search("SAT", search_by_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
+    Search("pinned SAT", search_by_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
     Search("local search", _local_search, _counts_terms, after=_BEFORE_KERNELS, workers=_MOST_WORKERS),
     Search("balanced weights", _balanced_weights, _counts_terms, after=_BEFORE_KERNELS, workers=1),
     Search("covering LP", _covering_lp, _counts_terms, after=_BEFORE_KERNELS, workers=1),
-    Search("covering LP", _literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1),
+    Search("literal LP", _literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1),
     Search("clique", explain_clique, _counts_terms, polishes=True),
     Search("polishing", polish, _is_covering, polishes=True),
     Search("majority", _by_majority, lambda p: bool(p.constraints.errors) and p.cost != ERRORS),

@@ -93,12 +93,12 @@ def test_local_search_alone_reaches_the_minimum(seed):
 
 @pytest.mark.parametrize("seed", SEEDS[:8])
 def test_sat_alone(seed):
-    assert alone(case(seed)[0], "SAT") == (minimum(seed),) * 2
+    assert alone(case(seed)[0], "pinned SAT") == (minimum(seed),) * 2
 
 
 @pytest.mark.parametrize("seed", (0, 4, 7))
 def test_sat_alone_on_literals(seed):
-    assert alone(case(seed)[0], "SAT", minimize="literals") == (minimum(seed, 0, 1),) * 2
+    assert alone(case(seed)[0], "pinned SAT", minimize="literals") == (minimum(seed, 0, 1),) * 2
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -108,7 +108,7 @@ def test_the_lp_alone(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_lp_alone_on_literals(seed):
-    assert alone(case(seed)[0], "covering LP", minimize="literals") == (minimum(seed, 0, 1),) * 2
+    assert alone(case(seed)[0], "literal LP", minimize="literals") == (minimum(seed, 0, 1),) * 2
 
 
 @pytest.mark.parametrize("seed", SEEDS[:12])
@@ -218,7 +218,7 @@ def test_two_copies_of_branch_and_price_share_one_tree(seed, monkeypatch):
     first.shared(Covering)
     second, first.delegated = pickle.loads(pickle.dumps(first)), {"covering LP"}
     second.context.seed = 1
-    copies = [(state, Scheduler(named(sl.DNF(), "covering LP")[:1], state), set()) for state in (first, second)]
+    copies = [(state, Scheduler(named(sl.DNF(), "covering LP"), state), set()) for state in (first, second)]
     while not first.closed:
         for (state, scheduler, closed), other in zip(copies, (second, first), strict=True):
             news = []
@@ -250,7 +250,7 @@ def test_branch_and_price_shared_with_a_real_worker(monkeypatch):
 
 @pytest.mark.parametrize("goal", ["size", "literals", "size,literals"])
 def test_dual_weights_certify_a_bound(goal, monkeypatch):
-    others = [search for search in searches.DNF_SEARCHES if search.name not in ("SAT", "clique")]
+    others = [search for search in searches.DNF_SEARCHES if search.name not in ("pinned SAT", "clique")]
     monkeypatch.setattr(searches, "DNF_SEARCHES", others)
     sample = case(3)[0]
     outcome = sl.learn(sample, minimize=goal, certify=True, jobs=1, time_limit=None)
