@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,6 +33,9 @@ def learn(
     ] = None,
     max_errors: flags.MaxErrors = None,
     max_size: flags.MaxSize = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="RESULT.json", help="Begin from this saved result, which is checked again.")
+    ] = None,
     solutions: Annotated[int, typer.Option(metavar="N", help="List up to N concepts of the smallest size.")] = 1,
     explain: Annotated[bool, typer.Option("--explain", help="Show the steps, as a lecture would.")] = False,
     certify: Annotated[bool, typer.Option("--certify", help="Add the proofs that `verify` checks.")] = False,
@@ -55,6 +59,7 @@ def learn(
     from solverlearn.cli.timed_reading import read_in_time, unread
     from solverlearn.core.errors import InputError
     from solverlearn.engine.settings import Settings
+    from solverlearn.io.results.loading import load_all
     from solverlearn.io.results.writing import document, json_text
     from solverlearn.io.saving import require_writable, write_atomically
 
@@ -62,12 +67,17 @@ def learn(
     method = concept_class.route(method).name
     if as_json and form != "text":
         raise InputError("--json and --format both say what to print; keep one, and save the result with -o")
+    inputs = [data] if start is None else [data, start]
     if output is not None:
-        require_writable(output, [data])
-    require_report(html, [data], [output])
+        require_writable(output, inputs)
+    require_report(html, inputs, [output])
 
+    earlier = () if start is None else load_all(start)
     samples = read_in_time(data, options, deadline)
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
+    settings = replace(settings, start=earlier)
+    if any(map(_lacks_proof, earlier)):
+        notify("A bound of the start has no certificate, and must be proved afresh; --certify saves one.")
     with Stop(deadline) as stop:
         outcomes = _learn_each(samples, concept_class, settings, stop) or [unread(concept_class, method)]
         with right_of_way():
@@ -87,8 +97,11 @@ def learn(
                     show_each(outcomes, samples, verdicts_only=form != "text")
                 if form != "text":
                     print_export(outcomes, form)
-    if certify:
-        _warn_of_missing_proofs(outcomes)
+    if certify and any(map(_lacks_proof, outcomes)):
+        notify(
+            "A claim is left without a certificate: its proof needs a longer --time-limit, is too large, "
+            "or found no room in the folder for temporary files."
+        )
     raise typer.Exit(Exit.INTERRUPTED if stop.interrupted else _exit_code(outcomes))
 
 
@@ -106,24 +119,21 @@ def _learn_each(
             def progress(bounds: "Bounds", label: str = label) -> None:
                 show(stop.elapsed, label + bounds_text(bounds, concept_class.form.unit))
 
-            job = Job(sample, concept_class, settings, share)
+            def tell(notice: str, label: str = label) -> None:
+                notify(label + notice)
+
+            job = Job(sample, concept_class, settings, share, tell)
             job.run(progress)
             outcomes.append(job.findings.outcome(stop.interrupted))
     return outcomes
 
 
-def _warn_of_missing_proofs(outcomes: Sequence["Outcome"]) -> None:
-    from solverlearn.core.outcome import Found, Refuted
+def _lacks_proof(outcome: "Outcome") -> bool:
+    from solverlearn.core.outcome import Refuted
 
-    for outcome in outcomes:
-        bounds = outcome.objectives if isinstance(outcome, Found) else ()
-        if any(bound.certified_bound or (bound.lower_bound and bound.certificate is None) for bound in bounds) or (
-            isinstance(outcome, Refuted) and outcome.certificate.kind is None
-        ):
-            notify(
-                "A claim is left without a certificate: its proof needs a longer --time-limit, is too large, "
-                "or found no room in the folder for temporary files."
-            )
+    if isinstance(outcome, Refuted):
+        return outcome.certificate.kind is None
+    return any(each.certified_bound or (each.lower_bound and each.certificate is None) for each in outcome.bounds)
 
 
 def _exit_code(outcomes: Sequence["Outcome"]) -> Exit:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from solverlearn.cli.terminal import fills_screen, say, say_table
-from solverlearn.core.outcome import Found, Outcome, Refuted, Step
+from solverlearn.core.outcome import Found, Outcome, Refuted, Step, Unknown
 from solverlearn.core.phrases import listed, printable, value_text
 from solverlearn.core.sample import Sample
 from solverlearn.io import summary
@@ -34,6 +34,10 @@ def _show(outcome: Outcome, sample: Sample | None) -> None:
         say_table(summary.row_table(sample, outcome.certificate.rows))
         say()
         say((summary.next_step(outcome), "dim"))
+    elif isinstance(outcome, Unknown) and sample is not None and outcome.closest is not None:
+        say()
+        say(summary.closest_caption(outcome))
+        _show_rule_table(summary.closest_found(outcome, sample), sample)
     for number, step in enumerate(outcome.run.steps, 1):
         _show_step(number, step)
     if outcome.run.steps:
@@ -50,7 +54,7 @@ def show_verdict(outcome: Outcome, stderr: bool = False) -> None:
         say(line, stderr=stderr)
 
 
-def show_rules(found: Found, sample: Sample) -> None:
+def _show_rule_table(found: Found, sample: Sample) -> list[summary.RuleLine]:
     say()
     say(summary.heading(found))
     if lines := summary.rule_lines(found, sample):
@@ -61,6 +65,11 @@ def show_rules(found: Found, sample: Sample) -> None:
         kept = [i for i, wanted in enumerate((len(lines) > 1, True, bool(found.misclassified), True)) if wanted]
         say()
         say_table([[line[i] for i in kept] for line in table], left=[len(kept) - 1])
+    return lines
+
+
+def show_rules(found: Found, sample: Sample) -> None:
+    lines = _show_rule_table(found, sample)
     if found.misclassified:
         say()
         say(f"Misclassified, and worth checking for a wrong label: {_rows(found.misclassified)}.")

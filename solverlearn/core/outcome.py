@@ -43,6 +43,18 @@ class Objective:
 
 
 @dataclass(frozen=True)
+class Gap:
+    """Where an undecided search stood: its cap on one measure lies between a proved bound and the closest concept."""
+
+    name: str
+    lower_bound: Amount
+    upper_bound: Amount | None
+    certificate: Certificate | None = field(default=None, repr=False)
+    certified_bound: Amount | None = field(default=None, repr=False)
+    bound_by: str | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
 class Step:
     """One step of `--explain`: a sentence, and perhaps a table whose first line is its header."""
 
@@ -119,6 +131,11 @@ class Guarantee:
 class _Answer:
     run: Run = field(kw_only=True, repr=False)
 
+    @property
+    def bounds(self) -> tuple[Objective | Gap, ...]:
+        """Each lower bound that it claims."""
+        return ()
+
     def __bool__(self) -> NoReturn:
         raise TypeError("an outcome has no truth value, lest a time-out pass for a 'no': match on its type")
 
@@ -138,6 +155,10 @@ class Found(_Answer):
     """The search that first reached these values."""
 
     __match_args__ = ("concept",)
+
+    @property
+    def bounds(self) -> tuple[Objective, ...]:
+        return self.objectives
 
     @property
     def proper(self) -> bool:
@@ -162,9 +183,18 @@ class Refuted(_Answer):
 
 @dataclass(frozen=True)
 class Unknown(_Answer):
-    """Neither a concept nor a refutation: time ran out, or the method is incomplete."""
+    """Neither a concept nor a refutation: time ran out, or the method is incomplete.
+
+    `closest` is the best concept that keeps every constraint but the cap on the `gap`'s measure.
+    """
 
     reason: str
+    gap: Gap | None = field(default=None, kw_only=True)
+    closest: Concept | None = field(default=None, kw_only=True, repr=False)
+
+    @property
+    def bounds(self) -> tuple[Gap, ...]:
+        return () if self.gap is None else (self.gap,)
 
 
 Outcome: TypeAlias = Found | Refuted | Unknown

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
 from solverlearn.core.context import Context
-from solverlearn.core.outcome import Alternatives, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.outcome import Alternatives, Certificate, Found, Gap, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Cost, Problem
 from solverlearn.core.sample import Sample
@@ -34,6 +34,7 @@ class Findings:
     alternatives: Alternatives | None = None
     max_cuts: int | None = None
     undecided: str | None = None
+    start: Candidate | None = None
 
     @property
     def sample(self) -> Sample:
@@ -44,9 +45,17 @@ class Findings:
         return self.tidied or next((state.incumbent for state in reversed(self.states) if state.incumbent), None)
 
     @property
+    def undecided_state(self) -> SearchState | None:
+        """While there is no concept, the state that is looking for one."""
+        state = self.states[0] if self.states else None
+        return None if state is None or state.closed else state.prerequisite or state
+
+    @property
     def best(self) -> Candidate | None:
-        """Where errors come first, a constant stands in until a search has done as well."""
+        """The start stands in until the search has begun; where errors come first, so does a constant."""
         problem, incumbent = self.problem, self.incumbent
+        if incumbent is None and self.start is not None and problem.admits(self.start):
+            incumbent = self.start
         if problem.cost != ERRORS or (self.states and self.states[0].closed):
             return incumbent
         output_class, frame = self.concept_class.output_class(self.settings.method), problem.sample.frame
@@ -68,7 +77,7 @@ class Findings:
             search = now.states[0].refutation and now.states[0].refutation.search
             run = replace(now._run(), max_cuts=None)
             return Refuted(now._numbered(now.witness), run=run, refuted_by=search or None)
-        return Unknown(now.undecided or now._stopped("interrupted" if interrupted else "time ran out"), run=now._run())
+        return now._unknown("interrupted" if interrupted else "time ran out")
 
     def _found(self, best: Candidate) -> Found:
         problem, sample, concept = self.problem, self.sample, best.concept
@@ -90,24 +99,37 @@ class Findings:
         )
 
     def _objective(self, cost: Cost, best: Candidate) -> Objective:
-        bound = next((state.bounds[-1] for state in self.states if state.cost == cost and state.bounds), None)
-        lower, sample = (bound and bound.value) or 0, self.sample
-        if lower > cost(best):
+        gap = self._gap(cost, next((state for state in self.states if state.cost == cost), None), best)
+        value = cost.amount(cost(best), self.sample)
+        return Objective(cost.name, value, gap.lower_bound, gap.certificate, gap.certified_bound, gap.bound_by)
+
+    def _gap(self, cost: Cost, state: SearchState | None, best: Candidate | None) -> Gap:
+        bound, sample = state.bounds[-1] if state is not None and state.bounds else None, self.sample
+        lower, search = (0, None) if bound is None else (bound.value or 0, bound.search)
+        if best is not None and lower > cost(best):
             raise AssertionError("a proved bound is above the concept that was found")
-        search = None if bound is None else bound.search
-        objective = Objective(cost.name, cost.amount(cost(best), sample), cost.amount(lower, sample), bound_by=search)
+        upper = None if best is None else cost.amount(cost(best), sample)
+        gap = Gap(cost.name, cost.amount(lower, sample), upper, bound_by=search)
         if cost not in self.certificates:
-            return objective
+            return gap
         certified, certificate = self.certificates[cost]
         weaker = cost.amount(certified, sample) if certified < lower else None
-        return replace(objective, certificate=self._numbered(certificate), certified_bound=weaker)
+        return replace(gap, certificate=self._numbered(certificate), certified_bound=weaker)
 
-    def _stopped(self, cause: str) -> str:
-        state = self.states[0] if self.states else None
-        if state is None or state.measure != SIZE or state.upper is None:
-            return cause
-        nearest = counted(state.upper, self.problem.concept_class.form.unit)
-        return f"{cause}; the smallest found has {nearest}, and at least {state.lower:,} are needed"
+    def _unknown(self, cause: str) -> Unknown:
+        state = copy.copy(self.undecided_state)
+        measure = SIZE if state is None else state.measure
+        known = filter(None, (None if state is None else state.closest, self.start))
+        beyond_the_cap = (each for each in known if self.problem.capped(measure, None).admits(each))
+        closest = min(beyond_the_cap, key=measure, default=None)
+        gap = self._gap(measure, state, closest)
+        if closest is None and not gap.lower_bound:
+            return Unknown(self.undecided or cause, run=self._run())
+        if closest is not None and measure == SIZE:
+            nearest = counted(closest.size, closest.concept.unit)
+            cause += f"; the smallest found has {nearest}, and at least {gap.lower_bound:,} are needed"
+        concept = None if closest is None else closest.concept
+        return Unknown(self.undecided or cause, gap=gap, closest=concept, run=self._run())
 
     def _numbered(self, certificate: Certificate) -> Certificate:
         """The certificate as a result holds it, with the sample's own row numbers."""

@@ -15,6 +15,7 @@ from solverlearn.core.problem import Candidate, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.settings import Settings
+from solverlearn.engine.starting import Start
 from solverlearn.engine.witness import among, refutation_of, refute, smaller_witnesses
 from solverlearn.proofs.certifying import certified, certified_bounds
 from solverlearn.reductions.literals import with_fewer_cuts
@@ -29,12 +30,20 @@ _LATE_TIDYING_SECONDS = 0.15
 
 
 class Job:
-    def __init__(self, sample: Sample, concept_class: ConceptClass, settings: Settings, deadline: Deadline) -> None:
-        """The deadline is the job's own: it is cancelled when the job ends."""
+    def __init__(
+        self,
+        sample: Sample,
+        concept_class: ConceptClass,
+        settings: Settings,
+        deadline: Deadline,
+        notify: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """The deadline is the job's own: it is cancelled when the job ends. `notify` may be called on any thread."""
         self._problem = settings.problem(sample, concept_class)
         self._route, self._settings = concept_class.route(settings.method), settings
         self._context = Context(deadline, int(settings.seed), int(settings.jobs or available_cores()), settings.explain)
-        self.findings = Findings(self._problem, concept_class, settings, self._context)
+        self._start = Start(settings.start, self._problem, concept_class.output_class(settings.method), notify)
+        self.findings = Findings(self._problem, concept_class, settings, self._context, start=self._start.candidate)
         if settings.solutions > 1:
             self.findings.alternatives = Alternatives((), False)
 
@@ -57,7 +66,10 @@ class Job:
         if settings.max_cuts is not None:
             problem = replace(problem, sample=with_fewer_cuts(problem.sample, int(settings.max_cuts)))
             findings.max_cuts = None if problem.sample is self._problem.sample else int(settings.max_cuts)
-        if settings.certify and problem.objective:  # Or a search that never closes leaves no time to certify its bound.
+            self._start.restrict_to(problem)
+            findings.start = self._start.candidate
+        if settings.certify and (problem.objective or (self._route.exact and problem.constraints.size is not None)):
+            # Or a search that never closes leaves no time to certify its bound.
             context = replace(context, deadline=context.deadline.within(_SEARCH_SHARE * context.deadline.remaining))
         try:
             with suppress(OutOfTime):
@@ -71,15 +83,18 @@ class Job:
             self._finish(best)
         elif findings.states and (witness := refutation_of(findings.states[0], self._route)):
             self._explain_refutation(witness)
+        elif settings.certify and (undecided := findings.undecided_state):
+            self._certify(undecided)
 
     def _search(self, problem: Problem, context: Context) -> None:
         """One state for each cost of the objective, with the costs before it held at their minima."""
         findings, reduced = self.findings, self._route.reduced(problem, context)
         while True:
             state = SearchState(problem, reduced, context)
-            if best := findings.incumbent:
-                state.receive(best)
+            for known in filter(None, (findings.incumbent, findings.start)):
+                state.receive(known)
             findings.states += (state,)
+            self._start.prove_bound(state)
             self._route.solve(state)
             if state.incumbent is None and not state.closed:
                 findings.undecided = (
@@ -98,8 +113,7 @@ class Job:
             if concept is not best.concept and last.problem.admits(tidied := problem.measured(concept, best.search)):
                 best = findings.tidied = tidied
         for state in findings.states if self._settings.certify and problem.objective else ():
-            for proved in certified_bounds(state, deadline):
-                findings.certificates = {**findings.certificates, state.measure: proved}
+            self._certify(state)
         if findings.alternatives and last.closed and len(last.problem.objective) == 1:
             from solverlearn.engine.alternatives import growing_alternatives
 
@@ -107,6 +121,10 @@ class Job:
             with suppress(LimitError):
                 for alternatives in growing_alternatives(equals, self._route, best.concept, self._settings.solutions):
                     findings.alternatives = alternatives
+
+    def _certify(self, state: SearchState) -> None:
+        for proved in certified_bounds(state, self._context.deadline):
+            self.findings.certificates = {**self.findings.certificates, state.measure: proved}
 
     def _explain_refutation(self, witness: Certificate) -> None:
         problem, route, context, findings = self._problem, self._route, self._context, self.findings

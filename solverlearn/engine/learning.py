@@ -1,5 +1,6 @@
 """The one entry point for learning."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from solverlearn.core.outcome import Bounds, Interrupted, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.job import Job
 from solverlearn.engine.settings import ErrorCap, Goals, Settings, require_seconds
+from solverlearn.engine.starting import StartSource, earlier_results
 
 
 def learn(
@@ -29,6 +31,7 @@ def learn(
     jobs: int | None = None,
     seed: int = 0,
     progress: Callable[[Bounds], None] | None = None,
+    start: StartSource = None,
     **constraints: Any,
 ) -> Outcome:
     """Find a concept of the class that fits the sample (`Found`), or a reason why none does (`Refuted`).
@@ -39,6 +42,9 @@ def learn(
     `minimize` lists goals, most important first, of "size", "literals" and "errors". `max_errors` is a count, or a
     share such as "5%". `progress` is called on the calling thread, some twenty times a second, with the bounds.
 
+    `start` is an earlier outcome, a concept, or a result file's path. Its concept is checked again, and its bound is
+    used only if its certificate checks. A warning says what could not be used.
+
     >>> print(learn(Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])).concept)
     (~x1 and x2) or (x1 and ~x2)
     """
@@ -46,10 +52,13 @@ def learn(
     for name in constraints.keys() - CONSTRAINTS.keys():
         raise TypeError(f"learn() got an unexpected keyword argument {name!r}")
     asked = method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed
-    settings = Settings(*asked, tuple(constraints.items()))
-    job = Job(sample, concept_class or DNF(), settings, Deadline(time_limit))
+    settings = Settings(*asked, tuple(constraints.items()), earlier_results(start))
+    notices: list[str] = []
+    job = Job(sample, concept_class or DNF(), settings, Deadline(time_limit), notices.append)
     try:
         job.run(progress)
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
         return job.findings.outcome()
     except KeyboardInterrupt:
         raise Interrupted(job.findings.outcome(interrupted=True)) from None

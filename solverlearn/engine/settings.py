@@ -10,9 +10,10 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import constraints_named
 from solverlearn.core import limits
 from solverlearn.core.bits import everything
+from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.numbers import parse_fraction
-from solverlearn.core.outcome import Amount, Run
+from solverlearn.core.outcome import Amount, Outcome, Run
 from solverlearn.core.phrases import listed
 from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Cost, Problem
 from solverlearn.core.sample import Sample
@@ -37,6 +38,7 @@ class Settings:
     seed: int = 0
     constraints: tuple[tuple[str, Any], ...] = ()
     """Those of `classes.table.CONSTRAINTS`, by name and value."""
+    start: tuple[Outcome | Concept, ...] = ()
 
     def problem(self, sample: Sample, concept_class: ConceptClass) -> Problem:
         if not isinstance(sample, Sample):

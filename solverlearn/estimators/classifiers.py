@@ -23,6 +23,7 @@ from solverlearn.core.sample import Frame
 from solverlearn.engine.job import available_cores
 from solverlearn.engine.predicting import predictions
 from solverlearn.engine.settings import require_seconds
+from solverlearn.engine.starting import StartSource
 from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training
@@ -50,6 +51,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             self.max_cuts,
             _jobs(self.n_jobs),
             _seed(self.random_state),
+            self.start,
         )
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
@@ -143,6 +145,7 @@ class ConceptClassifier(_Classifier):
         time_limit: float | None = 60,
         n_jobs: int | None = None,
         random_state: Any = 0,
+        start: StartSource = None,
     ) -> None:
         self.concept_class = concept_class
         self.k = k
@@ -156,6 +159,7 @@ class ConceptClassifier(_Classifier):
         self.time_limit = time_limit
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.start = start
 
     def _concept_class(self) -> ConceptClass:
         if isinstance(self.concept_class, str):
@@ -182,6 +186,8 @@ class DNFClassifier(_Classifier):
         Seconds for the whole of `fit`, which then keeps the best rules so far.
     n_jobs
         Cores to use: one by default, and all for -1.
+    start
+        Rules to begin from, which are checked again: another estimator's `outcomes_`, or a result file's path.
 
     Attributes
     ----------
@@ -209,6 +215,7 @@ class DNFClassifier(_Classifier):
         time_limit: float | None = 60,
         n_jobs: int | None = None,
         random_state: Any = 0,
+        start: StartSource = None,
     ) -> None:
         self.method = method
         self.minimize = minimize
@@ -220,6 +227,7 @@ class DNFClassifier(_Classifier):
         self.time_limit = time_limit
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.start = start
 
     def _concept_class(self) -> ConceptClass:
         return DNF()

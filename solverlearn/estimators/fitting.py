@@ -12,6 +12,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
+from solverlearn.engine.starting import StartSource
 
 _FOLDS = 5
 _LEAST_SECONDS = 0.5
@@ -31,13 +32,14 @@ class Fitting:
     max_cuts: int | None
     jobs: int | None
     seed: int
+    start: StartSource
 
     def fit(self, sample: Sample, seconds: float | None) -> Found:
         deadline = Deadline(seconds)
         shared: dict[str, Any] = {"max_cuts": self.max_cuts, "jobs": self.jobs, "seed": self.seed}
         if self.max_size == "cv":
             return self._cross_validated(sample, seconds, shared)
-        shared["max_size"] = self.max_size
+        shared |= {"max_size": self.max_size, "start": self.start}
         asked = {"method": self.method, "minimize": self.minimize, "max_errors": self.max_errors}
         outcome = learn(sample, self.concept_class, time_limit=seconds, **asked, **shared)
         if isinstance(outcome, Found):
@@ -58,9 +60,9 @@ class Fitting:
         return closest
 
     def _cross_validated(self, sample: Sample, seconds: float | None, shared: dict[str, Any]) -> Found:
-        if (self.method, self.minimize, self.max_errors) != (None, None, None):
+        if any(each is not None for each in (self.method, self.minimize, self.max_errors, self.start)):
             raise InputError(
-                "max_size='cv' chooses size and errors itself: leave method, minimize and max_errors unset"
+                "max_size='cv' chooses size and errors itself: leave method, minimize, max_errors and start unset"
             )
         recommended = frontier(sample, self.concept_class, folds=_FOLDS, time_limit=seconds, **shared).recommended
         if recommended is None:

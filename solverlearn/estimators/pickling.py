@@ -8,6 +8,7 @@ through a result of format 1.
 import inspect
 import json
 import sys
+from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -18,7 +19,7 @@ import solverlearn
 from solverlearn.classes.table import class_named
 from solverlearn.core import expression
 from solverlearn.core.errors import InputError
-from solverlearn.core.outcome import Found
+from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.precedence import Decision
 from solverlearn.io.results.loading import Json, outcomes_in, parse_document
 from solverlearn.io.results.writing import amount_json, document
@@ -49,12 +50,16 @@ class PickledAsResult(BaseEstimator):  # type: ignore[misc]
         state = dict(super().__getstate__())
         if (decision := state.pop("_decision", None)) is not None:
             state["_result"] = json.dumps(document(decision.outcomes)), decision.default, list(state.pop("outcomes_"))
+        if outcomes := _outcomes_given(state.get("start")):
+            state |= {"start": None, "_start": json.dumps(document(outcomes))}
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A parameter that is newer than the pickle takes its default.
         parameters = inspect.signature(type(self)).parameters.values()
         state = {each.name: each.default for each in parameters if each.default is not each.empty} | state
+        if "_start" in state:
+            state["start"] = outcomes_in(parse_document(state.pop("_start"), _SOURCE), _SOURCE)
         if "_result" in state:
             text, default, labels = state.pop("_result")
             state |= _fitted(parse_document(text, _SOURCE), default, labels)
@@ -62,6 +67,13 @@ class PickledAsResult(BaseEstimator):  # type: ignore[misc]
             results = list(map(_released_result, vars(released)["outcomes"]))
             state |= _fitted({"results": results}, vars(released)["default"], list(state["outcomes_"]))
         super().__setstate__(state)
+
+
+def _outcomes_given(start: Any) -> list[Outcome]:
+    """Those in the parameter `start`, which may as well be a path, or anything at all before `fit` has checked it."""
+    start = list(start.values()) if isinstance(start, Mapping) else start
+    several = list(start) if isinstance(start, list | tuple) else [start]
+    return several if all(isinstance(each, Outcome) for each in several) else []
 
 
 def _fitted(result: Json, default: str, labels: list[Any]) -> dict[str, Any]:

@@ -41,7 +41,20 @@ def verdict(outcome: Outcome) -> list[str]:
             rows = counted(outcome.run.examples, "row")
             return [f"No {title}{_size_cap(outcome.run)} fits the {rows}{_error_cap(outcome.run)}.", certificate.reason]
         case Unknown(reason):
-            return [f"Undecided: {reason}.", f"A {title} that fits may or may not exist."]
+            return [f"Undecided: {reason}.", f"A {title} that fits may or may not exist.", *_certified_gap(outcome)]
+
+
+def closest_found(unknown: Unknown, sample: Sample) -> Found:
+    """An undecided run's closest concept, in the shape that `heading` and `rule_lines` take."""
+    assert unknown.closest is not None
+    wrong = sample.rows[bits.members(unknown.closest.mistakes(sample))]
+    return Found(unknown.closest, misclassified=tuple(wrong.tolist()), run=unknown.run)
+
+
+def closest_caption(unknown: Unknown) -> str:
+    assert unknown.closest is not None and unknown.gap is not None and unknown.gap.upper_bound is not None
+    amount = counted(unknown.gap.upper_bound, _goal_noun(unknown.gap.name, unknown.closest.unit))
+    return f"The closest found has {amount}, which is more than allowed."
 
 
 def credits(outcome: Outcome) -> list[str]:
@@ -181,6 +194,14 @@ def _found(found: Found, title: str) -> str:
     weight = f" (of weight {amount_text(found.errors)})"
     errors += weight if found.errors != len(found.misclassified) else ""
     return f"Found a {found.found_in or title}{size} that makes {errors} on the {counted(run.examples, 'row')}."
+
+
+def _certified_gap(unknown: Unknown) -> Iterator[str]:
+    if (gap := unknown.gap) is not None and gap.certificate is not None:
+        noun = _goal_noun(gap.name, class_named(unknown.run.concept_class, unknown.run.k).form.unit)
+        yield f"Certified: at least {counted(gap.certified_bound or gap.lower_bound, noun)}."
+    if gap is not None and gap.lower_bound and unknown.run.max_cuts is not None:
+        yield f"Bounds are relative to at most {counted(unknown.run.max_cuts, 'cut')} a column."
 
 
 def _guarantees(found: Found, title: str) -> Iterator[str]:

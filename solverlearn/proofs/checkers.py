@@ -10,13 +10,14 @@ from typing import Any
 
 from solverlearn.classes.saved import typed
 from solverlearn.core import bits
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Problem
 from solverlearn.core.tables import BitTable, Table
 
 Evidence = Mapping[str, Any]
 
 
-def _clash(table: Table, evidence: Evidence, problem: Problem) -> bool:
+def _clash(table: Table, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
     return problem.constraints.errors is not None and table.merged.unavoidable > problem.constraints.errors
 
 
@@ -28,7 +29,7 @@ def must_all_be_right(table: Table, rows: Sequence[int], errors: int | None) -> 
     return all(margin > 0 and table.merged.unavoidable + margin > errors for margin in margins)
 
 
-def _forced(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
+def _forced(table: BitTable, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
     caps = problem.constraints
     positives = table.positives
     accepted = table.negatives
@@ -38,20 +39,20 @@ def _forced(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
     return caps.errors == 0 and accepted != 0
 
 
-def _stuck(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
+def _stuck(table: BitTable, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
     caps = problem.constraints
     tests = [table.everything, *filter(None, table.columns)]
     return caps.errors == 0 and all(rows & table.positives and rows & table.negatives for rows in tests)
 
 
-def _clique(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
+def _clique(table: BitTable, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
     caps = problem.constraints
     members = bits.members(table.positives)
     too_many = caps.size is not None and len(members) > caps.size
     return caps.errors == 0 and too_many and _is_clique(table.columns, table.negatives, members)
 
 
-def _weights(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
+def _weights(table: BitTable, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
     """If no term carries more than its allowance, then terms within the caps cannot carry the whole weight."""
     caps = problem.constraints
     weights = dict(zip(bits.members(table.positives), evidence["weights"], strict=True))
@@ -62,11 +63,11 @@ def _weights(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
         return False
     affordable = per_term * (caps.size or 0) + per_literal * (caps.literals or 0)
     return sum(weights.values()) > affordable and _no_term_outweighs(
-        table.columns, table.negatives, weights, per_term, per_literal
+        table.columns, table.negatives, weights, per_term, per_literal, deadline
     )
 
 
-def _leaves(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
+def _leaves(table: BitTable, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
     """A leaf is an AND of tests and failed tests, so rows that no such AND can take together need a leaf each."""
     caps, depth = problem.constraints, problem.concept_class.parameter
     members = [typed(row, int) for row in evidence["members"]]
@@ -83,13 +84,13 @@ def _leaves(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
     )
 
 
-def _parity_sum(table: BitTable, evidence: Evidence, problem: Problem) -> bool:
+def _parity_sum(table: BitTable, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
     """Adding all the rows modulo 2 cancels every variable and the constant, but not the label."""
     cancels = all(column.bit_count() % 2 == 0 for column in [table.everything, *table.columns])
     return problem.constraints.errors == 0 and cancels and table.positives.bit_count() % 2 == 1
 
 
-BY_KIND: dict[str | None, Callable[[Any, Evidence, Problem], bool]] = {
+BY_KIND: dict[str | None, Callable[[Any, Evidence, Problem, Deadline], bool]] = {
     "clash": _clash,
     "forced": _forced,
     "stuck": _stuck,
@@ -127,7 +128,12 @@ def _is_clique(columns: Sequence[int], negatives: int, members: Sequence[int]) -
 
 
 def _no_term_outweighs(
-    columns: Sequence[int], negatives: int, weights: Mapping[int, int], allowance: int, per_variable: int
+    columns: Sequence[int],
+    negatives: int,
+    weights: Mapping[int, int],
+    allowance: int,
+    per_variable: int,
+    deadline: Deadline,
 ) -> bool:
     """Whether each AND that rejects all negatives covers a weight of `allowance + per_variable * length` at most."""
     planes = [
@@ -153,6 +159,7 @@ def _no_term_outweighs(
         return True
     stack: list[Iterator[_Node]] = [iter([(weighted, negatives, list(set(columns)), allowance)])]
     while stack:
+        deadline.check()
         node = next(stack[-1], None)
         if node is None:
             stack.pop()

@@ -34,17 +34,24 @@ def version_for(problem: Problem) -> int:
     return LATEST if problem.concept_class.name in v1.BY_CLASS and not problem.constraints.further else LIVE
 
 
-def holds(certificate: Certificate, problem: Problem) -> bool:
+def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> bool:
     """Whether the evidence proves that no concept keeps the constraints. Malformed evidence proves nothing."""
     kind, evidence = certificate.kind, certificate.evidence
     try:
         if kind in (CLAUSAL, "farkas"):
-            return refutes(formula_of(certificate, problem, Deadline()), evidence.get("proof", ()))
-        problem, table = _subject(certificate, problem, Deadline())
+            clauses = _in_time(formula_of(certificate, problem, deadline), deadline)
+            return refutes(clauses, _in_time(evidence.get("proof", ()), deadline))
+        problem, table = _subject(certificate, problem, deadline)
         frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding == LATEST else ()
-        return kind in ("clash", *frozen) and checkers.BY_KIND[kind](table, evidence, problem)
+        return kind in ("clash", *frozen) and checkers.BY_KIND[kind](table, evidence, problem, deadline)
     except (AttributeError, IndexError, KeyError, TypeError, ValueError):
         return False
+
+
+def _in_time(items: Iterable[Any], deadline: Deadline) -> Iterator[Any]:
+    for item in items:
+        deadline.check()
+        yield item
 
 
 def formula_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:

@@ -10,11 +10,12 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import bits
 from solverlearn.core.concept import Concept
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.domain import possible_row
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Literal, atoms
-from solverlearn.core.outcome import Amount, Certificate, Found, Outcome, Refuted, Run
+from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import counted, listed, percent
 from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Candidate, Constraints, Problem
 from solverlearn.core.sample import Frame, Sample
@@ -60,7 +61,7 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
     same = shape == (run.examples, run.positives, set(run.columns))
     data = f"{counted(run.examples, 'row')}, {run.positives:,} positive, and {counted(len(run.columns), 'feature')}"
     claims = [claim_that(f"the data has {data}, by the same names", same)]
-    objective = [MEASURES[each.name] for each in outcome.objectives] if isinstance(outcome, Found) else []
+    objective = [MEASURES[each.name] for each in outcome.bounds]
     further = constraints_named(run.constraints)
     concept_class.route(run.method)
     try:
@@ -77,6 +78,8 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
         claims.append(_evidence_claim(statement + _given(_conditions(run, problem)), outcome.certificate, problem))
     else:
         claims.append(Claim(f"nothing was decided ({outcome.reason})", Verdict.NOT_CERTIFIED))
+        claims += _closest_claims(outcome, problem, concept_class)
+        claims += _bound_claims(outcome, problem, concept_class)
     return Claims(claims)
 
 
@@ -88,7 +91,10 @@ def _home(found: Found, asked: ConceptClass) -> ConceptClass:
     return asked if found.proper else asked.output_class(found.run.method)
 
 
-def _belongs(concept: Concept, home: ConceptClass, frame: Frame) -> bool:
+def belongs(concept: Concept, home: ConceptClass, frame: Frame, any_size: bool = False) -> bool:
+    """With `any_size`, a k that only caps the size is overlooked."""
+    if any_size and home.size_limit is not None:
+        home = class_named(home.name, max(home.size_limit, concept.size))
     literals = {atom for atom in atoms(concept.expression) if isinstance(atom, Literal)}
     return all(suits(x, frame.column(x.feature)) for x in literals) and home.contains(concept, frame)
 
@@ -100,7 +106,7 @@ def _amount(name: str, candidate: Candidate, sample: Sample) -> Amount:
 def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
     sample, home, measured = problem.sample, _home(found, asked), problem.measured(found.concept)
     title = found.found_in or home.title
-    yield claim_that(f"the concept is a {title}", title == home.title and _belongs(found.concept, home, sample.frame))
+    yield claim_that(f"the concept is a {title}", title == home.title and belongs(found.concept, home, sample.frame))
     mistakes = _amount(ERRORS.name, measured, sample), tuple(sample.rows[bits.members(measured.wrong)].tolist())
     caps = Constraints(found.run.max_size, None, problem.constraints.errors)
     right = mistakes == (found.errors, found.misclassified) and caps.admit(measured, sample)
@@ -110,7 +116,7 @@ def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iter
     for goal in found.objectives:
         if goal.name != ERRORS.name or goal.value != found.errors:
             true = _amount(goal.name, measured, sample) == goal.value
-            yield claim_that(f"it has {_quantity(goal.name, goal.value, found)}", true)
+            yield claim_that(f"it has {_quantity(goal.name, goal.value, problem)}", true)
 
 
 def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
@@ -121,7 +127,7 @@ def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> 
     def as_good(other: Concept) -> bool:
         measured = problem.measured(other)
         no_worse = all(_amount(goal.name, measured, sample) <= goal.value for goal in found.objectives)
-        return no_worse and problem.admits(measured) and _belongs(other, _home(found, asked), sample.frame)
+        return no_worse and problem.admits(measured) and belongs(other, _home(found, asked), sample.frame)
 
     others = found.alternatives.concepts
     concepts = (found.concept, *others)
@@ -137,25 +143,41 @@ def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> 
         yield Claim("there is no further concept as good", Verdict.NOT_CERTIFIED)
 
 
-def _bound_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
-    given, cuts = _conditions(found.run, problem), found.run.max_cuts
+def _closest_claims(unknown: Unknown, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    gap, concept, sample = unknown.gap, unknown.closest, problem.sample
+    if gap is not None and gap.upper_bound is not None:
+        measured = None if concept is None else problem.measured(concept)
+        true = (
+            measured is not None
+            and belongs(measured.concept, asked.output_class(unknown.run.method), sample.frame, any_size=True)
+            and problem.capped(MEASURES[gap.name], None).admits(measured)
+            and _amount(gap.name, measured, sample) == gap.upper_bound
+        )
+        amount = _quantity(gap.name, gap.upper_bound, problem)
+        yield claim_that(f"the closest concept has {amount}, and is otherwise as asked", true)
+
+
+def _bound_claims(outcome: Found | Unknown, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    given, cuts = _conditions(outcome.run, problem), outcome.run.max_cuts
     if cuts is not None:
         problem = replace(problem, sample=with_fewer_cuts(problem.sample, cuts))
         given.append(f"at most {counted(cuts, 'cut')} a column")
-    for objective in found.objectives:
-        cost = MEASURES[objective.name]
+    for claimed in outcome.bounds:
+        cost = MEASURES[claimed.name]
         unit = cost.amount(1, problem.sample)
-        bounds = [(objective.lower_bound, objective.certificate)]
-        if objective.certified_bound is not None:
-            bounds = [(objective.lower_bound, None), (objective.certified_bound, objective.certificate)]
+        reached = claimed.value if isinstance(claimed, Objective) else claimed.upper_bound
+        bounds = [(claimed.lower_bound, claimed.certificate)]
+        if claimed.certified_bound is not None:
+            bounds = [(claimed.lower_bound, None), (claimed.certified_bound, claimed.certificate)]
         for bound, certificate in bounds:
-            statement = f"every {asked.title} has at least {_quantity(cost.name, bound, found)}{_given(given)}"
-            if bound > objective.value:
+            statement = f"every {asked.title} has at least {_quantity(cost.name, bound, problem)}{_given(given)}"
+            if reached is not None and bound > reached:
                 yield claim_that(statement, False)
             elif bound > 0:
                 yield _evidence_claim(statement, certificate, problem.capped(cost, -(-bound // unit) - 1))
-        problem = problem.capped(cost, objective.value // unit)
-        given.append(_quantity(cost.name, objective.value, found))
+        if reached is not None:
+            problem = problem.capped(cost, reached // unit)
+            given.append(_quantity(cost.name, reached, problem))
 
 
 def _guarantee_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
@@ -178,19 +200,26 @@ def _given(conditions: Sequence[str]) -> str:
     return f", given {listed(conditions)}" if conditions else ""
 
 
-def _quantity(goal: str, amount: Amount, found: Found) -> str:
-    return counted(amount, found.concept.unit if goal == SIZE.name else goal.removesuffix("s"))
+def _quantity(goal: str, amount: Amount, problem: Problem) -> str:
+    return counted(amount, problem.concept_class.form.unit if goal == SIZE.name else goal.removesuffix("s"))
 
 
 def _evidence_claim(statement: str, certificate: Certificate | None, problem: Problem) -> Claim:
     if certificate is None:
         return Claim(statement, Verdict.NOT_CERTIFIED)
-    numbers = problem.sample.rows.tolist()
+    here = located(certificate, problem.sample)
+    if here is None:
+        return claim_that(statement, False)
+    if here.kind is None or here.encoding not in VERSIONS:
+        return Claim(statement, Verdict.NOT_CERTIFIED)
+    return claim_that(f"{statement} ({here.kind} evidence)", holds(here, problem, Deadline()))
+
+
+def located(certificate: Certificate, sample: Sample) -> Certificate | None:
+    """The certificate with its rows as positions in the sample, if the sample has them."""
+    numbers = sample.rows.tolist()
     # `take` can repeat a row. A certificate may name it as often as the sample has it, and no more: errors add up.
     if Counter(certificate.rows) - Counter(numbers):
-        return claim_that(statement, False)
-    if certificate.kind is None or certificate.encoding not in VERSIONS:
-        return Claim(statement, Verdict.NOT_CERTIFIED)
+        return None
     position = {number: index for index, number in enumerate(numbers)}
-    located = replace(certificate, rows=tuple(position[number] for number in certificate.rows))
-    return claim_that(f"{statement} ({certificate.kind} evidence)", holds(located, problem))
+    return replace(certificate, rows=tuple(position[number] for number in certificate.rows))

@@ -1,6 +1,6 @@
 """What a page says about one outcome or one frontier, as plain text and pictures for the templates."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from solverlearn.classes.table import class_named
 from solverlearn.core.frontier import Frontier
@@ -81,7 +81,10 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> S
 
 def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
     if isinstance(outcome, Unknown):
-        return []
+        if outcome.closest is None:
+            return []
+        rules, *rest = _concept_blocks(summary.closest_found(outcome, sample), sample, [])
+        return [replace(rules, heading="The closest", text=[summary.closest_caption(outcome), *rules.text]), *rest]
     tree = tree_picture(outcome, sample) if isinstance(outcome, Found) else None
     pictures = list(filter(None, [tree, plane_picture(outcome, sample)]))
     if isinstance(outcome, Found):

@@ -17,6 +17,9 @@ Shared = TypeVar("Shared")
 LazyCertificate = Callable[[], Certificate]
 """Builds a certificate if it is ever wanted. Its rows are positions in the sample, from 0 and ascending."""
 
+START = "start"
+"""What is credited, in place of a search, with a concept or a bound that an earlier result gave."""
+
 
 class LowerBound(NamedTuple):
     """No concept within the other constraints has less than `value` of the measure; with None, there is no concept."""
@@ -66,6 +69,8 @@ class SearchState:
         """The search whose turn it is, which gets the credit for what comes in."""
         self.delegated: set[str] = set()
         """The searches that a worker is running too."""
+        self.prerequisite: SearchState | None = None
+        """The subproblem that looks for any concept within the constraints, if a search has set one up."""
         self._uncapped = problem.capped(self.measure, None)
         self._shared: dict[Hashable, Any] = {}
 
@@ -187,4 +192,4 @@ class SearchState:
         """A worker gets the numbers and the representations. The record and the certificates stay here."""
         context = Context(Deadline(), self.context.seed)
         own = {"context": context, "deadline": context.deadline, "bounds": [], "listeners": [], "delegated": set()}
-        return vars(self) | own
+        return vars(self) | own | {"prerequisite": None}

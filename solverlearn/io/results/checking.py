@@ -34,7 +34,9 @@ def _disagreements(saved: Json, true: Json) -> Iterator[str]:
             yield field
     if "guarantee" in true and saved["guarantee"].get("vacuous") != true["guarantee"]["vacuous"]:
         yield "vacuous"
-    if true["status"] != "found":
+    if "closest" in true:
+        yield from (f"closest.{field}" for field in _disagreements(saved["closest"], true["closest"]))
+    if true.get("status") in ("none", "unknown"):
         yield from (
             field for field in ("proper", "errors", "objectives", "concept") if saved.get(field) != true.get(field)
         )

@@ -9,6 +9,7 @@ from solverlearn.classes.saved import fraction_from, typed
 from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import limits
 from solverlearn.core.column import Kind
+from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import features
 from solverlearn.core.outcome import (
@@ -17,6 +18,7 @@ from solverlearn.core.outcome import (
     Bounds,
     Certificate,
     Found,
+    Gap,
     Guarantee,
     Objective,
     Outcome,
@@ -97,17 +99,28 @@ def _outcome(data: Json) -> Outcome:
                 raise ValueError("the witness and the certificate name different rows")
             return Refuted(certificate, run=run, refuted_by=_optional(data.get("refuted_by"), str))
         case "unknown":
-            return Unknown(typed(data["reason"], str), run=run)
+            return _unknown(data, run)
     raise ValueError(f"{data['status']!r} is no status")
 
 
-def _found(data: Json, run: Run) -> Found:
-    concept_class = class_named(run.concept_class, run.k)
-    form = concept_class.output_class(run.method).form
-    concept, *others = map(form.from_json, [data["concept"], *data.get("alternatives", [])])
-    for name in (name for each in (concept, *others) for name in features(each.expression)):
+def _concept(data: Json, run: Run) -> Concept:
+    concept = class_named(run.concept_class, run.k).output_class(run.method).form.from_json(data)
+    for name in features(concept.expression):
         if name not in run.columns:
             raise ValueError(f"the concept reads {name!r}, which is not among the columns")
+    return concept
+
+
+def _unknown(data: Json, run: Run) -> Unknown:
+    gap = None if data.get("gap") is None else _gap(data["gap"], data["gap"]["upper_bound"])
+    closest = None if data.get("closest") is None else _concept(data["closest"]["concept"], run)
+    if (closest is None) != (gap is None or gap.upper_bound is None):
+        raise ValueError("an upper bound and the closest concept go together")
+    return Unknown(typed(data["reason"], str), gap=gap, closest=closest, run=run)
+
+
+def _found(data: Json, run: Run) -> Found:
+    concept, *others = (_concept(each, run) for each in [data["concept"], *data.get("alternatives", [])])
     alternatives = None
     if "alternatives" in data:
         row = data["disagreement"] and {name: _optional(cell, str) for name, cell in data["disagreement"].items()}
@@ -133,12 +146,17 @@ def _guarantee(data: Json) -> Guarantee:
 
 
 def _objective(data: Json) -> Objective:
-    certificate = _certificate(data["certificate"]) if data.get("certificate") else None
-    weaker = None if data.get("certified_bound") is None else _amount(data["certified_bound"])
-    search = _optional(data.get("bound_by"), str)
+    gap = _gap(data, None)
     return Objective(
-        _cost(data["name"]), _amount(data["value"]), _amount(data["lower_bound"]), certificate, weaker, search
+        gap.name, _amount(data["value"]), gap.lower_bound, gap.certificate, gap.certified_bound, gap.bound_by
     )
+
+
+def _gap(data: Json, upper_bound: Any) -> Gap:
+    certificate = _certificate(data["certificate"]) if data.get("certificate") else None
+    upper, weaker = (None if each is None else _amount(each) for each in (upper_bound, data.get("certified_bound")))
+    search = _optional(data.get("bound_by"), str)
+    return Gap(_cost(data["name"]), _amount(data["lower_bound"]), upper, certificate, weaker, search)
 
 
 def _certificate(data: Json) -> Certificate:

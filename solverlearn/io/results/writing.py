@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from solverlearn.core.errors import InputError
-from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.outcome import Amount, Certificate, Found, Gap, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.version import __version__
 from solverlearn.io.exports import sympy_text
 from solverlearn.io.saving import StrPath, write_atomically
@@ -48,7 +48,7 @@ def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> str:
 
 def version_of(outcome: Outcome) -> int:
     certificates = [outcome.certificate] if isinstance(outcome, Refuted) else []
-    certificates += [each.certificate for each in getattr(outcome, "objectives", ()) if each.certificate]
+    certificates += [each.certificate for each in outcome.bounds if each.certificate]
     new_evidence = any(each.encoding != 1 or "majority" in each.evidence for each in certificates)
     return FORMAT_VERSION if new_evidence or outcome.run.constraints or "version" in outcome.run.reading else 1
 
@@ -69,7 +69,7 @@ def result_json(outcome: Outcome) -> dict[str, Any]:
             witness = {"rows": list(certificate.rows), "reason": certificate.reason, "minimal": certificate.minimal}
             body |= {"witness": witness, "certificate": _certificate(certificate), "refuted_by": outcome.refuted_by}
         case Unknown(reason):
-            body["reason"] = reason
+            body |= {"reason": reason} | _undecided(outcome)
     return head | body | _run(run)
 
 
@@ -99,10 +99,20 @@ def _found(found: Found) -> dict[str, Any]:
     return fields
 
 
-def _objective(objective: Objective) -> dict[str, Any]:
+def _undecided(unknown: Unknown) -> dict[str, Any]:
+    """Under names of their own, lest a reader take the closest concept for one that fits."""
+    fields = {} if unknown.gap is None else {"gap": _objective(unknown.gap)}
+    if (concept := unknown.closest) is not None:
+        measures = {"formula": sympy_text(concept.expression), "size": concept.size, "literals": concept.literals}
+        fields["closest"] = {**measures, "concept": concept.to_json()}
+    return fields
+
+
+def _objective(objective: Objective | Gap) -> dict[str, Any]:
+    reached = "value" if isinstance(objective, Objective) else "upper_bound"
     fields = {
         "name": objective.name,
-        "value": amount_json(objective.value),
+        reached: amount_json(getattr(objective, reached)),
         "lower_bound": amount_json(objective.lower_bound),
         "bound_by": objective.bound_by,
     }

@@ -21,7 +21,7 @@ from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, singl
 from solverlearn.search.rules.noisy.greedy import search_greedily
 from solverlearn.search.rules.pinned_sat import search_by_sat
 from solverlearn.search.rules.polishing import polish
-from solverlearn.search.state import LazyCertificate, LowerBound, News, SearchState
+from solverlearn.search.state import START, LazyCertificate, LowerBound, News, SearchState
 
 _BEFORE_KERNELS = 0.4
 _BEFORE_HELPING = 1.6
@@ -51,7 +51,7 @@ def _counts_literals(problem: Problem) -> bool:
 
 
 def _greedy_cover(state: SearchState) -> None:
-    if state.closest is None or not (state.table.positives and state.table.negatives):
+    if state.closest is None or state.closest.search == START or not (state.table.positives and state.table.negatives):
         cover_greedily(state)
 
 
@@ -97,7 +97,7 @@ def _literal_lp(state: SearchState) -> Slices:
 def _any_within_the_cap(state: SearchState) -> None:
     """Before anything else is minimised under a cap on the terms, the searches for few terms must meet that cap."""
     if state.incumbent is None:
-        inner = state.subproblem(replace(state.problem, objective=()), state.table)
+        inner = state.prerequisite = state.subproblem(replace(state.problem, objective=()), state.table)
 
         def pass_on(news: News) -> None:
             if isinstance(news, Candidate):

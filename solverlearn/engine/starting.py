@@ -1,0 +1,181 @@
+"""Beginning from an earlier result. Nothing in it is trusted, since the data or the question may have changed.
+
+Its concept is measured again. A bound is used only if its certificate checks against the problem now being solved.
+"""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.table import class_named
+from solverlearn.core import bits
+from solverlearn.core.column import Kind
+from solverlearn.core.concept import Concept
+from solverlearn.core.deadline import OutOfTime
+from solverlearn.core.errors import InputError, LimitError
+from solverlearn.core.expression import Literal, Op, atoms, features
+from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unknown
+from solverlearn.core.phrases import counted, listed, phrase
+from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
+from solverlearn.core.sample import Frame
+from solverlearn.io.results.loading import load_all
+from solverlearn.io.saving import StrPath
+from solverlearn.proofs.evidence import VERSIONS, holds
+from solverlearn.proofs.verifying import belongs, located
+from solverlearn.search.state import START, SearchState
+
+Earlier: TypeAlias = Outcome | Concept
+StartSource: TypeAlias = Earlier | Sequence[Outcome] | Mapping[Any, Outcome] | StrPath | None
+
+_CHECKING_SHARE = 0.5
+
+
+def earlier_results(source: StartSource) -> tuple[Earlier, ...]:
+    if source is None:
+        return ()
+    if isinstance(source, str | os.PathLike):
+        return load_all(source)
+    if isinstance(source, Earlier):
+        return (source,)
+    several = list(source.values()) if isinstance(source, Mapping) else source
+    if not (isinstance(several, Sequence) and all(isinstance(each, Outcome) for each in several)):
+        raise InputError("start takes a result file's path, a concept, an outcome, or one outcome for each label")
+    return tuple(several)
+
+
+class Start:
+    """The part of some earlier results that is about one problem's label."""
+
+    def __init__(
+        self, results: Sequence[Earlier], problem: Problem, output_class: ConceptClass, notify: Callable[[str], None]
+    ) -> None:
+        """A mistake in any label's result is refused here, before the first label's search."""
+        self._class, self._notify = output_class, notify
+        for concept in filter(None, map(_concept_of, results)):
+            self._require_usable(concept, problem.sample.names)
+        self._earlier = _about(results, problem)
+        if results and self._earlier is None:
+            notify(f"The start is not used: it says nothing about the label {problem.sample.target.positive!r}.")
+        self.candidate: Candidate | None = None
+        """Its concept, if that keeps every constraint but perhaps the cap on what is minimised."""
+        if (saved := _concept_of(self._earlier)) is not None:
+            self._consider(saved, problem)
+
+    def restrict_to(self, thinned: Problem) -> None:
+        """Bounds under `max_cuts` are about the open thresholds, and a concept with others might beat them."""
+        if self.candidate is not None:
+            self._consider(self.candidate.concept, thinned)
+
+    def prove_bound(self, state: SearchState) -> None:
+        """Checking may take longer than the search did, so it gets only a share of the time."""
+        claim = _claim_about(self._earlier, state)
+        if claim is None or state.closed:
+            return
+        lower, certificate = claim
+        cap, here = state.constraints.cap(state.measure), located(certificate, state.problem.sample)
+        lower = lower if cap is None else min(lower, cap + 1)
+        below, deadline = state.problem.capped(state.measure, lower - 1), state.deadline
+        try:
+            time = deadline.within(_CHECKING_SHARE * deadline.remaining)
+            if here is not None and here.encoding in VERSIONS and holds(here, below, time):
+                # Its own reason and its word on minimality were not checked.
+                checked = replace(here, reason="The start's certificate shows it.", minimal=False)
+                state.searching = START
+                state.prove(lower, lambda: checked)
+                return
+            why = "its certificate does not show it for this data and question"
+        except OutOfTime:
+            why = "checking its certificate needs a longer time limit"
+        except LimitError as error:
+            why = str(error)
+        self._notify(f"The start's bound on the {state.measure.name} is not used: {why}.")
+
+    def _require_usable(self, concept: Concept, names: Sequence[str]) -> None:
+        if not isinstance(concept, self._class.form):
+            raise InputError(f"the start does not have the form of a {self._class.title}; learn the class that it has")
+        if absent := [repr(name) for name in features(concept.expression) if name not in names]:
+            raise InputError(f"the start tests {listed(absent)}, which the data does not have as a feature")
+
+    def _consider(self, concept: Concept, problem: Problem) -> None:
+        self.candidate, flaw = None, self._flaw(concept, problem.sample.frame)
+        if flaw is None:
+            candidate = problem.measured(concept, START)
+            # Beyond the cap on what is minimised, it is still the concept to improve on.
+            free = ERRORS if problem.cost == ERRORS else SIZE
+            flaw = _excess(candidate, problem.capped(free, None))
+            if flaw is None:
+                self.candidate = candidate
+                return
+        self._notify(f"The start's concept is not used: {flaw}.")
+
+    def _flaw(self, concept: Concept, frame: Frame) -> str | None:
+        kinds = {} if self._earlier is None or isinstance(self._earlier, Concept) else self._earlier.run.columns
+        for name in features(concept.expression):
+            if kinds.get(name) not in (None, frame.column(name).kind.value):
+                return f"column {name!r} is now of another kind"
+        if not belongs(concept, self._class, frame, any_size=True):
+            return f"it is not a {self._class.title} over these columns"
+        for literal in dict.fromkeys(atoms(concept.expression)):
+            if isinstance(literal, Literal) and not _is_searched(literal, frame, self._class.geometric):
+                return f"its test {phrase(literal)} is not among those that are tried on this data"
+        return None
+
+
+def _concept_of(earlier: Earlier | None) -> Concept | None:
+    match earlier:
+        case Found():
+            return earlier.concept
+        case Unknown():
+            return earlier.closest
+    return earlier if isinstance(earlier, Concept) else None
+
+
+def _about(results: Sequence[Earlier], problem: Problem) -> Earlier | None:
+    """A column's name matters only among several outputs: an array's labels have none of their own."""
+    target = problem.sample.target
+    alike = [each for each in results if isinstance(each, Concept) or each.run.target.positive == target.positive]
+    if len(alike) > 1:
+        alike = [each for each in alike if isinstance(each, Concept) or each.run.target.name == target.name]
+    return alike[0] if alike else None
+
+
+def _excess(candidate: Candidate, problem: Problem) -> str | None:
+    size, errors = problem.constraints.size, problem.constraints.errors
+    if errors is not None and candidate.errors > errors:
+        return f"it makes {counted(ERRORS.amount(candidate.errors, problem.sample), 'error')} on this data"
+    if size is not None and candidate.size > size:
+        return f"it has {counted(candidate.size, candidate.concept.unit)}, more than allowed"
+    return None if problem.admits(candidate) else "it does not keep the constraints"
+
+
+def _is_searched(literal: Literal, frame: Frame, geometric: bool) -> bool:
+    """Whether it splits the rows as a literal of the searches does. Their bounds say nothing about any other."""
+    column = frame.column(literal.feature)
+    if literal.value is None:
+        return True
+    if literal.op in (Op.EQ, Op.NE):
+        if column.kind is Kind.BOOLEAN:
+            return isinstance(literal.value, int)
+        return isinstance(column.levels, tuple) and literal.value in column.levels
+    present, passing = frame.passing(Literal(column.name, Op.PRESENT)), frame.passing(literal)
+    below = passing if literal.op is Op.LE else present ^ passing
+    if below in (0, present):  # Only a box has sides beyond the rows, and a constant column its one threshold.
+        return geometric or (len(column.levels) == 1 and below == present)
+    return column.cuts is None or column.codes[bits.members(below)].max() in column.cuts
+
+
+def _claim_about(earlier: Earlier | None, state: SearchState) -> tuple[int, Certificate] | None:
+    """The certified bound that a result has on the state's measure. A "none" is one, just above its cap."""
+    name, unit = state.measure.name, state.measure.amount(1, state.problem.sample)
+    if isinstance(earlier, Refuted):
+        run = earlier.run
+        sizes = [cap for cap in (run.max_size, class_named(run.concept_class, run.k).size_limit) if cap is not None]
+        cap = {SIZE.name: min(sizes, default=None), ERRORS.name: run.max_errors}.get(name)
+        return None if cap is None or earlier.certificate.kind is None else (cap // unit + 1, earlier.certificate)
+    for bound in () if earlier is None or isinstance(earlier, Concept) else earlier.bounds:
+        lower = bound.lower_bound if bound.certified_bound is None else bound.certified_bound
+        if bound.name == name and bound.certificate is not None and lower:
+            return -(-lower // unit), bound.certificate
+    return None
