@@ -65,14 +65,15 @@ class _Portfolio:
                 raise failure
 
     def _step(self) -> bool:
-        """Take in the workers' news, or give one turn. False once nobody has anything left to do."""
+        """Take in the workers' news, and give one turn. False once nobody has anything left to do."""
         self._state.deadline.check()
-        if sum(map(self._hear, self._workers.copy())):
-            return True
+        for worker in self._workers.copy():
+            self._hear(worker)
         effort = self._scheduler.next_effort
-        if effort is None:
-            time.sleep(_IDLE_SECONDS if self._workers else 0)
-            return bool(self._workers)
+        if effort is None or self._state.closed:
+            waiting = bool(self._workers) and not self._state.closed
+            time.sleep(_IDLE_SECONDS * waiting)
+            return waiting
         if any(effort >= search.after * _WORKERS_EARLIER for search in self._to_delegate):
             from solverlearn.search.worker import start_workers
 
@@ -94,15 +95,15 @@ class _Portfolio:
                 log.warning("The search '%s' failed, and the others go on: %r", self._state.searching, failure)
                 log.debug("Its traceback:", exc_info=failure)
 
-    def _hear(self, worker: "Worker") -> bool:
-        """Whether it had news or has ended. Its searches' copies in this process then wait for it no longer."""
-        alive, heard = worker.alive, worker.deliver()
+    def _hear(self, worker: "Worker") -> None:
+        """Once it has ended, its searches' copies in this process wait for it no longer."""
+        alive = worker.alive  # Asked first, so that its last news is not missed.
+        worker.deliver()
         if not alive:
             worker.stop()
             self._workers.remove(worker)
             self._update_delegated()
             self._scheduler.wake()
-        return heard or not alive
 
     def _update_delegated(self) -> None:
         self._state.delegated = {name for worker in self._workers for name in worker.searches}

@@ -41,8 +41,8 @@ class Worker:
     def alive(self) -> bool:
         return self._child.alive
 
-    def deliver(self) -> bool:
-        """Give the state what has arrived, and say whether anything had."""
+    def deliver(self) -> None:
+        """Give the state what has arrived."""
         state, arrived = self._state, list(self._child.arrived())
         # Concepts can come faster than they are measured again, and the last is the best.
         last = next((news for news in reversed(arrived) if isinstance(news, Candidate)), None)
@@ -55,7 +55,6 @@ class Worker:
                 state.receive(news)
             elif news is last:
                 state.offer_concept(news.concept, news.search)
-        return bool(arrived)
 
     def stop(self) -> None:
         self._state.listeners.remove(self._tell)

@@ -13,7 +13,7 @@ from solverlearn.core.bits import Bits
 from solverlearn.core.problem import ERRORS
 from solverlearn.search.base import Slices, exhausted
 from solverlearn.search.examples import Examples
-from solverlearn.search.lists.goal import Listed, ListGoal, counts_only_rules
+from solverlearn.search.lists.goal import Listed, ListGoal
 from solverlearn.search.restarts import MEMORY_BYTES, Budget
 from solverlearn.search.state import SearchState
 
@@ -23,8 +23,6 @@ _MOST_RIVALS = 200
 
 
 def bound_lists(state: SearchState) -> Slices:
-    if not counts_only_rules(state):
-        return
     goal, budget, needed = state.shared(ListGoal), state.shared(Budget), 0
     examples, search, everything = goal.examples, _BestList(goal.examples, budget), exhausted(range(state.table.count))
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from solverlearn.core.problem import LITERALS, SIZE
 from solverlearn.encodings.lists import list_of
-from solverlearn.encodings.terms import width
 from solverlearn.search.examples import Examples
 from solverlearn.search.state import SearchState
 
@@ -39,9 +38,3 @@ class ListGoal:
     def offer(self, listed: Listed) -> None:
         rules = [(self.examples.variables[test], label) for test, label in listed.rules]
         self.state.offer(list_of(self.state.table, rules, listed.default))
-
-
-def counts_only_rules(state: SearchState) -> bool:
-    """Literals are left to the SAT solver, unless there is one to a rule."""
-    counts_literals = state.cost == LITERALS or state.constraints.literals is not None
-    return not (counts_literals and any(width(variable) > 1 for variable in state.table.variables))

@@ -8,7 +8,7 @@ import numpy as np
 from solverlearn.core.bits import Bits
 from solverlearn.search.base import Slices
 from solverlearn.search.examples import Examples
-from solverlearn.search.lists.goal import Listed, ListGoal, ListRules, counts_only_rules
+from solverlearn.search.lists.goal import Listed, ListGoal, ListRules
 from solverlearn.search.lists.rivest import peeled
 from solverlearn.search.restarts import Budget
 from solverlearn.search.state import SearchState
@@ -21,8 +21,6 @@ _RESTLESSNESS = 300
 
 def improve_list(state: SearchState) -> Slices:
     """The walk begins from the list of Rivest's learner."""
-    if not counts_only_rules(state):
-        return
     goal, budget, (start, default, _) = state.shared(ListGoal), state.shared(Budget), state.shared(peeled)
     state.context.explain(lambda: "Improve the list rule by rule, and search all lists for a proof.")
     examples, improver = goal.examples, _Improver(goal.examples, budget, state.context.seed)

@@ -21,7 +21,7 @@ from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, singl
 from solverlearn.search.rules.noisy.greedy import search_greedily
 from solverlearn.search.rules.pinned_sat import search_by_sat
 from solverlearn.search.rules.polishing import polish
-from solverlearn.search.state import START, LazyCertificate, LowerBound, News, SearchState
+from solverlearn.search.state import LazyCertificate, LowerBound, News, SearchState
 
 _BEFORE_KERNELS = 0.4
 _BEFORE_HELPING = 1.6
@@ -48,11 +48,6 @@ def _counts_terms(problem: Problem) -> bool:
 
 def _counts_literals(problem: Problem) -> bool:
     return _is_covering(problem) and problem.cost == LITERALS
-
-
-def _greedy_cover(state: SearchState) -> None:
-    if state.closest is None or state.closest.search == START or not (state.table.positives and state.table.negatives):
-        cover_greedily(state)
 
 
 def _local_search(state: SearchState) -> Slices:
@@ -161,7 +156,7 @@ def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search
 DNF_SEARCHES = (
     CONTRADICTIONS,
     Search("fewest terms first", _any_within_the_cap, lambda p: _is_covering(p) and not _counts_terms(p)),
-    Search("greedy cover", _greedy_cover, _counts_terms),
+    Search("greedy cover", cover_greedily, _counts_terms),
     Search("shortening", polish, _counts_literals),
     Search("clique", grow_cliques, _counts_terms),
     Search("pinned SAT", search_by_sat, lambda p: _counts_terms(p) or _counts_literals(p)),

@@ -73,7 +73,7 @@ def bound_noisy_trees(state: SearchState) -> Slices | None:
             goal.prove_splits(goal.needed + 1, exhausted(range(state.table.count)))
         return True
 
-    return state.shared(Budget).slices(attempt) if goal.enough and goal.shrinking else None
+    return state.shared(Budget).slices(attempt) if goal.enough else None
 
 
 class Subtree(NamedTuple):

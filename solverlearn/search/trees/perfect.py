@@ -31,6 +31,7 @@ _CLIQUE_ROWS = 400
 
 
 def bound_perfect_trees(state: SearchState) -> Slices:
+    """It has nothing to say if more errors are allowed than contradictions force."""
     goal, budget = state.shared(TreeGoal), state.shared(Budget)
     if goal.enough:
         return

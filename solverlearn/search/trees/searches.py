@@ -1,6 +1,7 @@
-"""Which searches for trees there are. Each looks at the errors that are allowed, and ends if it cannot help."""
+"""Which searches for trees there are."""
 
-from solverlearn.search.base import Search
+from solverlearn.core.problem import LITERALS, SIZE
+from solverlearn.search.base import Search, allows_errors
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.trees.dynamic_programming import bound_noisy_trees, widen
 from solverlearn.search.trees.greedy import grow_tree
@@ -11,7 +12,7 @@ TREE_SEARCHES = (
     Search("greedy tree", grow_tree),
     Search("perfect trees", bound_perfect_trees),
     Search("dynamic programming", widen),
-    Search("rising sizes", bound_noisy_trees),
+    Search("rising sizes", bound_noisy_trees, lambda p: allows_errors(p) and p.cost in (SIZE, LITERALS)),
 )
 TEXTBOOK_SEARCHES = (CONTRADICTIONS, Search("greedy tree", grow_tree, lambda problem: problem.cost is not None))
 """For a plain SAT encoding, which should have something to return if time runs out."""

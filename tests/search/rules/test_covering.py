@@ -237,9 +237,9 @@ def test_branch_and_price_shared_with_a_real_worker(monkeypatch):
     bounds, deliver = [], Worker.deliver
 
     def watched(worker):
-        known, heard = len(state.bounds), deliver(worker)
+        known = len(state.bounds)
+        deliver(worker)
         bounds.extend(state.bounds[known:])
-        return heard
 
     monkeypatch.setattr(Worker, "deliver", watched)
     state = memorised(grotzsch_successor(), jobs=2)
