@@ -10,7 +10,7 @@ from solverlearn.classes.halfspace import Halfspace
 from solverlearn.classes.parity import Parity
 from solverlearn.classes.rectangle import Rectangle
 from solverlearn.core.concept import Concept
-from solverlearn.core.errors import InputError
+from solverlearn.core.errors import DataWarning, InputError
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unknown
 from solverlearn.core.sample import Sample
 from solverlearn.engine.comparing import compare
@@ -33,6 +33,7 @@ __all__ = [
     "Ball",
     "Concept",
     "Conjunction",
+    "DataWarning",
     "DecisionList",
     "DecisionTree",
     "Disjunction",

@@ -5,7 +5,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from solverlearn.core.categories import Verbatim
 from solverlearn.core.expression import Expression, Literal, Op
+from solverlearn.core.moments import MOMENTS, Moment
 from solverlearn.core.numbers import number_text, parse_decimal, parse_fraction
 
 _THRESHOLDS = (Op.LE, Op.GT, Op.GE)
@@ -15,19 +17,23 @@ def literal_json(literal: Expression) -> dict[str, Any]:
     """A threshold is a JSON number where a float holds it exactly, and text otherwise."""
     assert isinstance(literal, Literal)
     value: object = literal.value
-    if isinstance(value, Decimal):
+    marks: dict[str, Any] = {"verbatim": True} if isinstance(value, Verbatim) else {}
+    if isinstance(value, Moment):
+        marks, value = {"type": value.name}, value.text
+    elif isinstance(value, Decimal):
         whole = value == value.to_integral() and abs(value) < 2**53
         value = int(value) if whole else float(value) if Decimal(repr(float(value))) == value else number_text(value)
-    return {"feature": literal.feature, "op": literal.op.value, "value": value}
+    return {"feature": literal.feature, "op": literal.op.value, "value": value, **marks}
 
 
 def literal_from(data: Mapping[str, Any]) -> Literal:
     feature, op, value = typed(data["feature"], str), Op(data["op"]), data.get("value")
     if op in _THRESHOLDS:
-        value = parse_decimal(str(value))
+        value = (MOMENTS[data["type"]].parse if "type" in data else parse_decimal)(str(value))
         valid = value is not None
     elif op in (Op.EQ, Op.NE):
         valid = isinstance(value, str) or (type(value) is int and value in (0, 1))
+        value = Verbatim(typed(value, str)) if data.get("verbatim") else value
     else:
         valid = value is None
     if not valid:

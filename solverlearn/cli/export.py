@@ -58,7 +58,7 @@ def _exported(found: Sequence["Found"], language: "Language") -> str:
     except MemoryError:
         raise InputError(f"out of memory while writing the concept as {language}") from None
     if language == "sql":
-        notify("The query reads a table `data`, in which numbers must be plain and missing cells NULL.")
+        notify("The query reads a table `data`, in which numbers must be plain, and dates typed or in ISO form.")
     return text
 
 

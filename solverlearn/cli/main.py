@@ -82,7 +82,7 @@ def run(arguments: list[str] | None = None) -> int:
             return Exit.CLOSED_PIPE
         return stop.code if isinstance(stop.code, int) else Exit.FAULT
     except InputError as error:
-        say(("error: ", "bold red"), str(error), stderr=True)
+        say(("error: ", "bold red"), error.with_flags, stderr=True)
         return Exit.BAD_INPUT
     except MemoryError:
         say(("error: ", "bold red"), "out of memory; use fewer rows or columns, or --max-cuts", stderr=True)

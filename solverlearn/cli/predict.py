@@ -47,8 +47,9 @@ def predict(
 
 
 def _report(decision: "Decision", made: "Predictions", actual: "Column | None", alone: bool) -> None:
-    from solverlearn.core.phrases import counted, printable
-    from solverlearn.io.exports.predictions import confusion, confusion_text, error_count, errors_text
+    from solverlearn.core.phrases import counted, listed, printable, quoted
+    from solverlearn.io.exports.predictions import confusion, confusion_text, error_count, errors_text, unseen_labels
+    from solverlearn.io.readers.recipe import Recipe
     from solverlearn.pac.binomial import binomial_interval
 
     if len(decision.outcomes) > 1:
@@ -56,6 +57,13 @@ def _report(decision: "Decision", made: "Predictions", actual: "Column | None", 
             notify(f"{counted(made.contested, 'row')} matched several labels, and got the rarest of them")
         if unmatched := int((made.fired == len(made.rules) - 1).sum()):
             notify(f"{counted(unmatched, 'row')} matched no label, and got the commonest, {decision.default!r}")
+    if actual is not None:
+        trained = Recipe.from_json(decision.outcomes[0].run.reading).format_of(decision.name).categories
+        if unseen := unseen_labels(decision, actual, trained):
+            new, old = (listed(map(quoted, labels), 6) for labels in (unseen, trained or decision.labels))
+            notify(f"These labels never occurred in training, which had {old}: {new}")
+            if len(unseen) == len(actual.levels):
+                return
     if actual is not None and (counts := confusion(decision, made, actual)):
         notify(errors_text(counts) if alone else f"{printable(decision.name)}: {errors_text(counts)}")
         if alone:

@@ -12,7 +12,7 @@ from solverlearn.io.readers.options import FILE_OPTIONS, INPUT_FORMATS, ReadOpti
 Command = Callable[..., Any]
 
 _FLAGS: dict[str, tuple[Any, str | None, str]] = {
-    "target": (str, "COLUMN", "The labels: a name, or a position from 1. By default the last column."),
+    "target": (str, "COLUMN", "The labels: a name or a position from 1, or several outputs. By default the last."),
     "positive": (str, "VALUE", "The label to describe. By default 1, +, yes or true, else the rarer of two."),
     "ignore": (list[str], "COLUMNS", "Columns to leave out, such as name,4-6."),
     "keep": (list[str], "COLUMNS", "Columns to use although they look like identifiers."),
@@ -21,8 +21,10 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "header": (bool, None, "Whether the first row names the columns."),
     "missing": (list[str], "TEXT", "What marks a missing cell, instead of ?, NA and the like. Repeat for several."),
     "skip": (int, "LINES", "Lines above the table."),
+    "skip_footer": (int, "LINES", "Lines below the table; 0 keeps every row."),
     "delimiter": (str, "CHARACTER", "What separates cells: one character, tab or space."),
     "decimal": (str, ".|,", "The decimal mark, where 1,234 could be read both ways."),
+    "date_format": (str, "FORMAT", "How dates are written, such as %d/%m/%Y, where they could be read two ways."),
     "encoding": (str, "NAME", "The encoding of a file that is not Unicode, such as cp1251."),
     "input_format": (str, "FORMAT", f"One of {', '.join(INPUT_FORMATS)}. By default the content tells."),
     "sheet": (str, "SHEET", "The sheet of a workbook: a name, or a position from 1."),

@@ -1,16 +1,16 @@
 """An expression as the calls that build it in sympy, as plain data. One reading gives both the object and its text.
 
-Sympy knows no text and no missing values. So a category is a symbol whose name is in quotes, as in
+Sympy knows no text and no missing values. So a category or a date is a symbol whose name is in quotes, as in
 `Eq(odor, 'n')`, and "age is missing" is a proposition of its own.
 """
 
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from solverlearn.core.expression import And, Cases, Coordinate, Expression, Linear, Literal, Not, Op, Or, Sphere, Xor
+from solverlearn.core.moments import Moment
 from solverlearn.core.reshaping import shallow
 
 
@@ -42,7 +42,7 @@ def _term(expression: Expression) -> Term:
         case Literal():
             return _literal(expression)
         case Not(Literal(feature, Op.LE | Op.GT | Op.GE as op, int() | Decimal() as value)):
-            return _call("Or", _call(_OPPOSITES[_RELATIONS[op]], feature, Fraction(value)), _missing(feature))
+            return _call("Or", _call(_OPPOSITES[_RELATIONS[op]], feature, _threshold(value)), _missing(feature))
         case Not(Not(part)) | And((part,)) | Or((part,)) | Xor((part,)):
             return _term(part)
         case Not(And((part,)) | Or((part,)) | Xor((part,))):
@@ -67,14 +67,17 @@ def _term(expression: Expression) -> Term:
             return _call("Le", _sum([_call("Pow", each, Fraction(2)) for each in shifted]), radius_squared)
 
 
-@lru_cache(maxsize=4096)  # A long formula repeats few literals.
 def _literal(literal: Literal) -> Term:
     name, op, value = literal.feature, literal.op, literal.value
     if value is None:
         return _missing(name) if op is Op.MISSING else _call("Not", _missing(name))
     if isinstance(value, int) and op in (Op.EQ, Op.NE):
         return name if bool(value) == (op is Op.EQ) else _call("Not", name)
-    return _call(_RELATIONS[op], name, f"'{value}'" if isinstance(value, str) else Fraction(value))
+    return _call(_RELATIONS[op], name, f"'{value}'" if isinstance(value, str) else _threshold(value))
+
+
+def _threshold(value: int | Decimal) -> Term:
+    return f"'{value.text}'" if isinstance(value, Moment) else Fraction(value)
 
 
 def _missing(feature: str) -> str:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from solverlearn.core.bits import Flags
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Literal, Op
-from solverlearn.core.numbers import Numbers, parse_decimal
+from solverlearn.core.numbers import Numbers, number_text, parse_decimal
 
 MISSING = -1
 Codes = NDArray[np.signedinteger[Any]]
@@ -74,6 +74,10 @@ class Column:
     def cell(self, index: int) -> Decimal | str | None:
         code = int(self.codes[index])
         return None if code == MISSING else self.levels[code]
+
+    def level_texts(self) -> list[str]:
+        levels = self.levels
+        return [number_text(levels[i]) for i in range(len(levels))] if isinstance(levels, Numbers) else list(levels)
 
     def floats(self) -> NDArray[np.float64]:
         """The cells rounded to floats, with 0 for a missing one."""

@@ -11,9 +11,11 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.description_length import describe
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import Expression, atoms
+from solverlearn.core.expression import Expression, atoms, tested_categories
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.tabular.arrays import table_of
+from solverlearn.core.tabular.frames import aligned, new_features
 
 
 class Layout(Enum):
@@ -63,10 +65,12 @@ class Concept(ABC):
 
     def predict(self, data: Any) -> Flags:
         """True for each positive row of a sample, or of a matrix or data frame with the same feature names."""
-        from solverlearn.core.arrays import aligned, frame_of
-
-        frame = data.frame if isinstance(data, Sample) else data if isinstance(data, Frame) else frame_of(data)
-        frame = aligned(frame, [self.expression])
+        if isinstance(data, Sample | Frame):
+            given, tested = data.frame if isinstance(data, Sample) else data, tested_categories([self.expression])
+            frame = Frame(tuple(aligned(each, tested.get(each.name, ())) for each in given.columns), given.count)
+        else:
+            table = table_of(data)
+            frame = Frame(new_features(table, [self.expression]), table.count)
         return bits.unpack(evaluate(self.expression, frame), frame.count)
 
     def mistakes(self, sample: Sample) -> Bits:

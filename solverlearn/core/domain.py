@@ -70,11 +70,14 @@ class Regions:
         if region % 2:
             return number_text(self._thresholds[region // 2])
         seen = column.numbers
+        kind = seen.moment or Decimal
         fences = [seen[0], seen[len(seen) - 1], *self._thresholds] if len(seen) else [Decimal(0)]
         ends = [exact_sum(min(fences), -2), *self._thresholds, exact_sum(max(fences), 2)]
         low, high = ends[region // 2 : region // 2 + 2]
         above = seen.count_below(low, inclusive=True)
-        return number_text(seen[above] if above < len(seen) and seen[above] < high else shortest_between(low, high))
+        return number_text(
+            seen[above] if above < len(seen) and seen[above] < high else kind(shortest_between(low, high))
+        )
 
 
 def regions_of(frame: Frame, literals: Iterable[Literal]) -> dict[str, Regions]:
@@ -96,7 +99,8 @@ def _one_cell(column: Column, text: str | None) -> Column | None:
     if text is None:
         return replace(column, codes=np.array([MISSING])) if column.may_be_missing else None
     if column.kind is Kind.NUMBER:
-        number = parse_decimal(text)
+        moment = column.numbers.moment
+        number = moment.parse(text) if moment else parse_decimal(text)
         return None if number is None else Column.of_decimals(column.name, [number], np.array([0]))
     levels = column.levels if isinstance(column.levels, tuple) else ("0", "1")
     return replace(column, codes=np.array([levels.index(text)])) if text in levels else None

@@ -1,6 +1,6 @@
 """The expression tree in which every concept states itself, and which every printer reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -131,3 +131,12 @@ def feature_of(atom: Coordinate) -> str:
 def features(expression: Expression) -> list[str]:
     """The names of the columns that the expression reads, in order of first use."""
     return list(dict.fromkeys(map(feature_of, atoms(expression))))
+
+
+def tested_categories(expressions: Iterable[Expression]) -> dict[str, set[str]]:
+    """For each column, the categories that it is tested to equal or not."""
+    values: dict[str, set[str]] = {}
+    for atom in (atom for expression in expressions for atom in atoms(expression)):
+        if isinstance(atom, Literal) and isinstance(atom.value, str):
+            values.setdefault(atom.feature, set()).add(atom.value)
+    return values

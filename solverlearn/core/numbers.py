@@ -1,5 +1,6 @@
 """Exact decimals: parsing, storing many, choosing short ones and writing them."""
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core import limits
+from solverlearn.core.moments import DAY, Moment
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
 _RATIO = re.compile(r"[+-]?\d{1,4000}(/0*[1-9]\d{0,4000})?", re.ASCII)
@@ -45,6 +47,11 @@ class Numbers:
     floats: NDArray[np.float64]
     decimals: Sequence[Decimal] | None = None
 
+    @property
+    def moment(self) -> type[Moment] | None:
+        """Their type, if they are dates or durations."""
+        return type(self.decimals[0]) if self.decimals and isinstance(self.decimals[0], Moment) else None
+
     def __len__(self) -> int:
         return len(self.floats)
 
@@ -74,8 +81,19 @@ def shortest_between(low: Decimal, high: Decimal) -> Decimal:
     return cut
 
 
+def cut_between(low: Decimal, high: Decimal) -> Decimal:
+    """A threshold that `high` exceeds and `low` does not. Between dates or durations, the roundest."""
+    if not isinstance(low, Moment):
+        return shortest_between(low, high)
+    middle = math.floor((low + high) / 2)
+    cuts = (middle - middle % unit + step for unit in (DAY, 3600, 60, 1) for step in (0, unit))
+    return type(low)(next((cut for cut in cuts if low <= cut < high), low))
+
+
 def number_text(number: Decimal | Fraction | int) -> str:
     """Exact text: a plain decimal where there is one of a readable length, else a ratio or an exponent."""
+    if isinstance(number, Moment):
+        return number.text
     if isinstance(number, int):
         return str(number)
     if isinstance(number, Fraction):

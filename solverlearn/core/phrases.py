@@ -54,6 +54,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def quoted(text: str) -> str:
+    """A cell or a line as a message shows it."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
 def value_text(value: int | str | Decimal | None) -> str:
     if isinstance(value, str):
         return printable(json.dumps(value, ensure_ascii=False) if _CONFUSING.search(value) else value)

@@ -1,9 +1,9 @@
 """The same expression in a shape that other languages can parse: theirs allow only so much nesting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from solverlearn.core.expression import And, Cases, Expression, Linear, Literal, Not, Or, Sphere, Xor, constant
+from solverlearn.core.expression import And, Cases, Expression, Literal, Not, Or, Xor, constant
 
 _DEPTH = 8
 _Depths = dict[int, tuple[int, Expression]]
@@ -48,15 +48,6 @@ def _shallow(expression: Expression, known: _Depths) -> Expression:
         expression = children[deepest]
     expression = Not(expression) if negated else expression
     return Cases(tuple(branches), expression) if branches else expression
-
-
-def with_literals(expression: Expression, changed: Callable[[Literal], Literal]) -> Expression:
-    match expression:
-        case Literal():
-            return changed(expression)
-        case Linear(pairs, number) | Sphere(pairs, number):
-            return type(expression)(tuple((c if isinstance(c, str) else changed(c), at) for c, at in pairs), number)
-    return _rebuilt(expression, [with_literals(child, changed) for child in _children(expression)])
 
 
 def _children(expression: Expression) -> Sequence[Expression]:

@@ -22,6 +22,7 @@ from solverlearn.core.expression import (
     Sphere,
     Xor,
 )
+from solverlearn.core.moments import Moment
 from solverlearn.core.numbers import number_text
 from solverlearn.core.phrases import printable
 
@@ -112,6 +113,8 @@ def _operand(part: Expression) -> str:
 
 
 def _number(number: Decimal | Fraction | int) -> str:
+    if isinstance(number, Moment):
+        return latex_text(number.text)
     text = re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", number_text(number))
     return re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
 

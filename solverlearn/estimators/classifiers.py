@@ -15,11 +15,14 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.classes.table import class_named
-from solverlearn.core.arrays import aligned, default_names, frame_of, lossless_array
+from solverlearn.core.column import Kind
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
+from solverlearn.core.phrases import listed
 from solverlearn.core.precedence import Decision
 from solverlearn.core.sample import Frame
+from solverlearn.core.tabular.arrays import default_names, lossless_array, table_of, titles_of
+from solverlearn.core.tabular.frames import features_of, new_features
 from solverlearn.engine.job import available_cores
 from solverlearn.engine.predicting import predictions
 from solverlearn.engine.settings import require_seconds
@@ -27,6 +30,7 @@ from solverlearn.engine.starting import StartSource
 from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training
+from solverlearn.io.readers.recipe import Recipe
 
 _LEAST_SECONDS = 0.05
 
@@ -55,12 +59,15 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         )
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
-        frame = self._frame(X, reset=True)
+        codes: Any = self.categorical
+        codes = () if codes is None else codes if isinstance(codes, str) else list(codes)
+        columns, reading = features_of(*self._validated(X, reset=True), codes)
+        frame = Frame(columns, len(columns[0].codes))
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_classification_targets(y)
         check_consistent_length(np.empty(frame.count), y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        training = Training.of(frame, self.classes_, codes, sample_weight)
+        training = Training.of(frame, reading, self.classes_, codes, sample_weight)
         samples = training.samples(self.positive)
         outcomes = []
         for done, sample in enumerate(samples):
@@ -76,7 +83,10 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         """A label from `classes_` for each row. The columns of a data frame may come in any order."""
         check_is_fitted(self)
         expressions = [outcome.concept.expression for outcome in self._decision.outcomes]
-        made = predictions(self._decision, aligned(self._frame(X, reset=False), expressions))
+        run, table = self._decision.outcomes[0].run, table_of(*self._validated(X, reset=False))
+        recipe = Recipe.from_json(run.reading)
+        trained = {name: (Kind(kind), recipe.format_of(name)) for name, kind in run.columns.items()}
+        made = predictions(self._decision, Frame(new_features(table, expressions, trained), table.count))
         labels: NDArray[Any] = self.classes_[np.array([self._codes[label] for label in made.labels])[made.fired]]
         return labels
 
@@ -97,17 +107,20 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
 
-    def _frame(self, X: Any, reset: bool) -> Frame:
-        names = None if reset else getattr(self, "feature_names_in_", None)
-        if not hasattr(X, "columns"):
+    def _validated(self, X: Any, reset: bool) -> tuple[Any, list[str]]:
+        """The data and its columns' names. A frame's columns are put in the order of training."""
+        titles, known = titles_of(X), getattr(self, "feature_names_in_", getattr(self, "_titles", None))
+        if titles is None:
             X = X if hasattr(X, "toarray") else lossless_array(X)
             X = check_array(X, dtype=None, accept_sparse="csr", ensure_all_finite=False, estimator=self)
-        elif names is not None and set(X.columns) == set(names):
-            X = X[list(names)]
+        elif not reset and known is not None and set(titles) == set(known):
+            X = X.select(list(known)) if hasattr(X, "column_names") else X[list(known)]
+        elif not reset and known is not None and not hasattr(self, "feature_names_in_") and set(titles) & set(known):
+            raise InputError(f"X has the columns {listed(titles)}, but fit saw {listed(known)}")
         validate_data(self, X, reset=reset, skip_check_array=True)
-        names = getattr(self, "feature_names_in_", default_names(self.n_features_in_))
-        codes = () if self.categorical is None else self.categorical
-        return frame_of(X, list(names), codes if isinstance(codes, str) else list(codes))
+        if reset:
+            self._titles = titles  # scikit-learn keeps them only if they are text
+        return X, list(getattr(self, "feature_names_in_", default_names(self.n_features_in_)))
 
     def _label(self, text: str) -> Any:
         return self.classes_.tolist()[self._codes[text]]

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solverlearn.core.arrays import vector_of, weighed
-from solverlearn.core.cells import compacted, label_text
+from solverlearn.core.categories import ordered
 from solverlearn.core.errors import InputError
-from solverlearn.core.labels import find_label, ordered
 from solverlearn.core.sample import Frame, Sample, Target, assemble
+from solverlearn.core.tabular.cells import compacted
+from solverlearn.core.tabular.frames import weights_of
+from solverlearn.core.tabular.labels import find_label
+from solverlearn.core.tabular.objects import label_text
 from solverlearn.core.weights import Weights
 
 
@@ -23,21 +25,22 @@ class Training:
     codes: NDArray[np.intp]
     weights: Weights
     rows: NDArray[np.intp]
+    reading: dict[str, Any]
 
     @staticmethod
-    def of(frame: Frame, classes: NDArray[Any], codes: NDArray[np.intp], weights: Any) -> "Training":
+    def of(
+        frame: Frame, reading: dict[str, Any], classes: NDArray[Any], codes: NDArray[np.intp], weights: Any
+    ) -> "Training":
         """The rows that weigh anything, sorted, so that neither their order nor the others bear on the concept."""
-        rows, units = np.arange(frame.count), Weights()
-        if weights is not None:
-            given = np.full(frame.count, weights) if np.isscalar(weights) else weights
-            rows, units = weighed(vector_of("sample_weight", given, frame.count), lambda row: f"row {row + 1}")
-            if not len(rows):
-                raise InputError("sample_weight must hold at least one non-zero weight")
+        given = np.full(frame.count, weights) if np.isscalar(weights) else weights
+        rows, units = weights_of("sample_weight", given, frame.count)
+        if not len(rows):
+            raise InputError("sample_weight must hold at least one non-zero weight")
         order = np.lexsort([codes[rows], *(column.codes[rows] for column in frame.columns)])
         rows = rows[order]
         units = units if units.units is None else Weights(units.units[order], units.unit)
         frame = Frame(tuple(compacted(column.take(rows)) for column in frame.columns), len(rows))
-        return Training(frame, [str(label_text(label)) for label in classes], codes[rows], units, rows)
+        return Training(frame, [str(label_text(label)) for label in classes], codes[rows], units, rows, reading)
 
     def samples(self, positive: object) -> list[Sample]:
         """One for two labels. For more, one for each, the rarest first, as `core.precedence` has it."""
@@ -62,4 +65,4 @@ class Training:
 
     def _sample(self, positive: str, negative: str | None) -> Sample:
         labels = self.codes == self.texts.index(positive)
-        return assemble(self.frame, labels, Target("y", positive, negative), self.weights, self.rows + 1)
+        return assemble(self.frame, labels, Target("y", positive, negative), self.weights, self.rows + 1, self.reading)

@@ -10,10 +10,12 @@ from solverlearn.classes.table import class_named
 from solverlearn.core import bits
 from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import TRUE, Literal, Op, tested_categories
 from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE
 from solverlearn.core.sample import Sample
+from solverlearn.core.tabular.identifiers import is_mostly_unique
 
 TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
@@ -97,7 +99,7 @@ def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
     if found.concept.layout is Layout.STEPS:
         return list(_step_lines(found, sample))
     return [
-        _counted(_rule_text(rule), evaluate(rule.reach, sample.frame), rule.verdict, sample)
+        _counted(_rule_text(rule) + _caution(rule, sample), evaluate(rule.reach, sample.frame), rule.verdict, sample)
         for rule in found.concept.rules()
     ]
 
@@ -111,14 +113,27 @@ def _step_lines(found: Found, sample: Sample) -> Iterator[RuleLine]:
         waiting[-1] ^= rows
         if rule.verdict is None:
             waiting.append(rows)
-            yield RuleLine(_rule_text(rule) + ":", None)
+            yield RuleLine(f"{_rule_text(rule)}:{_caution(rule, sample)}", None)
         else:
-            yield _counted(f"{_rule_text(rule)}: {labels[rule.verdict]}", rows, rule.verdict, sample)
+            yield _counted(
+                f"{_rule_text(rule)}: {labels[rule.verdict]}{_caution(rule, sample)}", rows, rule.verdict, sample
+            )
 
 
 def _rule_text(rule: Rule) -> str:
     words = [rule.lead, "" if rule.condition is None else phrase(rule.condition)]
     return "    " * rule.depth + " ".join(filter(None, words))
+
+
+def _caution(rule: Rule, sample: Sample) -> str:
+    """A rule that names a category with one row, in a column of mostly different ones, has only memorised that row."""
+    names = [
+        name
+        for name, categories in tested_categories([rule.condition or TRUE]).items()
+        if is_mostly_unique(sample.frame.column(name))
+        and any(sample.frame.passing(Literal(name, Op.EQ, each)).bit_count() == 1 for each in categories)
+    ]
+    return f"  (warning: picks out single rows by {printable(listed(names))})" if names else ""
 
 
 def _counted(text: str, rows: bits.Bits, verdict: bool | None, sample: Sample) -> RuleLine:

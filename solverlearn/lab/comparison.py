@@ -12,7 +12,6 @@ import numpy as np
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import class_named
 from solverlearn.core.errors import InputError
-from solverlearn.core.labels import level_texts
 from solverlearn.core.outcome import Found, Refuted
 from solverlearn.core.phrases import counted, listed, percent, printable
 from solverlearn.core.sample import Sample
@@ -154,7 +153,7 @@ def _shown(row: Row) -> dict[str, str]:
 def _digest(sample: Sample) -> str:
     digest = hashlib.sha256(repr((sample.target, sample.weights.unit)).encode())
     for column in sample.frame.columns:
-        digest.update(repr((column.name, column.kind, level_texts(column))).encode())
+        digest.update(repr((column.name, column.kind, column.level_texts())).encode())
         digest.update(np.ascontiguousarray(column.codes).data)
     for array in (sample.labels, sample.rows, sample.weights.array(0)):
         digest.update(array.tobytes())

@@ -12,13 +12,13 @@ import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits, limits
-from solverlearn.core.arrays import default_names
 from solverlearn.core.bits import Flags
 from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import Floats, evaluate
 from solverlearn.core.expression import Coordinate, Expression, Literal, atoms, feature_of
 from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.tabular.arrays import default_names
 from solverlearn.lab.examples import labelled, require_room
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import printable
-from solverlearn.io.readers.source import Source, content, decoded, naming
+from solverlearn.io.readers.source import Source, content, decoded, lines_of, naming
 from solverlearn.lab.examples import require_room
 
 _WHOLE = re.compile(r"[0-9]{1,12}")
@@ -67,7 +67,7 @@ def _in_order(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _lines(source: Source) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(decoded(content(source), None, []).split("\n"), 1):
+    for number, line in enumerate(lines_of(decoded(content(source))[0]), 1):
         words = re.findall(r"[^\s,{}]+", line)
         if words and not words[0].startswith("#"):
             yield number, words

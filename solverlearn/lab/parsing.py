@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from solverlearn.core import bits, limits
-from solverlearn.core.arrays import default_names
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or, Xor, constant, features
 from solverlearn.core.sample import Sample
+from solverlearn.core.tabular.arrays import default_names
 from solverlearn.lab.examples import frame_of_bits, labelled
 
 _TOKEN = re.compile(r"<->|<=>|->|=>|&&|\|\||\w+|\S")

@@ -7,12 +7,12 @@ import numpy as np
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core import limits
-from solverlearn.core.arrays import default_names
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import TRUE
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import counted
+from solverlearn.core.tabular.arrays import default_names
 from solverlearn.engine.learning import learn
 from solverlearn.engine.settings import require_whole
 from solverlearn.lab.distributions import Distribution, reach

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from solverlearn.core.bits import Flags
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.expression import Literal, Op
-from solverlearn.core.numbers import shortest_between
+from solverlearn.core.numbers import cut_between
 from solverlearn.core.sample import Frame, Sample, assemble
 
 _OPPOSITE = {Op.EQ: Op.NE, Op.GT: Op.LE, Op.MISSING: Op.PRESENT}
@@ -74,7 +74,7 @@ def gaps(column: Column, labels: Flags | None) -> NDArray[np.intp]:
 def thresholds(column: Column, pairs: NDArray[np.intp]) -> list[Decimal]:
     if column.kind is Kind.NUMBER and len(column.levels) == 1:
         return [column.numbers[0]]  # Even a constant column lets a formula be false.
-    return [shortest_between(column.numbers[low], column.numbers[high]) for low, high in pairs.tolist()]
+    return [cut_between(column.numbers[low], column.numbers[high]) for low, high in pairs.tolist()]
 
 
 def with_fewer_cuts(sample: Sample, most: int) -> Sample:

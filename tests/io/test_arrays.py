@@ -1,15 +1,21 @@
+import pickle
 from decimal import Decimal
 from fractions import Fraction
+from warnings import catch_warnings, simplefilter
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
+from scipy.sparse import dok_matrix
 
+import solverlearn as sl
 from solverlearn.core.column import Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.sample import Sample, Target
-from tests.io.files import cells, contents
+from solverlearn.estimators import DNFClassifier
+from tests.io.files import cells, contents, saved
 
 MIXED = {"bit": [0, 1, 1], "size": [1.5, None, 2.0], "colour": ["red", None, "blue"], "gappy": [1, None, 0]}
 
@@ -109,3 +115,72 @@ def test_an_empty_sample_is_boolean():
 def test_refusals(X, y, keywords, message):
     with pytest.raises(InputError, match=message):
         Sample(X, y, **keywords)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["5", " ", "20.5"],
+        ["$5", "$7", "?"],
+        ["Yes", "no", "yes"],
+        ["T", "t", "T"],
+        ["5 kg", "7 kg", "9 kg"],
+        ["0", "1", ""],
+    ],
+)
+def test_a_frame_is_typed_as_its_file_with_the_same_notices(texts):
+    with saved("v,w,y\n" + "".join(f"{text},0,1\n" for text in texts)) as path, catch_warnings(record=True) as of_file:
+        simplefilter("always")
+        expected = contents(sl.read(path))
+    with catch_warnings(record=True) as of_frame:
+        simplefilter("always")
+        assert contents(Sample({"v": texts, "w": [0] * 3}, [1] * 3)) == expected
+    notices = [str(each.message).removeprefix(f"{path}: ") for each in of_file]
+    assert notices == [text for each in of_frame if "read as missing" not in (text := str(each.message))]
+    assert all(each.category is sl.DataWarning and each.filename == __file__ for each in of_file + of_frame)
+
+
+def test_text_that_numbers_would_merge_stays_text():
+    with pytest.warns(sl.DataWarning, match="'1.1' and '1.10' would be one number"):
+        model = DNFClassifier().fit(pd.DataFrame({"v": ["1.1", "1.10", "1.2"]}), [0, 1, 0])
+    for predict in model.predict, pickle.loads(pickle.dumps(model)).predict, model.outcomes_[1].concept.predict:
+        assert [predict(pd.DataFrame({"v": [text]}))[0] for text in ("1.1", "1.10")] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (["1", "2", "3", "about 4"], "'about 4' is not a number.*read as categories"),
+        (["01/02/2024", "02/02/2024", "01/02/2024"], "day-first or month-first.*read as categories"),
+        ([f"C{number}" for number in range(20)], "'v' may be an identifier"),
+        (range(500_100, 500_300, 10), "'v' may be an identifier"),
+    ],
+)
+def test_a_doubt_about_a_frame_is_a_warning(values, message):
+    with pytest.warns(sl.DataWarning, match=message):
+        assert Sample({"v": list(values), "w": [0] * len(values)}, [1] * len(values)).names == ("v", "w")
+
+
+def test_columns_named_by_numbers_are_found_by_name():
+    frame = pd.DataFrame({10: [0, 1, 0, 1], 20: [0, 0, 1, 1]})
+    model = DNFClassifier().fit(frame, [0, 1, 0, 1])
+    assert model.predict(frame[[20, 10]]).tolist() == [0, 1, 0, 1]
+    assert sl.learn(Sample(frame, [0, 1, 0, 1])).concept.predict(frame[[20, 10]]).tolist() == [0, 1, 0, 1]
+
+
+def test_other_containers():
+    expected = contents(Sample(MIXED, [0, 1, 0]))
+    assert contents(Sample(pa.table(MIXED), [0, 1, 0])) == expected
+    assert (
+        contents(Sample(pa.table(MIXED | {"colour": pa.array(MIXED["colour"]).dictionary_encode()}), [0, 1, 0]))
+        == expected
+    )
+    assert contents(Sample(dok_matrix(np.eye(2)), [0, 1])) == contents(Sample(np.eye(2), [0, 1]))
+    for use in Sample, DNFClassifier().fit:
+        with pytest.raises(InputError, match="collect"):
+            use(pl.LazyFrame(MIXED), [0, 1, 0])
+
+
+def test_messages_name_keywords_but_leave_the_users_text():
+    with pytest.raises(InputError, match=r"^max_size= must be .* not '--max-size 3'$"):
+        sl.learn(Sample([[0]], [1]), max_size="--max-size 3")

@@ -37,7 +37,7 @@ def column_of(*texts, title="v"):
         (["ja", "Ja", "nein", "ja"], Kind.CATEGORY, ["ja", "ja", "nein", "ja"]),
         (["0,5-", "3", "2-"], Kind.NUMBER, [-0.5, 3, -2]),
         (["(1)", "(2)", "(1)"], Kind.CATEGORY, ["(1)", "(2)", "(1)"]),
-        (["2", "2.0", "2", "more", "more"], Kind.CATEGORY, ["2", "2", "2", "more", "more"]),
+        (["2", "2.0", "2", "more", "more"], Kind.CATEGORY, ["2", "2.0", "2", "more", "more"]),
         (["5%", "12.5 %", "0"], Kind.NUMBER, [5, 12.5, 0]),
         (["$5", "£5", "$5"], Kind.CATEGORY, ["$5", "£5", "$5"]),
         (["1.234", "950", "2"], Kind.NUMBER, [1.234, 950, 2]),
@@ -74,10 +74,6 @@ def test_a_slip_among_numbers_is_refused(cell, message):
         sample_in(column_of("1.5", "2", cell, "7"))
 
 
-def test_dates_that_are_called_categories_need_no_notice():
-    assert "dates" not in notices_on(column_of("2024-01-31", "2024-02-01", "2024-02-02"), categorical=("v",))
-
-
 def test_missing_marks_can_be_chosen():
     assert cells(sample_in(column_of("NA", "EU", "none", ""), missing=("none",)), "v") == ["NA", "EU", None, None]
     assert cells(sample_in(column_of("-999", "5", "-999.0"), missing=("-999",)), "v") == [None, 5, None]
@@ -89,10 +85,8 @@ def test_missing_marks_can_be_chosen():
         (column_of("Paris", "paris", "Paris"), "both 'Paris' and 'paris'"),
         (column_of("01234", "90210", "90210"), "'01234' looks like a code"),
         (column_of("(5)", "7", "8"), "negative numbers written as '(5)'"),
-        (column_of("2024-01-31", "2024-02-01", "2024-02-02T10:00:00Z"), "left out column 'v', whose dates"),
-        (column_of(*["2024-01-31", "2024-02-01", "2024-02-02"] * 2), "holds dates, which are read as categories"),
-        (column_of("31.01.2024", "1/2/24", "2 Feb 2024", "Feb 3, 2024", "04.02.24"), "whose dates mostly differ"),
-        (column_of("9:30", "10:15", "11:00"), "whose times mostly differ"),
+        (column_of("1.1", "1.10", "1.2"), "'1.1' and '1.10' would be one number"),
+        (column_of("Yes", "no", "Y", "Yes"), "'Y' read as 'Yes'"),
         (column_of("12 kg", "7.5 kg", "9kg"), "holds amounts in 'kg'"),
         ("a,y\n0,0\n0,0\n1,1\n1,1\n1,l\n", "the third label, 'l'"),
         ("a,y\n" + "0,done\n" * 5, "every row has the same label"),
@@ -128,7 +122,7 @@ def test_three_labels_give_a_sample_each():
 
 
 def test_a_measurement_is_refused_as_labels():
-    with pytest.raises(InputError, match=r"too many for labels.*--target"):
+    with pytest.raises(InputError, match=r"too many for labels.*target="):
         sample_in("a,price\n" + "".join(f"1,{number}.5\n" for number in range(30)))
 
 
@@ -154,8 +148,8 @@ def test_without_a_header_the_features_are_numbered_in_order():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"target": "colour"}, "--target 'colour' is not one column.*'legs'"),
-        ({"ignore": ("6",)}, "--ignore '6'"),
+        ({"target": "colour"}, "target='colour' is not one column.*'legs'"),
+        ({"ignore": ("6",)}, "ignore='6'"),
         ({"target": "fur", "ignore": ("fur",)}, "cannot be the target"),
         ({"ignore": ("1-4",)}, "no feature column"),
         ({"positive": "dog"}, "no row has the label 'dog'"),
@@ -207,10 +201,6 @@ def test_a_count_that_may_be_a_coordinate_stays(text, names, warned):
     assert (sample_in(text).names, "may be an identifier" in notices_on(text)) == (names, warned)
 
 
-def test_dates_can_be_kept():
-    assert sample_in(column_of("2024-01-31", "2024-02-01", "2024-02-02"), keep=("v",)).names == ("v", "other")
-
-
 def test_a_few_rows_without_a_label_are_left_out():
     text, more = "a,y\n5,no\n7,\n2,yes\n", "3,no\n" * 20
     assert sample_in(text + more).rows.tolist()[:3] == [1, 3, 4]
@@ -235,7 +225,7 @@ def test_latex_is_named():
 
 
 def test_a_text_file_has_no_sheets():
-    with pytest.raises(InputError, match=r"--sheet .* this is a text file"):
+    with pytest.raises(InputError, match=r"sheet= .* this is a text file"):
         sample_in(PETS, sheet="2")
 
 
@@ -281,7 +271,7 @@ DONT_CARES = "A B C F\n0 0 0 0\n0 0 1 1\n0 1 0 X\n0 1 1 1\n1 0 0 0\n1 0 1 X\n1 1
 
 
 def test_dont_cares_are_pointed_out_and_left_out_when_named():
-    assert "pass --missing=X" in notices_on(DONT_CARES)
+    assert "pass --missing 'X'" in notices_on(DONT_CARES)
     assert sample_in(DONT_CARES, missing=("X",)).rows.tolist() == [1, 2, 4, 5, 7, 8]
 
 
@@ -291,5 +281,5 @@ def test_empty_labels_do_not_pass_for_a_named_mark():
 
 
 def test_an_empty_last_column_is_not_a_matter_of_filling_in_rows():
-    with pytest.raises(InputError, match="'Notes' holds no labels; choose another column with --target"):
+    with pytest.raises(InputError, match="'Notes' holds no labels; choose another column with target="):
         sample_in("a,y,Notes\n0,0,\n1,1,\n")

@@ -54,6 +54,9 @@ VARIANTS = {
     "dashes above numbers": HEADER + "\n,-,," + BODY,
     "units and dashes": HEADER + "\n-,m,-,-" + BODY,
     "comments": "# made by hand, in haste\n" + HEADER + "\n# first" + BODY,
+    "a comment as wide as the table": "# city, height, smoker, or not\n" + CLEAN + "# then, two, more, came\n",
+    "row names of R": '"city" "height" "smoker" "ill"\n'
+    + "".join(f'"r{n}" "' + row.replace(",", '" "') + '"\n' for n, row in enumerate(ROWS)),
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "total": CLEAN + "Total,1237.82,,2\n",
     "repeated header": "\n".join([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
@@ -136,13 +139,13 @@ def test_header_detection(text, names):
 @pytest.mark.parametrize(
     ("text", "message", "cure", "names"),
     [
-        ("0,1,2,3\n5,1,0,1\n6,1,1,0\n", "--header or --no-header", {"header": True}, ("0", "1", "2")),
-        ("a,1,7,0\n5,1,0,1\n6,1,1,0\n", "--header or --no-header", {"header": True}, ("a", "1", "7")),
-        ('n,y\n"1,234",0\n950,1\n', "row 1 .*column 'n'.*--decimal", {"decimal": "."}, ("n",)),
-        ("n;y\n1.234;0\n950;1\n", "--decimal", {"decimal": ","}, ("n",)),
-        ("a:b:y\n0:1:1\n", "--delimiter", {"delimiter": ":"}, ("a", "b")),
+        ("0,1,2,3\n5,1,0,1\n6,1,1,0\n", "header=True or header=False", {"header": True}, ("0", "1", "2")),
+        ("a,1,7,0\n5,1,0,1\n6,1,1,0\n", "header=True or header=False", {"header": True}, ("a", "1", "7")),
+        ('n,y\n"1,234",0\n950,1\n', "row 1 .*column 'n'.*decimal=','", {"decimal": "."}, ("n",)),
+        ("n;y\n1.234;0\n950;1\n", "decimal=", {"decimal": ","}, ("n",)),
+        ("a:b:y\n0:1:1\n", "delimiter=", {"delimiter": ":"}, ("a", "b")),
         ("run,3\n0,1,1\n1,0,0\n1,1,0\n", "line 1", {"skip": 1}, ("x1", "x2")),
-        ("Ѓа,y\n0,1\n".encode("cp1251"), "--encoding", {"encoding": "cp1251"}, ("Ѓа",)),
+        ("Ѓа,y\n0,1\n".encode("cp1251"), "encoding=", {"encoding": "cp1251"}, ("Ѓа",)),
     ],
 )
 def test_an_ambiguity_names_the_flag_that_settles_it(text, message, cure, names):
@@ -200,7 +203,7 @@ def test_limits(monkeypatch, limit, content):
 
 @pytest.mark.parametrize(
     ("module", "heavy"),
-    [("io.readers.reading", "pandas polars sympy"), ("io.exports", "sympy"), ("cli.predict", "numpy")],
+    [("io.readers.reading", "pandas polars sympy pyarrow"), ("io.exports", "sympy"), ("cli.predict", "numpy")],
 )
 def test_imports_stay_light(module, heavy):
     code = f"import sys, solverlearn.{module}; print(*set(sys.modules) & set({heavy.split()}))"

@@ -14,7 +14,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import solverlearn as sl
-from solverlearn.core.arrays import frame_of
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Linear, Literal, Not, Op, Or, Sphere, Xor
@@ -47,7 +46,7 @@ class Formula(Concept):
 
 def table(domains):
     rows = [dict(zip(domains, values, strict=True)) for values in itertools.product(*domains.values())]
-    return rows, frame_of({name: [row[name] for row in rows] for name in domains})
+    return rows, sl.Sample({name: [row[name] for row in rows] for name in domains}, [1] * len(rows)).frame
 
 
 def found(expression, frame, target=Target(), positives=1):  # noqa: B008

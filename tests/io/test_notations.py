@@ -87,5 +87,5 @@ def test_cells_with_spaces_stay_whole():
 
 
 def test_a_target_is_not_counted_among_bits_that_follow_the_label():
-    with pytest.raises(InputError, match="leave out --target"):
+    with pytest.raises(InputError, match="leave out target="):
         sample_in(written("{y} {b}"), target=1)

@@ -188,3 +188,40 @@ def test_refusals(content, message):
 )
 def test_lines_can_be_skipped_in_every_format(text):
     assert contents(sample_in("Title\n2024\n" + text, skip=2)) == contents(sample_in(text))
+
+
+def test_declared_values_are_what_they_say():
+    text = "@attribute g {yes,Yes,no}\n@attribute y {Bb,BB,bb}\n@data\nyes,Bb\nYes,BB\nno,bb\n"
+    samples = samples_in(text)
+    assert ([each.target.positive for each in samples], cells(samples[0], "g")) == (
+        ["BB", "Bb", "bb"],
+        ["yes", "Yes", "no"],
+    )
+
+
+def test_an_arff_date_is_ordered():
+    sample = sample_in("@attribute day date yyyy-MM-dd\n@attribute y {0,1}\n@data\n1970-01-02,0\n1970-01-03,1\n")
+    assert cells(sample, "day") == [86400, 172800]
+
+
+def test_a_pla_as_espresso_reads_it():
+    sample = sample_in(".i 3\n.o 1\n.name gate\n.ilb ce# # chip\n  oe#\n  d\n110 1\n")
+    assert (sample.names, sample.labels.tolist().index(True)) == (("ce#", "oe#", "d"), 6)
+
+
+def test_libsvm_may_start_with_a_query_alone():
+    assert cells(sample_in("0 qid:7\n1 qid:7 1:5\n"), "x1") == [0, 5]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("0 1:1\n2,5 1:1 4:2\n", "several labels a row"),
+        ("n\tok\ncontinuous\tdiscrete\n\tclass\n1\tno\n", "Orange.*delete the second and the third"),
+        ("110110 +\n1101101 -\n", "has 7 bits, but row 1 has 6"),
+        ("a y\n0 0\n1 1\n2 ?\n3 ?\n", "leave them out with missing='\\?'"),
+    ],
+)
+def test_the_cause_is_named(content, message):
+    with pytest.raises(InputError, match=message):
+        sample_in(content)

@@ -174,3 +174,38 @@ def test_a_label_cannot_act_on_a_terminal(predict, monkeypatch):
     assert labels(predict(training, "a\n1\n")[0]) == ["red\x1b[2J"]
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     assert labels(predict(training, "a\n1\n", "--json")[0]) == [r"red\x1b[2J"]
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "mark,hours\nlow,1\nlow,2\nhigh,3\nlow,2\nAverage,2\n",
+        "mark,hours,y\nlow,1,0\nlow,2,0\nhigh,3,1\nlow,2,0\nAverage,9,\n",
+        "hours,other\n1,1\n2,5\n3,1\n2,2\n8,9\n",
+        "mark,hours\n-,-\n#1,2\n,\n\nhigh,3\nlow,2\n",
+    ],
+)
+def test_every_data_row_gets_a_line(predict, new):
+    assert len(labels(predict("mark,hours,y\nlow,1,0\nlow,9,1\n", new)[0])) == 5
+
+
+def test_lines_skipped_in_training_cost_a_new_file_no_row(predict):
+    assert len(labels(predict("run,3\n1,0\n9,1\n2,0\n7,7\n", "1,0\n9,1\n2,0\n", "--skip=1", "--skip-footer=1")[0])) == 3
+
+
+def test_labels_that_training_never_had_give_no_error_figure(predict):
+    notices = predict(WEATHER, WEATHER.replace("go\n", "go.\n").replace("stay\n", "stay.\n"))[1]
+    assert notices == "These labels never occurred in training, which had 'go' and 'stay': 'go.' and 'stay.'\n"
+
+
+def test_a_number_is_not_read_otherwise_for_its_neighbours(predict):
+    training = "a;y\n0,5;0\n2.000,5;1\n"
+    assert labels(predict(training, "a;b\n1.500;x\n")[0]) == ["1"]
+    assert "--decimal" in predict(training, "a;b\n1.500;x\n0.25;x\n", code=2)[1]
+
+
+def test_a_rule_that_names_single_rows_is_pointed_out(tmp_path, capsys):
+    rows = "".join(f"K{number},{number % 2}\n" for number in [1, 1, 2, 2, 3, 4, 5, 6, 7, 8])
+    (tmp_path / "data").write_text("ticket,y\n" + rows)
+    run(["learn", str(tmp_path / "data")])
+    assert "(warning: picks out single rows by ticket)" in capsys.readouterr().out

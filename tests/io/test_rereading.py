@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from solverlearn import learn
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Run
 from solverlearn.core.sample import Sample
 from solverlearn.io.readers.rereading import read_again, read_like
+from solverlearn.io.results.writing import result_json
 from tests.io.files import cells, contents, sample_in, samples_in, saved
 
 TRAINING = "zone,wet,heat,play\n1,yes,20.5,go\n2,no,7,stay\n3,no,9,stay\n"
@@ -87,3 +89,30 @@ def test_a_damaged_memory_is_refused(damage):
     run = run_of(sample_in("0,1,1\n1,1,0\n"))
     with pytest.raises(InputError):
         again("0,1,1\n1,1,0\n", [replace(run, reading={**run.reading, **damage})])
+
+
+def test_the_same_file_is_read_again_without_a_guess(monkeypatch):
+    content = (
+        "Köln 2024\n\nsize;day;ok;y\n1.500;01/02/2024;Y;1\n# later\n0,5;13/02/2024;no;0\n-;;yes;0\nQuelle: Amt;;;\n"
+    )
+    [sample] = samples_in(content.encode("cp1252"))
+    assert (len(sample), sample.names) == (3, ("size", "day", "ok"))
+    for guess in "formats._recognised", "delimited._sniffed", "delimited.find_layout", "data_rows._footer_start":
+        monkeypatch.setattr(f"solverlearn.io.readers.{guess}", None)
+    for guess in "feature", "labels":
+        monkeypatch.setattr(f"solverlearn.core.tabular.kinds.ColumnReader.{guess}", None)
+    assert contents(again(content.encode("cp1252"), [run_of(sample)])[0]) == contents(sample)
+
+
+@pytest.mark.parametrize(
+    ("content", "version"),
+    [(TRAINING, 1), ("g,y\nT,1\nt,0\n", 2), ("g,y\n1,Aa\n2,AA\n", 2), ("g,y\nlow,1\nhigh,0\nlow,1\nTotal,1\n", 2)],
+)
+def test_what_the_first_release_would_misread_has_a_newer_version(content, version):
+    assert result_json(learn(sample_in(content)))["format_version"] == version
+
+
+def test_a_proof_of_the_first_release_about_merged_alleles_no_longer_passes():
+    sample = sample_in("g,y\nT,1\nt,0\n")
+    reading = {"named": True, "width": 2, "label": 2, "categories": {"g": ["T"]}, "spellings": {"g": {"t": "T"}}}
+    assert cells(again("g,y\nT,1\nt,0\n", [replace(run_of(sample), reading=reading)])[0], "g") == ["T", "t"]

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from solverlearn.core.labels import level_texts
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.sample import Sample
 from solverlearn.io.saving import StrPath, write_atomically
@@ -31,7 +30,7 @@ def csv_pieces(sample: Sample) -> Iterator[str]:
     """A header, then the rows a block at a time, with the label last."""
     columns = sample.frame.columns
     yield csv_text([map(spreadsheet_text, [*sample.names, sample.target.name])])
-    spelled = [_spellings(level_texts(column)) for column in columns]
+    spelled = [_spellings(column.level_texts()) for column in columns]
     labels = _spellings(map(sample.target.label, (False, True)))[sample.labels.astype(np.int8)]
     step = max(1, _BLOCK_CELLS // len(columns))
     for start in range(0, len(sample), step):

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.column import MISSING, Column
-from solverlearn.core.labels import find_label, level_texts
 from solverlearn.core.phrases import counted, printable
 from solverlearn.core.precedence import Decision, Predictions
+from solverlearn.core.tabular.cells import Cells
+from solverlearn.core.tabular.labels import find_label
 from solverlearn.io.exports.csv_writing import csv_text, spreadsheet_text
-from solverlearn.io.readers.table import Cells
 
 _BLOCK_ROWS = 1000
 
@@ -46,7 +46,7 @@ def predictions_csv(made: Mapping[str, Predictions], identifier: tuple[str, Cell
 def confusion(decision: Decision, made: Predictions, actual: Column) -> Counter[tuple[str, str]]:
     """How many rows have each pair of an actual and a predicted label."""
     labels, fired = made.labels, made.fired
-    spelled = level_texts(actual)
+    spelled = actual.level_texts()
     one_against_rest = len(decision.outcomes) == 1 and decision.outcomes[0].run.target.negative is None
     meant = [decision.default] * len(spelled) if one_against_rest else spelled.copy()
     for label in decision.labels:
@@ -58,6 +58,16 @@ def confusion(decision: Decision, made: Predictions, actual: Column) -> Counter[
     for pair, size in zip(pairs.tolist(), sizes.tolist(), strict=True):
         counts[meant[pair // len(labels)], labels[pair % len(labels)]] += size
     return counts
+
+
+def unseen_labels(decision: Decision, actual: Column, trained: Sequence[str]) -> list[str]:
+    """The file's labels that training did not have. `trained` lists all that it had, if that is known."""
+    is_open = len(decision.outcomes) == 1 and decision.outcomes[0].run.target.negative is None
+    if is_open and not trained:
+        return []
+    spelled = actual.level_texts()
+    seen = {find_label(label, spelled) for label in (*decision.labels, *trained)}
+    return [label for code, label in enumerate(spelled) if code not in seen]
 
 
 def error_count(counts: Counter[tuple[str, str]]) -> int:

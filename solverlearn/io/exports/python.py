@@ -1,9 +1,11 @@
 """A Python module that predicts, and needs nothing beyond the standard library."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
+from solverlearn.core.categories import synonyms
 from solverlearn.core.expression import (
     And,
     Cases,
@@ -16,130 +18,141 @@ from solverlearn.core.expression import (
     Or,
     Sphere,
     Xor,
-    atoms,
+    tested_categories,
 )
-from solverlearn.core.numbers import number_text
+from solverlearn.core.moments import Moment
+from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
-from solverlearn.io.exports.code import chained, has_integer_labels, spellings, to_write, unwrapped, with_sets
+from solverlearn.core.reshaping import shallow
+from solverlearn.io.exports.code import chained, has_integer_labels, unwrapped, with_sets
+from solverlearn.io.exports.python_helpers import preamble
 from solverlearn.io.readers.recipe import Recipe
-from solverlearn.io.readers.spellings import MISSING_MARKS
-
-_PREAMBLE = '''\
-"""Rules learned by solverlearn. `predict` takes one row, as a mapping from column name to cell."""
-
-from fractions import Fraction
-
-MISSING = {marks}
-
-
-def text(cell):
-    """A cell as a category, or None if it is missing."""
-    if cell is None or type(cell).__name__ == "NAType" or cell != cell:
-        return None
-    if not isinstance(cell, str):
-        cell = {{"True": "1", "False": "0"}}.get(str(cell), str(cell).removesuffix(".0"))
-    return None if cell.strip() in MISSING else cell.strip()
-
-
-def number(cell, missing=float("nan")):
-    """A cell as an exact number. A missing one fails every comparison."""
-    return missing if text(cell) is None else Fraction(text(cell))'''
 
 _LONGEST_CONDITIONAL = 20
 
 
 def python_text(outcomes: Sequence[Found]) -> str:
-    given = Recipe.from_json(outcomes[0].run.reading).missing
-    tested = {atom.value for each in outcomes for atom in atoms(each.concept.expression) if isinstance(atom, Literal)}
-    marks = [mark for mark in spellings(["", *(MISSING_MARKS if given is None else given)]) if mark not in tested]
-    parts = [_PREAMBLE.format(marks=tuple(marks))]
-    columns = decisions(outcomes)
+    columns, writer = decisions(outcomes), _Writer(Recipe.from_json(outcomes[0].run.reading))
     if len(columns) == 1:
-        return "\n\n\n".join([*parts, _function("predict", columns[0])])
-    parts += [_function(f"output_{number}", decision) for number, decision in enumerate(columns, 1)]
-    entries = "".join(f"        {each.name!r}: output_{number}(row),\n" for number, each in enumerate(columns, 1))
-    return "\n\n\n".join([*parts, f"def predict(row):\n    return {{\n{entries}    }}"])
+        parts = [writer.function("predict", columns[0])]
+    else:
+        parts = [writer.function(f"output_{number}", decision) for number, decision in enumerate(columns, 1)]
+        entries = "".join(f"        {each.name!r}: output_{number}(row),\n" for number, each in enumerate(columns, 1))
+        parts.append(f"def predict(row):\n    return {{\n{entries}    }}")
+    tested = tested_categories(outcome.concept.expression for outcome in outcomes)
+    return "\n\n\n".join([*preamble(writer.helpers, writer.recipe, set().union(*tested.values())), *parts])
 
 
-def _function(name: str, decision: Decision) -> str:
-    """One `if` for each rule."""
+@dataclass(frozen=True)
+class _Writer:
+    recipe: Recipe
+    helpers: set[str] = field(default_factory=set)
+    """Those that have been called so far."""
 
-    def label(text: str) -> str:
-        return text if has_integer_labels(decision) else repr(text)
+    def function(self, name: str, decision: Decision) -> str:
+        """One `if` for each rule."""
 
-    lines = [f"def {name}(row):"]
-    for outcome in decision.outcomes:
-        expression, positive = to_write(outcome), label(outcome.run.target.positive)
-        if isinstance(expression, Cases) and len(decision.outcomes) == 1:
-            for condition, result in expression.branches:
-                lines.append(f"    if {_test(condition)}:")
-                lines.append(f"        return {_choice(result, positive, label(decision.default))}")
-            return "\n".join([*lines, f"    return {_choice(expression.otherwise, positive, label(decision.default))}"])
-        for rule in expression.parts if isinstance(expression, Or) else [expression]:
-            lines += [f"    if {_test(rule)}:", f"        return {positive}"]
-    return "\n".join([*lines, f"    return {label(decision.default)}"])
+        def label(text: str) -> str:
+            return text if has_integer_labels(decision) else repr(text)
 
+        lines, default = [f"def {name}(row):"], label(decision.default)
+        for outcome in decision.outcomes:
+            expression, positive = shallow(outcome.concept.expression), label(outcome.run.target.positive)
+            if isinstance(expression, Cases) and len(decision.outcomes) == 1:
+                for condition, result in expression.branches:
+                    lines += [
+                        f"    if {self._test(condition)}:",
+                        f"        return {self._choice(result, positive, default)}",
+                    ]
+                default = self._choice(expression.otherwise, positive, default)
+            else:
+                for rule in expression.parts if isinstance(expression, Or) else [expression]:
+                    lines += [f"    if {self._test(rule)}:", f"        return {positive}"]
+        return "\n".join([*lines, f"    return {default}"])
 
-def _choice(expression: Expression, positive: str, negative: str) -> str:
-    return {"True": positive, "False": negative}.get(
-        test := _operand(expression), f"{positive} if {test} else {negative}"
-    )
+    def _choice(self, expression: Expression, positive: str, negative: str) -> str:
+        test = self._operand(expression)
+        return {"True": positive, "False": negative}.get(test, f"{positive} if {test} else {negative}")
 
+    def _test(self, expression: Expression) -> str:
+        match expression := unwrapped(expression):
+            case Literal():
+                return self._literal(expression)
+            case Not(part):
+                return f"not ({self._test(part)})"
+            case And(parts):
+                return " and ".join(self._operands(parts, Op.NE)) or "True"
+            case Or(parts):
+                return " or ".join(self._operands(parts, Op.EQ)) or "False"
+            case Xor(parts):
+                return f"sum([{', '.join(map(self._test, parts))}]) % 2 == 1"
+            case Cases(branches, otherwise) if len(branches) <= _LONGEST_CONDITIONAL:
+                steps = (f"{self._operand(result)} if {self._operand(test)} else " for test, result in branches)
+                return "".join(steps) + self._operand(otherwise)
+            case Cases(branches, otherwise):
+                pairs = ", ".join(f"({self._test(test)}, {self._test(result)})" for test, result in branches)
+                return f"next((result for holds, result in [{pairs}] if holds), {self._test(otherwise)})"
+            case Linear(weights, threshold):
+                products = [f"{_number(weight)} * {self._coordinate(each)}" for each, weight in weights]
+                return f"{chained(products, ' + ') or 0} > {_number(threshold)}"
+            case Sphere(centre, radius_squared):
+                squares = [f"({self._coordinate(each)} - {_number(at)}) ** 2" for each, at in centre]
+                return f"{chained(squares, ' + ') or 0} <= {_number(radius_squared)}"
 
-def _test(expression: Expression) -> str:
-    match expression := unwrapped(expression):
-        case Literal():
-            return _literal(expression)
-        case Not(part):
-            return f"not ({_test(part)})"
-        case And(parts):
-            return " and ".join(_operands(parts, Op.NE)) or "True"
-        case Or(parts):
-            return " or ".join(_operands(parts, Op.EQ)) or "False"
-        case Xor(parts):
-            return f"sum([{', '.join(map(_test, parts))}]) % 2 == 1"
-        case Cases(branches, otherwise) if len(branches) <= _LONGEST_CONDITIONAL:
-            steps = (f"{_operand(result)} if {_operand(condition)} else " for condition, result in branches)
-            return "".join(steps) + _operand(otherwise)
-        case Cases(branches, otherwise):
-            pairs = ", ".join(f"({_test(condition)}, {_test(result)})" for condition, result in branches)
-            return f"next((result for holds, result in [{pairs}] if holds), {_test(otherwise)})"
-        case Linear(weights, threshold):
-            products = [f"{_number(weight)} * {_coordinate(each)}" for each, weight in weights]
-            return f"{chained(products, ' + ') or 0} > {_number(threshold)}"
-        case Sphere(centre, radius_squared):
-            squares = [f"({_coordinate(each)} - {_number(at)}) ** 2" for each, at in centre]
-            return f"{chained(squares, ' + ') or 0} <= {_number(radius_squared)}"
+    def _operand(self, expression: Expression) -> str:
+        expression = unwrapped(expression)
+        is_compound = isinstance(expression, Cases) or (isinstance(expression, And | Or) and expression.parts)
+        return f"({self._test(expression)})" if is_compound else self._test(expression)
 
+    def _operands(self, parts: Sequence[Expression], op: Op) -> list[str]:
+        return [
+            self._among(*part, op) if isinstance(part, tuple) else self._operand(part) for part in with_sets(parts, op)
+        ]
 
-def _operand(expression: Expression) -> str:
-    expression = unwrapped(expression)
-    is_compound = isinstance(expression, Cases) or (isinstance(expression, And | Or) and expression.parts)
-    return f"({_test(expression)})" if is_compound else _test(expression)
+    def _among(self, name: str, categories: Sequence[str], op: Op) -> str:
+        merged = self.recipe.format_of(name).spellings
+        texts = [*categories, *(spelling for spelling, meaning in merged.items() if meaning in categories)]
+        words = dict.fromkeys(word for each in texts for word in synonyms(each))
+        loose = [repr(word) if (number := parse_decimal(word)) is None else _number(number) for word in words]
+        tests = []
+        for helper, values in ("text", [repr(str(each)) for each in texts if not synonyms(each)]), ("code", loose):
+            among = (
+                f"{'in' if op is Op.EQ else 'not in'} ({', '.join(values)})"
+                if values[1:]
+                else f"{op} {''.join(values)}"
+            )
+            tests += [f"{self._call(helper, name)} {among}"] if values else []
+        return f"({(' or ' if op is Op.EQ else ' and ').join(tests)})" if tests[1:] else tests[0]
 
+    def _literal(self, literal: Literal) -> str:
+        name, op, value = literal.feature, literal.op, literal.value
+        if value is None:
+            trained = self.recipe.format_of(name)
+            cell = self._call("text", name) + f" in (None, {', '.join(map(repr, trained.missing))})"
+            return cell if op is Op.MISSING else f"not {cell}"
+        if op in (Op.EQ, Op.NE):
+            return self._among(name, [value if isinstance(value, str) else str(value)], op)
+        assert not isinstance(value, str)
+        if isinstance(value, Moment):
+            return f"{self._amount(name, value.name)} {op} {value.name}({value.text!r})"
+        return f"{self._amount(name)} {op} {_number(value)}"
 
-def _operands(parts: Sequence[Expression], op: Op) -> list[str]:
-    return [_membership(*part, op) if isinstance(part, tuple) else _operand(part) for part in with_sets(parts, op)]
+    def _coordinate(self, coordinate: Coordinate) -> str:
+        if isinstance(coordinate, str):
+            return self._amount(coordinate, self.recipe.format_of(coordinate).moment, "missing=0")
+        return f"({self._literal(coordinate)})"
 
+    def _amount(self, name: str, moment: str = "", *more: str) -> str:
+        trained = self.recipe.format_of(name)
+        if moment:
+            patterns = [each for each in trained.dates if each != "iso"]
+            return self._call("date" if moment == "date" else "duration", name, *map(repr, patterns), *more)
+        return self._call("number", name, *["','"] * (trained.decimal == ","), *more)
 
-def _membership(feature: str, values: Sequence[str], op: Op) -> str:
-    texts = tuple(spellings(values))
-    test = f"{op} {texts[0]!r}" if len(texts) == 1 else f"{'in' if op is Op.EQ else 'not in'} {texts!r}"
-    return f"text(row[{feature!r}]) {test}"
-
-
-def _literal(literal: Literal) -> str:
-    cell = f"row[{literal.feature!r}]"
-    if literal.value is None:
-        return f"text({cell}) is {'' if literal.op is Op.MISSING else 'not '}None"
-    if isinstance(literal.value, str):
-        return _membership(literal.feature, [literal.value], literal.op)
-    return f"number({cell}) {literal.op} {_number(literal.value)}"
-
-
-def _coordinate(coordinate: Coordinate) -> str:
-    return f"number(row[{coordinate!r}], 0)" if isinstance(coordinate, str) else f"({_literal(coordinate)})"
+    def _call(self, helper: str, name: str, *arguments: str) -> str:
+        self.helpers.add(helper)
+        return f"{helper}({', '.join([f'row[{name!r}]', *arguments])})"
 
 
 def _number(number: Decimal | Fraction | int) -> str:

@@ -1,16 +1,15 @@
 """A query in standard SQL that adds the prediction to a table called `data`.
 
 A test on NULL is unknown, which AND, OR and WHEN treat as false, as a literal treats a missing cell. Only NOT would
-tell the two apart, so negations are pushed down to the literals and NOT is never written.
+tell the two apart, so negations are pushed down to the literals which test for NULL themselves.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
-from solverlearn.core.errors import InputError
 from solverlearn.core.expression import (
     FALSE,
     TRUE,
@@ -25,170 +24,126 @@ from solverlearn.core.expression import (
     Or,
     Sphere,
     Xor,
+    features,
     negate,
 )
-from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
-from solverlearn.io.exports.code import chained, has_integer_labels, spellings, to_write, unwrapped, with_sets
+from solverlearn.core.reshaping import shallow
+from solverlearn.io.exports.code import chained, has_integer_labels, unwrapped, with_sets
+from solverlearn.io.exports.sql_columns import SqlColumns, quoted
+from solverlearn.io.readers.recipe import Recipe
 
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
-_FAILED = {Op.LE: ">", Op.GT: "<=", Op.GE: "<"}
+_FAILED = {Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: "<"}
 _EXACT_INTEGERS = 2**53
 
 
 def sql_text(outcomes: Sequence[Found]) -> str:
-    columns = decisions(outcomes)
-    taken, name = {each.casefold() for each in (*outcomes[0].run.columns, columns[0].name)}, "prediction"
+    columns, run = decisions(outcomes), outcomes[0].run
+    taken, name = {each.casefold() for each in (*run.columns, columns[0].name)}, "prediction"
     while name in taken:
         name += "_"
-    names = [name] if len(columns) == 1 else [_quoted(f"predicted {each.name}", '"') for each in columns]
-    cases = ",\n".join(f"{_case(decision)} AS {name}" for decision, name in zip(columns, names, strict=True))
+    names = [name] if len(columns) == 1 else [quoted(f"predicted {each.name}", '"') for each in columns]
+    writer = _Writer(SqlColumns(run.columns, Recipe.from_json(run.reading)))
+    cases = ",\n".join(f"{writer.case(decision)} AS {name}" for decision, name in zip(columns, names, strict=True))
     return f"SELECT *,\n{cases}\nFROM data;"
 
 
-def _case(decision: Decision) -> str:
-    """One WHEN for each rule."""
+@dataclass(frozen=True)
+class _Writer:
+    columns: SqlColumns
 
-    def label(text: str) -> str:
-        return text if has_integer_labels(decision) else _quoted(text, "'")
+    def case(self, decision: Decision) -> str:
+        """One WHEN for each rule."""
 
-    steps, default = [], label(decision.default)
-    for outcome in decision.outcomes:
-        expression, positive = to_write(outcome), label(outcome.run.target.positive)
-        if isinstance(expression, Cases) and len(decision.outcomes) == 1:
-            steps = [
-                (_test(condition), _choice(result, positive, default)) for condition, result in expression.branches
-            ]
-            default = _choice(expression.otherwise, positive, default)
-        else:
-            steps += [
-                (_test(rule), positive) for rule in (expression.parts if isinstance(expression, Or) else [expression])
-            ]
-    if not steps:
-        return f"  {default}"
-    return "\n".join(
-        ["  CASE", *(f"    WHEN {test} THEN {value}" for test, value in steps), f"    ELSE {default}", "  END"]
-    )
+        def label(text: str) -> str:
+            return text if has_integer_labels(decision) else quoted(text)
 
+        used = dict.fromkeys(name for each in decision.outcomes for name in features(each.concept.expression))
+        steps = [(test, "NULL") for name in used for test in self.columns.unreadable(name)]
+        default = label(decision.default)
+        for outcome in decision.outcomes:
+            expression, positive = shallow(outcome.concept.expression), label(outcome.run.target.positive)
+            if isinstance(expression, Cases) and len(decision.outcomes) == 1:
+                steps += [(self.test(test), self.choice(then, positive, default)) for test, then in expression.branches]
+                default = self.choice(expression.otherwise, positive, default)
+            else:
+                rules = expression.parts if isinstance(expression, Or) else [expression]
+                steps += [(self.test(rule), positive) for rule in rules]
+        whens = (f"    WHEN {test} THEN {value}" for test, value in steps)
+        return "\n".join(["  CASE", *whens, f"    ELSE {default}", "  END"]) if steps else f"  {default}"
 
-def _choice(expression: Expression, positive: str = "1", negative: str = "0") -> str:
-    if expression in (TRUE, FALSE):
-        return positive if expression == TRUE else negative
-    if isinstance(expression, Cases) and expression.branches:
-        steps = (
-            f"WHEN {_test(test)} THEN {_choice(result, positive, negative)}" for test, result in expression.branches
-        )
-        return f"CASE {' '.join(steps)} ELSE {_choice(expression.otherwise, positive, negative)} END"
-    return f"CASE WHEN {_test(expression)} THEN {positive} ELSE {negative} END"
+    def choice(self, expression: Expression, yes: str = "1", no: str = "0") -> str:
+        if expression in (TRUE, FALSE):
+            return yes if expression == TRUE else no
+        if isinstance(expression, Cases) and expression.branches:
+            steps = (f"WHEN {self.test(test)} THEN {self.choice(then, yes, no)}" for test, then in expression.branches)
+            return f"CASE {' '.join(steps)} ELSE {self.choice(expression.otherwise, yes, no)} END"
+        return f"CASE WHEN {self.test(expression)} THEN {yes} ELSE {no} END"
 
+    def test(self, expression: Expression) -> str:
+        match expression := unwrapped(expression):
+            case Literal(name, op, None):
+                return self.columns.is_missing(name, op is Op.MISSING)
+            case Literal(name, Op.EQ | Op.NE as op, value):
+                return self.columns.is_among(name, [value if isinstance(value, str) else str(value)], op is Op.EQ)
+            case Literal(name, op, value):
+                return self.columns.comparison(name, op, value)
+            case Not(Literal(name, op, value) as literal):
+                if op in _OPPOSITES:
+                    return self.test(replace(literal, op=_OPPOSITES[op]))
+                return f"({self.columns.comparison(name, _FAILED[op], value)} OR {self.columns.is_missing(name)})"
+            case Not(Not() | And() | Or() as part):
+                return self._operand(negate(part))
+            case Not(part):
+                return f"{self.choice(part)} = 0"
+            case And(parts):
+                return chained(self._operands(parts, Op.NE), " AND ") or "1 = 1"
+            case Or(parts):
+                return chained(self._operands(parts, Op.EQ), " OR ") or "1 = 0"
+            case Xor(parts):
+                return f"({chained(list(map(self.choice, parts)), ' + ') or 0}) % 2 = 1"
+            case Cases(branches, otherwise):
+                return f"{self.choice(expression)} = 1" if branches else self._operand(otherwise)
+            case Linear(weights, threshold):
+                return _linear([(self._coordinate(each), weight) for each, weight in weights], threshold)
+            case Sphere(centre, radius_squared):
+                return _sphere([(self._coordinate(each), at) for each, at in centre], radius_squared)
+        raise AssertionError(expression)
 
-def _test(expression: Expression) -> str:
-    match expression := unwrapped(expression):
-        case Literal():
-            return _literal(expression)
-        case Not(Literal(feature, op, value) as literal):
-            if op in _OPPOSITES:
-                return _literal(replace(literal, op=_OPPOSITES[op]))
-            return f"({_amount(feature)} {_FAILED[op]} {_value(value)} OR {_cell(feature)} IS NULL)"
-        case Not(Not() | And() | Or() as part):
-            return _operand(negate(part))
-        case Not(part):
-            return f"{_choice(part)} = 0"
-        case And(parts):
-            return chained(_operands(parts, Op.NE), " AND ") or "1 = 1"
-        case Or(parts):
-            return chained(_operands(parts, Op.EQ), " OR ") or "1 = 0"
-        case Xor(parts):
-            return f"({chained(list(map(_choice, parts)), ' + ') or 0}) % 2 = 1"
-        case Cases(branches, otherwise):
-            return f"{_choice(expression)} = 1" if branches else _operand(otherwise)
-        case Linear(weights, threshold):
-            return _linear(weights, threshold)
-        case Sphere(centre, radius_squared):
-            return _sphere(centre, radius_squared)
+    def _operand(self, expression: Expression) -> str:
+        expression = unwrapped(expression)
+        return f"({self.test(expression)})" if isinstance(expression, And | Or) else self.test(expression)
 
+    def _operands(self, parts: Sequence[Expression], op: Op) -> list[str]:
+        return [
+            self.columns.is_among(*part, op is Op.EQ) if isinstance(part, tuple) else self._operand(part)
+            for part in with_sets(parts, op)
+        ]
 
-def _operand(expression: Expression) -> str:
-    expression = unwrapped(expression)
-    return f"({_test(expression)})" if isinstance(expression, And | Or) else _test(expression)
-
-
-def _operands(parts: Sequence[Expression], op: Op) -> list[str]:
-    return [_membership(*part, op) if isinstance(part, tuple) else _operand(part) for part in with_sets(parts, op)]
-
-
-def _literal(literal: Literal) -> str:
-    cell = _cell(literal.feature)
-    if literal.value is None:
-        return f"{cell} IS {'' if literal.op is Op.MISSING else 'NOT '}NULL"
-    if isinstance(literal.value, str):
-        return _membership(literal.feature, [literal.value], literal.op)
-    if literal.op is Op.NE:
-        return f"({cell} <> {_value(literal.value)} OR {cell} IS NULL)"
-    if literal.op is Op.EQ:
-        return f"{cell} = {_value(literal.value)}"
-    return f"{_amount(literal.feature)} {literal.op} {_value(literal.value)}"
+    def _coordinate(self, coordinate: Coordinate) -> str:
+        return self.columns.amount(coordinate) if isinstance(coordinate, str) else self.choice(coordinate)
 
 
-def _membership(feature: str, values: Sequence[str], op: Op) -> str:
-    cell = text = _cell(feature)
-    if any(parse_decimal(value) is not None for value in values):
-        text = f"CAST({cell} AS VARCHAR(255))"  # codes may be stored as numbers
-    values = spellings(values)
-    listed = ", ".join(map(_value, values))
-    if op is Op.EQ:
-        return f"{text} = {listed}" if len(values) == 1 else f"{text} IN ({listed})"
-    return (
-        f"({text} <> {listed} OR {cell} IS NULL)"
-        if len(values) == 1
-        else f"({text} NOT IN ({listed}) OR {cell} IS NULL)"
-    )
-
-
-def _linear(weights: Sequence[tuple[Coordinate, Fraction]], threshold: Fraction) -> str:
+def _linear(weights: Sequence[tuple[str, Fraction]], threshold: Fraction) -> str:
     """In whole numbers where they fit, so that whole cells are added without rounding."""
     numbers = [threshold, *(weight for _, weight in weights)]
     scale, largest = Fraction(math.lcm(*(number.denominator for number in numbers))), max(map(abs, numbers))
     if scale * largest > _EXACT_INTEGERS:
         scale = 1 / largest
-    products = [f"{_rounded(scale * weight)} * {_coordinate(each)}" for each, weight in weights]
+    products = [f"{_rounded(scale * weight)} * {each}" for each, weight in weights]
     return f"{chained(products, ' + ') or 0} > {_rounded(scale * threshold)}"
 
 
-def _sphere(centre: Sequence[tuple[Coordinate, Fraction]], radius_squared: Fraction) -> str:
+def _sphere(centre: Sequence[tuple[str, Fraction]], radius_squared: Fraction) -> str:
     scale = math.lcm(*(at.denominator for _, at in centre))
     scale = scale if scale**2 * (1 + radius_squared) < _EXACT_INTEGERS else 1
     factor = "" if scale == 1 else f"{scale} * "
-    shifted = [
-        f"({factor}{_coordinate(each)} {'+' if at < 0 else '-'} {_rounded(abs(scale * at))})" for each, at in centre
-    ]
+    shifted = [f"({factor}{each} {'+' if at < 0 else '-'} {_rounded(abs(scale * at))})" for each, at in centre]
     return f"{chained([f'{each} * {each}' for each in shifted], ' + ') or 0} <= {_rounded(scale**2 * radius_squared)}"
 
 
 def _rounded(number: Fraction) -> str:
-    return str(number) if number.denominator == 1 else f"{Decimal(number.numerator) / number.denominator:.20g}"
-
-
-def _coordinate(coordinate: Coordinate) -> str:
-    return f"COALESCE({_cell(coordinate)}, 0)" if isinstance(coordinate, str) else _choice(coordinate)
-
-
-def _amount(feature: str) -> str:
-    # SQLite imports a CSV file's numbers as text, which it would compare letter by letter.
-    return f"{_cell(feature)} + 0"
-
-
-def _cell(feature: str) -> str:
-    # Without the table's name, SQLite would take a column that does not exist for a string.
-    return "data." + _quoted(feature, '"')
-
-
-def _value(value: int | str | Decimal | None) -> str:
-    return _quoted(value, "'") if isinstance(value, str) else "NULL" if value is None else number_text(value)
-
-
-def _quoted(text: str, quote: str) -> str:
-    if "\0" in text:
-        raise InputError(f"SQL cannot spell the NUL character in {text!r}")
-    return quote + text.replace(quote, 2 * quote) + quote
+    """With an exponent, so that a database neither overflows an integer nor rounds to a fixed point."""
+    return f"{number}e0" if number.denominator == 1 else f"{Decimal(number.numerator) / number.denominator:.17e}"

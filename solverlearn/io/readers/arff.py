@@ -8,14 +8,17 @@ import numpy as np
 
 from solverlearn.core.column import Kind
 from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import counted, quoted
+from solverlearn.core.tabular.cells import cleaned
+from solverlearn.core.tabular.table import RawTable
+from solverlearn.io.readers.records import gathered
+from solverlearn.io.readers.request import ReadRequest
 from solverlearn.io.readers.source import lines_of
-from solverlearn.io.readers.table import Request, Table, cleaned, gathered, quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[,{{}}]|[^\s,{{}}%]+""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_NUMERIC = ("numeric", "real", "integer")
+_KINDS = {**dict.fromkeys(("numeric", "real", "integer"), Kind.NUMBER), "string": Kind.CATEGORY, "date": None}
 
 Lines = Iterator[tuple[int, list[str]]]
 
@@ -23,7 +26,7 @@ Lines = Iterator[tuple[int, list[str]]]
 @dataclass(frozen=True)
 class _Attribute:
     name: str
-    kind: Kind
+    kind: Kind | None
     values: Sequence[str] | None = None
 
     @property
@@ -36,24 +39,24 @@ def is_arff(lines: Sequence[str]) -> bool:
     return bool(re.match(r"@(relation|attribute)\s", lines[0], re.IGNORECASE))
 
 
-def read_arff(text: str, request: Request) -> Table:
+def read_arff(text: bytes, request: ReadRequest) -> RawTable:
     lines = _tokenized(text)
     attributes = _attributes(lines)
     numbers: list[int] = []
     *columns, weights = gathered(_rows(lines, attributes, numbers), len(attributes) + 1)
     columns = [replace(cells, kind=attribute.kind) for cells, attribute in zip(columns, attributes, strict=True)]
     names = [attribute.name for attribute in attributes]
-    table = Table(columns, names, np.array(numbers, np.int64), "ARFF", label=len(names) - 1, missing=())
+    table = RawTable(columns, names, np.array(numbers, np.int64), "ARFF", label=len(names) - 1, missing=())
     for index, (cells, attribute) in enumerate(zip(columns, attributes, strict=True)):
         if attribute.values is not None and (strays := set(cells.texts) - {"", *attribute.values}):
-            row = cells.first_row(strays)
+            row = int(cells.holding(strays.__contains__).argmax())
             raise InputError(f"{table.place(row, index)}: {quoted(cells.text(row))} is not among the declared values")
     if set(weights.texts) <= {"1"}:
         return table
     return replace(table, columns=[*columns, weights], names=[*names, "instance weight"], weight=len(names))
 
 
-def _tokenized(text: str) -> Lines:
+def _tokenized(text: bytes) -> Lines:
     for number, line in enumerate(lines_of(text), 1):
         tokens = _TOKEN.findall(line)
         if tokens and tokens[-1].startswith("%"):
@@ -93,8 +96,8 @@ def _attributes(lines: Lines) -> list[_Attribute]:
                 while values[-1:] != ["}"] and (more := next(lines, None)):
                     values += more[1]
                 attributes.append(_Attribute(_value(name), Kind.CATEGORY, _values(values[:-1])))
-            case "@attribute", [name, kind, *_] if kind.lower() in (*_NUMERIC, "string", "date"):
-                attributes.append(_Attribute(_value(name), Kind.NUMBER if kind.lower() in _NUMERIC else Kind.CATEGORY))
+            case "@attribute", [name, kind, *_] if kind.lower() in _KINDS:
+                attributes.append(_Attribute(_value(name), _KINDS[kind.lower()]))
             case _:
                 raise InputError(
                     f"line {number}: expected @data, or an @attribute that is numeric, nominal, a string or a date, "

@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import counted, quoted
+from solverlearn.core.tabular.cells import cleaned
+from solverlearn.core.tabular.table import RawTable
 from solverlearn.io.readers.layout import is_rule
 from solverlearn.io.readers.notations import ARROWS, example_in, members
+from solverlearn.io.readers.records import gathered
+from solverlearn.io.readers.request import ReadRequest
 from solverlearn.io.readers.source import lines_of
-from solverlearn.io.readers.table import Request, Table, cleaned, gathered, quoted
 
 _SIGNED = re.compile(r"[(<⟨]?([01](?: *+[01])*+)[\s,:;|]*+([-+−\u2013])[)>⟩]?,?")
-_WORDED = re.compile(r"([01]{2,}+)(?:[\s,:;|]++([^\s,:;|]+))?")
+_WORDED = re.compile(r"([01]{2,}+|(?=[-xX]*[01])(?![-01]?\d*[.,])[-01xX]{3,}+(?=\s+[01]$))(?:[\s,:;|]++([^\s,:;|]+))?")
 
 Example = tuple[str, str, str]
 """The bits, the label, and the form: "signed", "worded", label "first", or "marked" by arrows, brackets or numbers."""
@@ -33,13 +36,17 @@ def is_bit_strings(lines: Sequence[str]) -> bool:
     if all(" " in bits or len(bits) == 1 for bits in strings) and not _example(lines[0]):
         return False  # separate cells under a header
     if forms == {"signed"} and _example(lines[0]):
-        return len(set(map(len, strings))) == 1 or any(bits[0] == "0" and len(bits) > 1 for bits in strings)
+        return (
+            len(set(map(len, strings))) == 1
+            or min(map(len, strings)) > 4
+            or any(bits[0] == "0" and len(bits) > 1 for bits in strings)
+        )
     lengths = set(map(len, strings))
     long_enough = 3 if len(lengths) == 1 and _example(lines[0]) and "first" not in forms else 5
     return any(re.match("0[01]", bits) for bits in strings) or min(lengths) >= long_enough
 
 
-def read_bit_strings(text: str, request: Request) -> Table:
+def read_bit_strings(text: bytes, request: ReadRequest) -> RawTable:
     titles: list[str] = []
     lines: list[int] = []
     examples = list(_examples(text, titles, lines))
@@ -62,7 +69,7 @@ def read_bit_strings(text: str, request: Request) -> Table:
     if skipped := titles[: len(titles) - (len(names) == width)]:
         request.notes.append(f"skipped {counted(len(skipped), 'line')} above the examples, from {quoted(titles[0])}")
     columns = gathered(([*bits, label][:width] for bits, label, _ in examples), width)
-    return Table(columns, names if len(names) == width else None, np.array(lines), "bit strings")
+    return RawTable(columns, names if len(names) == width else None, np.array(lines), "bit strings")
 
 
 def _is_numbered_table(lines: Sequence[str]) -> bool:
@@ -87,7 +94,7 @@ def _example(line: str) -> Example | None:
     return (match[1], match[2], "worded") if match else None
 
 
-def _examples(text: str, titles: list[str], lines: list[int]) -> Iterator[Example]:
+def _examples(text: bytes, titles: list[str], lines: list[int]) -> Iterator[Example]:
     pieces = ((number, each) for number, raw in enumerate(lines_of(text), 1) for each in members(cleaned(raw)))
     for number, line in pieces:
         if not line or line.startswith(("#", "```")):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from solverlearn.io.readers.spellings import MISSING_MARKS, NO_NUMBER, is_number
+from solverlearn.core.tabular.spellings import MISSING_MARKS, NO_NUMBER, is_number
 
 Rows = Sequence[Sequence[str]]
 
@@ -58,7 +58,11 @@ def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
     return True if weak >= 2 * recurring else None
 
 
-def is_units(row: Sequence[str], rest: Rows) -> bool:
+def has_text_over_numbers(first: Sequence[str], rest: Rows) -> bool:
+    return bool(rest) and not any(map(is_number, first)) and any(map(is_number, rest[0]))
+
+
+def is_units(row: Sequence[str], rest: Rows, every_row: bool) -> bool:
     """Whether a row under the header holds only words such as `kg` above columns of numbers, and dashes for none."""
     if not rest:
         return False
@@ -66,11 +70,12 @@ def is_units(row: Sequence[str], rest: Rows) -> bool:
     words = {index: cell for index, cell in filled.items() if cell not in _DASHES}
     if not words:  # It is data where signs are the values of these columns, or mark their missing cells.
         signed = sum(not _values(index, rest).isdisjoint(("+", cell)) for index, cell in filled.items())
-        return len(row) > 1 and 2 * signed < len(filled)
+        return not every_row and len(row) > 1 and 2 * signed < len(filled)
     return (
         not any(cell in MISSING_MARKS or NO_NUMBER.fullmatch(cell) or cell[0].isdigit() for cell in words.values())
         and not any(map(is_number, words.values()))
         and all(_holds_numbers(index, rest) or cell[0] + cell[-1] in ("()", "[]") for index, cell in words.items())
+        and any(_holds_numbers(index, rest) for index in words)
         and (len(filled) < len(row) or len(row) > 2)
     )
 

@@ -3,16 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from solverlearn.core.column import Kind
 from solverlearn.core.errors import InputError
+from solverlearn.core.phrases import quoted
+from solverlearn.core.tabular.cells import Cells, factorize
+from solverlearn.core.tabular.table import RawTable
+from solverlearn.io.readers.records import gathered, require_room
+from solverlearn.io.readers.request import ReadRequest
 from solverlearn.io.readers.source import lines_of
-from solverlearn.io.readers.table import Request, Table, gathered, quoted, require_room, sparse_cells
 
-_START = re.compile(r"[^\s:,;]+\s+(qid:\d+\s+)?\d+:[^\s:,;]+(\s+\d+:[^\s,;]+|\s*#|\s*$)")
+_START = re.compile(r"[^\s:,;]+\s+(qid:\d+|\d+:[^\s:,;]+)(\s+\d+:[^\s,;]+|\s*#|\s*$)")
 
 
 def is_libsvm(lines: Sequence[str]) -> bool:
@@ -20,7 +23,7 @@ def is_libsvm(lines: Sequence[str]) -> bool:
     return bool(with_features and _START.match(with_features[0]))
 
 
-def read_libsvm(text: str, request: Request) -> Table:
+def read_libsvm(text: bytes, request: ReadRequest) -> RawTable:
     labels: list[list[str]] = []
     lines: list[int] = []
     given: dict[int, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
@@ -49,6 +52,14 @@ def read_libsvm(text: str, request: Request) -> Table:
         lines.append(number)
         require_room(len(lines), highest + 1)
     indices = range(0 if 0 in given else 1, highest + 1)
-    columns = [replace(sparse_cells(len(lines), *given[index], "0"), kind=Kind.NUMBER) for index in indices]
+    columns = [_cells(len(lines), *given[index]) for index in indices]
     names = [*(f"x{index}" for index in indices), "y"]
-    return Table([*columns, *gathered(labels, 1)], names, np.array(lines), "LIBSVM", label=len(columns), sparse=True)
+    return RawTable([*columns, *gathered(labels, 1)], names, np.array(lines), "LIBSVM", label=len(columns), sparse=True)
+
+
+def _cells(count: int, rows: Sequence[int], texts: Sequence[str]) -> Cells:
+    """A column that holds 0 wherever it is not given."""
+    distinct, given = factorize([*["0"] * (len(rows) < count), *texts])
+    codes = np.zeros(count, given.dtype)
+    codes[list(rows)] = given[len(given) - len(texts) :]
+    return Cells(distinct, codes, Kind.NUMBER)

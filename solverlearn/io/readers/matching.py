@@ -1,124 +1,175 @@
 """Finding, in a file, the columns that a result was learned from."""
 
 import re
+import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from solverlearn.core.arrays import default_names
+from solverlearn.core.categories import plain
 from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import counted, listed
+from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.sample import Frame, Target
+from solverlearn.core.tabular.arrays import default_names
+from solverlearn.core.tabular.cells import BITS, Cells, category_column
+from solverlearn.core.tabular.identifiers import is_id_name, is_number_name
+from solverlearn.core.tabular.kinds import ColumnReader
+from solverlearn.core.tabular.table import RawTable
 from solverlearn.io.readers.formats import read_table
-from solverlearn.io.readers.identifiers import is_id_name, is_number_name
 from solverlearn.io.readers.labelled import Labelled, labelled
-from solverlearn.io.readers.novelty import scale_notes, unseen_notes
+from solverlearn.io.readers.novelty import novelty_notes
 from solverlearn.io.readers.options import DEFAULTS, FILE_OPTIONS, ReadOptions
 from solverlearn.io.readers.recipe import Recipe
+from solverlearn.io.readers.request import FileLayout, ReadRequest, name_key
 from solverlearn.io.readers.source import ZIP
-from solverlearn.io.readers.table import BITS, Cells, Request, name_key, quoted
-from solverlearn.io.readers.values import Values
 
 
 @dataclass(frozen=True)
-class Shape:
-    """What was learned from: each feature's kind, the target, how the file was read, and known categories."""
+class Schema:
+    """What was learned from: each feature's kind, the target, how it was read, and known categories.
+
+    `rows` is set where the file is meant to be that same data.
+    """
 
     kinds: Mapping[str, str]
     target: Target
-    reading: Mapping[str, Any]
+    recipe: Recipe
     categories: Mapping[str, Collection[str]] = field(default_factory=dict)
+    rows: int | None = None
 
 
 class Matched:
     """A file whose columns are found by name, or by position where it has no header."""
 
     def __init__(
-        self, data: bytes, shape: Shape, needed: Collection[str], given: ReadOptions = DEFAULTS, every_row: bool = False
+        self,
+        data: bytes,
+        schema: Schema,
+        needed: Collection[str],
+        given: ReadOptions = DEFAULTS,
+        every_row: bool = False,
     ) -> None:
         """`needed` names the features to read. `given` overrides what the result remembers about its file."""
-        self._shape, self._recipe = shape, Recipe.from_json(shape.reading)
-        self._every_row = every_row
-        stated = {
-            name: getattr(given, name) for name in FILE_OPTIONS if getattr(given, name) != getattr(DEFAULTS, name)
-        }
-        remembered = self._recipe.options()
-        if not data.startswith(ZIP):
-            remembered = replace(remembered, sheet=None)
+        self._schema, self._recipe, self._every_row = schema, schema.recipe, every_row
+        stated = {name: value for name in FILE_OPTIONS if (value := getattr(given, name)) != getattr(DEFAULTS, name)}
+        said, layout = self._recipe.options(), self._recipe.layout
+        self._same = layout is not None and not stated and layout.checksum == zlib.crc32(data)
         # A file saved in another way shares only the spelling of its cells with the first one.
-        afresh = ReadOptions(missing=remembered.missing, decimal=remembered.decimal, encoding=remembered.encoding)
+        afresh = ReadOptions(
+            missing=said.missing, decimal=said.decimal, date_format=said.date_format, encoding=said.encoding
+        )
+        alike = replace(said, skip_footer=None, sheet=said.sheet if data.startswith(ZIP) else None)
+        may_lose_rows = every_row and said.skip and not self._recipe.named
+        first, second = (said, said) if self._same else (afresh, alike) if may_lose_rows else (alike, afresh)
         try:
-            self._read(data, replace(remembered, **stated), needed)
+            self._read(data, replace(first, **stated), needed)
         except InputError as error:
-            if afresh == remembered:
+            if first == second:
                 raise
             try:
-                self._read(data, replace(afresh, **stated), needed)
+                self._read(data, replace(second, **stated), needed)
             except InputError:
                 raise error from None
 
     def label_position(self, target: Target) -> int | None:
         if self._by_position:
-            return self._label
+            if self._recipe.outputs:  # Without a header they are y1, y2 and so on.
+                return {f"y{number}": at for number, at in enumerate(self._labels, 1)}.get(target.name)
+            return next(iter(self._labels), None)
         position = self._named_position(target.name)
         if position is None and not self._recipe.named and target.name == Target().name:
-            last = max(index for index in range(len(self.table.columns)) if not self.table.is_filler(index))
+            last = self.table.used[-1]
             return None if last in self._positions.values() or self.table.outputs > 1 else last
         return position
 
-    def examples(self, label: int, name: str) -> Labelled:
-        return labelled(self.table, self.values, self.frame, label, name, self._weight, self.notes)
+    def labels(self, position: int, target: Target) -> Column:
+        if self._same:
+            return self.reader.as_trained(
+                position, target.name, Kind.CATEGORY, self._recipe.format_of(target.name), same=True
+            )
+        labels = self.reader.labels(position, target.name)
+        if self._recipe.layout or not self._recipe.width or self.table.columns[position].kind:
+            return labels
+        # The first release took labels that differ only in case for one.
+        meant = {plain(label): label for label in (target.negative, target.positive) if label and len(label) > 1}
+        return category_column(
+            target.name, [meant.get(plain(text), text) for text in labels.level_texts()], labels.codes
+        )
+
+    def examples(self, position: int, target: Target) -> Labelled:
+        weights = None
+        if self._weight is not None:
+            trained = self._recipe.format_of(self._recipe.weight_name or "")
+            weights = (
+                self._weight,
+                self.reader.as_trained(self._weight, "weight", Kind.NUMBER, trained, same=self._same),
+            )
+        return labelled(
+            self.table, self.frame, (position, self.labels(position, target)), weights, self._missing, self.notes
+        )
 
     def identifier(self, targets: Iterable[int]) -> tuple[str, Cells] | None:
         """A column that is no feature, label or weight, and whose name or else whose cells tell the rows apart."""
-        table, used = self.table, {*self._positions.values(), *targets, self._weight}
-        if table.sparse or table.outputs:
-            return None
-        spare = [index for index in range(len(table.columns)) if index not in used and not table.is_filler(index)]
+        table, taken = self.table, {*self._positions.values(), *targets, self._weight}
+        spare = [] if table.sparse or table.outputs else [index for index in table.used if index not in taken]
         named = (index for index in spare if is_id_name(table.name(index)) or is_number_name(table.name(index)))
         distinct = (index for index in spare if len(set(table.columns[index].texts) - {""}) == table.count)
         found = next(chain(named, distinct), None)
         return None if found is None else (table.name(found) or f"column {found + 1}", table.columns[found])
 
     def _read(self, data: bytes, options: ReadOptions, needed: Collection[str]) -> None:
-        names = list(self._shape.kinds)
-        named = self._recipe.named if self._recipe.named is not None else names != default_names(len(names))
-        known = frozenset(map(name_key, [*names, self._shape.target.name] if named else names))
-        request = Request(options, [], known, named, self._every_row)
-        self.table, self.notes = read_table(data, request), request.notes
-        self.values = Values(self.table, request)
-        self._places: dict[str, list[int]] = {}
-        for index in range(len(self.table.names or ())):
-            self._places.setdefault(name_key(self.table.name(index) or ""), []).append(index)
-        self._positions = {name: place for name in names if (place := self._named_position(name)) is not None}
-        self._by_position = self.table.names is None or not (named or self._positions or self.table.sparse)
-        if self._by_position:
-            self._place_by_position(names)
-        else:
-            weight_name = self._recipe.weight_name
-            self._weight = self.table.weight if weight_name is None else self._named_position(weight_name)
+        recipe, names = self._recipe, list(self._schema.kinds)
+        self._named = recipe.named if recipe.named is not None else names != default_names(len(names))
+        known = frozenset(map(name_key, [*names, self._schema.target.name] if self._named else names))
+        layout = recipe.layout if recipe.layout and self._same else FileLayout()
+        released_rows = None if recipe.layout else self._schema.rows
+        request = ReadRequest(
+            options, self._match, layout, self._same, [], known, self._named, self._every_row, released_rows
+        )
+        self.notes, self._missing = request.notes, options.missing
+        self._match(read_table(data, request))
+        self.reader = ColumnReader(self.table, self.notes, options.missing, options.decimal, options.date_format)
+        self._keeps_marks = not recipe.layout or recipe.layout.delimiter == layout.delimiter
         absent = [name for name in needed if name not in self._positions]
         if absent := [name for name in absent if not (self.table.sparse and re.fullmatch(r"x\d+", name))]:
             present = listed(map(quoted, self.table.names or ()))
             cure = " (--sheet chooses another sheet)" if data.startswith(ZIP) else ""
             raise InputError(f"there is no column {listed(map(quoted, absent))}; the first row has {present}{cure}")
         self.frame = Frame(tuple(map(self._column, needed)), self.table.count)
-        percentages = [name for name, index in self._positions.items() if index in self.values.percentages]
-        self.notes += scale_notes(self.frame, percentages, self._recipe)
-        if self._every_row:
-            self.notes += unseen_notes(self.frame, self._shape.categories, self._recipe)
+        if self._same and layout.skipped:
+            self.notes.append(
+                f"left out {'lines' if layout.skipped[1:] else 'line'} {listed(sorted(layout.skipped))}, as in training"
+            )
+        for column in self.frame.columns:
+            found = self.reader.formats.get(self._positions.get(column.name, -1))
+            tested = self._schema.categories.get(column.name, ()) if self._every_row else None
+            self.notes += novelty_notes(column, found, recipe.format_of(column.name), tested)
+
+    def _match(self, table: RawTable) -> int | None:
+        """Find the columns in a table, and give the position of the labels."""
+        self.table, names = table, list(self._schema.kinds)
+        self._places: dict[str, list[int]] = {}
+        for index in range(len(table.names or ())):
+            self._places.setdefault(name_key(table.name(index) or ""), []).append(index)
+        self._positions = {name: place for name in names if (place := self._named_position(name)) is not None}
+        self._by_position = table.names is None or not (self._named or self._positions or table.sparse)
+        if self._by_position:
+            self._place_by_position(names)
+        else:
+            weight_name = self._recipe.weight_name
+            self._weight = table.weight if weight_name is None else self._named_position(weight_name)
+        return self.label_position(self._schema.target)
 
     def _named_position(self, name: str) -> int | None:
         """The column of that name, or else of that name in another case. Of twins, the one that was not left out."""
         places = self._places.get(name_key(name), [])
         exact = [index for index in places if self.table.name(index) == name]
-        places = exact or [index for index in places if self.table.name(index) not in self._shape.kinds]
+        places = exact or [index for index in places if self.table.name(index) not in self._schema.kinds]
         if len(places) > 1:
-            places = [index for index in places if index + 1 not in (self._recipe.left_out or ())]
+            places = [index for index in places if index + 1 not in self._recipe.left_out]
             if len(places) != 1:
                 raise InputError(f"several columns share the name {quoted(name)}")
         return places[0] if places else None
@@ -128,10 +179,9 @@ class Matched:
         recipe, width = self._recipe, len(self.table.columns)
         original = recipe.width or len(names) + 1
         label = recipe.label or original
-        while width > original and self.table.is_filler(width - 1):
-            width -= 1
+        width = max(min(width, original), max(self.table.used, default=-1) + 1)
         if width == len(names):
-            self._label, self._weight, features = None, None, list(range(width))
+            self._labels, self._weight, features = [], None, list(range(width))
         elif width in (original, original - 1):
             if width == original and label in (1, original) and self._has_signs(original - label, label - 1):
                 label = original + 1 - label  # `+ 0 1 1` in one file, and `011 +` in the other
@@ -139,8 +189,12 @@ class Matched:
             if width < original:
                 self.notes.append(f"one column fewer than in training, so taking column {label}, the labels, as absent")
             index = {position: place for place, position in enumerate(present)}
-            self._label, self._weight = index.get(label), index.get(recipe.weight or 0)
-            others = {label, recipe.weight, *(recipe.left_out or ())}
+            labels = recipe.outputs or [label]
+            self._labels, self._weight = (
+                [index[each] for each in labels if each in index],
+                index.get(recipe.weight or 0),
+            )
+            others = {*labels, recipe.weight, *recipe.left_out}
             features = [index[position] for position in present if position not in others]
         else:
             raise InputError(
@@ -157,15 +211,14 @@ class Matched:
         """Whether the labels + and - stand in one column, and bits where they were expected."""
         signs, bits = (set(self.table.columns[each].texts[:3]) for each in (index, instead_of))
         plain = not (self._recipe.left_out or self._recipe.weight)
-        return plain and self._shape.target.positive in ("+", "-") and signs <= {"+", "-"} and bits <= set(BITS)
+        return plain and self._schema.target.positive in ("+", "-") and signs <= {"+", "-"} and bits <= set(BITS)
 
     def _column(self, name: str) -> Column:
         if name not in self._positions:
             return Column.of_bits(name, np.zeros(self.table.count, np.int8))
-        kind = self._shape.kinds.get(name)
+        kind, trained = self._schema.kinds.get(name), self._recipe.format_of(name)
         if kind not in list(Kind):
             raise InputError(f"the result is damaged: it gives no kind for column {quoted(name)}")
-        known = self._shape.categories.get(name, ()) if kind == Kind.CATEGORY else ()
-        if known and self._every_row:
-            known = {*known, *(self._recipe.categories or {}).get(name, ())}
-        return self.values.feature(self._positions[name], name, Kind(kind), known)
+        trained = trained if self._keeps_marks else replace(trained, decimal="")
+        tested = self._schema.categories.get(name, ())
+        return self.reader.as_trained(self._positions[name], name, Kind(kind), trained, tested, self._same)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from solverlearn.core.errors import InputError
-from solverlearn.io.readers.table import quoted
+from solverlearn.core.phrases import quoted
 
 _OPENERS, _CLOSERS = "(<⟨[{", ")>⟩]}"
 ARROWS = ("->", "=", "→", "↦", "⇒", "⟶")

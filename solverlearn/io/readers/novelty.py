@@ -1,52 +1,35 @@
 """Where new rows differ from the training file in ways that change predictions unnoticed."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from solverlearn.core.column import Column, Kind
-from solverlearn.core.labels import level_texts, respelled
-from solverlearn.core.phrases import counted, listed
-from solverlearn.core.sample import Frame
-from solverlearn.io.readers.recipe import Recipe
-from solverlearn.io.readers.table import name_key, quoted
+from solverlearn.core.phrases import counted, listed, quoted
+from solverlearn.core.tabular.text_column import CellFormat
+from solverlearn.io.readers.request import name_key
 
 
-def scale_notes(frame: Frame, percentages: Collection[str], recipe: Recipe) -> Iterator[str]:
-    """`percentages` names the columns that have a percent sign in the new file."""
-    for column in frame.columns:
-        had_sign = column.name in (recipe.percentages or ())
-        if column.name in percentages and not had_sign:
-            yield f"column {column.name!r} had no % in training: 12% is read as 12, so write 0.12 if it held fractions"
-        elif had_sign and column.name not in percentages and column.kind is Kind.NUMBER:
-            sizes = np.abs(column.numbers.floats)
-            if 0 < sizes.max(initial=0) <= 1:
-                yield f"column {column.name!r} had a % in training, so 0.12 is read as 0.12%: write 12% as 12 or 12%"
-
-
-def unseen_notes(frame: Frame, tested: Mapping[str, Collection[str]], recipe: Recipe) -> Iterator[str]:
-    for column in frame.columns:
-        if column.kind is Kind.CATEGORY:
-            seen = (recipe.categories or {}).get(column.name)
-            if note := _unseen(column, seen or tested.get(column.name, ()), complete=bool(seen)):
-                yield note
-
-
-def _unseen(column: Column, known: Collection[str], complete: bool) -> str | None:
-    """Without the complete list of categories, only another spelling of a known one can be pointed out."""
-    texts, alike = level_texts(column), {name_key(text): text for text in known}
-    codes = [
-        code
-        for code, text in enumerate(respelled(texts, known))
-        if text and text not in known and (complete or name_key(text) in alike)
-    ]
-    if not codes:
-        return None
-    hints = {code: f" (not {quoted(twin)})" for code in codes if (twin := alike.get(name_key(texts[code])))}
-    values = listed(
-        (quoted(texts[code]) + hints.get(code, "") for code in sorted(codes, key=hints.__contains__)[::-1]), 4
-    )
-    rows = counted(int(np.isin(column.codes, codes).sum()), "row")
-    return (
-        f"column {column.name!r} has {values} in {rows}, {'never seen in training' if complete else 'unlike the rules'}"
-    )
+def novelty_notes(
+    column: Column, found: CellFormat | None, trained: CellFormat, tested: Collection[str] | None
+) -> Iterator[str]:
+    """Unseen categories are looked for only where `tested` says which of them the rules name."""
+    has_sign, had_sign = found is not None and "%" in found.symbols, "%" in trained.symbols
+    if has_sign and not had_sign:
+        yield f"column {column.name!r} had no % in training: 12% is read as 12, so write 0.12 if it held fractions"
+    elif (
+        had_sign and not has_sign and column.kind is Kind.NUMBER and 0 < abs(column.numbers.floats).max(initial=0) <= 1
+    ):
+        yield f"column {column.name!r} had a % in training, so 0.12 is read as 0.12%: write 12% as 12 or 12%"
+    if tested is None or not isinstance(column.levels, tuple) or not (known := trained.categories or tested):
+        return
+    # Without the complete list, only another spelling of a known category can be pointed out.
+    alike = {name_key(text): f" (not {quoted(text)})" for text in known}
+    hints = {code: alike.get(name_key(text), "") for code, text in enumerate(column.levels) if text not in known}
+    if codes := sorted(
+        (code for code, hint in hints.items() if hint or trained.categories), key=lambda code: not hints[code]
+    ):
+        values = listed((quoted(column.levels[code]) + hints[code] for code in codes), 4)
+        rows = counted(int(np.isin(column.codes, codes).sum()), "row")
+        verdict = "never seen in training" if trained.categories else "unlike the rules"
+        yield f"column {column.name!r} has {values} in {rows}, {verdict}"

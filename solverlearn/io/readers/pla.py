@@ -12,15 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core import limits
-from solverlearn.core.arrays import default_names, transposed
 from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import counted, quoted
+from solverlearn.core.tabular.arrays import default_names, transposed
+from solverlearn.core.tabular.cells import BITS, Cells
+from solverlearn.core.tabular.table import RawTable
+from solverlearn.io.readers.records import require_room
+from solverlearn.io.readers.request import ReadRequest
 from solverlearn.io.readers.source import lines_of
-from solverlearn.io.readers.table import BITS, Cells, Request, Table, quoted, require_room
 
 _TYPES = ("f", "fd", "fr", "fdr")
 _INPUT_SYNONYMS = str.maketrans("2", "-")
 _OUTPUT_SYNONYMS = str.maketrans("423", "1-~")
+_KEYWORDS = (".i", ".o", ".p", ".type", ".mv", ".label", ".symbolic", ".symbolic-output", ".kiss", ".names", ".s", ".r")
+"""These change what the cubes mean, so none can be passed over."""
 _OFF, _ON, _UNKNOWN = 0, 1, 2
 
 Matrix = NDArray[np.int8]
@@ -38,11 +43,11 @@ class _Circuit:
 
 
 def is_pla(lines: Sequence[str]) -> bool:
-    return bool(re.match(r"\.(i|o|type|mv|p|model)\s", lines[0]))
+    return bool(re.match(r"\.(i|o|type|mv|p|model|na|name)\s", lines[0]))
 
 
-def read_pla(text: str, request: Request) -> Table:
-    circuit = _parsed(text)
+def read_pla(text: bytes, request: ReadRequest) -> RawTable:
+    circuit = _parsed(text, request.notes)
     limits.require(circuit.outputs, limits.PLA_OUTPUTS, "outputs")
     limits.require(circuit.inputs * circuit.outputs, 10 * limits.COLUMNS, "inputs times outputs")
     if circuit.announced_cubes not in (None, len(circuit.cubes)):
@@ -55,17 +60,22 @@ def read_pla(text: str, request: Request) -> Table:
             raise InputError(f"{keyword} gives {counted(len(names), 'name')} for {counted(count, 'column')}")
     inputs, outputs = _listed_rows(circuit) if "r" in circuit.type else _truth_table(circuit)
     columns = [*(Cells(BITS, bits) for bits in inputs), *(Cells((*BITS, ""), marks) for marks in outputs)]
-    return Table(columns, [*input_names, *output_names], None, f"PLA of type {circuit.type}", outputs=circuit.outputs)
+    return RawTable(
+        columns, [*input_names, *output_names], description=f"PLA of type {circuit.type}", outputs=circuit.outputs
+    )
 
 
-def _parsed(text: str) -> _Circuit:
-    circuit, pending, start = _Circuit(), "", 0
+def _parsed(text: bytes, notes: list[str]) -> _Circuit:
+    circuit, pending, start, naming = _Circuit(), "", 0, None
     for number, line in enumerate(lines_of(text), 1):
+        line = re.sub(r"(^|\s)#.*", "", line) if "#" in line else line  # A name may hold a #.
         words = line.partition("#")[0].replace("|", " ").split()
         if words[:1] in ([".e"], [".end"]):
             break
         if words and words[0].startswith("."):
-            _declare(circuit, line.partition("#")[0].split(), number)
+            naming = _declare(circuit, line.split(), number, notes)
+        elif naming and len(naming[0]) < naming[1] and not set("".join(words)) <= set("01-~234"):
+            naming[0].extend(line.split())
         elif words:
             if not circuit.inputs or not circuit.outputs:
                 raise InputError(f"line {number}: .i and .o must come before the first cube")
@@ -81,7 +91,8 @@ def _parsed(text: str) -> _Circuit:
     return circuit
 
 
-def _declare(circuit: _Circuit, words: list[str], line: int) -> None:
+def _declare(circuit: _Circuit, words: list[str], line: int, notes: list[str]) -> tuple[list[str], int] | None:
+    """For a list of names, which may go on in the next line, it gives that list and its full length."""
     match words:
         case [".i" | ".o" as keyword, size] if size.isdecimal() and len(size) < 19 and not circuit.cubes:
             require_room(0, int(size))
@@ -92,15 +103,20 @@ def _declare(circuit: _Circuit, words: list[str], line: int) -> None:
             circuit.type = kind
         case [".ilb", *names]:
             circuit.input_names = names
+            return names, circuit.inputs
         case [".ob", *names]:
             circuit.output_names = names
+            return names, circuit.outputs
         case [".phase" | ".pair" | ".model", *_]:
             pass  # these direct Espresso's work, and leave the function as it is
+        case [keyword, *_] if keyword not in _KEYWORDS:
+            notes.append(f"skipped line {line}, for its unknown keyword {quoted(keyword)}")
         case _:
             raise InputError(
                 f"line {line}: cannot read {quoted(' '.join(words))}; a PLA here has binary inputs and is of type "
                 f"{', '.join(_TYPES)}"
             )
+    return None
 
 
 def _cube(circuit: _Circuit, marks: str, line: int) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """From a data file to samples."""
 
 import os
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
@@ -8,26 +9,27 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 
 from solverlearn.core import limits
-from solverlearn.core.cells import label_text
-from solverlearn.core.column import MISSING, Column, Kind
-from solverlearn.core.errors import InputError
-from solverlearn.core.labels import level_texts, targets_of
-from solverlearn.core.phrases import counted, listed
-from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.categories import plain
+from solverlearn.core.column import Column, Kind
+from solverlearn.core.errors import InputError, warn, with_keywords
+from solverlearn.core.phrases import counted, listed, quoted
+from solverlearn.core.sample import Frame, Sample, Target
+from solverlearn.core.tabular.cells import BITS
+from solverlearn.core.tabular.identifiers import Suspicion, suspicion
+from solverlearn.core.tabular.kinds import ColumnReader, is_new_in_version_2
+from solverlearn.core.tabular.labels import label_pairs
+from solverlearn.core.tabular.objects import label_text
+from solverlearn.core.tabular.table import RawTable
 from solverlearn.io.readers.formats import read_table
-from solverlearn.io.readers.identifiers import Suspicion, suspicion
 from solverlearn.io.readers.labelled import labelled
 from solverlearn.io.readers.options import DEFAULTS, FILE_OPTIONS, ColumnRef, ReadOptions
 from solverlearn.io.readers.recipe import Recipe
+from solverlearn.io.readers.request import FileLayout, ReadRequest
 from solverlearn.io.readers.roles import Roles, roles_of
-from solverlearn.io.readers.source import Source, content, naming, source_name, tell
-from solverlearn.io.readers.spellings import ordered_text
-from solverlearn.io.readers.table import BITS, Cells, Request, Table, quoted
-from solverlearn.io.readers.values import Values
+from solverlearn.io.readers.source import Source, content, naming, notices, source_name
+from solverlearn.io.readers.truth_tables import EITHER, refuse_cubes
 
-_JUDGED_LEVELS = 100
-_SAVED_LEVELS = 50
-_DONT_CARES = {"x", "X", "d", "D", "dc", "DC", "-", "*"}
+_DONT_CARES = {*EITHER, "d", "D", "dc", "DC", "*"}
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -40,8 +42,10 @@ class ReadKeywords(TypedDict, total=False):
     header: bool | None
     missing: str | float | Iterable[str | float] | None
     skip: int
+    skip_footer: int | None
     delimiter: str | None
     decimal: str | None
+    date_format: str | None
     encoding: str | None
     input_format: str | None
     sheet: str | int | None
@@ -50,9 +54,8 @@ class ReadKeywords(TypedDict, total=False):
 def read(source: Source, **options: Unpack[ReadKeywords]) -> Sample:
     """Read a table, workbook, ARFF, LIBSVM or PLA file as one sample.
 
-    The keywords are the command line's flags: `target`, `positive`, `ignore`, `keep`, `categorical`, `weight`,
-    `header`, `missing`, `skip`, `delimiter`, `decimal`, `encoding`, `input_format` and `sheet`. A column is a name
-    or a position from 1. Notices go to the logger "solverlearn".
+    The keywords are the command line's flags for reading, such as `target`, `positive`, `ignore` and `date_format`.
+    A column is a name or a position from 1. Each notice is a `DataWarning`, and goes to the logger "solverlearn" too.
     """
     first, *others = samples = read_all(source, **options)
     if not others:
@@ -65,7 +68,7 @@ def read(source: Source, **options: Unpack[ReadKeywords]) -> Sample:
 
 
 def read_all(source: Source, **options: Unpack[ReadKeywords]) -> tuple[Sample, ...]:
-    """Like `read`, with one sample for each label if there are three or more, or for each output of a PLA."""
+    """Like `read`, with one sample for each label if there are three or more, or for each output of a circuit."""
     import logging  # the command line has no use for it, and starts faster without
 
     if not isinstance(source, str | os.PathLike):
@@ -76,12 +79,14 @@ def read_all(source: Source, **options: Unpack[ReadKeywords]) -> tuple[Sample, .
     given["positive"] = label_text(options.get("positive"))
     for name in ("ignore", "keep", "categorical", "missing"):
         if (value := given.pop(name, None)) is not None:
-            given[name] = (value,) if isinstance(value, str | int | float) else tuple(map(_native, value))
-    if "missing" in given:
-        given["missing"] = tuple(map(str, given["missing"]))
-    samples, summary, notes = _read(source, ReadOptions(**given))
-    tell(source, [summary], logging.getLogger("solverlearn").info)
-    tell(source, notes, logging.getLogger("solverlearn").warning)
+            values = (value,) if isinstance(value, str | int | float) else value
+            given[name] = tuple(map(str if name == "missing" else _native, values))
+    said: list[str] = []
+    samples = read_samples(source, ReadOptions(**given), said.append)
+    logger = logging.getLogger("solverlearn")
+    for number, note in enumerate(said if logger.hasHandlers() else ()):  # Without one, it would print them again.
+        logger.log(logging.WARNING if number else logging.INFO, with_keywords(note))
+    warn(said[1:])
     return samples
 
 
@@ -89,41 +94,48 @@ def read_samples(
     source: Source, options: ReadOptions = DEFAULTS, notify: Callable[[str], None] = lambda _: None
 ) -> tuple[Sample, ...]:
     """`notify` gets one line on how the file was understood, then one for each guess that the user should check."""
-    samples, summary, notes = _read(source, options)
-    tell(source, [summary, *notes], notify)
-    return samples
+    with naming(source):
+        data = content(source)
+        request = ReadRequest(options, lambda table: roles_of(table, options).labels[-1], FileLayout(zlib.crc32(data)))
+        table, notes = read_table(data, request), request.notes
+        del data
+        if not table.count and not table.outputs:
+            raise InputError("there are no rows of data" + (", only a header" if table.names else ""))
+        is_untidy = bool(notes or (table.outputs > 1 and request.layout.format != "pla") or options.skip_footer)
+        roles, reader = (
+            roles_of(table, options),
+            ColumnReader(table, notes, options.missing, options.decimal, options.date_format),
+        )
+        refuse_cubes(
+            table, [index for index in roles.features if index not in roles.categorical], options.missing or ()
+        )
+        features = _features(table, roles, reader, notes)
+        frame = Frame(tuple(features.values()), table.count)
+        limits.require(len(roles.labels) * table.count * len(features), 2 * limits.CELLS, "cells over all outputs")
+        samples = []
+        names = [f"y{number}" for number in range(1, len(roles.labels) + 1)] if roles.labels[1:] else ["y"]
+        targets = {i: reader.labels(i, table.name(i) or name) for i, name in zip(roles.labels, names, strict=True)}
+        weights = None if roles.weight is None else (roles.weight, reader.feature(roles.weight, "weight", Kind.NUMBER))
+        reading = _recipe(table, roles, features, targets, reader, request, is_untidy).to_json()
+        for label, labels in targets.items():
+            examples = labelled(table, frame, (label, labels), weights, options.missing, notes)
+            if options.positive is None and not table.outputs:
+                _check_labels(examples.labels, table.title(label), notes)
+            for pair in label_pairs(examples.labels, options.positive, notes):
+                samples.append(examples.sample(Target(labels.name, *pair), pair[0], reading | {"label": label + 1}))
+    for note in notices(source, [_summary(table, roles, reader, samples), *notes]):
+        notify(note)
+    return tuple(samples)
 
 
 def _native(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _read(source: Source, options: ReadOptions) -> tuple[tuple[Sample, ...], str, list[str]]:
-    request = Request(options)
-    with naming(source):
-        table = read_table(content(source), request)
-        if not table.count and not table.outputs:
-            raise InputError("there are no rows of data" + (", only a header" if table.names else ""))
-        roles, values = roles_of(table, options), Values(table, request)
-        features = _features(table, roles, values, request.notes)
-        frame = Frame(tuple(features.values()), table.count)
-        limits.require(len(roles.labels) * table.count * len(features), 2 * limits.CELLS, "cells over all outputs")
-        samples = []
-        for label in roles.labels:
-            name = table.name(label) or "y"
-            examples = labelled(table, values, frame, label, name, roles.weight, request.notes)
-            if options.positive is None and not table.outputs:
-                _check_labels(examples.labels, table.title(label), request.notes)
-            reading = _recipe(table, roles, label, features, values, options).to_json()
-            for target in targets_of(examples.labels, options.positive, request.notes.append):
-                samples.append(examples.sample(target, target.positive, reading))
-    return tuple(samples), _summary(table, roles, values, samples), request.notes
-
-
-def _features(table: Table, roles: Roles, values: Values, notes: list[str]) -> dict[int, Column]:
+def _features(table: RawTable, roles: Roles, reader: ColumnReader, notes: list[str]) -> dict[int, Column]:
     """The feature columns by position, without those that only tell rows apart."""
     given = {
-        index: values.feature(
+        index: reader.feature(
             index, table.name(index) or f"x{place}", Kind.CATEGORY if index in roles.categorical else None
         )
         for place, index in enumerate(roles.features, 1)
@@ -132,21 +144,11 @@ def _features(table: Table, roles: Roles, values: Values, notes: list[str]) -> d
     remaining = list(given.values())
     for index, column in given.items():
         title = table.names[index] if table.names else None
-        guessed_text = column.kind is Kind.CATEGORY and index not in roles.categorical
-        what = ordered_text(level_texts(column)[:_JUDGED_LEVELS]) if guessed_text else None
         doubt = Suspicion.NONE if index in roles.kept else suspicion(column, title, index == 0, remaining)
-        reason = "an identifier" if doubt is Suspicion.SURE else None
-        if what in ("dates", "times") and index not in roles.kept and 2 * len(column.levels) > table.count:
-            reason = f"whose {what} mostly differ; for thresholds, give plain numbers"
-        if reason and len(remaining) > 1:
-            notes.append(f"left out {table.title(index)}, {reason} (--keep {index + 1} keeps it)")
+        if doubt is Suspicion.SURE and len(remaining) > 1:
+            notes.append(f"left out {table.title(index)}, an identifier (--keep {index + 1} keeps it)")
             del remaining[len(columns)]
             continue
-        if what:
-            notes.append(
-                f"{table.title(index)} holds {what}, which are read as categories without an order; "
-                "for thresholds, give plain numbers"
-            )
         name = table.name(index) or f"x{len(columns) + 1}"
         if doubt is not Suspicion.NONE:
             known_as = "" if title else f" ({name})"
@@ -165,9 +167,9 @@ def _check_labels(labels: Column, title: str, notes: list[str]) -> None:
         )
     if distinct in (1, rows) and rows > 4:
         notes.append(f"every row has {'the same' if distinct == 1 else 'its own'} label in {title} (--target chooses)")
-    elif distinct == 3 and (marks := set(level_texts(labels)) - set(BITS)) <= _DONT_CARES and len(marks) == 1:
-        (mark,) = marks
-        notes.append(f"{quoted(mark)} is read as a third label; if it means don't care, pass --missing={mark}")
+    elif distinct == 3 and (marks := set(labels.level_texts()) - set(BITS)) <= _DONT_CARES and len(marks) == 1:
+        mark = quoted(marks.pop())
+        notes.append(f"{mark} is read as a third label; if it means don't care, pass --missing {mark}")
     elif distinct == 3:
         counts = np.bincount(labels.codes, minlength=3).tolist()
         if sorted(counts)[0] == 1 < sorted(counts)[1]:
@@ -176,39 +178,42 @@ def _check_labels(labels: Column, title: str, notes: list[str]) -> None:
 
 
 def _recipe(
-    table: Table, roles: Roles, label: int, features: dict[int, Column], values: Values, options: ReadOptions
+    table: RawTable,
+    roles: Roles,
+    features: dict[int, Column],
+    targets: dict[int, Column],
+    reader: ColumnReader,
+    request: ReadRequest,
+    is_untidy: bool,
 ) -> Recipe:
-    width = 1 + max(index for index in range(len(table.columns)) if not table.is_filler(index) or index == label)
-    left_out = [index + 1 for index in range(width) if index not in features and index not in (label, roles.weight)]
-    few = {i: each for i, each in features.items() if each.kind is Kind.CATEGORY and len(each.levels) <= _SAVED_LEVELS}
-    merged = {each.name: _merged(table.columns[index], each) for index, each in few.items()}
-    recipe = Recipe(
+    columns = features | targets
+    width, weight_name = 1 + max([*targets, *table.used]), None if roles.weight is None else table.name(roles.weight)
+    formats = {column.name: reader.formats[index] for index, column in columns.items() if index in reader.formats}
+    if roles.weight in reader.formats:
+        formats[weight_name or ""] = reader.formats[roles.weight]
+    stated = {name: getattr(request.options, name) for name in FILE_OPTIONS}
+    stated |= {"skip": stated["skip"] or None, "missing": None if stated["missing"] is None else [*stated["missing"]]}
+    folded = any(len(set(map(plain, each.level_texts()))) < len(each.levels) for each in targets.values())
+    return Recipe(
         named=table.names is not None,
         width=width,
-        label=label + 1,
+        outputs=[index + 1 for index in targets] if len(targets) > 1 else None,
         weight=None if roles.weight is None else roles.weight + 1,
-        weight_name=None if roles.weight is None else table.name(roles.weight),
-        left_out=tuple(left_out) or None,
-        percentages=tuple(each.name for index, each in features.items() if index in values.percentages) or None,
-        categories={each.name: level_texts(each) for each in few.values()} or None,
-        spellings={name: others for name, others in merged.items() if others} or None,
-        **{name: getattr(options, name) for name in FILE_OPTIONS},
+        weight_name=weight_name,
+        left_out=[
+            index + 1 for index in range(width) if index not in features and index not in (*targets, roles.weight)
+        ],
+        layout=request.layout,
+        formats=formats,
+        version=2 if is_untidy or folded or is_new_in_version_2(features.values()) else None,
+        **stated,
     )
-    return replace(recipe, skip=options.skip or None, decimal=options.decimal or ("," if values.commas_met else None))
 
 
-def _merged(cells: Cells, column: Column) -> dict[str, str]:
-    """Each text of the file that was read as a category which is spelled otherwise."""
-    levels, codes = level_texts(column), np.full(len(cells.texts), MISSING)
-    codes[cells.codes] = column.codes
-    meanings = ((text, levels[code]) for text, code in zip(cells.texts, codes.tolist(), strict=True) if code != MISSING)
-    return {text: level for text, level in meanings if text != level}
-
-
-def _summary(table: Table, roles: Roles, values: Values, samples: Sequence[Sample]) -> str:
+def _summary(table: RawTable, roles: Roles, reader: ColumnReader, samples: Sequence[Sample]) -> str:
     first = samples[0]
     layout = [table.description, *([] if table.names else ["no header"])]
-    layout += ["decimal commas"] if values.commas_met else []
+    layout += ["decimal commas"] * any(each.decimal == "," for each in reader.formats.values())
     parts = [f"{counted(table.count, 'row')}, {counted(len(first.names), 'feature')} ({', '.join(layout)})"]
     if len(roles.labels) > 1:
         parts.append(counted(len(roles.labels), "output"))
@@ -217,6 +222,8 @@ def _summary(table: Table, roles: Roles, values: Values, samples: Sequence[Sampl
         parts.append(f"{meaning} in {table.title(roles.labels[0])}")
     if roles.weight is not None:
         parts.append(f"weights in {table.title(roles.weight)}")
-    if marks := sorted(values.marks_met - ({""} if table.outputs or table.missing is not None else set())):
+    if table.outputs and any(len(sample) < table.count for sample in samples):
+        parts.append("don't-cares left out")
+    if marks := sorted(reader.marks_met - ({""} if table.outputs or table.missing is not None else set())):
         parts.append(f"{listed(quoted(mark) if mark else 'empty' for mark in marks)} read as missing")
     return "; ".join(parts)

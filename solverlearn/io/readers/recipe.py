@@ -1,74 +1,89 @@
-"""What a result remembers about its data file, so that it can read that file again, and others like it."""
+"""What a result remembers about its data, so that it can read that file again, and others like it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from dataclasses import dataclass, field, fields, is_dataclass
+from types import UnionType
+from typing import Any, get_args, get_origin
 
+from solverlearn.core.categories import answers
 from solverlearn.core.errors import InputError
+from solverlearn.core.tabular.text_column import CellFormat, formats_json
 from solverlearn.io.readers.options import FILE_OPTIONS, ReadOptions
-
-_LISTS = {"left_out": int, "missing": str, "percentages": str}
+from solverlearn.io.readers.request import FileLayout
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Positions count from 1. Everything is unset for a result that was learned from arrays."""
+    """Positions count from 1. For a result that was learned from data in memory, only `formats` is set."""
 
     named: bool | None = None
     """Whether the file named its columns."""
     width: int | None = None
     label: int | None = None
+    outputs: list[int] | None = None
+    """All the columns of labels, if there are several."""
     weight: int | None = None
     weight_name: str | None = None
-    left_out: tuple[int, ...] | None = None
-    percentages: tuple[str, ...] | None = None
-    """The features whose numbers had a percent sign."""
-    categories: dict[str, list[str]] | None = None
-    """The values of each feature that has only a few."""
-    spellings: dict[str, dict[str, str]] | None = None
-    """For such a feature, the texts that were read as another: `Y` as `yes`."""
+    left_out: list[int] = field(default_factory=list)
+    layout: FileLayout | None = None
+    """The first release saved none."""
+    formats: dict[str, CellFormat] = field(default_factory=dict)
+    """By the column's name."""
+    version: int | None = None
+    """The result's format version, where a reader of version 1 would take the data for something else."""
 
-    # The rest is what the user said about the file; what was worked out is worked out again.
+    # The rest is what the user said about the file.
     header: bool | None = None
-    missing: tuple[str, ...] | None = None
+    missing: list[str] | None = None
     skip: int | None = None
+    skip_footer: int | None = None
     delimiter: str | None = None
     decimal: str | None = None
+    date_format: str | None = None
     encoding: str | None = None
     input_format: str | None = None
     sheet: str | int | None = None
+
+    def format_of(self, name: str) -> CellFormat:
+        return self.formats.get(name) or CellFormat()
 
     def options(self) -> ReadOptions:
         return ReadOptions(**{name: value for name in FILE_OPTIONS if (value := getattr(self, name)) is not None})
 
     def to_json(self) -> dict[str, Any]:
-        stated = {name: value for name, value in asdict(self).items() if value is not None}
-        return {name: list(value) if name in _LISTS else value for name, value in stated.items()}
+        stated = {name: value for name, value in vars(self).items() if value is not None}
+        return stated | formats_json(self.formats) | ({"layout": vars(self.layout)} if self.layout else {})
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> "Recipe":
         """The data may come from anyone's file. Keys that a later version added are passed over."""
-        values = {}
-        for field in fields(Recipe):
-            value = data.get(field.name)
-            if field.name in _LISTS and isinstance(value, list | tuple):
-                value = tuple(value)
-                valid = all(type(item) is _LISTS[field.name] for item in value)
-            elif field.name == "categories":
-                valid = value is None or (isinstance(value, dict) and all(map(_is_texts, value.values())))
-            elif field.name == "spellings":
-                valid = value is None or (isinstance(value, dict) and all(map(_is_text_by_text, value.values())))
-            else:
-                valid = value is None or (field.name not in _LISTS and isinstance(value, field.type))  # type: ignore[arg-type]
-            if not valid:
-                raise InputError(f"the result is damaged: reading.{field.name} has the wrong type")
-            values[field.name] = value
-        return Recipe(**values)
+        recipe: Recipe = _checked(dict(data), Recipe, "reading")
+        if "formats" not in data:  # The first release had a field for each part of a format.
+            for name, categories in _checked(data.get("categories", {}), dict[str, list[str]], "categories").items():
+                recipe.formats[name] = CellFormat(categories=categories)
+            for name in _checked(data.get("percentages", []), list[str], "percentages"):
+                recipe.formats[name] = CellFormat(symbols="%")
+            for name, merged in _checked(data.get("spellings", {}), dict[str, dict[str, str]], "spellings").items():
+                saved = recipe.format_of(name)
+                if answers(saved.categories) or any(len(a + b) > 2 for a, b in merged.items()):
+                    saved.spellings = merged
+                else:  # It took the alleles T and t for one, and what it proved about them must not pass.
+                    saved.categories += merged
+        return recipe
 
 
-def _is_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-def _is_text_by_text(value: object) -> bool:
-    return isinstance(value, dict) and _is_texts([*value, *value.values()])
+def _checked(value: Any, kind: Any, path: str) -> Any:
+    """JSON data as the type that is declared for it."""
+    if isinstance(kind, UnionType):
+        kind = next((each for each in get_args(kind) if type(value) is each), get_args(kind)[0])
+    if type(value) is not (dict if is_dataclass(kind) else get_origin(kind) or kind):
+        raise InputError(f"the result is damaged: {path} has the wrong type")
+    if isinstance(value, list):
+        return [_checked(item, get_args(kind)[0], path) for item in value]
+    if get_origin(kind) is dict:
+        return {key: _checked(item, get_args(kind)[1], path) for key, item in value.items()}
+    if isinstance(value, dict):
+        return kind(
+            **{f.name: _checked(value[f.name], f.type, f"{path}.{f.name}") for f in fields(kind) if f.name in value}
+        )
+    return value

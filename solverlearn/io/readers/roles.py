@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import counted, listed
+from solverlearn.core.phrases import counted, listed, quoted
+from solverlearn.core.tabular.cells import BITS
+from solverlearn.core.tabular.table import RawTable
 from solverlearn.io.readers.options import ColumnRef, ReadOptions
-from solverlearn.io.readers.table import BITS, Table, name_key, quoted
+from solverlearn.io.readers.request import name_key
 
 
 @dataclass(frozen=True)
@@ -22,20 +24,20 @@ class Roles:
     kept: set[int]
 
 
-def roles_of(table: Table, options: ReadOptions) -> Roles:
+def roles_of(table: RawTable, options: ReadOptions) -> Roles:
     width = len(table.columns)
-    used = [index for index in range(width) if not table.is_filler(index)]
+    used = table.used
     ignored = _columns(table, options.ignore, "--ignore")
     weight = table.weight if options.weight is None else _column(table, options.weight, "--weight")
     outputs = range(width - table.outputs, width)
     free = [index for index in used if index not in ignored and index != weight]
     if options.target is not None:
-        labels = [_column(table, options.target, "--target")]
+        labels = sorted(_columns(table, [options.target], "--target")) or [_column(table, options.target, "--target")]
     else:
         labels = [index for index in free if index in outputs or index == table.label]
         labels = labels or (free[:1] if _signs_come_first(table, free) else free[-1:])
-    if labels and (labels[0] in ignored or labels[0] == weight):
-        raise InputError(f"{table.title(labels[0])} cannot be the target and also be ignored or a weight")
+    for label in {*ignored, weight}.intersection(labels):
+        raise InputError(f"{table.title(label or 0)} cannot be the target and also be ignored or a weight")
     features = [index for index in free if index not in labels and index not in outputs]
     if not features:
         cure = " (--delimiter names the separator)" if len(used) == 1 else ""
@@ -51,7 +53,7 @@ def roles_of(table: Table, options: ReadOptions) -> Roles:
     return Roles(labels, weight, features, set(features) if everything else named, kept)
 
 
-def _signs_come_first(table: Table, columns: list[int]) -> bool:
+def _signs_come_first(table: RawTable, columns: list[int]) -> bool:
     """As in `+ 0 1 1 0`."""
     if table.names or len(columns) < 2:
         return False
@@ -59,7 +61,7 @@ def _signs_come_first(table: Table, columns: list[int]) -> bool:
     return len(first) == 2 and set(first) == {"+", "-"} and all(len(t) < 3 and set(t) <= set(BITS) for t in others)
 
 
-def _find_name(table: Table, name: str) -> int | None:
+def _find_name(table: RawTable, name: str) -> int | None:
     """The column of that name, or else the only one whose name differs just in case and spacing."""
     names = table.names or []
     if names.count(name) == 1:
@@ -68,7 +70,7 @@ def _find_name(table: Table, name: str) -> int | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def _column(table: Table, ref: ColumnRef, flag: str) -> int:
+def _column(table: RawTable, ref: ColumnRef, flag: str) -> int:
     width, text = len(table.columns), str(ref).strip()
     if isinstance(ref, str) and (index := _find_name(table, ref)) is not None:
         return index
@@ -81,10 +83,10 @@ def _column(table: Table, ref: ColumnRef, flag: str) -> int:
     raise InputError(f"{flag} {quoted(text)} is not one column; {choices}")
 
 
-def _columns(table: Table, refs: Iterable[ColumnRef], flag: str) -> set[int]:
+def _columns(table: RawTable, refs: Iterable[ColumnRef], flag: str) -> set[int]:
     indices: set[int] = set()
     for ref in refs:
-        if isinstance(ref, int) or _find_name(table, ref) is not None:
+        if not isinstance(ref, str) or _find_name(table, ref) is not None:
             indices.add(_column(table, ref, flag))
         elif "," in ref:
             indices |= _columns(table, [part for part in ref.split(",") if part.strip()], flag)

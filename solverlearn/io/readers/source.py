@@ -1,14 +1,16 @@
 """From a path to bytes, and from bytes to text."""
 
-import codecs
-import importlib
 import io
+import math
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import IO
+
+from charset_normalizer import from_bytes
+from xopen import xopen
 
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError, LimitError
@@ -17,22 +19,15 @@ from solverlearn.core.phrases import listed, printable
 Source = str | os.PathLike[str]
 
 ZIP = b"PK\x03\x04"
+ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be")
 
-_CHUNK = 1 << 22
+_CHUNK = 1 << 18
 _MOST_NOTES = 12
-_COMPRESSED = {rb"\x1f\x8b": "gzip", rb"BZh[1-9](1AY&SY|\x17rE8P)": "bz2", rb"\xfd7zXZ\0": "lzma"}
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook",
     b"PAR1\x15": "a Parquet file",
     b"%PDF-": "a PDF document",
     b"SQLite format 3": "an SQLite database",
-}
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32",
-    codecs.BOM_UTF32_BE: "UTF-32",
-    codecs.BOM_UTF16_LE: "UTF-16",
-    codecs.BOM_UTF16_BE: "UTF-16",
-    codecs.BOM_UTF8: "UTF-8",
 }
 
 
@@ -46,35 +41,30 @@ def naming(source: Source) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{source_name(source)}: {error}") from None
+        kind = LimitError if isinstance(error, LimitError) else InputError
+        raise kind(f"{source_name(source)}: {error.with_flags}") from None
 
 
-def tell(source: Source, notes: Sequence[str], notify: Callable[[str], None]) -> None:
+def notices(source: Source, notes: Sequence[str]) -> list[str]:
     distinct = list(dict.fromkeys(notes))
     if len(distinct) > _MOST_NOTES + 1:
         distinct[_MOST_NOTES:] = [f"and {len(distinct) - _MOST_NOTES:,} more notices"]
-    for note in distinct:
-        notify(f"{source_name(source)}: {note}")
+    return [f"{source_name(source)}: {note}" for note in distinct]
 
 
 def content(source: Source) -> bytes:
     """The bytes of a file, or of standard input for "-", decompressed."""
     try:
-        if source == "-":
-            data = _all_of(sys.stdin.buffer) if sys.stdin else b""
-        else:
-            with open(os.path.expanduser(source), "rb") as file:
-                limits.require(os.fstat(file.fileno()).st_size, limits.DECOMPRESSED_BYTES, "bytes")
-                data = _all_of(file)
+        stdin = sys.stdin.buffer if sys.stdin else io.BytesIO()
+        with nullcontext(stdin) if source == "-" else open(os.path.expanduser(source), "rb") as file:
+            size = 0 if source == "-" else os.fstat(file.fileno()).st_size
+            limits.require(size, limits.DECOMPRESSED_BYTES, "bytes")
+            data = b"".join(chunks(file, size))
     except OSError as error:
         raise InputError((error.strerror or "cannot be read").lower()) from None
-    for signature, module in _COMPRESSED.items():
-        if re.match(signature, data):
-            with unpacking("compressed file"), importlib.import_module(module).open(io.BytesIO(data)) as stream:
-                for _ in chunks(stream):  # only to meet the limit before any memory is spent
-                    pass
-                stream.seek(0)
-                return _all_of(stream)
+    with unpacking("compressed file"):
+        size = sum(map(len, chunks(xopen(io.BytesIO(data), "rb", threads=0))))  # meets the limit in little memory
+        data = xopen(io.BytesIO(data), "rb", threads=0).read(size)
     return _unzipped(data) if data.startswith(ZIP) else data
 
 
@@ -89,50 +79,42 @@ def unpacking(what: str) -> Iterator[None]:
         raise InputError(f"the {what} is damaged or cut short ({printable(str(error))[:120]})") from None
 
 
-def chunks(stream: IO[bytes]) -> Iterator[bytes]:
+def chunks(stream: IO[bytes], expected: int = 0) -> Iterator[bytes]:
     size = 0
-    while chunk := stream.read(_CHUNK):
+    while chunk := stream.read(max(_CHUNK, expected - size)):
         size += len(chunk)
         if size > limits.DECOMPRESSED_BYTES:
             raise LimitError(f"the content is past the limit of {limits.DECOMPRESSED_BYTES:,} bytes")
         yield chunk
 
 
-def decoded(data: bytes, encoding: str | None, notes: list[str]) -> str:
-    """The text, with every kind of line end made a line feed. `encoding` is for a file that is not clearly Unicode."""
+def decoded(data: bytes, encodings: Sequence[str] = ENCODINGS) -> tuple[bytes, str]:
+    """The text in UTF-8, with every kind of line end made a line feed; and the first of the encodings that fits it."""
     for signature, what in _FOREIGN.items():
         if data.startswith(signature):
             raise InputError(f"this is {what}; save the table as CSV or xlsx")
-    evident = _evident_encoding(data)
-    chosen = evident or encoding or ("UTF-8" if data.isascii() else "Windows-1252")
-    try:
-        text = data.decode(chosen)
-    except UnicodeDecodeError as error:
-        _require_text(data[:4096].decode("latin-1") if chosen == "Windows-1252" else "")
-        line = data.count(b"\n", 0, error.start) + 1
-        cure = "" if evident else "; name the file's encoding with --encoding"
-        raise InputError(f"line {line} is not valid {chosen}{cure}") from None
-    except (LookupError, ValueError):
-        raise InputError(f"{chosen!r} is not a known text encoding") from None
-    _require_text(text[:4096])
-    if not evident and not encoding and chosen != "UTF-8":
-        notes.append(f"not UTF-8, so read as {chosen} (--encoding chooses)")
-    text = text.removeprefix("\ufeff").removesuffix("\x1a")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    # The library's own ranking is for prose, and takes a table full of signs for garbage.
+    matches = from_bytes(data, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False)
+    fitting = [name for each in matches for name in each.could_be_from_charset if _is_text(data[:4096], name)]
+    if not fitting:
+        raise InputError("this is not text in a known encoding: name it with --encoding, or save the table as CSV")
+    encoding = min(fitting, key=lambda name: encodings.index(name) if name in encodings else len(encodings))
+    text = data if encoding == "utf_8" else data.decode(encoding).encode(errors="replace")
+    if b"\r" in text:
+        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text.removeprefix("\ufeff".encode()).removesuffix(b"\x1a"), encoding
 
 
-def lines_of(text: str, start: int = 0) -> Iterator[str]:
-    """The lines without their ends, split a block at a time."""
-    size = 1 << 14
-    while start < len(text):
-        end = text.find("\n", start + size)
-        end = len(text) - text.endswith("\n") if end < 0 else end
-        yield from text[start:end].split("\n")
-        start, size = end + 1, min(2 * size, _CHUNK)
+def lines_of(text: bytes) -> Iterator[str]:
+    """The lines without their ends."""
+    return (line.decode().removesuffix("\n") for line in io.BytesIO(text))
 
 
-def _all_of(stream: IO[bytes]) -> bytes:
-    return b"".join(chunks(stream))
+def _is_text(start: bytes, encoding: str) -> bool:
+    """Whether it has few control characters, and has not lost its line ends."""
+    text = start.decode(encoding, "ignore")
+    controls = len(re.findall("[\0-\x08\x0e-\x19\x1c-\x1e]", text.rstrip("\0")))
+    return controls <= max(1, len(text) // 20) and any(end in text for end in "\r\n") >= (b"\n" in start)
 
 
 def _unzipped(data: bytes) -> bytes:
@@ -148,26 +130,4 @@ def _unzipped(data: bytes) -> bytes:
             raise InputError(f"a zip file must be an xlsx workbook or hold one table, but this holds {held}")
         limits.require(archive.getinfo(names[0]).file_size, limits.DECOMPRESSED_BYTES, "decompressed bytes")
         with archive.open(names[0]) as stream:
-            return _all_of(stream)
-
-
-def _evident_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:512:2], data[1:512:2]
-    for zeros, others, encoding in (odd, even, "UTF-16-LE"), (even, odd, "UTF-16-BE"):
-        if 2 * zeros.count(0) > len(zeros) and 0 not in others:
-            return encoding
-    if data.isascii():
-        return None
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return None
-    return "UTF-8"
-
-
-def _require_text(start: str) -> None:
-    if len(re.findall("[\x01-\x08\x0e-\x19\x1c-\x1e]|\0\0", start)) > max(2, len(start) // 20):
-        raise InputError("this is not text; save the table as CSV or xlsx")
+            return b"".join(chunks(stream))

@@ -1,83 +1,143 @@
-"""Tables as they are drawn on a board: `x1 x2 | y`, and `# x1 x2 y` above numbered rows."""
+"""Truth tables as they are drawn on a board or saved by a circuit editor: `a b | sum carry`, and buses."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
-from solverlearn.core.labels import truth
-from solverlearn.io.readers.layout import Record
-from solverlearn.io.readers.source import lines_of
-from solverlearn.io.readers.spellings import is_number
-from solverlearn.io.readers.table import Table
+from solverlearn.core.categories import truth
+from solverlearn.core.errors import InputError
+from solverlearn.core.phrases import quoted
+from solverlearn.core.tabular.cells import BITS, Cells
+from solverlearn.core.tabular.spellings import is_number
+from solverlearn.core.tabular.table import RawTable
+from solverlearn.io.readers.records import Record
+from solverlearn.io.readers.request import ReadRequest
+
+EITHER = ("X", "x", "-")
+"""How a truth table says that a bit may be 0 or 1."""
+
+_SIGNALS = {*BITS, *EITHER}
+_BUS = re.compile(r"(.+)\[(\d{1,2})(?:\.\.|:)(\d{1,2})\]")
 
 
-def grouped_columns(head: Sequence[Record], width: int) -> dict[int, int]:
-    """The columns in which each cell holds several values, with how many."""
-    rows = [cells for _, cells in head if len(cells) == width]
-    groups = {}
-    for index, cells in enumerate(zip(*rows, strict=True)):
+def without_comments(text: bytes) -> bytes:
+    """For a table split by spaces, in which a `#` by itself starts a comment, unless it heads the row numbers."""
+    if b"#" not in text:
+        return text
+    heading = re.search(rb"(?m)^ *#((?: +[^\s\d]\S*)+) *\n[-+= \n]*([01])( .*)\n *([12]) .*\n *([23]) ", text)
+    if heading and len(heading[1].split()) == len(heading[3].split()) and int(heading[5]) - int(heading[2]) == 2:
+        text = text[: heading.start()] + b'"#"' + text[heading.start(1) :]
+    return re.sub(rb"(?m)^[ \t]*#+([ \t].*)?$", b"", text)
+
+
+def group_sizes(head: Sequence[Record], width: int) -> list[int]:
+    """How many values each column's cells hold; nothing if that is always one."""
+    groups = []
+    for cells in zip(*(cells for _, cells in head if len(cells) == width), strict=True):
         title, *body = cells if len(cells) > 1 else cells * 2
         sizes = [len(_words(cell)) for cell in body]
         size = max(sizes, key=sizes.count)
-        if size < 2:
-            continue
         words = [word for cell in body for word in _words(cell)]
-        truths = sum(truth(word) is not None for word in words)
+        truths = sum(truth(word) is not None or set(word) <= _SIGNALS for word in words)
         named = len(_words(title)) == size
-        if all(map(is_number, body)):  # `1 200` and `0,1` are numbers, except under `x1,x2`
-            fits = named and truths == len(words) and "," in title and not is_number(title)
+        if all(map(is_number, body)):  # `1 200` and `0,1` are numbers, except under `x1,x2` or `a n[2..0]`
+            fits = named and truths == len(words) and ("," in title or "]" in title) and not is_number(title)
         else:  # A slip in a truth table is to be reported, so it must not keep the column whole.
             fits = 5 * truths >= 4 * len(words) or (named and all(map(is_number, words)))
-        if fits and 2 * sizes.count(size) > len(sizes):
-            groups[index] = size
-    return groups
+        groups.append(size if size > 1 and fits and 2 * sizes.count(size) > len(sizes) else 1)
+    return groups if max(groups, default=1) > 1 else []
 
 
-def ungrouped(records: Iterable[Record], groups: dict[int, int]) -> Iterator[Record]:
+def ungrouped(records: Iterable[Record], groups: Sequence[int]) -> Iterator[Record]:
     """With a cell for each value. One name above a group is numbered: `x` gives `x1`, `x2`."""
+
+    def parts(cell: str, size: int) -> list[str]:
+        words = _words(cell) if size > 1 else [cell]
+        is_name = len(words) == 1 < size and words[0].isalpha() and truth(words[0]) is None
+        return [f"{words[0]}{number + 1}" for number in range(size)] if is_name else words
+
     for line, cells in records:
-        parts = []
-        for index, cell in enumerate(cells):
-            words = _words(cell) if index in groups else [cell]
-            if (
-                index in groups
-                and len(cells) > 1
-                and len(words) == 1
-                and words[0].isalpha()
-                and truth(words[0]) is None
-            ):
-                words = [f"{words[0]}{number + 1}" for number in range(groups[index])]
-            parts += words
-        yield line, parts
+        is_row = groups and len(cells) == len(groups)
+        yield line, [part for pair in zip(cells, groups, strict=True) for part in parts(*pair)] if is_row else cells
 
 
-def with_sides(table: Table, groups: dict[int, int], last: int) -> Table:
-    """If the `last` column was a group, it holds a circuit's outputs (`a b | sum carry`) or inputs (`y | a b`)."""
-    if last not in groups:
-        return table
-    used = [index for index in range(len(table.columns)) if not table.is_filler(index)]
-    if len(groups) > 1:
-        end = used[-1] + 1
-        return replace(
-            table, columns=table.columns[:end], names=table.names and table.names[:end], outputs=groups[last]
-        )
-    label_first = len(used) == groups[last] + 1 and len(table.columns[used[0]].texts) <= 2
-    return replace(table, label=used[0]) if label_first else table
+def with_outputs(table: RawTable, request: ReadRequest) -> RawTable:
+    """A bus as its bits, and all that is right of the bar, or of an empty column, as outputs."""
+    layout, used = request.layout, table.used
+    if not request.replay and used:
+        layout.outputs = _outputs(table, used, layout.groups if layout.delimiter == "|" else [])
+    if layout.outputs < 0:
+        return replace(table, label=used[0])
+    names = list(table.names or [""] * len(table.columns))
+    parts = [_bits(name, cells) for name, cells in zip(names, table.columns, strict=True)]
+    for index, name in enumerate(names):  # Logisim's CSV gives each bit a column, and names only the first.
+        bits = _bus_names(name)
+        if (
+            bits[1:]
+            and table.columns[index].only(_SIGNALS)
+            and names[index + 1 : index + len(bits)] == [""] * len(bits[1:])
+        ):
+            parts[index : index + len(bits)] = [[pair] for pair in zip(bits, table.columns[index:], strict=False)]
+    count = layout.outputs or (bool(used) and len(parts[used[-1]]) > 1)
+    outputs = [(name, _cared_for(cells)) for i in (used[-count:] if count else ()) for name, cells in parts[i]]
+    if len(outputs) == 1 and not table.columns[used[-1]].only(_SIGNALS):
+        outputs = []  # a table's labels, which need not be bits
+    pairs = [pair for part in parts[: used[-count] if outputs else None] for pair in part] + outputs
+    return replace(
+        table,
+        names=table.names and [name for name, _ in pairs],
+        columns=[cells for _, cells in pairs],
+        outputs=len(outputs),
+    )
 
 
-def with_hash_as_name(text: str) -> str:
-    """A `#` that heads the row numbers is put in quotes, so that its line is no comment."""
-    start = 0
-    lines = list(islice(lines_of(text), 12))
-    for number, line in enumerate(lines):
-        names = line.split()
-        if names[:1] == ["#"]:
-            rows = [cells for below in lines[number + 1 :] if (cells := below.split()) and below.strip("-+= ")][:3]
-            counts = [cells[0] for cells in rows] in (["0", "1", "2"], ["1", "2", "3"])
-            if counts and all(len(cells) == len(names) for cells in rows) and not any(map(is_number, names)):
-                return text[:start] + text[start:].replace("#", '"#"', 1)
-        start += len(line) + 1
-    return text
+def refuse_cubes(table: RawTable, inputs: Sequence[int], missing: Sequence[str]) -> None:
+    """In a table of bits, an input of X stands for two rows, and is no third value. A row's name may come first."""
+    columns = {index: cells for index in inputs if not (cells := table.columns[index]).kind}
+    signals = {index: cells for index, cells in columns.items() if cells.only({*_SIGNALS, *missing})}
+    is_named = len(signals) > 1 and columns.keys() - signals.keys() == {0} and len(columns[0].texts) == table.count
+    if (len(signals) < len(columns) and not is_named) or not any(set(c.texts) & set(BITS) for c in signals.values()):
+        return
+    for index, cells in signals.items():
+        if marks := set(cells.texts).intersection(EITHER).difference(missing):
+            row = int(cells.holding(marks.__contains__).argmax())
+            mark = quoted(cells.text(row))
+            raise InputError(
+                f"{table.place(row, index)}: among bits, {mark} means both 0 and 1, which only a PLA can say; write "
+                f"both rows out, or pass --missing {mark} for an unknown bit, or --categorical 'all' for a third value"
+            )
+
+
+def _outputs(table: RawTable, used: list[int], groups: Sequence[int]) -> int:
+    """How many of the last columns in use; -1 for a label that comes first, as in `y | a b c`."""
+    if groups:
+        size = groups[[sum(groups[: index + 1]) > used[-1] for index in range(len(groups))].index(True)]
+        first = table.columns[used[0]]
+        return -1 if len(used) == size + 1 and len(first.texts) <= 2 < table.count and size > 1 else size
+    gaps = [index for index in range(used[0], used[-1]) if index not in used]
+    are_signals = gaps and all(set(text) <= _SIGNALS for index in used for text in table.columns[index].texts)
+    return sum(index > gaps[-1] for index in used) if are_signals else 0
+
+
+def _bus_names(name: str) -> list[str]:
+    if not (bus := _BUS.fullmatch(name)):
+        return []
+    high, low = int(bus[2]), int(bus[3])
+    step = -1 if high > low else 1
+    return [f"{bus[1]}[{bit}]" for bit in range(high, low + step, step)]
+
+
+def _bits(name: str, cells: Cells) -> list[tuple[str, Cells]]:
+    names = _bus_names(name)
+    if not names or not all(len(text) == len(names) and set(text) <= _SIGNALS for text in cells.texts):
+        return [(name, cells)]
+    return [(bit, Cells([text[place] for text in cells.texts], cells.codes)) for place, bit in enumerate(names)]
+
+
+def _cared_for(cells: Cells) -> Cells:
+    """An output's don't-cares as missing cells. Without a 0, a `-` may be the word for it."""
+    is_signal = cells.only(_SIGNALS) and ("0" in cells.texts or "-" not in cells.texts)
+    return replace(cells, texts=["" if text in EITHER else text for text in cells.texts]) if is_signal else cells
 
 
 def _words(cell: str) -> list[str]:

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from itertools import islice
@@ -13,17 +14,20 @@ from typing import Any
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError, import_extra
 from solverlearn.core.phrases import listed
-from solverlearn.io.readers.layout import Record, head_of, layout_of, table_of, without_sums
+from solverlearn.core.tabular.spellings import EITHER_WAY
+from solverlearn.core.tabular.table import RawTable
+from solverlearn.io.readers.layout import find_layout, head_of, names_in, table_of
+from solverlearn.io.readers.options import ReadOptions
 from solverlearn.io.readers.percent_cells import column_number, percent_cells
+from solverlearn.io.readers.records import Record
+from solverlearn.io.readers.request import ReadRequest
 from solverlearn.io.readers.source import chunks, unpacking
-from solverlearn.io.readers.spellings import EITHER_WAY
-from solverlearn.io.readers.table import Request, Table
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,12})["'][^<>]*(?<!/)>""")
 _CELLS_IN_MEMORY = limits.CELLS // 4
 
 
-def read_workbook(data: bytes, request: Request) -> Table:
+def read_workbook(data: bytes, request: ReadRequest) -> RawTable:
     calamine = import_extra("python_calamine", "xlsx", "reading a workbook")
     with unpacking("workbook"):
         _require_room(data)
@@ -33,9 +37,13 @@ def read_workbook(data: bytes, request: Request) -> Table:
             if type(error).__name__ == "PanicException":  # how Rust fails; it is no Exception
                 raise ValueError(error) from None
             raise
-        records = partial(_records, sheet, request.options.skip, percent_cells(data, sheet.name))
-        layout = layout_of(head_of(records()), request)
-        return without_sums(table_of(records(), layout, f"sheet {sheet.name!r}", request), records, layout, request)
+        records = partial(_records, sheet, request.options, percent_cells(data, sheet.name))
+        layout = request.layout
+        if not request.replay:
+            layout.sheet = sheet.name
+            find_layout(head_of(records()), request)
+        body = (record for record in records() if record[0] >= layout.first_line)
+        return replace(table_of(body, names_in(records(), layout), request), description=f"sheet {sheet.name!r}")
 
 
 def _require_room(data: bytes) -> None:
@@ -54,8 +62,8 @@ def _require_room(data: bytes) -> None:
             limits.require(rows * columns, _CELLS_IN_MEMORY, "cells in a sheet", "save it as CSV")
 
 
-def _chosen_sheet(book: Any, request: Request) -> Any:
-    names, wanted = book.sheet_names, request.options.sheet
+def _chosen_sheet(book: Any, request: ReadRequest) -> Any:
+    names, wanted = book.sheet_names, request.layout.sheet or request.options.sheet
     if wanted is not None:
         numbered = {str(number): name for number, name in enumerate(names, 1)}
         name = wanted if wanted in names else numbered.get(str(wanted))
@@ -72,9 +80,9 @@ def _chosen_sheet(book: Any, request: Request) -> Any:
     raise InputError("the workbook is empty")
 
 
-def _records(sheet: Any, skip: int, percentages: Mapping[int, Sequence[int]]) -> Iterator[Record]:
-    rows = sheet.iter_rows() if sheet.height else ()
-    for line, cells in islice(enumerate(rows, 1), min(skip, sheet.total_height + 1), None):
+def _records(sheet: Any, options: ReadOptions, percentages: Mapping[int, Sequence[int]]) -> Iterator[Record]:
+    rows, last = sheet.iter_rows() if sheet.height else (), sheet.total_height + 1
+    for line, cells in islice(enumerate(rows, 1), min(options.skip, last), max(0, last - (options.skip_footer or 0))):
         texts = [_text(cell) for cell in cells]
         for column in percentages.get(line, ()):
             index = column - 1 - (sheet.end[1] + 1 - len(cells))  # empty columns on the left are not given

@@ -13,7 +13,7 @@ _ID_NAME = re.compile(
     r"|(?i:example)|.*[a-z](Id|ID)"
 )
 _NUMBER_NAME = r"(?i:.*[\W_]no\.?|.*(nr\.?|nummer|#))|.*[a-z]No"
-_COUNTER_NAME = r"(?i)i|ex\.?|case|obs|observation|sample|instance|item|record|line|zeile|beispiel|.*num(ber)?"
+_COUNTER_NAME = r"(?i)i|ex\.?|case|obs|observation|sample|instance|item|record|line|zeile|beispiel|minterm|.*num(ber)?"
 _INDEX_LETTERS = (None, "j", "k", "m", "n", "N")
 _NEARLY_ALL = 0.9
 _ENOUGH_ROWS = 10
@@ -35,15 +35,21 @@ def is_number_name(title: str | None) -> bool:
     return bool(re.fullmatch(_NUMBER_NAME, title or ""))
 
 
+def is_mostly_unique(column: Column) -> bool:
+    """Surnames repeat now and then, yet a rule can still pick out single rows by them."""
+    return column.kind is Kind.CATEGORY and len(column.levels) > max(5, len(column.codes) / 2)
+
+
 def suspicion(column: Column, title: str | None, is_first: bool, features: Sequence[Column]) -> Suspicion:
     """How much one of the features looks like an identifier. `title` is its name in the header, if there is one."""
     rows, distinct = len(column.codes), len(column.levels)
+    if column.kind is Kind.NUMBER and column.numbers.moment:
+        return Suspicion.NONE
     if column.kind is Kind.BOOLEAN or distinct < max(3, _NEARLY_ALL * rows):
-        # Surnames repeat now and then, yet a rule can still pick out single rows by them.
-        mostly_unique = column.kind is Kind.CATEGORY and distinct > max(_ENOUGH_ROWS, rows / 2)
-        return Suspicion.LIKELY if mostly_unique else Suspicion.NONE
+        return Suspicion.LIKELY if is_mostly_unique(column) else Suspicion.NONE
     if column.kind is Kind.CATEGORY:
-        if is_id_name(title) or rows >= _ENOUGH_ROWS:
+        names_cases = is_first and (re.fullmatch(_COUNTER_NAME, title or "") or (rows > 4 and _bits_follow(features)))
+        if is_id_name(title) or rows >= _ENOUGH_ROWS or names_cases:
             return Suspicion.SURE
         return Suspicion.LIKELY if rows > 4 else Suspicion.NONE
     values = column.numbers.floats
@@ -57,6 +63,10 @@ def suspicion(column: Column, title: str | None, is_first: bool, features: Seque
     counts_rows = consecutive and bool((column.codes == np.arange(rows)).all())
     if (counts_rows or rows >= _ENOUGH_ROWS) and is_number_name(title):
         return Suspicion.SURE
+    if is_first and _bits_follow(features) and len(features) < 64:  # the minterm's number in a truth table
+        bits = [each.codes.astype(np.int64) << place for place, each in enumerate(features[:0:-1])]
+        if np.array_equal(np.sum(bits, axis=0), values[column.codes]):
+            return Suspicion.SURE
     is_serial = is_first and values[0] >= _SERIAL_NUMBER
     if counts_rows and (is_serial or re.fullmatch(_COUNTER_NAME, title or "")):
         return Suspicion.SURE
@@ -66,3 +76,7 @@ def suspicion(column: Column, title: str | None, is_first: bool, features: Seque
         return Suspicion.SURE if is_first and alone and title in _INDEX_LETTERS else Suspicion.LIKELY
     is_serial |= consecutive and values[0] in (0, 1)
     return Suspicion.LIKELY if is_serial and rows >= _ENOUGH_ROWS else Suspicion.NONE
+
+
+def _bits_follow(features: Sequence[Column]) -> bool:
+    return len(features) > 2 and all(each.kind is Kind.BOOLEAN for each in features[1:])

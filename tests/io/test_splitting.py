@@ -1,4 +1,4 @@
-"""The fast paths give what the general reader gives."""
+"""A large table, which is split column by column, gives what it would row by row."""
 
 from unittest.mock import patch
 
@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solverlearn.core.errors import InputError
-from solverlearn.io.readers import delimited, plain_rows
+from solverlearn.io.readers import delimited
 from tests.io.files import contents, samples_in
 from tests.io.test_any_bytes import seeded
 
@@ -21,9 +21,9 @@ def result(text, **options):
 
 
 def assert_same_both_ways(text, **options):
-    with patch.object(plain_rows, "_BLOCK_CHARACTERS", len(text) // 3):
+    with patch.object(delimited, "LARGE_BYTES", 0):
         fast = result(text, **options)
-    with patch.object(delimited, "plain_table", return_value=None):
+    with patch.object(delimited, "LARGE_BYTES", len(text) * 4):
         assert fast == result(text, **options)
 
 

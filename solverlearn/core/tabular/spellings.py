@@ -18,15 +18,6 @@ EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 FLOAT_DIGITS = 15
 """A decimal with no more digits is the shortest that rounds to its float."""
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_CLOCK = r"\d\d?:\d\d.*"
-_DATE = (
-    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d|[12]\d{{3}}-[01]\d"
-    r"|[0-3]\d\.[01]\d\.\d\d"
-    rf"|(?:\d\d?\.?[- ])?{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}}"
-)
-_ORDERED_TEXT = {"dates": rf"(?:{_DATE})(?:[T ,]+{_CLOCK})?", "times": _CLOCK}
-_AMOUNT = r"[-+]?\d[\d.,]* ?([^\d.,+-]{1,8})"
 _WHOLE = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)")
 _LEDGER_NEGATIVE = re.compile(r"([$€£¥]?) *\(([^-+()]+)\)( ?[$€£¥%]?)|([^-+()]+)-")
 _UNIT = re.compile(r"([+-]?)([$€£¥]?) *+(.*?) ?([$€£¥%]?)", re.DOTALL)
@@ -73,20 +64,15 @@ def plain_number(text: str, mark: str) -> str | None:
     return None if number is None else (text.replace(number[1], "") if number[1] else text).replace(mark, ".")
 
 
+def amounts_in(text: str) -> list[float]:
+    """What a text is worth with a decimal point, then with a decimal comma, where it is a number in that style."""
+    bare = "" if text[:1].isalpha() else without_unit(sign_first(zero_for_dash(text)))[0]
+    return [float(number) for mark in ".," if (number := plain_number(bare, mark))]
+
+
 def reads_either_way(numbers: Sequence[str]) -> bool:
     """Whether the points in some plain numbers could all be separators of thousands."""
     return all("." not in text or EITHER_WAY.fullmatch(text) for text in numbers) and any("." in t for t in numbers)
-
-
-def ordered_text(texts: Sequence[str]) -> str | None:
-    """What some distinct cells are, if they are not numbers and yet have an order that a user may count on."""
-    if len(texts) < 3:
-        return None
-    for what, pattern in _ORDERED_TEXT.items():
-        if all(re.fullmatch(pattern, text, re.IGNORECASE) for text in texts):
-            return what
-    units = {amount and amount[1] for amount in (re.fullmatch(_AMOUNT, text) for text in texts)}
-    return f"amounts in {unit!r}" if len(units) == 1 and (unit := units.pop()) else None
 
 
 def fits_float_range(floats: NDArray[np.float64]) -> bool:

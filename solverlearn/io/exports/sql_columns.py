@@ -1,0 +1,126 @@
+"""Tests on one column in SQL, which mean the same whether it is stored as text, booleans, integers or floats."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from solverlearn.core.categories import synonyms
+from solverlearn.core.column import Kind
+from solverlearn.core.errors import InputError
+from solverlearn.core.moments import Date, Moment
+from solverlearn.core.numbers import number_text, parse_decimal
+from solverlearn.io.readers.recipe import Recipe
+
+_EXACT_INTEGERS = 2**53
+
+
+@dataclass(frozen=True)
+class SqlColumns:
+    kinds: Mapping[str, str]
+    recipe: Recipe
+
+    def is_missing(self, name: str, wanted: bool = True) -> str:
+        return f"{self._present(name)} IS {'NOT ' * (not wanted)}NULL"
+
+    def is_among(self, name: str, categories: Sequence[str], wanted: bool) -> str:
+        cell = text = _cell(name)
+        merged = self.recipe.format_of(name).spellings
+        texts = [*categories, *(spelling for spelling, meaning in merged.items() if meaning in categories)]
+        loose = [spelling for each in texts if synonyms(each) for spelling in _stored(each)]
+        others = set(self.recipe.format_of(name).categories).difference(texts)
+        bits = [bit for word, bit in (("true", "1"), ("false", "0")) if word in loose]  # SQLite's booleans
+        loose = [each for each in loose + bits if each not in others]
+        exact = [each for each in texts if not synonyms(each)]
+        tests = [_among(f"LOWER({_text(cell)})", loose)] if loose else []
+        if any(parse_decimal(each) is not None for each in exact):
+            text = _text(cell)
+        tests += [_among(text, exact)] if exact else []
+        tests += [_with_carriage_returns(cell, each) for each in exact if "\n" in each]
+        test = f"({' OR '.join(tests)})" if tests[1:] else tests[0]
+        if wanted:
+            return test
+        if exact and not tests[1:]:
+            return f"({_among(text, exact, wanted=False)} OR {cell} IS NULL)"
+        return f"(NOT {test} OR {cell} IS NULL)"
+
+    def comparison(self, name: str, op: str, value: object) -> str:
+        assert isinstance(value, Decimal | int)
+        cell = self._present(name)
+        if isinstance(value, Moment):
+            return f"{cell} {op} {quoted(self._spelled(name, value, in_full=op in ('>', '<=')))}"
+        kind = "DECIMAL(38, 0)" if _EXACT_INTEGERS <= abs(int(value)) < 2**63 else "DOUBLE PRECISION"
+        return f"CAST({cell} AS {kind}) {op} {number_text(value)}"
+
+    def amount(self, name: str) -> str:
+        """The column as a coordinate."""
+        if self.recipe.format_of(name).moment:
+            raise InputError(f"SQL has no portable sum of dates or durations, such as {name!r}; --format python has")
+        if self.kinds.get(name) == Kind.BOOLEAN:
+            return f"CASE WHEN {self.is_among(name, ['1'], True)} THEN 1 ELSE 0 END"
+        return f"COALESCE(CAST({self._present(name)} AS DOUBLE PRECISION), 0)"
+
+    def unreadable(self, name: str) -> Iterator[str]:
+        """Tests for text as the training file had it, where a database would take that for another value."""
+        trained, text = self.recipe.format_of(name), _text(self._present(name))
+        for symbol in trained.symbols.replace(".", "") if self.kinds.get(name) == Kind.NUMBER else "":
+            yield f"REPLACE({text}, {quoted(symbol)}, '') <> {text}"
+        if set(trained.dates) - {"iso"}:
+            yield f"{text} NOT LIKE '____-__-__%'"
+        elif trained.example and not trained.dates and "day" not in trained.example:
+            yield f"({text} NOT LIKE '__:__%' OR LOWER({text}) LIKE '%m')"
+
+    def _present(self, name: str) -> str:
+        """The cell, or NULL where it holds one of the training file's marks."""
+        marks = [each for mark in self.recipe.format_of(name).missing for each in _stored(mark, lower=False)]
+        return (
+            f"CASE WHEN {_among(_text(_cell(name)), marks, wanted=False)} THEN {_cell(name)} END"
+            if marks
+            else _cell(name)
+        )
+
+    def _spelled(self, name: str, value: Moment, in_full: bool) -> str:
+        """As the training file had it, since SQLite compares it as text. A shorter text sorts before an equal one."""
+        example = self.recipe.format_of(name).example
+        if not isinstance(value, Date):
+            return value.text if in_full else value.text.removesuffix(":00")
+        zone = "Z" if re.search(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$", example) else ""
+        text = value.text + " 00:00:00" * bool(" " not in value.text and (zone or (in_full and ":" in example)))
+        return (text.replace(" ", "T") if "T" in example[10:11] else text) + zone
+
+
+def quoted(text: str, quote: str = "'") -> str:
+    if "\0" in text:
+        raise InputError(f"SQL cannot spell the NUL character in {text!r}")
+    return quote + text.replace(quote, 2 * quote) + quote
+
+
+def _stored(category: str, lower: bool = True) -> list[str]:
+    """What it may look like as text, once a database has made a number or a boolean of it."""
+    words = [category.lower(), *synonyms(category)] if lower else [category]
+    numbers = [number for word in words if (number := parse_decimal(word)) is not None]
+    return [*words, *map(number_text, numbers), *(repr(float(n)) for n in numbers if Decimal(repr(float(n))) == n)]
+
+
+def _among(text: str, values: Sequence[str], wanted: bool = True) -> str:
+    first, *others = distinct = list(map(quoted, dict.fromkeys(values)))
+    if others:
+        return f"{text} {'IN' if wanted else 'NOT IN'} ({', '.join(distinct)})"
+    return f"{text} {'=' if wanted else '<>'} {first}"
+
+
+def _with_carriage_returns(cell: str, category: str) -> str:
+    """The category with Windows's line ends. A carriage return has no portable spelling, so the cell lends its own."""
+    first, *rest = category.split("\n")
+    lent = f"SUBSTR({cell}, {len(first) + 1}, 1)"
+    spelled = f" || {lent} || ".join(map(quoted, [first, *("\n" + line for line in rest)]))
+    return f"({cell} = {spelled} AND {lent} < ' ')"
+
+
+def _text(cell: str) -> str:
+    return f"CAST({cell} AS VARCHAR(255))"
+
+
+def _cell(name: str) -> str:
+    # Without the table's name, SQLite would take a column that does not exist for a string.
+    return "data." + quoted(name, '"')

@@ -1,0 +1,198 @@
+"""Leaving out the rows that cannot be data: blank ones, ruled lines, comments, repeated headers and a footer.
+
+A row that fits the table like any other stays, however much it looks like a total.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from solverlearn.core.errors import InputError
+from solverlearn.core.phrases import counted
+from solverlearn.core.tabular.cells import BITS, Cells
+from solverlearn.core.tabular.spellings import MISSING_MARKS, NO_NUMBER, amounts_in, is_number
+from solverlearn.core.tabular.table import RawTable
+from solverlearn.io.readers.layout import filled_width, is_rule, joined
+from solverlearn.io.readers.request import ReadRequest
+
+_FOOTER_ROWS = 10
+_TOTALS = {"total", "totals", "subtotal", "subtotals", "grandtotal", "grandtotals", "sum", "average", "avg", "mean"}
+_TOTALS |= {"summe", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt", "durchschnitt", "mittelwert"}
+_STATISTICS = {"min", "minimum", "max", "maximum", "median", "count", "anzahl", "sd", "std", "stdev", "stddev"}
+"""These count only under a total, since Max may be the last customer."""
+
+
+def without_filler(table: RawTable, request: ReadRequest) -> RawTable:
+    """All but the footer. When predicting, a blank row amid the others is a row of missing cells."""
+    blank = _rows_where(table, lambda _, text: not text)
+    if request.every_row:
+        blank = [row for place, row in enumerate(blank) if row - place == table.count - len(blank)]
+    table = _without(table, blank)
+    if request.replay:
+        return _without(table, np.flatnonzero(np.isin(table.lines, request.layout.skipped)).tolist())
+    ruled = [row for row in _rows_where(table, lambda _, text: not text or is_rule(text)) if any(_cells(table, row))]
+    table = _skipping(table, ruled, "a ruled line" * any(0 < row < table.count - 1 for row in ruled), request)
+    if (names := table.names) and not all(map(is_number, names)):
+        table = _skipping(table, _rows_where(table, lambda i, text: text == names[i]), "the header again", request)
+    hashed = np.flatnonzero(table.columns[0].holding(lambda text: text.startswith("#")))
+    if not len(hashed):
+        return table
+    others = _without(table, hashed.tolist())
+    numeric = [index for index, cells in enumerate(others.columns) if _holds_numbers(cells)]
+    comments = [
+        row for row in hashed.tolist() if table.lines[row] in request.ragged or _is_comment(_cells(table, row), numeric)
+    ]
+    return _skipping(table, comments, "a comment", request)
+
+
+def without_footer(table: RawTable, request: ReadRequest) -> RawTable:
+    """Then every row must have the table's width."""
+    if not request.replay and request.options.skip_footer is None:
+        table = _skipping(table, range(_footer_start(table, request), table.count), "a footer", request)
+    width, used = request.layout.width, max(table.used, default=-1) + 1
+    for row in np.flatnonzero(np.isin(table.lines, list(request.ragged))).tolist() if request.ragged else ():
+        cells = request.ragged[line := int(table.lines[row])]
+        if len(cells) < min(used, width) or filled_width(cells) > width:
+            cause = "a separator inside a cell needs quotes" if len(cells) > width else joined(cells)
+            cause += f" (--skip-footer {table.count - row} leaves it out)" * (table.count - row <= 3)
+            raise InputError(
+                f"row {row + 1} (line {line}) has {counted(len(cells), 'cell')}, but the table has "
+                f"{counted(width, 'column')}: {cause}"
+            )
+    return table
+
+
+def _footer_start(table: RawTable, request: ReadRequest) -> int:
+    start = table.count
+    while start > max(2, table.count - _FOOTER_ROWS) and _may_be_footer(table, start - 1):
+        start -= 1
+    for row in range(start, table.count):
+        above, cells = table.take(np.arange(row)), _cells(table, row)
+        word, earlier = (
+            _word(cells),
+            [text for each in above.columns[:2] if each.numbers is None for text in each.texts],
+        )
+        if _is_remark(cells[0]) and not any(map(_is_remark, earlier)):
+            if not any(cells[1:]) or table.lines[row] in request.ragged or _has_misfit(cells, above):
+                return row
+        elif (word in _TOTALS and _TOTALS.isdisjoint(map(_key, earlier))) or (not word and _adds_up(cells, above, all)):
+            label = request.label_of(above)
+            is_sum = _adds_up(cells, above, any)
+            # A row that is to be predicted may well lack its label.
+            unlabelled = (
+                label is not None and _lacks_label(cells, above, label, word) and (is_sum or not request.every_row)
+            )
+            if unlabelled or _has_misfit(cells, above):
+                return row
+            if request.released_rows is not None and request.released_rows <= row and is_sum:
+                return row
+            request.notes.append(
+                f"kept line {table.lines[row]}, {joined(cells)}, which may be a footer "
+                f"(--skip-footer {table.lines[-1] - table.lines[row] + 1} leaves it out)"
+            )
+            break
+    return table.count
+
+
+def _may_be_footer(table: RawTable, row: int) -> bool:
+    """Only a cheap look, since it is taken at every table."""
+    first, *others = cells = _cells(table, row)
+    if _word(cells) in _TOTALS | _STATISTICS or _is_remark(first) or (others and first and not any(others)):
+        return bool(others)
+    if _word(cells) or row < 3 or set(cells) <= {"", *BITS}:
+        return False
+    peaks = (_numbers(each)[: row + 1] for each, cell in zip(table.columns, cells, strict=True) if cell)
+    return all(math.isclose(values[:-1].sum(), values[-1], rel_tol=1e-10) for values in peaks)
+
+
+def _has_misfit(cells: Sequence[str], above: RawTable) -> bool:
+    """Whether the row has text where all the others have numbers."""
+    return any(_is_text(cell) and _holds_numbers(column) for cell, column in zip(cells, above.columns, strict=True))
+
+
+def _lacks_label(cells: Sequence[str], above: RawTable, label: int, word: str) -> bool:
+    """Whether every other row has a label, and this one has none, or only the others' sum or mean in its place."""
+    cell, labels = cells[label], above.columns[label]
+    if labels.holding(lambda text: text == cell).any():
+        return False
+    if not cell or _key(cell) in _TOTALS or not any(map(is_number, labels.texts[:9])):
+        return not _is_text(cell) or _key(cell) in _TOTALS
+    return bool(word or not cells[0]) and _sums_up(cell, labels)
+
+
+def _adds_up(cells: Sequence[str], above: RawTable, enough: Callable[[list[bool]], bool]) -> bool:
+    sums = [_sums_up(cell, column) for cell, column in zip(cells, above.columns, strict=True) if amounts_in(cell)]
+    return bool(sums) and enough(sums)
+
+
+def _sums_up(cell: str, column: Cells) -> bool:
+    """Whether it is the column's sum, or its mean to two places."""
+    values = _numbers(column)
+    return any(math.isclose(x, values.sum()) or abs(x - values.mean()) < 0.006 for x in amounts_in(cell))
+
+
+def _numbers(column: Cells) -> np.ndarray:
+    if column.numbers is not None:
+        return column.numbers.floats()
+    either = [amounts_in(text) or [0.0] for text in column.texts]
+    commas = any(
+        len(each) == 1 and "," in text and "." not in text[-3:] for each, text in zip(either, column.texts, strict=True)
+    )
+    return np.array([each[-commas] for each in either])[column.codes]
+
+
+def _holds_numbers(column: Cells) -> bool:
+    return column.numbers is not None or (any(map(is_number, column.texts)) and not any(map(_is_text, column.texts)))
+
+
+def _is_text(cell: str) -> bool:
+    return bool(cell) and cell not in MISSING_MARKS and not NO_NUMBER.fullmatch(cell) and not amounts_in(cell)
+
+
+def _is_comment(cells: Sequence[str], numeric: Sequence[int]) -> bool:
+    return any(_is_text(cells[index]) for index in numeric) or (
+        cells[0].startswith("# ") and len(cells) > 1 and not any(cells[1:])
+    )
+
+
+def _is_remark(text: str) -> bool:
+    """Such as `Source: ERP export` or `* estimated`."""
+    is_titled = text[:1].isalpha() and ": " in text + " " and _key(text) not in _TOTALS
+    return is_titled or (text.startswith(("*", "©")) and " " in text)
+
+
+def _word(cells: Sequence[str]) -> str:
+    """The row's text, if the rest is numbers, as `total` is in `Total, 12, 7`."""
+    return "|".join(dict.fromkeys(_key(cell) for cell in cells if _is_text(cell)))
+
+
+def _key(word: str) -> str:
+    return word.casefold().replace(" ", "").strip("*:.")
+
+
+def _cells(table: RawTable, row: int) -> list[str]:
+    return [column.text(row) for column in table.columns]
+
+
+def _rows_where(table: RawTable, test: Callable[[int, str], object]) -> list[int]:
+    """The rows whose every cell passes a test of its column and its text, which no number passes."""
+    passing = np.ones(table.count, np.bool_)
+    for index, column in enumerate(table.columns):
+        if not (passing := passing & column.holding(partial(test, index))).any():
+            break
+    return list(np.flatnonzero(passing).tolist())
+
+
+def _skipping(table: RawTable, rows: Sequence[int], what: str, request: ReadRequest) -> RawTable:
+    lines = table.lines[list(rows)].tolist()
+    request.layout.skipped += lines
+    if lines and what:
+        more = f" and {counted(len(lines) - 1, 'other')}" * (len(lines) > 1)
+        request.notes.append(f"left out line {lines[0]}{more}, {what}: {joined(_cells(table, rows[0]))}")
+    return _without(table, rows)
+
+
+def _without(table: RawTable, rows: Sequence[int]) -> RawTable:
+    return table.take(np.delete(np.arange(table.count), list(rows))) if len(rows) else table

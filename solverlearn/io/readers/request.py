@@ -1,0 +1,58 @@
+"""What the reader of a format is told, and what it reports back."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from solverlearn.core.tabular.cells import cleaned
+from solverlearn.core.tabular.table import RawTable
+from solverlearn.io.readers.options import ReadOptions
+
+
+@dataclass
+class FileLayout:
+    """Where a file's table is. A result saves it, and so reads the file with this checksum again without a guess."""
+
+    checksum: int = -1
+    format: str = ""
+    encoding: str = ""
+    sheet: str = ""
+    delimiter: str = ""
+    groups: list[int] = field(default_factory=list)
+    """How many values each cell holds, in a table such as `a b | y`."""
+    width: int = 0
+    header: int = 0
+    """The line that names the columns, if any."""
+    unnamed: int = 0
+    """How many columns come before its first name."""
+    first_line: int = 1
+    skipped: list[int] = field(default_factory=list)
+    """The later lines that hold something, but no data."""
+    outputs: int = 0
+    """How many of the last columns are outputs; -1 if the labels come first."""
+
+
+@dataclass
+class ReadRequest:
+    options: ReadOptions
+    label_of: Callable[[RawTable], int | None]
+    """Finds the column of labels."""
+    layout: FileLayout = field(default_factory=FileLayout)
+    replay: bool = False
+    """Whether the layout is known, and not to be worked out."""
+    notes: list[str] = field(default_factory=list)
+
+    # For a file to which a result is applied:
+    names: Collection[str] = ()
+    """The result's columns, as `name_key` spells them."""
+    had_header: bool | None = None
+    every_row: bool = False
+    """Whether any row that could be data counts, as it must if predictions are to line up with rows."""
+    released_rows: int | None = None
+    """How many rows the first release read in this file."""
+
+    ragged: dict[int, list[str]] = field(default_factory=dict)
+    """By line, the rows that are not of the table's width."""
+
+
+def name_key(name: str) -> str:
+    return " ".join(cleaned(name).casefold().split())

@@ -1,0 +1,102 @@
+"""The exported query agrees with the labels that it was learned from, however a database stores the columns."""
+
+import csv
+import io
+
+import pytest
+
+import solverlearn as sl
+from tests.io.databases import each_database, predicted_by
+from tests.io.files import sample_in
+
+STORED = {
+    "TEXT": str,
+    "INTEGER": lambda text: int(float(text)) if text else None,
+    "BIGINT": int,
+    "DOUBLE PRECISION": lambda text: float(text) if text else None,
+    "BOOLEAN": lambda text: text.lower() in ("1", "1.0", "y", "yes", "true") if text else None,
+}
+NUMBERS = ["TEXT", "INTEGER", "DOUBLE PRECISION"]
+BITS = [*NUMBERS, "BOOLEAN"]
+
+
+def table(positives, negatives):
+    stream = io.StringIO()
+    csv.writer(stream).writerows([("a", "y"), *((x, 1) for x in positives), *((x, 0) for x in negatives)])
+    return stream.getvalue()
+
+
+def check(database, kind, positives, negatives, concept_class=None, **options):
+    sample = sample_in(table(positives, negatives), **options)
+    query = sl.export(sl.learn(sample, concept_class, jobs=1), "sql")
+    rows = [[STORED.get(kind, str)(cell)] for cell in [*positives, *negatives]]
+    assert predicted_by(database, query, {"a": kind}, rows) == ["1"] * len(positives) + ["0"] * len(negatives)
+
+
+@each_database
+@pytest.mark.parametrize(
+    ("positives", "negatives", "kinds"),
+    [
+        (["1"], ["0"], BITS),
+        (["0.0"], ["1.0"], BITS),
+        (["1.000e+00"], ["0.000e+00"], ["TEXT"]),
+        (["1"], ["0", ""], BITS),
+        ([""], ["0", "1"], BITS),
+        (["0", ""], ["1"], BITS),
+        (["y"], ["n"], ["TEXT", "BOOLEAN"]),
+        (["TRUE", "true"], ["False"], ["TEXT", "BOOLEAN"]),
+        (["T"], ["t", "G"], ["TEXT"]),
+        (["5", "20"], ["150", "1000", ""], NUMBERS),
+        (["NA", "-"], ["3", "7"], ["TEXT"]),
+        (["9007199254740993"], ["9007199254740991"], ["TEXT", "BIGINT"]),
+        (["late\r\npayer\r\nagain"], ["lates\npayers\nagain", "new"], ["TEXT"]),
+    ],
+)
+def test_a_column_of_any_type(database, positives, negatives, kinds):
+    for kind in kinds:
+        check(database, kind, positives, negatives)
+
+
+@each_database
+def test_codes(database):
+    for kind in "TEXT", "DOUBLE PRECISION":
+        check(database, kind, ["2.50", "7"], ["1.50", "3.50", "8"], categorical=("a",))
+    check(database, "TEXT", ["1.10"], ["1.1", "1.2"], categorical=("a",))
+
+
+@each_database
+def test_sums_do_not_overflow_and_count_bits(database):
+    for kind in NUMBERS:
+        check(database, kind, ["60000", "70000"], ["10000", "2000000000"], sl.Ball())
+    for kind in BITS:
+        check(database, kind, ["1"], ["0"], sl.Halfspace())
+
+
+@each_database
+@pytest.mark.parametrize("concept_class", [sl.DNF(), sl.Rectangle()], ids=str)
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["2023-12-31", "2024-01-01", "2024-01-02", "2024-01-03"], "DATE"),
+        (["2024-01-01 00:00:00", "2024-01-01 09:30:00", "2024-01-02 00:00:00", "2024-01-02 00:00:01"], "TIMESTAMP"),
+        (["2024-01-01T00:00:00", "2024-01-01T09:30:00", "2024-01-01T17:00:00", "2024-01-01T23:00:00"], "TIMESTAMP"),
+        (["08:15", "09:00", "12:45", "13:00"], "TIME"),
+    ],
+)
+def test_dates_and_times(database, cells, kind, concept_class):
+    for stored in kind, "TEXT":
+        check(database, stored, cells[1:3], [cells[0], cells[3]], concept_class)
+
+
+@each_database
+@pytest.mark.parametrize(
+    ("training", "plain", "kind"),
+    [
+        (["31/01/2024", "01/02/2024"], ["2024-01-31", "2024-02-01"], "DATE"),
+        (["$900.50", "$1,200.00"], ["900.5", "1200"], "DOUBLE PRECISION"),
+    ],
+)
+def test_text_that_a_database_would_misjudge_gets_no_prediction(database, training, plain, kind):
+    query = sl.export(sl.learn(sample_in(table(training[:1], training[1:]))), "sql")
+    assert predicted_by(database, query, {"a": "TEXT"}, [[cell] for cell in training]) == [None, None]
+    assert predicted_by(database, query, {"a": kind}, [[STORED.get(kind, str)(cell)] for cell in plain]) == ["1", "0"]
