@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from solverlearn.lab.journal import Journal
     from solverlearn.lab.tasks import Task
 
-Jobs = Annotated[int | None, typer.Option(metavar="N", help="Local processes; by default one for each core.")]
-Scheduler = Annotated[
+Processes = Annotated[int | None, typer.Option(metavar="N", help="Local processes; by default one for each core.")]
+Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://127.0.0.1:8786.")
 ]
 

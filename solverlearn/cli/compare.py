@@ -40,10 +40,10 @@ def compare(
     minimize: Annotated[str | None, typer.Option(metavar="GOALS", help="As for learn.")] = None,
     max_errors: flags.MaxErrors = None,
     time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For each method on each sample.")] = 10,
-    jobs: batch.Jobs = None,
-    scheduler: batch.Scheduler = None,
+    jobs: batch.Processes = None,
+    scheduler: batch.Cluster = None,
     seed: flags.Seed = 0,
-    as_json: flags.Json = False,
+    as_json: flags.AsJson = False,
     output: Annotated[
         str | None,
         typer.Option("-o", "--output", metavar="ROWS.csv", help="Write rows as they finish; lets a run resume."),

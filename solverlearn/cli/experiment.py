@@ -41,8 +41,8 @@ def experiment(
     delta: Annotated[float | None, typer.Option(metavar="D", help="The chance of failure allowed.")] = None,
     trials: Annotated[int | None, typer.Option(metavar="N", help="Trials at each point.")] = None,
     time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For each fit.")] = 10,
-    jobs: batch.Jobs = None,
-    scheduler: batch.Scheduler = None,
+    jobs: batch.Processes = None,
+    scheduler: batch.Cluster = None,
     seed: flags.Seed = 0,
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="ROWS.csv", help="A row for each fit; by default KIND.csv.")

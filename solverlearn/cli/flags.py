@@ -34,4 +34,4 @@ Format = Annotated[
     Literal["text", "sympy", "latex", "python", "sql", "pla"],
     typer.Option("--format", help="How to print the concept.", rich_help_panel=OUTPUT),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]

@@ -35,7 +35,7 @@ def frontier(
     time_limit: flags.TimeLimit = 60,
     jobs: flags.Jobs = None,
     seed: flags.Seed = 0,
-    as_json: flags.Json = False,
+    as_json: flags.AsJson = False,
     output: Annotated[
         str | None,
         typer.Option(

@@ -44,7 +44,7 @@ def learn(
     jobs: flags.Jobs = None,
     seed: flags.Seed = 0,
     form: flags.Format = "text",
-    as_json: flags.Json = False,
+    as_json: flags.AsJson = False,
     output: Annotated[
         str | None,
         typer.Option("-o", "--output", metavar="RESULT.json", help="Save the result.", rich_help_panel=flags.OUTPUT),

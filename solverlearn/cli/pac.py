@@ -44,7 +44,7 @@ def pac(
     errors: Annotated[
         int | None, typer.Option(metavar="E", help="Instead of a class: the interval for E errors in M test rows.")
     ] = None,
-    as_json: flags.Json = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Relate sample size, true error and confidence."""
     from solverlearn.classes.capacity import Quantity

@@ -18,10 +18,10 @@ class Call(NamedTuple):
     """`head` is the name of a sympy class."""
 
     head: str
-    arguments: tuple["Term", ...]
+    arguments: tuple["SympyTerm", ...]
 
 
-Term: TypeAlias = Call | str | Fraction | bool
+SympyTerm: TypeAlias = Call | str | Fraction | bool
 """A str is the name of a symbol."""
 
 _RELATIONS = {Op.EQ: "Eq", Op.NE: "Ne", Op.LE: "Le", Op.GT: "Gt", Op.GE: "Ge"}
@@ -29,15 +29,15 @@ _OPPOSITES = {"Eq": "Ne", "Ne": "Eq", "Le": "Gt", "Gt": "Le", "Ge": "Lt"}
 _LONGEST_CHAIN = 16
 
 
-def term_of(expression: Expression) -> Term:
+def term_of(expression: Expression) -> SympyTerm:
     return _term(shallow(expression))
 
 
-def _call(head: str, *arguments: Term) -> Call:
+def _call(head: str, *arguments: SympyTerm) -> Call:
     return Call(head, arguments)
 
 
-def _term(expression: Expression) -> Term:
+def _term(expression: Expression) -> SympyTerm:
     match expression:
         case Literal():
             return _literal(expression)
@@ -67,7 +67,7 @@ def _term(expression: Expression) -> Term:
             return _call("Le", _sum([_call("Pow", each, Fraction(2)) for each in shifted]), radius_squared)
 
 
-def _literal(literal: Literal) -> Term:
+def _literal(literal: Literal) -> SympyTerm:
     name, op, value = literal.feature, literal.op, literal.value
     if value is None:
         return _missing(name) if op is Op.MISSING else _call("Not", _missing(name))
@@ -76,7 +76,7 @@ def _literal(literal: Literal) -> Term:
     return _call(_RELATIONS[op], name, f"'{value}'" if isinstance(value, str) else _threshold(value))
 
 
-def _threshold(value: int | Decimal) -> Term:
+def _threshold(value: int | Decimal) -> SympyTerm:
     return f"'{value.text}'" if isinstance(value, Moment) else Fraction(value)
 
 
@@ -84,7 +84,7 @@ def _missing(feature: str) -> str:
     return f"{feature} is missing"
 
 
-def _negated(term: Term) -> Term:
+def _negated(term: SympyTerm) -> SympyTerm:
     match term:
         case bool():
             return not term
@@ -107,7 +107,7 @@ def _without_both_sides(parts: Sequence[Expression]) -> list[Expression]:
     ]
 
 
-def _cases(branches: Sequence[tuple[Term, Term]], otherwise: Term) -> Term:
+def _cases(branches: Sequence[tuple[SympyTerm, SympyTerm]], otherwise: SympyTerm) -> SympyTerm:
     """Nested ITEs. A long list is halved, since sympy recurses on the nesting."""
     if len(branches) > _LONGEST_CHAIN:
         early, late = branches[: len(branches) // 2], branches[len(branches) // 2 :]
@@ -118,7 +118,7 @@ def _cases(branches: Sequence[tuple[Term, Term]], otherwise: Term) -> Term:
     return otherwise
 
 
-def _coordinate(coordinate: Coordinate) -> Term:
+def _coordinate(coordinate: Coordinate) -> SympyTerm:
     match coordinate if isinstance(coordinate, str) else _literal(coordinate):
         case str(name):
             return name
@@ -128,5 +128,5 @@ def _coordinate(coordinate: Coordinate) -> Term:
             return _call("Piecewise", _call("Tuple", Fraction(1), test), _call("Tuple", Fraction(0), True))
 
 
-def _sum(terms: Sequence[Term]) -> Term:
+def _sum(terms: Sequence[SympyTerm]) -> SympyTerm:
     return _call("Add", *terms) if len(terms) > 1 else terms[0] if terms else Fraction(0)

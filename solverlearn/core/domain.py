@@ -11,7 +11,7 @@ from solverlearn.core.expression import Literal, Op
 from solverlearn.core.numbers import exact_sum, number_text, parse_decimal, shortest_between
 from solverlearn.core.sample import Frame
 
-Cells = Mapping[str, str | None]
+TextRow = Mapping[str, str | None]
 """One row as text, by column; None is missing."""
 
 
@@ -87,7 +87,7 @@ def regions_of(frame: Frame, literals: Iterable[Literal]) -> dict[str, Regions]:
     return {name: Regions(frame.column(name), tests) for name, tests in by_feature.items()}
 
 
-def possible_row(cells: Cells, frame: Frame) -> Frame | None:
+def possible_row(cells: TextRow, frame: Frame) -> Frame | None:
     """A frame of this one row; None unless it gives each of the frame's columns a cell that could occur there."""
     if cells.keys() != {column.name for column in frame.columns}:
         return None

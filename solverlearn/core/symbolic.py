@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from solverlearn.core.algebra import Call, Term, term_of
+from solverlearn.core.algebra import Call, SympyTerm, term_of
 from solverlearn.core.expression import (
     FALSE,
     TRUE,
@@ -44,14 +44,14 @@ def to_sympy(expression: Expression) -> Any:
     """Built from symbols, never parsed, so that no name is ever run as code."""
     import sympy
 
-    built: dict[tuple[type, Term], Any] = {}
+    built: dict[tuple[type, SympyTerm], Any] = {}
 
-    def build(term: Term) -> Any:
+    def build(term: SympyTerm) -> Any:
         if isinstance(term, Call):
             return getattr(sympy, term.head)(*map(shared, term.arguments))
         return sympy.Symbol(term) if isinstance(term, str) else sympy.sympify(term)
 
-    def shared(term: Term) -> Any:
+    def shared(term: SympyTerm) -> Any:
         if (key := (type(term), term)) not in built:
             built[key] = build(term)
         return built[key]

@@ -90,7 +90,7 @@ def enter(sample: Sample, test: Sample | None, concept_class: ConceptClass, meth
     try:
         outcome = learn(sample, concept_class, method=method, jobs=1, **vars(rules))
     except InputError as error:
-        return refusal(sample, concept_class, method, str(error))
+        return refusal(sample, concept_class, method, error.with_flags)
     except MemoryError:
         return refusal(sample, concept_class, method, "it ran out of memory")
     return Entry(outcome, _test_error(outcome, test) if isinstance(outcome, Found) and test else None)

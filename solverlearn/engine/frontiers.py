@@ -115,7 +115,7 @@ class Sweep:
         except LimitError as error:
             if not self._found:
                 raise
-            self._ending = str(error)
+            self._ending = error.with_flags
         except KeyboardInterrupt:
             self._ending = "interrupted"
             raise

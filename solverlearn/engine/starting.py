@@ -89,7 +89,7 @@ class Start:
         except OutOfTime:
             why = "checking its certificate needs a longer time limit"
         except LimitError as error:
-            why = str(error)
+            why = error.with_flags
         self._notify(f"The start's bound on the {state.measure.name} is not used: {why}.")
 
     def _require_usable(self, concept: Concept, names: Sequence[str]) -> None:

@@ -46,7 +46,7 @@ class Dataset:
 
 
 @dataclass(frozen=True)
-class _Contest:
+class _Attempt:
     problem: Dataset
     concept_class: ConceptClass
     method: str
@@ -82,7 +82,7 @@ def contests(
     for problem in problems:
         content = problem.data, problem.title, _digest(problem.sample), problem.test and _digest(problem.test)
         for route in routes:
-            tasks[task_key(content, route, asdict(rules))] = _Contest(problem, *route, rules)
+            tasks[task_key(content, route, asdict(rules))] = _Attempt(problem, *route, rules)
     return tasks
 
 

@@ -144,7 +144,7 @@ def _no_term_outweighs(
     def weigh(rows: int) -> int:
         return sum((rows & plane).bit_count() << place for place, plane in enumerate(planes))
 
-    def children(heavy: int, accepted: int, open_columns: list[int], limit: int) -> Iterator[_Node]:
+    def children(heavy: int, accepted: int, open_columns: list[int], limit: int) -> Iterator[_PartialTerm]:
         """Some variable must reject the negative that the fewest can; each branch bars the ones before it."""
         limit += per_variable
         useful = [column for column in open_columns if accepted & ~column and weigh(heavy & column) > limit]
@@ -157,7 +157,7 @@ def _no_term_outweighs(
     weighted = sum(1 << row for row in weights)
     if weigh(weighted) <= allowance:
         return True
-    stack: list[Iterator[_Node]] = [iter([(weighted, negatives, list(set(columns)), allowance)])]
+    stack: list[Iterator[_PartialTerm]] = [iter([(weighted, negatives, list(set(columns)), allowance)])]
     while stack:
         deadline.check()
         node = next(stack[-1], None)
@@ -170,7 +170,7 @@ def _no_term_outweighs(
     return True
 
 
-_Node = tuple[int, int, list[int], int]
+_PartialTerm = tuple[int, int, list[int], int]
 
 
 def _least_rejected(columns: Sequence[int], rows: int) -> int:

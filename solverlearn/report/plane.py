@@ -48,6 +48,10 @@ def plane_picture(outcome: Outcome, sample: Sample) -> Picture | None:
             handles.append(Patch(facecolor=(BLUE, 0.14), edgecolor=BLUE, label=" accepted"))
         x_name, y_name = (shortened(printable(column.name), 40) for column in pair)
         axes.set(xlim=extent[0], ylim=extent[1], xlabel=x_name, ylabel=y_name)
+        for axis, column in zip((axes.xaxis, axes.yaxis), pair, strict=True):
+            if moment := column.numbers.moment:
+                ticks = [column.numbers[0], column.numbers[len(column.numbers) - 1]]
+                axis.set_ticks(list(map(float, ticks)), [moment(tick).text for tick in ticks])
         if 0.5 < np.ptp(extent[0]) / np.ptp(extent[1]) < 2:
             axes.set_aspect("equal")
         figure.legend(handles=handles, loc="outside lower center", ncols=2, fontsize=9)

@@ -9,7 +9,7 @@ from solverlearn.search.state import News, SearchState
 
 
 @dataclass
-class _Entry:
+class _Runner:
     search: Search
     spent: float
     slices: Slices | None = None
@@ -19,36 +19,36 @@ class _Entry:
 class Scheduler:
     def __init__(self, searches: Iterable[Search], state: SearchState) -> None:
         self._state = state
-        self._entries = [_Entry(search, search.after) for search in searches]
+        self._runners = [_Runner(search, search.after) for search in searches]
         self._clock = 0.0
         state.listeners.append(self.wake)
 
     @property
     def next_effort(self) -> float | None:
         """The effort that every search with work to do has had; None if none has any."""
-        return min((entry.spent for entry in self._entries if not entry.waiting), default=None)
+        return min((runner.spent for runner in self._runners if not runner.waiting), default=None)
 
     def wake(self, news: News | None = None) -> None:
-        for entry in self._entries:
-            if entry.waiting:  # Waiting earns no extra turns.
-                entry.waiting, entry.spent = False, max(entry.spent, self._clock)
+        for runner in self._runners:
+            if runner.waiting:  # Waiting earns no extra turns.
+                runner.waiting, runner.spent = False, max(runner.spent, self._clock)
 
     def take_turn(self) -> None:
         """A search that raises has had its last turn."""
         state = self._state
-        entry = min((entry for entry in self._entries if not entry.waiting), key=lambda entry: entry.spent)
-        self._clock, state.searching = entry.spent if entry.spent < math.inf else self._clock, entry.search.name
+        runner = min((runner for runner in self._runners if not runner.waiting), key=lambda runner: runner.spent)
+        self._clock, state.searching = runner.spent if runner.spent < math.inf else self._clock, runner.search.name
         effort = None
         try:
-            if entry.slices is None:
-                if entry.search.name not in state.context.searches:
-                    state.context.searches.append(entry.search.name)
-                entry.slices = entry.search.run(state) or iter(())
-            effort = next(entry.slices, None)
+            if runner.slices is None:
+                if runner.search.name not in state.context.searches:
+                    state.context.searches.append(runner.search.name)
+                runner.slices = runner.search.run(state) or iter(())
+            effort = next(runner.slices, None)
         finally:
             if effort is None:
-                self._entries.remove(entry)
+                self._runners.remove(runner)
             elif effort == WAIT:
-                entry.waiting = True
+                runner.waiting = True
             else:
-                entry.spent += effort
+                runner.spent += effort

@@ -11,7 +11,7 @@ from solverlearn.cli import terminal
 from solverlearn.cli.main import run
 from solverlearn.core.deadline import OutOfTime
 from tests.commands import call
-from tests.io.files import notices_on, sample_in
+from tests.io.files import sample_in
 from tests.support import INSTANCES, verdicts
 
 
@@ -27,11 +27,6 @@ from tests.support import INSTANCES, verdicts
 def test_homework_tables(text, names):
     sample = sample_in(text)
     assert (sample.names, len(sample)) == (names, 3)
-
-
-def test_dates_that_seldom_repeat_get_a_notice():
-    rows = "".join(f"2024-01-{10 + row % 20},{row % 3},{row % 2}\n" for row in range(30))
-    assert "left out column 'day'" in notices_on("day,calls,y\n" + rows)
 
 
 def test_a_class_named_as_in_a_lecture_gets_its_flags():

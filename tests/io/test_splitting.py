@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solverlearn.core.errors import InputError
-from solverlearn.io.readers import delimited
+from solverlearn.io.readers import delimited, splitting
 from tests.io.files import contents, samples_in
 from tests.io.test_any_bytes import seeded
 
@@ -49,3 +49,10 @@ def test_small_tables(rows, delimiter, header):
 def test_measurements(style, odd):
     numbers = [*map(style.format, np.random.default_rng(0).uniform(1, 900, 1000).tolist()), "0.1" * (len(odd) > 9), odd]
     assert_same_both_ways("n;y\n" + "".join(f"{number};1\n" for number in numbers))
+
+
+@pytest.mark.parametrize("shift", range(12))
+def test_a_quoted_line_break_at_the_end_of_a_block(shift):
+    rows = [f"{'w' * shift}x,0\n", *["ab,0\ncd,1\n"] * 38, 'e,"1\nf,0"\n', "ab,0\ncd,1\n" * 50]
+    with patch.object(splitting, "_BLOCK_BYTES", 400):
+        assert_same_both_ways("g,y\n" + "ab,1\n" + "".join(rows), header=True)

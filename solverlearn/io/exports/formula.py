@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
 
-from solverlearn.core.algebra import Call, Term, term_of
+from solverlearn.core.algebra import Call, SympyTerm, term_of
 from solverlearn.core.expression import Expression
 from solverlearn.core.numbers import number_text
 
@@ -37,7 +37,7 @@ def same_formula(saved: object, true: object) -> bool:
     return _SYMBOL_OR_STRING.sub(bare, saved) == _SYMBOL_OR_STRING.sub(bare, true)
 
 
-def _text(term: Term) -> str:
+def _text(term: SympyTerm) -> str:
     match term:
         case bool():
             return "true" if term else "false"
@@ -62,7 +62,7 @@ def _text(term: Term) -> str:
     return f"{'' if term.head == 'Tuple' else term.head}({', '.join(map(_text, term.arguments))})"
 
 
-def _operand(term: Term) -> str:
+def _operand(term: SympyTerm) -> str:
     is_infix = isinstance(term, Call) and term.head in (*_INFIX, "Add") and len(term.arguments) <= _LONGEST_INFIX
     return f"({_text(term)})" if is_infix else _text(term)
 

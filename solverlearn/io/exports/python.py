@@ -33,7 +33,7 @@ _LONGEST_CONDITIONAL = 20
 
 
 def python_text(outcomes: Sequence[Found]) -> str:
-    columns, writer = decisions(outcomes), _Writer(Recipe.from_json(outcomes[0].run.reading))
+    columns, writer = decisions(outcomes), _PythonWriter(Recipe.from_json(outcomes[0].run.reading))
     if len(columns) == 1:
         parts = [writer.function("predict", columns[0])]
     else:
@@ -45,7 +45,7 @@ def python_text(outcomes: Sequence[Found]) -> str:
 
 
 @dataclass(frozen=True)
-class _Writer:
+class _PythonWriter:
     recipe: Recipe
     helpers: set[str] = field(default_factory=set)
     """Those that have been called so far."""

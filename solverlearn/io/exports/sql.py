@@ -45,13 +45,13 @@ def sql_text(outcomes: Sequence[Found]) -> str:
     while name in taken:
         name += "_"
     names = [name] if len(columns) == 1 else [quoted(f"predicted {each.name}", '"') for each in columns]
-    writer = _Writer(SqlColumns(run.columns, Recipe.from_json(run.reading)))
+    writer = _SqlWriter(SqlColumns(run.columns, Recipe.from_json(run.reading)))
     cases = ",\n".join(f"{writer.case(decision)} AS {name}" for decision, name in zip(columns, names, strict=True))
     return f"SELECT *,\n{cases}\nFROM data;"
 
 
 @dataclass(frozen=True)
-class _Writer:
+class _SqlWriter:
     columns: SqlColumns
 
     def case(self, decision: Decision) -> str:

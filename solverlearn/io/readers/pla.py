@@ -28,11 +28,11 @@ _KEYWORDS = (".i", ".o", ".p", ".type", ".mv", ".label", ".symbolic", ".symbolic
 """These change what the cubes mean, so none can be passed over."""
 _OFF, _ON, _UNKNOWN = 0, 1, 2
 
-Matrix = NDArray[np.int8]
+CubeMatrix = NDArray[np.int8]
 
 
 @dataclass
-class _Circuit:
+class _Pla:
     inputs: int = 0
     outputs: int = 0
     type: str = "fd"
@@ -65,8 +65,8 @@ def read_pla(text: bytes, request: ReadRequest) -> RawTable:
     )
 
 
-def _parsed(text: bytes, notes: list[str]) -> _Circuit:
-    circuit, pending, start, naming = _Circuit(), "", 0, None
+def _parsed(text: bytes, notes: list[str]) -> _Pla:
+    circuit, pending, start, naming = _Pla(), "", 0, None
     for number, line in enumerate(lines_of(text), 1):
         line = re.sub(r"(^|\s)#.*", "", line) if "#" in line else line  # A name may hold a #.
         words = line.partition("#")[0].replace("|", " ").split()
@@ -91,7 +91,7 @@ def _parsed(text: bytes, notes: list[str]) -> _Circuit:
     return circuit
 
 
-def _declare(circuit: _Circuit, words: list[str], line: int, notes: list[str]) -> tuple[list[str], int] | None:
+def _declare(circuit: _Pla, words: list[str], line: int, notes: list[str]) -> tuple[list[str], int] | None:
     """For a list of names, which may go on in the next line, it gives that list and its full length."""
     match words:
         case [".i" | ".o" as keyword, size] if size.isdecimal() and len(size) < 19 and not circuit.cubes:
@@ -119,7 +119,7 @@ def _declare(circuit: _Circuit, words: list[str], line: int, notes: list[str]) -
     return None
 
 
-def _cube(circuit: _Circuit, marks: str, line: int) -> tuple[str, str]:
+def _cube(circuit: _Pla, marks: str, line: int) -> tuple[str, str]:
     if len(marks) != circuit.inputs + circuit.outputs:
         wanted = f"{counted(circuit.inputs, 'input')} and {counted(circuit.outputs, 'output')}"
         raise InputError(f"line {line}: the cube does not have {wanted}")
@@ -130,7 +130,7 @@ def _cube(circuit: _Circuit, marks: str, line: int) -> tuple[str, str]:
     return inputs, outputs
 
 
-def _truth_table(circuit: _Circuit) -> tuple[Matrix, Matrix]:
+def _truth_table(circuit: _Pla) -> tuple[CubeMatrix, CubeMatrix]:
     """One line for each input and one for each output, over all rows in counting order."""
     cure = f"type {circuit.type} makes every unlisted row a negative example, which type fr does not"
     limits.require(circuit.inputs, limits.PLA_INPUTS, "inputs", cure)
@@ -144,7 +144,7 @@ def _truth_table(circuit: _Circuit) -> tuple[Matrix, Matrix]:
     return _counting(circuit.inputs), outputs.reshape(circuit.outputs, -1)
 
 
-def _listed_rows(circuit: _Circuit) -> tuple[Matrix, Matrix]:
+def _listed_rows(circuit: _Pla) -> tuple[CubeMatrix, CubeMatrix]:
     """The same over the rows of each cube in turn."""
     sizes = [1 << cube.count("-") for cube, _ in circuit.cubes]
     limits.require(sum(sizes), max(len(sizes), 2**limits.PLA_INPUTS), "rows in the expanded cubes")
@@ -168,5 +168,5 @@ def _listed_rows(circuit: _Circuit) -> tuple[Matrix, Matrix]:
     return inputs, outputs
 
 
-def _counting(bits: int) -> Matrix:
+def _counting(bits: int) -> CubeMatrix:
     return np.indices((2,) * bits, np.int8).reshape(bits, -1)

@@ -68,13 +68,14 @@ def split_columns(text: bytes, start: int, delimiter: str, narrow: Sequence[bool
     end = len(text)
     while text[end - 2 : end] == b"\n\n":
         end -= 1
-    lines = int(np.count_nonzero(np.frombuffer(text, np.uint8)[start:end] == ord("\n")))
+    body = np.frombuffer(text, np.uint8)[start:end]
+    lines = sum(np.count_nonzero(body[at : at + _BLOCK_BYTES] == ord("\n")) for at in range(0, len(body), _BLOCK_BYTES))
     require_room(lines, min(len(narrow), (end - start) // max(1, lines) + 1))
     if not delimiter.isascii() or text.count(b'"', text.rfind(b"\n", 0, end - 1) + 1) % 2:
         return None
     for types in [pa.binary(1) if each else pa.string() for each in narrow], [pa.string()] * len(narrow):
         with suppress(pa.ArrowInvalid):
-            table = _parsed(memoryview(text)[start:end], delimiter, types, in_parallel=True)
+            table = _parsed(memoryview(text)[start:end], delimiter, types, in_parallel=True, quotes=b'"' in text)
             return table if len(table) == lines else None
     return None
 
@@ -85,6 +86,7 @@ def _parsed(
     types: Sequence[Any],
     set_aside: Callable[[Any], str] | None = None,
     in_parallel: bool = False,
+    quotes: bool = True,
 ) -> Any:
     names = list(map(str, range(len(types))))
     block = max(_BLOCK_BYTES, 200 * len(types)) if in_parallel else len(text) + 1
@@ -92,7 +94,11 @@ def _parsed(
         pa.BufferReader(text),
         csv.ReadOptions(column_names=names, use_threads=in_parallel, block_size=block),
         csv.ParseOptions(
-            delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=in_parallel, invalid_row_handler=set_aside
+            delimiter=delimiter,
+            quote_char=quotes and '"',
+            newlines_in_values=quotes and not in_parallel,
+            ignore_empty_lines=in_parallel,
+            invalid_row_handler=set_aside,
         ),
         csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), check_utf8=False),
     )

@@ -27,7 +27,7 @@ BEFORE_COMPILED = 0.06
 """The effort that the other searches get before one that needs the compiler joins in."""
 
 
-class _Node(NamedTuple):
+class _Prefix(NamedTuple):
     term: list[int]
     candidates: Ints
 
@@ -44,7 +44,7 @@ def _decide_one_term(formulas: Formulas, constraints: Constraints) -> Sliced[boo
     table = formulas.table
     if constraints.errors is None or not (formulas.one_term or constraints.size in (0, 1)):
         return False
-    waiting = [_Node([], np.arange(len(table.columns)))] if formulas.one_term or constraints.size else []
+    waiting = [_Prefix([], np.arange(len(table.columns)))] if formulas.one_term or constraints.size else []
     while waiting:
         node = waiting.pop()
         if formulas.errors([node.term]) <= constraints.errors:
@@ -55,7 +55,7 @@ def _decide_one_term(formulas: Formulas, constraints: Constraints) -> Sliced[boo
     return True
 
 
-def _children(formulas: Formulas, node: _Node, constraints: Constraints, most_errors: int) -> Sliced[list[_Node]]:
+def _children(formulas: Formulas, node: _Prefix, constraints: Constraints, most_errors: int) -> Sliced[list[_Prefix]]:
     table, total, candidates = formulas.table, formulas.table.sample.weights.total, node.candidates
     room = constraints.size - len(node.term) if formulas.one_term and constraints.size is not None else None
     if constraints.literals is not None:
@@ -78,14 +78,14 @@ def _children(formulas: Formulas, node: _Node, constraints: Constraints, most_er
     free = int(np.count_nonzero(losses == total(table.positives & ~rows)))
     if room is None and free:
         taken = candidates[:free].tolist()
-        return [_Node(node.term + taken, candidates[free:])]
+        return [_Prefix(node.term + taken, candidates[free:])]
     children, accepted = [], rows & table.negatives
     largest: list[int] = []  # The gains of the best variables so far, as many as a child has room for.
     by_largest = 0
     for place, (variable, loss, gain) in enumerate(np.column_stack([candidates, losses, gains]).tolist()):
         accepted &= table.columns[variable]
         if (room is None or loss + bad - gain - by_largest <= most_errors) and loss + total(accepted) <= most_errors:
-            children.append(_Node([*node.term, variable], candidates[:place]))
+            children.append(_Prefix([*node.term, variable], candidates[:place]))
         if room is not None:
             heapq.heappush(largest, gain)
             by_largest += gain - (heapq.heappop(largest) if len(largest) == room else 0)
