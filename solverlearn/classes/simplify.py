@@ -18,7 +18,7 @@ from solverlearn.core.sample import Frame, Sample
 from solverlearn.encodings.circuit import Circuit
 from solverlearn.solvers.sat import Sat
 
-_Conjuncts = tuple[Literal, ...]
+_Product = tuple[Literal, ...]
 _TERMS_A_LOOK = 1_000
 
 
@@ -28,13 +28,13 @@ def irredundant(
     sample: Sample,
     deadline: Deadline,
     keep_empty: bool = False,
-) -> list[_Conjuncts]:
+) -> list[_Product]:
     """The terms (`inner` is And) or clauses that are needed, the ones that decide the most rows first.
 
     A term that no row could satisfy is dropped, or with `keep_empty` cut down to its contradiction.
     """
     frame, dual = sample.frame, inner is Or
-    terms = _not_subsumed(cast(Sequence[_Conjuncts], groups), deadline)
+    terms = _not_subsumed(cast(Sequence[_Product], groups), deadline)
     with suppress(OutOfTime, LimitError):
         deadline.check()
         regions = regions_of(frame, {literal for term in terms for literal in term})
@@ -63,10 +63,10 @@ def irredundant(
     return terms
 
 
-def _not_subsumed(terms: Sequence[_Conjuncts], deadline: Deadline) -> list[_Conjuncts]:
+def _not_subsumed(terms: Sequence[_Product], deadline: Deadline) -> list[_Product]:
     """A first cut for the thousands of short groups that a k-CNF learner returns."""
     numbers: dict[Literal, int] = {}
-    kept: dict[tuple[int, ...], _Conjuncts] = {}
+    kept: dict[tuple[int, ...], _Product] = {}
     terms = sorted(terms, key=len)
     for seen, term in enumerate(terms):
         if seen % _TERMS_A_LOOK == _TERMS_A_LOOK - 1 and deadline.passed:
@@ -78,7 +78,7 @@ def _not_subsumed(terms: Sequence[_Conjuncts], deadline: Deadline) -> list[_Conj
     return list(kept.values())
 
 
-def _tightened(term: _Conjuncts, regions: dict[str, Regions], dual: bool) -> tuple[list[Literal], bool]:
+def _tightened(term: _Product, regions: dict[str, Regions], dual: bool) -> tuple[list[Literal], bool]:
     """The literals that the others on their column do not imply, and whether all can hold together."""
     by_feature: dict[str, dict[Literal, int]] = {}
     for literal in term:
@@ -104,9 +104,7 @@ def _tightened(term: _Conjuncts, regions: dict[str, Regions], dual: bool) -> tup
     return tight, True
 
 
-def _drop_implied(
-    terms: list[_Conjuncts], needed: set[_Conjuncts], frame: Frame, dual: bool, deadline: Deadline
-) -> None:
+def _drop_implied(terms: list[_Product], needed: set[_Product], frame: Frame, dual: bool, deadline: Deadline) -> None:
     """Remove, in place, the terms that the others cover. `needed` ones are known to cover a row alone."""
     circuit = Circuit(frame, {literal for term in terms for literal in term})
     wires = {term: [-circuit.wire(x) if dual else circuit.wire(x) for x in term] for term in terms}

@@ -20,11 +20,11 @@ _COLUMN_INCHES, _LEVEL_INCHES = 0.68, 0.95
 
 
 @dataclass
-class _Box:
+class _DrawnNode:
     text: str
     colour: str
     depth: int
-    children: list["_Box"] = field(default_factory=list)
+    children: list["_DrawnNode"] = field(default_factory=list)
     x: float = 0
 
 
@@ -47,7 +47,7 @@ def tree_picture(found: Found, sample: Sample) -> Picture | None:
         return Picture(embedded(figure), caption, round(columns * _COLUMN_INCHES * 72))
 
 
-def _grown(expression: Expression, sample: Sample, rows: Bits, depth: int) -> _Box:
+def _grown(expression: Expression, sample: Sample, rows: Bits, depth: int) -> _DrawnNode:
     if isinstance(expression, Cases) and not expression.branches:
         return _grown(expression.otherwise, sample, rows, depth)
     if isinstance(expression, Cases):
@@ -55,24 +55,24 @@ def _grown(expression: Expression, sample: Sample, rows: Bits, depth: int) -> _B
         passing = rows & evaluate(test, sample.frame)
         outcomes = (result, passing), (Cases(tuple(later), expression.otherwise), rows ^ passing)
         children = [_grown(part, sample, reached, depth + 1) for part, reached in outcomes]
-        return _Box(_wrapped(phrase(test), 3), INK, depth, children)
+        return _DrawnNode(_wrapped(phrase(test), 3), INK, depth, children)
     positive = expression == TRUE
     text = printable(sample.target.label(positive)) if expression == constant(positive) else phrase(expression)
     wrong = (rows & (evaluate(expression, sample.frame) ^ sample.positives)).bit_count()
     counts = counted(rows.bit_count(), "row") + f"\n{wrong:,} wrong" * bool(wrong)
-    return _Box(f"{_wrapped(text, 2)}\n{counts}", BLUE if positive else ORANGE, depth)
+    return _DrawnNode(f"{_wrapped(text, 2)}\n{counts}", BLUE if positive else ORANGE, depth)
 
 
 def _wrapped(text: str, lines: int) -> str:
     return textwrap.fill(text, _LINE, max_lines=lines, placeholder="…", break_on_hyphens=False)
 
 
-def _in_order(node: _Box) -> list[_Box]:
+def _in_order(node: _DrawnNode) -> list[_DrawnNode]:
     """Left to right. Two nodes of one level always have an ancestor between them, so they cannot touch."""
     return [*_in_order(node.children[0]), node, *_in_order(node.children[1])] if node.children else [node]
 
 
-def _draw(axes: Axes, node: _Box) -> None:
+def _draw(axes: Axes, node: _DrawnNode) -> None:
     centred = {"ha": "center", "va": "center"}
     for answer, child in zip(("yes", "no"), node.children, strict=False):
         axes.plot([node.x, child.x, child.x], [node.depth, node.depth, child.depth], color=GREY, lw=1, zorder=1)

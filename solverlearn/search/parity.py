@@ -14,7 +14,7 @@ from solverlearn.search.state import SearchState
 _GUESSES = 300
 
 
-class _Basis:
+class _RowEchelon:
     """Gaussian elimination over GF(2). Each basis vector remembers which inputs add up to it."""
 
     def __init__(self, vectors: Iterable[tuple[int, int]], deadline: Deadline) -> None:
@@ -36,7 +36,7 @@ class _Basis:
 def solve_equations(state: SearchState) -> None:
     """The labels must be a sum of columns and the constant."""
     table = state.table
-    span = _Basis(enumerate([table.everything, *table.columns]), state.deadline)
+    span = _RowEchelon(enumerate([table.everything, *table.columns]), state.deadline)
     rest, inputs = span.reduce(table.positives)
     shape = f"{counted(table.count, 'equation')} in {len(table.columns) + 1} unknowns"
     state.context.explain(lambda: f"Each row is an equation modulo 2: {shape}, of rank {len(span.basis)}.")
@@ -46,7 +46,7 @@ def solve_equations(state: SearchState) -> None:
     # The pivot rows fix every other row's label, and get this one's wrong.
     misfit = rest.bit_length() - 1
     equations = {row: bits.pack(table.row(row)) << 1 | 1 for row in [*span.basis, misfit]}
-    pivots = _Basis(((row, equations[row]) for row in span.basis), state.deadline)
+    pivots = _RowEchelon(((row, equations[row]) for row in span.basis), state.deadline)
     rows = tuple(bits.members(pivots.reduce(equations[misfit])[1] | 1 << misfit))
     reason = "Added up modulo 2, these rows cancel in every variable but not in the label, which says 0 = 1."
     state.refute(lambda: Certificate(rows, reason, "parity-sum", minimal=True))
@@ -69,7 +69,7 @@ def guess_by_elimination(state: SearchState) -> None:
         rows = table.everything
         if noisy:
             rows = bits.of(rng.sample(range(table.count), min(table.count, len(chosen))))
-        span = _Basis(((index, column & rows) for index, column in chosen), state.deadline)
+        span = _RowEchelon(((index, column & rows) for index, column in chosen), state.deadline)
         state.offer(parity_of(table, span.reduce(table.positives & rows)[1]))
 
 

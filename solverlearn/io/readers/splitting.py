@@ -69,7 +69,8 @@ def split_columns(text: bytes, start: int, delimiter: str, narrow: Sequence[bool
     while text[end - 2 : end] == b"\n\n":
         end -= 1
     body = np.frombuffer(text, np.uint8)[start:end]
-    lines = sum(np.count_nonzero(body[at : at + _BLOCK_BYTES] == ord("\n")) for at in range(0, len(body), _BLOCK_BYTES))
+    blocks = (body[at : at + _BLOCK_BYTES] for at in range(0, len(body), _BLOCK_BYTES))
+    lines = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
     require_room(lines, min(len(narrow), (end - start) // max(1, lines) + 1))
     if not delimiter.isascii() or text.count(b'"', text.rfind(b"\n", 0, end - 1) + 1) % 2:
         return None
