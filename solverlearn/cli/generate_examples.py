@@ -67,11 +67,12 @@ def formula(
 ) -> None:
     """The truth table of a formula."""
     from solverlearn.io.saving import require_writable
-    from solverlearn.lab.parsing import parse_formula, truth_table
+    from solverlearn.lab.truth_tables import truth_table
+    from solverlearn.symbolic.parsing import parse
 
     if output is not None:
         require_writable(output)
-    deliver(truth_table(parse_formula(text), n), output)
+    deliver(truth_table(parse(text), n), output)
 
 
 def deliver(sample: "Sample", output: str | None) -> None:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from importlib import import_module
 from typing import Any, ClassVar, Self
 
 from solverlearn.core import bits
@@ -84,9 +85,7 @@ class Concept(ABC):
         return self.expression
 
     def to_sympy(self) -> Any:
-        from solverlearn.core.symbolic import to_sympy
-
-        return to_sympy(self.expression)
+        return _above("symbolic.conversion").to_sympy(self.expression)
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]: ...
@@ -103,6 +102,9 @@ class Concept(ABC):
         return f"<{type(self).__name__}: {self}>"
 
     def _repr_latex_(self) -> str:
-        from solverlearn.core.symbolic import to_latex
+        return f"$\\displaystyle {_above('symbolic.printing').to_latex(self.expression)}$"
 
-        return f"$\\displaystyle {to_latex(self.expression)}$"
+
+def _above(module: str) -> Any:
+    """The one way up the layers, for the methods that are there only for a user's convenience."""
+    return import_module(f"solverlearn.{module}")

@@ -9,14 +9,17 @@ import numpy as np
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
+from solverlearn.core.expression import FALSE, features
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learning import learn
 from solverlearn.engine.settings import require_whole
+from solverlearn.io.sources import formula_from
 from solverlearn.lab.distributions import Distribution, RandomBits, Teacher
-from solverlearn.lab.parsing import parse_formula, require_variables
+from solverlearn.lab.truth_tables import require_bits, require_variables
 from solverlearn.pac.binomial import ErrorRate
 from solverlearn.pac.bounds import samples_needed
+from solverlearn.symbolic.conversion import is_sympy
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,9 @@ def pac_learn(
 ) -> Trial:
     """Draw enough examples of the target that, with probability 1 - delta, the concept is wrong on at most epsilon.
 
-    The target is a concept over x1 to xn, a formula such as "x1 & ~x3", or a function from a matrix of rows to their
-    labels. If it lies outside the class, the outcome may be `Refuted`; `agnostic` then asks for the fewest errors,
-    which if `outcome.optimal` is within epsilon of the class's best.
+    The target is a concept over x1 to xn, a formula such as "x1 & ~x3" in text or sympy, or a function from a matrix
+    of rows to their labels. If it lies outside the class, the outcome may be `Refuted`; `agnostic` then asks for the
+    fewest errors, which if `outcome.optimal` is within epsilon of the class's best.
 
     >>> from solverlearn import Conjunction, RandomBits
     >>> trial = pac_learn(Conjunction(), "x1 & ~x3", RandomBits(10), epsilon=0.1, delta=0.05)
@@ -55,7 +58,7 @@ def pac_learn(
         raise InputError("expected a class, a target and a distribution, as in Parity(), 'x1 ^ x2', RandomBits(10)")
     require_whole("seed", seed, 0)
     output = concept_class.output_class(method)
-    if not isinstance(distribution, RandomBits) and (isinstance(target, str) or not output.geometric):
+    if not isinstance(distribution, RandomBits) and (_is_formula(target) or not output.geometric):
         raise InputError("points go with a geometric class, such as Ball(), and a concept or function as the target")
     teacher = _teacher(target, distribution.n)
     count = samples_needed(
@@ -70,10 +73,20 @@ def pac_learn(
 
 
 def _teacher(target: Concept | str | Callable[[Any], Any], n: int) -> Teacher:
-    if callable(target):
+    if isinstance(target, Concept):
+        require_variables(features(target.expression), n)
+        return target.expression
+    if callable(target) and not is_sympy(target):
         return target
-    if not isinstance(target, Concept | str):
+    if not _is_formula(target):
         raise InputError(f"the target is a concept, a formula or a function, not {type(target).__name__}")
-    formula = parse_formula(target) if isinstance(target, str) else target.expression
-    require_variables(formula, n)
-    return formula
+    formula = formula_from(target)
+    require_variables(formula.variables, n)
+    require_bits(formula.expression)
+    if formula.dont_care != FALSE:
+        raise InputError("the target must label every row, so it can have no don't-cares")
+    return formula.expression
+
+
+def _is_formula(target: object) -> bool:
+    return isinstance(target, str) or is_sympy(target)

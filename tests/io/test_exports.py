@@ -20,9 +20,10 @@ from solverlearn.core.expression import FALSE, TRUE, And, Cases, Linear, Literal
 from solverlearn.core.outcome import Found, Run
 from solverlearn.core.precedence import decisions
 from solverlearn.core.sample import Target
-from solverlearn.core.symbolic import to_latex, to_sympy
 from solverlearn.engine.predicting import predictions
 from solverlearn.io.exports import export, sympy_text
+from solverlearn.symbolic.conversion import to_sympy
+from solverlearn.symbolic.printing import to_latex
 from tests.io.files import samples_in
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)

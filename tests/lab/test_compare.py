@@ -11,16 +11,17 @@ from solverlearn.classes.table import CLASSES
 from solverlearn.cli.main import run
 from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.lab import families, hardness
-from solverlearn.lab.parsing import parse_formula, truth_table
+from solverlearn.lab.truth_tables import truth_table
+from solverlearn.symbolic.parsing import parse
 
-TABLE = truth_table(parse_formula("(x1 | x2) & (x3 | x4)"))
+TABLE = truth_table(parse("(x1 | x2) & (x3 | x4)"))
 
 
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_csv(TABLE, "cnf.csv")
-    write_csv(truth_table(parse_formula("x1 ^ x4"), 4), "xor.csv")
+    write_csv(truth_table(parse("x1 ^ x4"), 4), "xor.csv")
 
 
 def compared(capsys, line):
@@ -50,7 +51,7 @@ def test_every_route_of_a_class_on_many_files_with_a_test(capsys):
 
 
 def test_a_refusal_or_time_out_does_not_stop_the_others():
-    wide = sl.RandomBits(120).draw(parse_formula("x1"), 12, np.random.default_rng(0))
+    wide = sl.RandomBits(120).draw(parse("x1").expression, 12, np.random.default_rng(0))
     entries = {entry.outcome.run.method: entry for entry in sl.compare(wide, sl.KTermDNF(5), test=wide)}
     assert entries["reduction"].refused and "past the limit" in entries["reduction"].outcome.reason
     assert isinstance(entries["sat"].outcome, sl.Found) and entries["sat"].test_error.value == 0

@@ -14,8 +14,9 @@ from solverlearn.cli.main import run
 from solverlearn.core import limits
 from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.lab.distributions import natural_distribution
-from solverlearn.lab.parsing import parse_formula, truth_table
 from solverlearn.lab.planted import planted_concept
+from solverlearn.lab.truth_tables import truth_table
+from solverlearn.symbolic.parsing import parse
 from tests.support import EVERY_CLASS, seeded
 
 
@@ -72,7 +73,7 @@ def test_the_unit_ball_and_its_test_file(tmp_path, capsys):
     ids=range(8),
 )
 def test_truth_tables(text, function):
-    table = truth_table(parse_formula(text))
+    table = truth_table(parse(text))
     assert table.labels.tolist() == [bool(function(*row)) for row in product((0, 1), repeat=3)]
     assert table.target.name not in table.names
 
@@ -81,7 +82,7 @@ def test_truth_tables(text, function):
 @given(st.lists(st.sampled_from([*"ab01~&|^()<->", " or ", "é", "\0", "²", "."]), max_size=12).map("".join))
 def test_any_text_gives_a_table_or_a_refusal(text):
     try:
-        table = truth_table(parse_formula(text))
+        table = truth_table(parse(text))
     except sl.InputError as error:
         assert "formula" in str(error)
     else:

@@ -16,10 +16,10 @@ from solverlearn.core.description_length import describe
 from solverlearn.core.expression import And, Cases, Literal, Not, Op, Or, Xor
 from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.io.summary import promise
-from solverlearn.lab.parsing import parse_formula
 from solverlearn.pac.bounds import bound_for
+from solverlearn.symbolic.parsing import parse
 
-TARGET = parse_formula("x1 & ~x3")
+TARGET = parse("x1 & ~x3").expression
 
 
 def drawn(count, n=6, noise=0.0, seed=0):

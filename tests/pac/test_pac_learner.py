@@ -8,7 +8,7 @@ import pytest
 import solverlearn as sl
 from solverlearn.core.expression import FALSE, Literal, Op
 from solverlearn.lab.experiments import experiment_named
-from solverlearn.lab.parsing import parse_formula
+from solverlearn.symbolic.parsing import parse
 
 
 def failure_rate(samples, trials):
@@ -45,11 +45,11 @@ def test_a_target_outside_the_class():
 
 def test_true_errors_are_exact_where_the_cases_can_be_listed():
     rng = np.random.default_rng(0)
-    biased = sl.RandomBits(500, bias=0.9).true_error(parse_formula("x1 & x400"), parse_formula("x1 & ~x7"), rng)
+    biased = sl.RandomBits(500, bias=0.9).true_error(parse("x1 & x400").expression, parse("x1 & ~x7").expression, rng)
     assert biased.exact and biased.value == pytest.approx(0.9 * (0.9 * 0.9 + 0.1 * 0.1))
     above = sl.RandomPoints(3, bias=0.8).true_error(Literal("x2", Op.GT, Decimal("0.25")), FALSE, rng)
     assert above.exact and above.value == pytest.approx(0.8 * 0.75)
-    wide = sl.RandomBits(30).true_error(parse_formula(" ^ ".join(f"x{i + 1}" for i in range(30))), FALSE, rng)
+    wide = sl.RandomBits(30).true_error(parse(" ^ ".join(f"x{i + 1}" for i in range(30))).expression, FALSE, rng)
     assert not wide.exact and wide.low < 0.5 < wide.high < wide.low + 0.01
 
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
 
-from solverlearn.core.algebra import Call, SympyTerm, term_of
 from solverlearn.core.expression import Expression
 from solverlearn.core.numbers import number_text
+from solverlearn.symbolic.algebra import Call, SympyTerm, term_of
 
 _INFIX = {"And": " & ", "Or": " | ", "Le": " <= ", "Lt": " < ", "Gt": " > ", "Ge": " >= "}
 _LONGEST_INFIX = 40

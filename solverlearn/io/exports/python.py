@@ -24,10 +24,10 @@ from solverlearn.core.moments import Moment
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
-from solverlearn.core.reshaping import shallow
 from solverlearn.io.exports.code import chained, has_integer_labels, unwrapped, with_sets
 from solverlearn.io.exports.python_helpers import preamble
 from solverlearn.io.readers.recipe import Recipe
+from solverlearn.symbolic.reshaping import shallow
 
 _LONGEST_CONDITIONAL = 20
 

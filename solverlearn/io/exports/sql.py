@@ -29,10 +29,10 @@ from solverlearn.core.expression import (
 )
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
-from solverlearn.core.reshaping import shallow
 from solverlearn.io.exports.code import chained, has_integer_labels, unwrapped, with_sets
 from solverlearn.io.exports.sql_columns import SqlColumns, quoted
 from solverlearn.io.readers.recipe import Recipe
+from solverlearn.symbolic.reshaping import shallow
 
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
 _FAILED = {Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: "<"}

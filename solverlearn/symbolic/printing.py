@@ -1,12 +1,10 @@
-"""Expressions as sympy objects and as LaTeX."""
+"""Expressions as LaTeX."""
 
 import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
-from solverlearn.core.algebra import Call, SympyTerm, term_of
 from solverlearn.core.expression import (
     FALSE,
     TRUE,
@@ -38,25 +36,6 @@ _SPECIAL = {
     ">": "{>}",
     "|": "|",
 }
-
-
-def to_sympy(expression: Expression) -> Any:
-    """Built from symbols, never parsed, so that no name is ever run as code."""
-    import sympy
-
-    built: dict[tuple[type, SympyTerm], Any] = {}
-
-    def build(term: SympyTerm) -> Any:
-        if isinstance(term, Call):
-            return getattr(sympy, term.head)(*map(shared, term.arguments))
-        return sympy.Symbol(term) if isinstance(term, str) else sympy.sympify(term)
-
-    def shared(term: SympyTerm) -> Any:
-        if (key := (type(term), term)) not in built:
-            built[key] = build(term)
-        return built[key]
-
-    return build(term_of(expression))
 
 
 def to_latex(expression: Expression) -> str:

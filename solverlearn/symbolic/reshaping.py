@@ -15,6 +15,14 @@ def shallow(expression: Expression) -> Expression:
     return _shallow(expression, {})
 
 
+def depth(expression: Expression) -> int:
+    """The levels of nesting, counted without recursion."""
+    levels, level = -1, [expression]
+    while level:
+        levels, level = levels + 1, list({id(part): part for node in level for part in _children(node)}.values())
+    return levels
+
+
 def _shallow(expression: Expression, known: _Depths) -> Expression:
     branches: list[tuple[Expression, Expression]] = []
     negated = False

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from solverlearn.core.expression import And, Cases, Coordinate, Expression, Linear, Literal, Not, Op, Or, Sphere, Xor
 from solverlearn.core.moments import Moment
-from solverlearn.core.reshaping import shallow
+from solverlearn.symbolic.reshaping import shallow
 
 
 class Call(NamedTuple):

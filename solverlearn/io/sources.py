@@ -1,0 +1,82 @@
+"""What a command means by SOURCE: a file if one has that name, and otherwise a formula."""
+
+import os
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
+
+from solverlearn.core.concept import Concept
+from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.sample import Sample
+from solverlearn.io.readers.source import Source, content, decoded, naming, source_name
+from solverlearn.io.results.loading import outcomes_in, parse_document
+from solverlearn.symbolic.conversion import from_sympy
+from solverlearn.symbolic.formula import Formula, formula_of
+from solverlearn.symbolic.parsing import parse
+
+_FILE_NAME = re.compile(r"[\w.~-]*([/\\][\w.-]+)*\.(?i:json|pla|csv|tsv|txt|arff|xlsx|gz|zip)|[.~]*(/[\w.-]+)+")
+_COMMENT = re.compile(r"\s*(#\s.*)?")
+_NAMED = re.compile(r"\s*[^\W\d][\w.\[\]]* *(\([^()]*\))? *=(?![=>])|.*  # (?P<name>.+ = .+)")
+_CONTINUED = re.compile(r"[^\W\d].*([&|^+(]|\b(and|or))\s*\n\s*[~(]*[^\W\d]|\n\s*([&|^+]|(and|or)\b) *[~(]*[^\W\d]")
+
+
+def resolve(
+    source: Source, names: Collection[str] = (), notify: Callable[[str], None] = lambda _: None
+) -> tuple[Formula, ...] | tuple[Outcome, ...] | tuple[Sample, ...]:
+    """The formulas, saved outcomes or labelled tables that the source holds: one for each output.
+
+    `names` are columns that a formula may mention, and `notify` hears how a table was read.
+    """
+    if isinstance(source, str) and source != "-" and not os.path.exists(os.path.expanduser(source)):
+        if _FILE_NAME.fullmatch(source) and source not in names:
+            raise InputError(f"{source_name(source)}: no such file")
+        return (parse(source, names),)
+    with naming(source):
+        text = _text(content(source))
+        lines = [line for line in text.splitlines() if not _COMMENT.fullmatch(line)]
+        is_result = text.lstrip().startswith("{")
+        if not is_result and (formulas := _formulas(text, lines, names)):
+            return formulas
+        if not is_result and not os.path.isfile(os.path.expanduser(source)):
+            raise InputError("this is no formula and no saved result; a table must be in a file")
+    if is_result:
+        return outcomes_in(parse_document(text, source), source)
+    from solverlearn.io.readers.reading import read_samples
+
+    return read_samples(source, notify=notify)
+
+
+def formula_from(value: Any, names: Collection[str] = ()) -> Formula:
+    """From text, a sympy expression, a concept, or an outcome that has one."""
+    if isinstance(value, Formula):
+        return value
+    if isinstance(value, str | bool):
+        return parse(str(value), names)
+    if isinstance(value, Found):
+        return formula_of(value.concept.expression, value.run.columns, name=value.run.target.name)
+    if isinstance(value, Outcome):
+        raise InputError("this result has no concept, so there is no formula in it")
+    return formula_of(value.expression) if isinstance(value, Concept) else from_sympy(value, names)
+
+
+def _text(data: bytes) -> str:
+    """Nothing for a workbook, or whatever else is not text."""
+    try:
+        return decoded(data)[0].decode()
+    except InputError:
+        return ""
+
+
+def _formulas(text: str, lines: list[str], names: Collection[str]) -> tuple[Formula, ...]:
+    """One formula, which may go on over lines that an operator joins; or one on each line, with its name."""
+    if len(lines) > 1 and all(map(_NAMED.match, lines)):
+        return tuple(_on_line(line, names) for line in lines)
+    is_formula = len(lines) == 1 or (lines and (_NAMED.match(lines[0]) or _CONTINUED.search("\n".join(lines[:2]))))
+    return (parse(text.rstrip(), names),) if is_formula else ()
+
+
+def _on_line(line: str, names: Collection[str]) -> Formula:
+    formula, named = parse(line, names), _NAMED.match(line)
+    return replace(formula, name=formula.name or (named and named["name"]))

@@ -1,0 +1,236 @@
+"""The one parser of formulas: in words, in logic's signs, as in a textbook, or as sympy text. Nothing is evaluated.
+
+From tightest to loosest: a prime and a square, a product, a sum, a comparison, not, and, xor, or, -> and <->.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+from solverlearn.core import limits
+from solverlearn.core.errors import InputError
+from solverlearn.core.expression import FALSE, TRUE, Cases, Expression, Literal, Op
+from solverlearn.symbolic import minterms
+from solverlearn.symbolic.formula import Formula, formula_of
+from solverlearn.symbolic.operations import HEADS, Operand, applied, condition, indicator
+from solverlearn.symbolic.scanning import Scanner, exact_number
+
+_ENDS = r"(?![\w.-])"
+_NOT = re.compile(rf"[~¬]|!(?!=)|(?i:not){_ENDS}")
+_CALL = re.compile(rf"(?:{'|'.join(sorted(HEADS))})\(")
+_HEAD = re.compile(r"([^\W\d][\w.\[\]]*) *(?:\(([^()]*)\))? *=(?![=>])|(\S.{0,200}?) is \S.{0,200}? when (?=\S)")
+_QUOTED = re.compile(r"""(?<![\w)'’])(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')""")
+_ARROWS = re.compile(r"<?[-=]>")
+_COMPARES = re.compile(r"[<>≤≥≠]|[=!]=|\b(?:Eq|Ne|Symbol)\(|in *\{")
+
+_LOGIC = {
+    "Iff": r"<[-=]>|[↔⇔≡]",
+    "Implies": r"[-=]>|[→⇒]",
+    "Or": rf"\|\|?|∨|(?i:or){_ENDS}",
+    "Xor": rf"[\^⊕]|(?i:xor){_ENDS}",
+    "And": rf"&&?|∧|(?i:and){_ENDS}",
+}
+_ORDERS = {"Le": "<=|≤", "Ge": ">=|≥", "Lt": "<", "Gt": ">"}
+_ARITHMETIC = {"Add": r"\+", "Subtract": "[-−]", "Mul": "[*·×]", "Rational": "/"}
+_SWITCHING = {**_LOGIC, "Or": _LOGIC["Or"] + r"|\+", "And": _LOGIC["And"] + "|[*·×.]"}
+_LEVELS = (*((name,) for name in _LOGIC), tuple(_ORDERS), ("Add", "Subtract"), ("Mul", "Rational"))
+
+
+class _Item(NamedTuple):
+    """An operand, with the operator and the count of nots before it."""
+
+    operator: str
+    position: int
+    nots: int
+    operand: Operand
+
+
+def parse(text: str, names: Collection[str] = ()) -> Formula:
+    """The formula that the text spells. `names` are columns to read whole, even if they look like formulas.
+
+    >>> from solverlearn.core.phrases import phrase
+    >>> phrase(parse("A'B + AC").expression)
+    '(~A and B) or (A and C)'
+    """
+    limits.require(len(text), limits.FORMULA_CHARACTERS, "characters in a formula")
+    scanner = Scanner(text, names)
+    name, declared = _head(scanner)
+    if scanner.sees(minterms.OPENING):
+        expression, dont_care = minterms.listed_terms(scanner, declared)
+        return formula_of(expression, declared, dont_care, name)
+    formula = formula_of(_Parser(scanner).whole(), declared, FALSE, name)
+    if declared and (strays := formula.variables[len(declared) :]):
+        raise InputError(f"the formula has {strays[0]!r}, which is not among the variables of {name}")
+    return formula
+
+
+def _head(scanner: Scanner) -> tuple[str | None, Sequence[str]]:
+    """Reads `F =`, `F(A, B) =` or `y is yes when`."""
+    head = scanner.sees(_HEAD)
+    if head is None or any(head[0] in name for name in scanner.names) or (head[3] and _COMPARES.search(head[3])):
+        return None, ()
+    declared = re.findall(r"[^,\s]+(?: [^,\s]+)*", head[2] or "")
+    with scanner.blaming(scanner.position):
+        if len(set(declared)) < len(declared):
+            raise InputError("a variable is declared twice")
+    scanner.take(_HEAD)
+    scanner.know(declared)
+    return head[1] or head[3], declared
+
+
+class _Parser:
+    """It recurses only on brackets, and counts them."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner, self._depth = scanner, 0
+        signs = _ARROWS.sub(" ", _QUOTED.sub(" ", re.sub(r"(?m)#\s.*", "", scanner.text[scanner.position :])))
+        # Where nothing is compared, + is or; and unless a sign is written for and, AB is a product.
+        self._has_sums = bool(_COMPARES.search(signs))
+        is_worded = re.search(r"\s(?i:and|or|xor)\s", signs)
+        self._is_textbook = not (self._has_sums or is_worded) and bool(re.search(r"[+·]|[\w)]['’]", signs))
+        scanner.letters = self._is_textbook and not re.search(r"[&∧*·×.]", signs)
+        operators = {**_LOGIC, **_ORDERS, **_ARITHMETIC} if self._has_sums else _SWITCHING
+        self._operator = re.compile("|".join(f"(?P<{name}>{sign})" for name, sign in operators.items()))
+
+    def whole(self) -> Expression:
+        start, operand = self._scanner.position, self._formula()
+        if not self._scanner.ended:
+            is_equals = self._scanner.sees("=")
+            raise self._scanner.unexpected("== for a test, or <->" if is_equals else "an operator such as & or |")
+        return self._condition(operand, start)
+
+    def _formula(self) -> Operand:
+        scanner, items, operator = self._scanner, list[_Item](), ""
+        with scanner.blaming(scanner.position):
+            limits.require(self._depth, limits.FORMULA_NESTING, "levels of brackets")
+        self._depth += 1
+        branches, position = [], scanner.position
+        while scanner.take(r"if(?= (?![<>=!&|]))"):
+            test = self._condition(self._formula(), position)
+            scanner.expect(r"then\b", "then")
+            branches.append((test, self._condition(self._formula(), position)))
+            scanner.expect(r"else\b", "else")
+        while operator or not items:
+            nots = 0
+            while (name := scanner.known_name()) is None and scanner.take(_NOT):
+                nots += 1
+            items.append(_Item(operator, position, nots, self._followed(self._operand() if name is None else name)))
+            position, operator = scanner.position, self._next_operator()
+        self._depth -= 1
+        operand = self._combined(items)
+        return Cases(tuple(branches), self._condition(operand, items[0].position)) if branches else operand
+
+    def _next_operator(self) -> str:
+        scanner = self._scanner
+        if sign := scanner.sees(self._operator):
+            scanner.take(self._operator)
+            return str(sign.lastgroup)
+        return "And" if self._is_textbook and not scanner.on_new_line and scanner.sees(r"[\w(~¬!]") else ""
+
+    def _operand(self) -> Operand:
+        scanner, position = self._scanner, self._scanner.position
+        if self._has_sums and (moment := scanner.moment()) is not None:
+            return f"'{moment}'"
+        if self._has_sums and scanner.take(r"[-−](?!\s*[-−])"):
+            operand = scanner.known_name() or self._operand()
+            operand = self._followed(operand)
+            return (
+                -operand if isinstance(operand, Fraction) else self._applied("Mul", [Fraction(-1), operand], position)
+            )
+        if opening := scanner.take(_CALL) or scanner.take(r"[(\[]"):
+            operands = [self._formula()]
+            while scanner.take(","):
+                operands.append(self._formula())
+            scanner.expect(r"\]" if opening == "[" else r"\)", "an operator or a closing bracket")
+            return self._bracketed(opening, operands, position)
+        if scanner.take(r"Symbol\("):
+            if (name := scanner.string()) is None:
+                raise scanner.unexpected("a name in quotes")
+            scanner.expect(r"\)", "a closing bracket")
+            return name
+        if truth := scanner.take(rf"(?i:true|false){_ENDS}|[⊤⊥]"):
+            return TRUE if truth[0] in "tT⊤" else FALSE
+        if (number := scanner.number()) is not None:
+            return number
+        if (text := scanner.string()) is not None:
+            is_value = self._has_sums and scanner.text[position] == "'" and text not in scanner.names
+            return f"'{text}'" if is_value else text
+        if (name := scanner.name(self._is_textbook)) is None:
+            raise scanner.unexpected("a variable, ~ or (")
+        return name
+
+    def _bracketed(self, opening: str, operands: list[Operand], position: int) -> Operand:
+        with self._scanner.blaming(position):
+            match opening, operands:
+                case "[", [test] if self._has_sums:
+                    return indicator(condition(test, self._scanner.names))
+                case "(" | "[", [operand]:
+                    return operand
+                case "(" | "[", _:
+                    return tuple(operands)
+                case "Rational(", [str(text)]:
+                    return exact_number(text.strip("'"))
+            return applied(opening[:-1], operands, self._scanner.names)
+
+    def _followed(self, operand: Operand) -> Operand:
+        """The operand with what may follow it: a prime, a square, or a test for a category or a missing cell."""
+        scanner, position = self._scanner, self._scanner.position
+        if not scanner.sees(r"['’*^=!≠in]"):
+            return operand
+        while scanner.take("['’]"):
+            operand = self._applied("Not", [operand], position)
+        if self._has_sums and scanner.take(r"\*\*|\^(?=2\b)"):
+            return self._applied("Pow", [operand, scanner.number() or Fraction(0)], position)
+        if sign := scanner.take("[=!]=|≠"):
+            return self._applied("Eq" if sign == "==" else "Ne", [operand, f"'{scanner.value()}'"], position)
+        if isinstance(operand, str) and (words := scanner.take(r"is (?:not )?missing\b")):
+            return Literal(operand, Op(words))
+        if words := scanner.take(r"(?:not )?in *\{"):
+            head, tests = "Ne" if words.startswith("not") else "Eq", list[Operand]()
+            while not tests or scanner.take(","):
+                tests.append(self._applied(head, [operand, f"'{scanner.value()}'"], position))
+            scanner.expect(r"\}", "a comma or a closing bracket")
+            return self._applied("And" if head == "Ne" else "Or", tests, position)
+        return operand
+
+    def _combined(self, items: Sequence[_Item], level: int = 0) -> Operand:
+        """Operands with operators between them, and no brackets."""
+        first = items[0]
+        if first.nots and (len(items) == 1 or level == len(_LOGIC)):  # `not x > 2` denies the comparison.
+            operand = self._combined([first._replace(nots=0), *items[1:]], level)
+            return self._applied("Not" if first.nots % 2 else "And", [operand], first.position)
+        if len(items) == 1:
+            return first.operand
+        cuts = [0, *(i for i, item in enumerate(items) if i and item.operator in _LEVELS[level]), len(items)]
+        parts = [self._combined(items[start:stop], level + 1) for start, stop in pairwise(cuts)]
+        return self._joined(parts, [items[cut] for cut in cuts[1:-1]]) if parts[1:] else parts[0]
+
+    def _joined(self, parts: list[Operand], signs: list[_Item]) -> Operand:
+        operator, position = signs[0].operator, signs[0].position
+        if operator in ("Iff", "Implies"):  # An implication groups to the right.
+            denied = [self._applied("Not", [part], position) for part in parts[:-1]]
+            return self._applied("Xor" if operator == "Iff" else "Or", [*denied, parts[-1]], position)
+        if operator in _LOGIC:
+            return self._applied(operator, parts, position)
+        if operator in _ORDERS:
+            sides = zip(signs, pairwise(parts), strict=True)
+            return self._applied("And", [self._applied(s.operator, pair, s.position) for s, pair in sides], position)
+        if operator in ("Add", "Subtract"):
+            for i, sign in enumerate(signs, 1):
+                if sign.operator == "Subtract":
+                    parts[i] = self._applied("Mul", [Fraction(-1), parts[i]], sign.position)
+            return self._applied("Add", parts, position)
+        product = parts[0]
+        for sign, part in zip(signs, parts[1:], strict=True):
+            product = self._applied(sign.operator, [product, part], sign.position)
+        return product
+
+    def _applied(self, head: str, operands: Sequence[Operand], position: int) -> Operand:
+        with self._scanner.blaming(position):
+            return applied(head, operands, self._scanner.names)
+
+    def _condition(self, operand: Operand, position: int) -> Expression:
+        with self._scanner.blaming(position):
+            return condition(operand, self._scanner.names)
