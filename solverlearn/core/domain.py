@@ -24,6 +24,15 @@ class Span:
     outside: bool = False
 
 
+def allows_missing(column: Column) -> bool:
+    """Whether a possible row may lack this cell.
+
+    A column that shows only one category can surely hold another. Until one is seen, a missing cell stands for it:
+    both fail the column's one test.
+    """
+    return column.may_be_missing or (column.kind is Kind.CATEGORY and len(column.levels) == 1)
+
+
 class Regions:
     """A column's possible values, split as finely as some literals can tell them apart. Missing comes last.
 
@@ -40,7 +49,7 @@ class Regions:
         else:
             self._place = {column.levels[i]: i for i in range(len(column.levels))}
             self._present = len(column.levels)
-        self.count = self._present + column.may_be_missing
+        self.count = self._present + allows_missing(column)
 
     def span(self, literal: Literal) -> Span:
         if literal.value is None:
@@ -97,7 +106,7 @@ def possible_row(cells: TextRow, frame: Frame) -> Frame | None:
 
 def _one_cell(column: Column, text: str | None) -> Column | None:
     if text is None:
-        return replace(column, codes=np.array([MISSING])) if column.may_be_missing else None
+        return replace(column, codes=np.array([MISSING])) if allows_missing(column) else None
     if column.kind is Kind.NUMBER:
         moment = column.numbers.moment
         number = moment.parse(text) if moment else parse_decimal(text)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import matplotlib.axis
 from matplotlib import ticker
@@ -13,6 +14,12 @@ from solverlearn.lab.charts import Axis, Chart
 from solverlearn.report.figures import BLUE, GREEN, GREY, INK, ORANGE, Picture, embedded, new_figure, rendered
 
 _WIDTH, _HEIGHT = 4.6, 3.4
+_LOOKS: list[dict[str, Any]] = [
+    {"color": BLUE, "marker": "o", "markersize": 4, "linewidth": 2},
+    {"color": ORANGE, "marker": "s", "markersize": 7.5, "fillstyle": "none", "linestyle": (0, (3, 2.5))},
+    {"color": GREEN, "marker": "D", "markersize": 9.5, "fillstyle": "none", "linestyle": (0, (1, 1.5))},
+]
+"""Each later curve has gaps in its line and a larger, hollow marker, so that those below show through."""
 
 
 def write_charts(path: StrPath, charts: Sequence[Chart]) -> None:
@@ -30,16 +37,15 @@ def chart_picture(chart: Chart, caption: str) -> Picture:
 
 
 def _draw(axes: Axes, chart: Chart) -> None:
-    looks = cycle([(BLUE, "o"), (ORANGE, "s"), (GREEN, "^")])
+    looks = cycle(_LOOKS)
     for series in chart.series:
         points = [(x, y) for x, y in series.points if y > 0 or not chart.y.log]
         xs, ys = [x for x, _ in points], [y for _, y in points]
         if series.style == "bound":
             axes.plot(xs, ys, "--", color=INK, linewidth=1.2, label=series.name, zorder=3, clip_on=False)
         else:
-            colour, marker = next(looks)
             steps = "steps-post" if series.style == "steps" else "default"
-            axes.plot(xs, ys, color=colour, marker=marker, ms=4, drawstyle=steps, label=series.name, clip_on=False)
+            axes.plot(xs, ys, drawstyle=steps, label=series.name, clip_on=False, **next(looks))
     for name, y in chart.levels.items():
         axes.axhline(y, color=GREY, linestyle=":", linewidth=1.2, label=name)
     for name, x in chart.marks.items():

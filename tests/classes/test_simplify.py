@@ -47,3 +47,11 @@ def test_subsumed_clauses_go_even_when_time_is_up():
     a, _, b, *_ = LITERALS
     cnf = sl.CNF.form.of([(a, b), (a,), (b, a)])
     assert sl.CNF().simplify(cnf, sl.Sample([[0, 0]], [1]), Deadline(0)).groups == ((a,),)
+
+
+@pytest.mark.parametrize("concept_class", [sl.MonotoneConjunction(), sl.Conjunction(), sl.KCNF(2), sl.Rectangle()])
+def test_the_most_specific_concept_keeps_a_category_that_every_row_has(concept_class):
+    sample = sl.Sample(np.array([[1, "dry"], [0, "dry"]], object), [1, 0])
+    concept = sl.learn(sample, concept_class).concept
+    assert str(concept) in ("x1 and x2 == dry", "x2 == dry and x1")
+    assert concept.predict({"x1": [1, 1], "x2": ["dry", "wet"]}).tolist() == [True, False]

@@ -50,7 +50,14 @@ def version_of(outcome: Outcome) -> int:
     certificates = [outcome.certificate] if isinstance(outcome, Refuted) else []
     certificates += [each.certificate for each in outcome.bounds if each.certificate]
     new_evidence = any(each.encoding != 1 or "majority" in each.evidence for each in certificates)
-    return FORMAT_VERSION if new_evidence or outcome.run.constraints or "version" in outcome.run.reading else 1
+    is_new = new_evidence or outcome.run.constraints or "version" in outcome.run.reading
+    return FORMAT_VERSION if is_new or _disagrees_without_a_category(outcome) else 1
+
+
+def _disagrees_without_a_category(outcome: Outcome) -> bool:
+    """The first release calls such a row impossible where the gap stands for a category that was never seen."""
+    row = outcome.alternatives.disagreement if isinstance(outcome, Found) and outcome.alternatives else None
+    return any(cell is None and outcome.run.columns.get(name) == "category" for name, cell in (row or {}).items())
 
 
 def status_of(outcome: Outcome) -> str:
