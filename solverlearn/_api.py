@@ -14,6 +14,7 @@ from solverlearn.core.errors import DataWarning, InputError
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unknown
 from solverlearn.core.sample import Sample
 from solverlearn.engine.comparing import compare
+from solverlearn.engine.compiling import encode
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 from solverlearn.io.exports import export
@@ -54,6 +55,7 @@ __all__ = [
     "Sample",
     "Unknown",
     "compare",
+    "encode",
     "export",
     "frontier",
     "learn",

@@ -1,7 +1,7 @@
 """The manual's examples: finding them in a page, running them, and comparing their output.
 
 An example is a `console` block, or an `sh` block with a `text` block right after it. A line `...` stands for any
-lines, and a page may leave out what goes to standard error.
+lines, and a page may leave out what goes to standard error. A `cat` of a file that is not there makes that file.
 """
 
 import io
@@ -62,6 +62,8 @@ def check_examples(page):
     listed = list(examples(page))
     assert listed
     for command, shown in listed:
+        if command.startswith("cat ") and not Path(command[4:]).exists():
+            Path(command[4:]).write_text(shown)
         printed = outputs(command)
         if shown is not None:
             lines = _timeless(shown, command).splitlines()

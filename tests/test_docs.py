@@ -18,6 +18,7 @@ from tests.support import INSTANCES, ROOT
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 WITH_COMMANDS = ("tutorial", "classes", "command-line", "certificates", "data", "pac", "experiments", "noise")
+WITH_COMMANDS += ("version-spaces",)
 
 
 def text_of(page):

@@ -42,6 +42,11 @@ class Route:
     def portfolio(self) -> tuple[Search, ...]:
         return *self.searches, *(self.solver.searches if self.solver and self.exact else ())
 
+    @property
+    def compiles(self) -> bool:
+        """Whether the method is SAT or LP by name, so that `--explain` shows that problem whichever search ends it."""
+        return self.name.startswith("sat") or not self.searches
+
     def reduced(self, problem: Problem, context: Context) -> Reduced[Any]:
         reduction = self.noisy_reduction if problem.constraints.errors != 0 else None
         return (reduction or self.reduction).apply(problem.sample, context)

@@ -87,7 +87,7 @@ class _BoundedCount(NormalFormClass):
 
     def _improper_route(self, larger: ConceptClass) -> Route:
         route = larger.route(None)
-        reduction = route.reduction.then(Inclusion(self.title, larger.title))
+        reduction = Inclusion(self.title, larger.title).then(route.reduction)
         return Route("reduction", reduction, route.solver, (searches.ELIMINATION,), exact=False, outputs=larger)
 
 

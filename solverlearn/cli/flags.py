@@ -28,6 +28,7 @@ MaxCuts = Annotated[
 TimeLimit = Annotated[
     float, typer.Option(metavar="SECONDS", help="For reading, searching and certifying.", rich_help_panel=_SEARCH)
 ]
+Patience = Annotated[float, typer.Option("--time-limit", metavar="SECONDS", help="For all the questions together.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default all.", rich_help_panel=_SEARCH)]
 Seed = Annotated[int, typer.Option(metavar="N", help="For the random choices.", rich_help_panel=_SEARCH)]
 Format = Annotated[

@@ -54,7 +54,7 @@ def learn(
 ) -> None:
     """Find a concept that fits the examples, or a reason why none does. By default, the DNF with the fewest terms."""
     from solverlearn.classes.table import class_named
-    from solverlearn.cli.export import print_export
+    from solverlearn.cli.export import print_export, print_steps
     from solverlearn.cli.showing import show_each
     from solverlearn.cli.timed_reading import read_in_time, unread
     from solverlearn.core.errors import InputError
@@ -95,7 +95,9 @@ def learn(
                     sys.stdout.write(result)
                 else:
                     show_each(outcomes, samples, verdicts_only=form != "text")
-                if form != "text":
+                if form == "latex" and explain:
+                    print_steps(outcomes)
+                elif form != "text":
                     print_export(outcomes, form)
     if certify and any(map(_lacks_proof, outcomes)):
         notify(

@@ -26,6 +26,9 @@ COMMANDS = (
     "frontier",
     "compare",
     "encode",
+    "decode",
+    "version-space",
+    "shatter",
     "pac",
     "experiment",
     "classes",
@@ -59,7 +62,8 @@ def app_with(commands: Iterable[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
     for name in commands:
-        command = getattr(import_module(f"solverlearn.cli.{name}"), name)
+        module = name.replace("-", "_")
+        command = getattr(import_module(f"solverlearn.cli.{module}"), module)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -3,11 +3,16 @@
 import functools
 import inspect
 from collections.abc import Callable, Collection
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from solverlearn.cli.terminal import notify
+from solverlearn.core.errors import InputError
 from solverlearn.io.readers.options import FILE_OPTIONS, INPUT_FORMATS, ReadOptions
+
+if TYPE_CHECKING:
+    from solverlearn.core.sample import Sample
 
 Command = Callable[..., Any]
 
@@ -39,6 +44,20 @@ def reads_data(command: Command) -> Command:
 def reads_new_data(command: Command) -> Command:
     """The same for a command whose result knows the columns, so that only the file's own form is left to say."""
     return _with_flags(command, FILE_OPTIONS)
+
+
+def reads_points(command: Command) -> Command:
+    """The same for a table without labels."""
+    return _with_flags(command, ("ignore", "categorical", *FILE_OPTIONS))
+
+
+def read_one_sample(data: str, options: ReadOptions) -> "Sample":
+    from solverlearn.io.readers.reading import read_samples
+
+    sample, *others = read_samples(data, options, notify)
+    if others:
+        raise InputError(f"{data} poses {len(others) + 1} problems: choose one with --positive or --target")
+    return sample
 
 
 def _with_flags(command: Command, names: Collection[str]) -> Command:

@@ -101,5 +101,4 @@ def _show_step(number: int, step: Step) -> None:
     say()
     say((f"Step {number}. ", "bold"), step.text)
     if step.table:
-        wordy = [i for i, cells in enumerate(zip(*step.table[1:], strict=True)) if max(map(len, cells)) > 6]
-        say_table(step.table, left=wordy)
+        say_table(step.table, left=summary.wordy_columns(step.table))

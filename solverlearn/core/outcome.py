@@ -56,7 +56,10 @@ class Gap:
 
 @dataclass(frozen=True)
 class Step:
-    """One step of `--explain`: a sentence, and perhaps a table whose first line is its header."""
+    """One step of `--explain`: a sentence, and perhaps a table whose first line is its header.
+
+    A text that holds formulas is a `Wording`, so that they can be typeset.
+    """
 
     text: str
     table: tuple[tuple[str, ...], ...] = ()

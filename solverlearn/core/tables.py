@@ -97,6 +97,8 @@ class BitTable(Table):
     """What a variable is to the user."""
     flipped: bool = False
     """Whether labels and variables are the complements of the user's."""
+    tightest: bool = False
+    """Whether the positives have already chosen the variables, as they do the sides of the tightest box."""
 
     @cached_property
     def words(self) -> Words:

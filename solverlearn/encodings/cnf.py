@@ -5,6 +5,7 @@ These serve the searches and `encode`, and are free to change. Saved proofs spea
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple
 
 from solverlearn.core.expression import Expression
@@ -57,12 +58,18 @@ class Encoding(ABC):
 
         With errors, `costs` receives for each distinct row a variable that says that it is wrong, and its weight.
         """
-        yield from self.fixed
+        return chain.from_iterable(clauses for _, clauses in self.clauses_by_row(order, costs))
+
+    def clauses_by_row(
+        self, order: Iterable[int] | None, costs: list[tuple[int, int]] | None
+    ) -> Iterator[tuple[int | None, Iterable[SatClause]]]:
+        """The same, in batches that each come from one row or from none. Use up a batch before taking the next."""
+        yield None, self.fixed
         for constraint in self.constraints.further:
             assert isinstance(constraint, EncodedConstraint)
-            yield from constraint.clauses(self)
+            yield None, constraint.clauses(self)
         if self.constraints.errors == 0:
-            yield from self.hard(range(self.table.count) if order is None else order)
+            yield from ((row, self.hard([row])) for row in (range(self.table.count) if order is None else order))
             return
         costs, merged = [] if costs is None else costs, self.table.merged
         for row, weight in zip(merged.firsts[::-1].T.flat, merged.weights[::-1].T.flat, strict=True):
@@ -70,9 +77,8 @@ class Encoding(ABC):
                 wrong = self.variables.new("row", int(self.table.sample.rows[row]), "and its repeats are misclassified")
                 costs.append((wrong, int(weight)))
                 demands, definitions = self.group(int(row))
-                yield from definitions
-                yield from ([*demand, wrong] for demand in demands)
-        yield from at_most(costs, self.constraints.errors, self.variables)
+                yield int(row), chain(definitions, [[*demand, wrong] for demand in demands])
+        yield None, at_most(costs, self.constraints.errors, self.variables)
 
 
 class EncodedConstraint(Constraint):

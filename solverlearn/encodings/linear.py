@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags
 from solverlearn.core.expression import Linear
+from solverlearn.core.phrases import coordinate_text
 from solverlearn.core.tables import PointTable
 
 FIXED = -1
@@ -45,6 +46,11 @@ class LinearEncoding:
     @property
     def fixed(self) -> list[int]:
         return [FIXED] if self.table.last_weight_negative else []
+
+    @property
+    def meanings(self) -> list[str]:
+        """Of each unknown in z."""
+        return [*(f"the weight of {coordinate_text(each)}" for each in self.table.coordinates), "the threshold"]
 
     @cached_property
     def signs(self) -> NDArray[np.float64]:

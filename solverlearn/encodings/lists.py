@@ -40,7 +40,7 @@ class ListEncoding(Encoding):
         self._tests = [[new("rule", j + 1, "tests", variable) for variable in table.variables] for j in range(most)]
         self._labels = [*(new("rule", j + 1, "says positive") for j in range(most)), new("the default is positive")]
         self.choices = [*self._labels, *(test for tests in self._tests for test in tests)]
-        in_use = [new() for _ in self._tests]
+        in_use = [new("rule", j + 1, "is in use") for j in range(most)]
         for tests, used, label in zip(self._tests, in_use, self._labels, strict=False):
             self.fixed += [[-used, *tests], [used, -label], *([used, -test] for test in tests)]
             self.fixed += at_most_one(tests, self.variables)
@@ -53,10 +53,12 @@ class ListEncoding(Encoding):
     def group(self, row: int) -> RowClauses:
         true = np.flatnonzero(self.table.row(row)).tolist()
         sign = 1 if self.table.labels[row] else -1
-        reaches = [self.variables.new() for _ in self._labels]
+        number, new = int(self.table.sample.rows[row]), self.variables.new
+        reaches = [new("row", number, "reaches rule", j + 1) for j in range(len(self._tests))]
+        reaches.append(new("row", number, "reaches the default"))
         definitions, demands = [[reaches[0]]], [[-reaches[-1], sign * self._labels[-1]]]
         for j, tests in enumerate(self._tests):
-            holds = self.variables.new()
+            holds = new("rule", j + 1, "holds on row", number)
             definitions += [[-holds, *(tests[v] for v in true)], *([holds, -tests[v]] for v in true)]
             definitions.append([-reaches[j], holds, reaches[j + 1]])
             demands.append([-reaches[j], -holds, sign * self._labels[j]])

@@ -30,11 +30,13 @@ class ParityEncoding(Encoding):
 
     def group(self, row: int) -> RowClauses:
         gates: list[SatClause] = []
-        total = self.choices[0]
+        total, number = self.choices[0], int(self.table.sample.rows[row])
         for variable in np.flatnonzero(self.table.row(row)).tolist():
             inputs = total, self.choices[variable + 1]
             if inputs not in self._sums:
-                self._sums[inputs] = self.variables.new()
+                self._sums[inputs] = self.variables.new(
+                    "row", number, "has an odd sum up to", self.table.variables[variable]
+                )
                 gates += xor_gate(self._sums[inputs], *inputs)
             total = self._sums[inputs]
         return RowClauses([[total if self.table.labels[row] else -total]], gates)

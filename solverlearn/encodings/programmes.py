@@ -1,9 +1,11 @@
-"""Whole problems as plain data, for an outside solver."""
+"""Whole problems, for an outside solver."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
+from solverlearn.encodings.cnf import Encoding
 from solverlearn.encodings.variables import SatClause
 
 Legend = Sequence[tuple[int, str]]
@@ -25,12 +27,18 @@ class Programme:
 
 @dataclass(frozen=True)
 class CnfProblem:
-    """Satisfy the clauses, at the least cost of true variables."""
+    """Satisfy the clauses, at the least cost of true variables. The `encoding` decodes a model."""
 
+    encoding: Encoding
     variables: int
-    legend: Legend
     clauses: Sequence[SatClause]
+    rows: Sequence[int | None]
+    """For each clause, the row of the table that it comes from, if any."""
     costs: LinearSum = ()
+
+    @cached_property
+    def legend(self) -> Legend:
+        return list(self.encoding.variables.legend())
 
     def as_programme(self) -> Programme:
         rows = []

@@ -33,7 +33,7 @@ class TreeEncoding(Encoding):
         ]
         self._labels = [new("place", place, "is a positive leaf") for place in range(2 * splits + 1)]
         self._guests: list[list[int]] = [[] for _ in self._labels]
-        used = [new() for _ in range(splits)]
+        used = [new("split", j + 1, "is in use") for j in range(splits)]
         for j, (tests, homes) in enumerate(zip(self._tests, self._homes, strict=True)):
             for choices in (tests, list(homes.values())):
                 self.fixed += [[-used[j], *choices], *([used[j], -choice] for choice in choices)]
@@ -51,7 +51,8 @@ class TreeEncoding(Encoding):
         self.choices = [*self._labels, *(v for row in (*self._tests, *self._guests) for v in row)]
 
     def _no_deeper_than(self, depth: int) -> list[SatClause]:
-        on_level = [[self.variables.new() for _ in range(depth)] for _ in self._homes]
+        new, splits = self.variables.new, range(len(self._homes))
+        on_level = [[new("split", j + 1, "is at depth", level) for level in range(depth)] for j in splits]
         clauses = [[on_level[0][0]]]
         for j, homes in enumerate(self._homes[1:], 1):
             for place, sits in homes.items():
@@ -60,11 +61,11 @@ class TreeEncoding(Encoding):
         return clauses
 
     def group(self, row: int) -> RowClauses:
-        values = self.table.row(row).tolist()
-        at = [self.variables.new() for _ in self._labels]
+        values, number = self.table.row(row).tolist(), int(self.table.sample.rows[row])
+        at = [self.variables.new("row", number, "is at place", place) for place in range(len(self._labels))]
         definitions = [[at[0]]]
         for j, (tests, homes) in enumerate(zip(self._tests, self._homes, strict=True)):
-            reaches = self.variables.new()
+            reaches = self.variables.new("row", number, "reaches split", j + 1)
             definitions += [[-at[place], -sits, reaches] for place, sits in homes.items()]
             for place, value in ((2 * j + 1, True), (2 * j + 2, False)):
                 others = (test for test, passed in zip(tests, values, strict=True) if passed != value)

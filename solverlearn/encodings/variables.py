@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from solverlearn.core.expression import Expression
-from solverlearn.core.phrases import phrase
+from solverlearn.core.wording import bracketed, worded
 
 SatClause = list[int]
 Model = Collection[int]
@@ -24,8 +24,14 @@ class Variables:
         self._meanings.append(meaning)
         return len(self._meanings)
 
+    def meaning(self, variable: int) -> tuple[str, str] | None:
+        """All but its last word, and that word; None for a variable that is only auxiliary."""
+        if not (meaning := self._meanings[variable - 1]):
+            return None
+        *start, last = (str(word) if isinstance(word, str | int) else bracketed(word) for word in meaning)
+        return worded(*(piece for word in start for piece in (word, " "))), last
+
     def legend(self) -> Iterator[tuple[int, str]]:
-        """Each variable that has a meaning of its own; the others are auxiliary."""
-        for variable, meaning in enumerate(self._meanings, 1):
-            if meaning:
-                yield variable, " ".join(str(word) if isinstance(word, str | int) else phrase(word) for word in meaning)
+        for variable in range(1, self.count + 1):
+            if meaning := self.meaning(variable):
+                yield variable, worded(*meaning)

@@ -82,6 +82,7 @@ class Job:
         if best := findings.incumbent:
             self._finish(best)
         elif findings.states and (witness := refutation_of(findings.states[0], self._route)):
+            self._explain_ending(None)
             self._explain_refutation(witness)
         elif settings.certify and (undecided := findings.undecided_state):
             self._certify(undecided)
@@ -89,6 +90,7 @@ class Job:
     def _search(self, problem: Problem, context: Context) -> None:
         """One state for each cost of the objective, with the costs before it held at their minima."""
         findings, reduced = self.findings, self._route.reduced(problem, context)
+        self._reduced_at = len(context.steps)
         while True:
             state = SearchState(problem, reduced, context)
             for known in filter(None, (findings.incumbent, findings.start)):
@@ -112,6 +114,7 @@ class Job:
             concept = problem.concept_class.simplify(best.concept, problem.sample, time)
             if concept is not best.concept and last.problem.admits(tidied := problem.measured(concept, best.search)):
                 best = findings.tidied = tidied
+        self._explain_ending(best)
         for state in findings.states if self._settings.certify and problem.objective else ():
             self._certify(state)
         if findings.alternatives and last.closed and len(last.problem.objective) == 1:
@@ -121,6 +124,12 @@ class Job:
             with suppress(LimitError):
                 for alternatives in growing_alternatives(equals, self._route, best.concept, self._settings.solutions):
                     findings.alternatives = alternatives
+
+    def _explain_ending(self, best: Candidate | None) -> None:
+        if self._settings.explain:
+            from solverlearn.engine.explaining import explain_ending
+
+            explain_ending(self.findings.states[-1], self._route, best, self._reduced_at)
 
     def _certify(self, state: SearchState) -> None:
         for proved in certified_bounds(state, self._context.deadline):

@@ -171,6 +171,11 @@ def row_table(sample: Sample, numbers: tuple[int, ...]) -> TextTable:
     return tuple(lines)
 
 
+def wordy_columns(table: TextTable) -> list[int]:
+    """The columns of a step's table that read better aligned to the left."""
+    return [i for i, cells in enumerate(zip(*table[1:], strict=True)) if max(map(len, cells)) > 6]
+
+
 def witness_caption(refuted: Refuted) -> str:
     rows, minimal = refuted.certificate.rows, refuted.certificate.minimal
     if len(rows) == 1:

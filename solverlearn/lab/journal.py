@@ -7,7 +7,7 @@ from pathlib import Path
 
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError
-from solverlearn.io.exports.csv_writing import csv_text, spreadsheet_text
+from solverlearn.io.exports.tables import csv_table
 from solverlearn.io.saving import StrPath, require_writable, write_atomically
 from solverlearn.lab.tasks import Row
 
@@ -69,10 +69,10 @@ class Journal:
                         self.done[key] = rows
 
     def _rewrite(self, table: Path) -> None:
-        write_atomically(table, [csv_text([self._columns]), self._lines(self.rows)])
+        write_atomically(table, [csv_table([self._columns]), self._lines(self.rows)])
 
     def _lines(self, rows: Iterable[Row]) -> str:
-        return csv_text([_cell(cells[name]) for name in self._columns] for cells in map(self._cells, rows))
+        return csv_table([[cells[name] for name in self._columns] for cells in map(self._cells, rows)])
 
 
 def _journal_path(path: StrPath) -> Path:
@@ -88,12 +88,6 @@ def require_journal(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
 
 def _entry(key: str, rows: list[Row]) -> str:
     return json.dumps([key, rows]) + "\n"
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"{value:.6g}" if isinstance(value, float) else spreadsheet_text(value) if isinstance(value, str) else value
 
 
 def _append(path: Path, text: str) -> None:

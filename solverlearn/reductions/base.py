@@ -14,17 +14,39 @@ Image = TypeVar("Image")
 Final = TypeVar("Final")
 
 
+def _unchanged(expression: Expression) -> Expression:
+    return expression
+
+
+@dataclass(frozen=True)
+class Lift:
+    """One reduction's way `back` for a hypothesis, with its inverse, and the `text` by which `--explain` names it.
+
+    A variable is an expression over the user's columns, so a reduction that only adds variables has nothing to undo.
+    """
+
+    text: str
+    back: Callable[[Expression], Expression] = _unchanged
+    forth: Callable[[Expression], Expression] = _unchanged
+
+
 @dataclass(frozen=True)
 class Reduced(Generic[Image]):
     """The easier problem's data, and the steps that lead back from its hypotheses."""
 
     image: Image
-    way_back: tuple[Callable[[Expression], Expression], ...] = ()
+    way_back: tuple[Lift, ...] = ()
 
     def lift(self, hypothesis: Expression) -> Expression:
         for step in self.way_back:
-            hypothesis = step(hypothesis)
+            hypothesis = step.back(hypothesis)
         return hypothesis
+
+    def lowered(self, expression: Expression) -> Expression:
+        """A hypothesis that lifts to this expression."""
+        for step in reversed(self.way_back):
+            expression = step.forth(expression)
+        return expression
 
 
 class Reduction(ABC, Generic[Original, Image]):

@@ -13,7 +13,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.reductions.base import Reduced, Reduction
-from solverlearn.reductions.display import table_step
+from solverlearn.reductions.display import box_step, table_step
 from solverlearn.reductions.literals import gaps, indicators, opposite, thresholds
 
 
@@ -62,7 +62,7 @@ class Sides(Reduction[Sample, BitTable]):
             sides += [side for variable in indicators(column) for side in (variable, opposite(variable, column))]
         if tightest:
             sides += _shutting_out(source, sides)
-        return Reduced(_table(source, sides, "side of a box", context))
+        return Reduced(_table(source, sides, "side of a box", context, tightest))
 
 
 def _side_levels(column: Column, sample: Sample, tightest: bool) -> tuple[list[int], list[int]]:
@@ -98,12 +98,15 @@ def _require_room(literals: int, rows: int) -> None:
     limits.require(literals * rows, limits.TABLE_BITS, "bits in the table of literals by rows", cure)
 
 
-def _table(sample: Sample, variables: Sequence[Literal], noun: str, context: Context) -> BitTable:
+def _table(
+    sample: Sample, variables: Sequence[Literal], noun: str, context: Context, tightest: bool = False
+) -> BitTable:
     columns = []
     for variable in variables:
         context.deadline.check()
         columns.append(sample.frame.passing(variable))
-    table = BitTable(sample, sample.positives, variables, columns, noun)
+    table = BitTable(sample, sample.positives, variables, columns, noun, tightest=tightest)
     context.problem_size["features"] = len(variables)
-    context.explain(lambda: table_step(f"The sample as bits, with {counted(len(variables), 'variable')}:", table))
+    text = f"The sample as bits, with {counted(len(variables), 'variable')}:"
+    context.explain(lambda: box_step(table) if tightest else table_step(text, table))
     return table

@@ -10,8 +10,9 @@ from solverlearn.core.context import Context
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or, negate
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.phrases import counted
+from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
-from solverlearn.reductions.base import Reduced, Reduction
+from solverlearn.reductions.base import Lift, Reduced, Reduction
 from solverlearn.reductions.display import table_step
 from solverlearn.reductions.literals import opposite
 
@@ -39,9 +40,10 @@ class AppendComplements(Reduction[BitTable, BitTable]):
                 columns.append(known ^ rows)
         table = replace(source, variables=variables, columns=columns, noun="literal")
         context.problem_size["features"] = len(variables)
-        if len(variables) > len(source.variables):
-            context.explain(lambda: table_step("Append each variable's complement, so that no NOT is needed:", table))
-        return Reduced(table)
+        if len(variables) == len(source.variables):
+            return Reduced(table)
+        context.explain(lambda: table_step("Append each variable's complement, so that no NOT is needed:", table))
+        return Reduced(table, (Lift("read each appended variable as a NOT"),))
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class DeMorgan(Reduction[BitTable, BitTable]):
             flipped=not source.flipped,
         )
         context.explain(lambda: table_step("Flip every bit and label (De Morgan), which swaps AND with OR:", table))
-        return Reduced(table, (negate,))
+        return Reduced(table, (Lift("flip back, by De Morgan's law", negate, negate),))
 
 
 @dataclass(frozen=True)
@@ -100,17 +102,17 @@ class Expand(Reduction[BitTable, BitTable]):
         new = "clause" if self.operator is Or else "term"
         text = f"Give each {new} of at most {counted(self.k, 'literal')} a variable; there are {len(variables):,}:"
         context.explain(lambda: table_step(text, table))
-        return Reduced(table)
+        return Reduced(table, (Lift(f"read each variable as its {new}"),))
 
 
 @dataclass(frozen=True)
-class Inclusion(Reduction[BitTable, BitTable]):
+class Inclusion(Reduction[Sample, Sample]):
     """Learn a larger class instead. Its refutations carry back, but its concepts may lie outside the smaller one."""
 
     smaller: str
     larger: str
 
-    def apply(self, source: BitTable, context: Context) -> Reduced[BitTable]:
+    def apply(self, source: Sample, context: Context) -> Reduced[Sample]:
         context.explain(lambda: f"Multiplied out, every {self.smaller} is a {self.larger}: learn that class instead.")
         return Reduced(source)
 

@@ -14,8 +14,10 @@ from solverlearn.core.expression import Coordinate, Expression, Linear, Sphere
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tables import PointTable
-from solverlearn.reductions.base import Reduced, Reduction
+from solverlearn.reductions.base import Lift, Reduced, Reduction
 from solverlearn.reductions.literals import indicators
+
+_SQUARED_LENGTH = "squared length"
 
 
 def coordinates_of(column: Column) -> list[Coordinate]:
@@ -47,12 +49,14 @@ class LiftToParaboloid(Reduction[PointTable, PointTable]):
     def apply(self, source: PointTable, context: Context) -> Reduced[PointTable]:
         with np.errstate(all="ignore"):
             floats = np.column_stack([source.floats, np.square(source.floats).sum(axis=1)])
-        coordinates = [*source.coordinates, "squared length"]
+        coordinates = [*source.coordinates, _SQUARED_LENGTH]
         context.problem_size["features"] = len(coordinates)
-        context.explain(lambda: "Append |x|^2 to each point: a ball is a halfspace with a negative weight there.")
+        context.explain(
+            lambda: "Append its squared length to each point: a ball is a halfspace that weighs it below 0."
+        )
         exact = partial(_with_squared_length, source)
         table = replace(source, coordinates=coordinates, floats=floats, exact=exact, last_weight_negative=True)
-        return Reduced(table, (partial(_sphere, source),))
+        return Reduced(table, (Lift("complete the square", partial(_sphere, source), _multiplied_out),))
 
 
 def _point(coordinates: list[Coordinate], frame: Frame, row: int) -> list[Fraction]:
@@ -62,6 +66,13 @@ def _point(coordinates: list[Coordinate], frame: Frame, row: int) -> list[Fracti
 def _with_squared_length(source: PointTable, row: int) -> list[Fraction]:
     point = source.exact(row)
     return [*point, sum((x * x for x in point), Fraction(0))]
+
+
+def _multiplied_out(ball: Expression) -> Expression:
+    assert isinstance(ball, Sphere)
+    weights = [(coordinate, 2 * at) for coordinate, at in ball.centre if at]
+    threshold = sum(at * at for _, at in ball.centre) - ball.radius_squared
+    return Linear((*weights, (_SQUARED_LENGTH, Fraction(-1))), threshold)
 
 
 def _sphere(source: PointTable, hypothesis: Expression) -> Expression:

@@ -64,13 +64,13 @@ class Solver(ABC):
     def solutions(self, state: SearchState) -> Iterator[Candidate]:
         """Concepts within the state's constraints, until every one that differs in substance has been given."""
 
-    @abstractmethod
     def as_cnf(self, table: Any, constraints: Constraints) -> CnfProblem | None:
         """The problem for an outside SAT or MaxSAT solver, if it can be written so."""
+        return None
 
-    @abstractmethod
     def as_programme(self, table: Any, constraints: Constraints) -> Programme | None:
-        """The problem for an outside LP or MILP solver, if it can be written so."""
+        """The problem for an outside LP solver, if it has no CNF and can be written so."""
+        return None
 
 
 def error_free(problem: Problem) -> bool:

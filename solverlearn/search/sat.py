@@ -9,7 +9,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Constraint, Constraints, Problem
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.cnf import EncodedConstraint, Encoding
-from solverlearn.encodings.programmes import CnfProblem, Programme
+from solverlearn.encodings.programmes import CnfProblem
 from solverlearn.encodings.variables import Model, SatClause
 from solverlearn.search.ascent import ascend
 from solverlearn.search.base import LAST, Search, Sliced, Slices, Solver, always, unproved
@@ -123,8 +123,8 @@ class SatSolver(Solver):
 
         return (
             replace(CONTRADICTIONS, after=LAST),
-            Search("MaxSAT", self._fewest_errors, for_errors, self._expresses, after=LAST),
-            Search("SAT", self._ascend, for_the_rest, self._expresses, after=LAST),
+            Search("MaxSAT", self._fewest_errors, for_errors, self.expresses, after=LAST),
+            Search("SAT", self._ascend, for_the_rest, self.expresses, after=LAST),
         )
 
     def solutions(self, state: SearchState) -> Iterator[Candidate]:
@@ -138,19 +138,18 @@ class SatSolver(Solver):
         """Where errors have no cap, the cost is their weight."""
         encoding = self.encode(table, constraints)
         costs: list[tuple[int, int]] = []
-        clauses, size = [], 0
-        for clause in encoding.clauses(costs=costs):
-            size += len(clause)
-            cure = "lower --max-size or -k"
-            limits.require(size, limits.ENCODING_LITERALS // 2, "literals in an exported encoding", cure)
-            clauses.append(clause)
-        legend = list(encoding.variables.legend())
-        return CnfProblem(encoding.variables.count, legend, clauses, costs if constraints.errors is None else ())
+        clauses, rows, size = [], [], 0
+        for row, batch in encoding.clauses_by_row(None, costs):
+            for clause in batch:
+                size += len(clause)
+                cure = "lower --max-size or -k"
+                limits.require(size, limits.ENCODING_LITERALS // 2, "literals in an exported encoding", cure)
+                clauses.append(clause)
+                rows.append(row)
+        minimised = costs if constraints.errors is None else ()
+        return CnfProblem(encoding, encoding.variables.count, clauses, rows, minimised)
 
-    def as_programme(self, table: BitTable, constraints: Constraints) -> Programme:
-        return self.as_cnf(table, constraints).as_programme()
-
-    def _expresses(self, constraint: Constraint) -> bool:
+    def expresses(self, constraint: Constraint) -> bool:
         encoding = self.encode.func if isinstance(self.encode, partial) else self.encode
         return isinstance(constraint, EncodedConstraint) and encoding in constraint.encodings
 

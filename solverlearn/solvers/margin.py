@@ -7,6 +7,7 @@ import numpy as np
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import Floats
+from solverlearn.solvers.handover import pulp_sum
 from solverlearn.solvers.highs import obey, status
 
 
@@ -29,8 +30,6 @@ def widest_margin(vectors: Floats, deadline: Deadline) -> Margin | None:
             obey(problem.solverModel, deadline)
             return super().callSolver(problem, **options)
 
-    # Pairs are ten times faster than lpSum. PuLP 3 takes them in the constructor, and PuLP 4 in `from_list`.
-    total = getattr(pulp.LpAffineExpression, "from_list", pulp.LpAffineExpression)
     dimension = vectors.shape[1] - 1
     problem = pulp.LpProblem("halfspace", pulp.LpMinimize)
     ups = [problem.add_variable(f"up{j}", 0) for j in range(dimension)]
@@ -40,9 +39,9 @@ def widest_margin(vectors: Floats, deadline: Deadline) -> Margin | None:
     unknowns = [*ups, *downs, threshold, width]
     lines = np.hstack([vectors[:, :-1], -vectors[:, :-1], vectors[:, -1:], -np.ones((len(vectors), 1))])
     for i, line in enumerate(lines.tolist()):
-        problem += total([(x, a) for x, a in zip(unknowns, line, strict=True) if a]) >= 0, f"row{i}"
+        problem += pulp_sum([(x, a) for x, a in zip(unknowns, line, strict=True) if a]) >= 0, f"row{i}"
     if dimension:
-        problem += total([(x, 1) for x in ups + downs]) <= 1, "norm"
+        problem += pulp_sum([(x, 1) for x in ups + downs]) <= 1, "norm"
     deadline.check()
     problem.solve(Solver(msg=False, gapRel=0, presolve="off"))
     deadline.check()

@@ -30,13 +30,23 @@ def read_again(source: Source, runs: Sequence[Run], notify: Notify = lambda _: N
 
 def read_like(source: Source, training: Sequence[Sample], notify: Notify = lambda _: None) -> tuple[Sample, ...]:
     """One sample of test data for each training sample."""
-    schemas = []
-    for sample in training:
-        columns = sample.frame.columns
-        categories = {column.name: column.level_texts() for column in columns if column.kind is Kind.CATEGORY}
-        kinds = {column.name: column.kind for column in columns}
-        schemas.append(Schema(kinds, sample.target, Recipe.from_json(sample.reading), categories))
-    return _samples(source, schemas, notify)
+    return _samples(source, list(map(_schema_of, training)), notify)
+
+
+def read_features_like(source: Source, training: Sample, notify: Notify = lambda _: None) -> Frame:
+    """Every feature of the training sample, on new rows that need no labels."""
+    with naming(source):
+        matched = Matched(content(source), _schema_of(training), training.names, every_row=True)
+    for note in notices(source, matched.notes):
+        notify(note)
+    return matched.frame
+
+
+def _schema_of(sample: Sample) -> Schema:
+    columns = sample.frame.columns
+    categories = {column.name: column.level_texts() for column in columns if column.kind is Kind.CATEGORY}
+    kinds = {column.name: column.kind for column in columns}
+    return Schema(kinds, sample.target, Recipe.from_json(sample.reading), categories)
 
 
 def read_new_rows(

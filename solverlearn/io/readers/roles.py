@@ -24,14 +24,16 @@ class Roles:
     kept: set[int]
 
 
-def roles_of(table: RawTable, options: ReadOptions) -> Roles:
+def roles_of(table: RawTable, options: ReadOptions, labelled: bool = True) -> Roles:
     width = len(table.columns)
     used = table.used
     ignored = _columns(table, options.ignore, "--ignore")
     weight = table.weight if options.weight is None else _column(table, options.weight, "--weight")
-    outputs = range(width - table.outputs, width)
+    outputs = range(width - table.outputs * labelled, width)
     free = [index for index in used if index not in ignored and index != weight]
-    if options.target is not None:
+    if not labelled:
+        labels = []
+    elif options.target is not None:
         labels = sorted(_columns(table, [options.target], "--target")) or [_column(table, options.target, "--target")]
     else:
         labels = [index for index in free if index in outputs or index == table.label]
@@ -41,7 +43,7 @@ def roles_of(table: RawTable, options: ReadOptions) -> Roles:
     features = [index for index in free if index not in labels and index not in outputs]
     if not features:
         cure = " (--delimiter names the separator)" if len(used) == 1 else ""
-        raise InputError(f"there is no feature column beside the labels{cure}")
+        raise InputError(f"there is no feature column{' beside the labels' * labelled}{cure}")
     if table.names:
         uses = Counter(table.names[index] for index in used if index not in ignored and table.names[index])
         for name in (name for name, count in uses.items() if count > 1):

@@ -17,8 +17,9 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import Floats
 from solverlearn.core.expression import TRUE, Coordinate, Expression, Linear, Literal, negate
 from solverlearn.core.outcome import Step
-from solverlearn.core.phrases import counted, phrase
+from solverlearn.core.phrases import counted
 from solverlearn.core.tables import BitTable
+from solverlearn.core.wording import worded
 from solverlearn.search.state import SearchState
 
 _LEAST_EDGE = 1e-4
@@ -123,7 +124,7 @@ def _coordinate(variable: Expression) -> Coordinate:
 
 def _rounds_step(rounds: Sequence[_Round], fits: bool) -> Step:
     lines = [
-        (f"{number:,}", phrase(choice), f"{edge:.4f}", f"{vote:.3f}", f"{wrong:,}")
+        (f"{number:,}", worded(choice), f"{edge:.4f}", f"{vote:.3f}", f"{wrong:,}")
         for number, (choice, edge, vote, wrong) in enumerate(rounds, 1)
         if fits or number <= _ROUNDS_SHOWN_OF_A_FAILURE or number.bit_count() == 1 or number == len(rounds)
     ]

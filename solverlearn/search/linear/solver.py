@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from solverlearn.core.expression import atoms
-from solverlearn.core.phrases import coordinate_text
 from solverlearn.core.problem import Candidate, Constraints
 from solverlearn.core.tables import PointTable
 from solverlearn.encodings.linear import LinearEncoding
@@ -25,9 +24,6 @@ class LpSolver(Solver):
             yield candidate
             search.avoided.append([state.table.coordinates.index(c) for c in atoms(candidate.concept.expression)])
 
-    def as_cnf(self, table: PointTable, constraints: Constraints) -> None:
-        return None
-
     def as_programme(self, table: PointTable, constraints: Constraints) -> Programme | None:
         """Only the plain LP, in which a strict inequality becomes ">= 1", since any solution can be scaled."""
         if constraints != Constraints():
@@ -35,5 +31,4 @@ class LpSolver(Solver):
         encoding = LinearEncoding(table)
         vectors = map(encoding.vector, [*range(table.count), *encoding.fixed])
         rows = [([(j, a) for j, a in enumerate(vector, 1) if a], 1) for vector in vectors]
-        meanings = [*(f"the weight of {coordinate_text(c)}" for c in table.coordinates), "the threshold"]
-        return Programme(len(meanings), list(enumerate(meanings, 1)), False, rows)
+        return Programme(encoding.dimension + 1, list(enumerate(encoding.meanings, 1)), False, rows)

@@ -6,7 +6,7 @@ Rivest, "Learning decision lists", Machine Learning 2, 1987.
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.outcome import Certificate, Step
-from solverlearn.core.phrases import phrase
+from solverlearn.core.wording import worded
 from solverlearn.encodings.lists import list_of
 from solverlearn.search.state import SearchState
 
@@ -36,7 +36,7 @@ def peeled(state: SearchState) -> tuple[list[tuple[int, bool]], bool, Bits]:
             break
         best = sizes.index(max(sizes))
         rules.append((best, bool(table.columns[best] & left & table.positives)))
-        lines.append((phrase(table.variables[best]), "+" if rules[-1][1] else "-", str(sizes[best])))
+        lines.append((worded(table.variables[best]), "+" if rules[-1][1] else "-", str(sizes[best])))
         left &= ~table.columns[best]
     if rules:
         state.context.explain(lambda: Step("Take a test whose remaining rows share a label, and repeat:", tuple(lines)))

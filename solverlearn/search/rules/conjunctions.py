@@ -8,13 +8,16 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.outcome import Certificate, Step
-from solverlearn.core.phrases import counted, listed, phrase
+from solverlearn.core.phrases import counted
 from solverlearn.core.problem import LITERALS
 from solverlearn.core.tables import BitTable
+from solverlearn.core.wording import abridged, bracketed, joined
 from solverlearn.encodings.terms import term_of, width, without_idle_variables
+from solverlearn.reductions.display import cut_short
 from solverlearn.search.state import LazyCertificate, SearchState
 
 _ROWS_A_ROUND = 200
+_ROWS_SHOWN = 16
 
 
 def most_specific(table: BitTable) -> list[int]:
@@ -28,7 +31,9 @@ def eliminate(state: SearchState) -> None:
     table = state.table
     kept = most_specific(table)
     accepted = table.covered(kept) & table.negatives
-    state.context.explain(lambda: _eliminations(table, kept))
+    if not table.tightest:
+        state.context.explain(lambda: _eliminations(table, kept))
+    state.context.explain(lambda: _negatives_tested(table, kept, accepted))
     if not accepted or state.constraints.errors != 0:
         state.offer(term_of(table, kept))
     else:
@@ -119,14 +124,28 @@ def _eliminations(table: BitTable, kept: list[int]) -> Step:
     for variable, column in enumerate(table.columns):
         if against := table.positives & ~column:
             thrown_out.setdefault(bits.lowest(against), []).append(variable)
-
-    def names(variables: list[int]) -> str:
-        shown = [phrase(table.variables[v]) for v in variables[:12]]
-        return listed(shown + [""] * (len(variables) - len(shown))) or "nothing"
-
-    lines = [(str(table.sample.rows[row]), names(variables)) for row, variables in sorted(thrown_out.items())[:16]]
+    rows = sorted(thrown_out)[:_ROWS_SHOWN]
+    lines = [("row", "throws out"), *((str(table.sample.rows[row]), _names(table, thrown_out[row])) for row in rows)]
     text = (
         f"Start from the AND of all {counted(len(table.columns), 'variable')}. Each positive row throws out those "
-        f"that are 0 in it, which leaves {len(kept):,}; then test the negative rows."
+        f"that are 0 in it, which leaves {len(kept):,}:"
     )
-    return Step(text, (("row", "throws out"), *lines, ("left", names(kept))))
+    return Step(text, (*cut_short(lines, len(thrown_out)), ("left", abridged(term_of(table, kept)))))
+
+
+def _negatives_tested(table: BitTable, kept: list[int], accepted: bits.Bits) -> Step:
+    if not table.negatives:
+        return Step("There is no negative row to test.")
+    rows = [*bits.members(accepted)[:_ROWS_SHOWN], *bits.members(table.negatives ^ accepted)[:_ROWS_SHOWN]]
+    lines = [("row", "fails")]
+    for row in sorted(rows[:_ROWS_SHOWN]):
+        lines.append((str(table.sample.rows[row]), _names(table, [v for v in kept if not table.columns[v] >> row & 1])))
+    text = "Test the negative rows. Each fails a part of this AND, so it fits:"
+    if accepted:
+        number = table.sample.rows[bits.lowest(accepted)]
+        text = f"Test the negative rows. Row {number} passes this AND, and so every AND that accepts the positives:"
+    return Step(text, cut_short(lines, table.negatives.bit_count()))
+
+
+def _names(table: BitTable, variables: list[int]) -> str:
+    return joined([bracketed(table.variables[variable]) for variable in variables]) or "nothing"
