@@ -70,7 +70,7 @@ def test_errors_weights_and_caps(concept_class, route, data):
     tiny = data.draw(tables_for(concept_class, weighted=True))
     choices = [("errors",), ("errors", "size"), ("size",), ("size", "errors"), ("errors", "literals"), ()]
     goals = data.draw(st.sampled_from(choices if concept_class.has_size else [("errors",), ()]))
-    max_errors = data.draw(st.sampled_from([None, None, 1] if goals[:1] == ("errors",) else [0, 1, 2]))
+    max_errors = data.draw(st.sampled_from([None, None, 0, 1] if goals[:1] == ("errors",) else [0, 1, 2]))
     max_size = data.draw(st.sampled_from([None, None, 1, 2] if concept_class.has_size else [None]))
     caps = {"max_errors": max_errors, "max_size": max_size}
     outcome = sl.learn(sample_of(tiny), concept_class, method=route.name, minimize=goals, certify=True, **caps)

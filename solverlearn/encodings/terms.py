@@ -129,7 +129,7 @@ class TermsEncoding(Encoding):
         counting = constraints.literals is not None
         self._spare = [[self.variables.new("term", j + 1, "is left out")] if counting else [] for j in slots]
         self.fixed += at_most(((has, 1) for term in self.has for has in term), constraints.literals, self.variables)
-        if plain or counting:
+        if plain or counting or constraints.further:  # A constraint might forbid the weaker literal.
             weaker = [NONE] * len(table.columns)
         self._weaker = np.array(implied_neighbours(table, only_thresholds=True) if weaker is None else weaker, np.intp)
         links = [(strong, weak) for strong, weak in enumerate(self._weaker.tolist()) if weak != NONE]

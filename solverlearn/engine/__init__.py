@@ -1,1 +1,1 @@
-"""Learning, minimising, comparing and verifying, each written once for all classes."""
+"""Learning, minimising and comparing, each written once for all classes."""

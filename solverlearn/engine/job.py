@@ -121,7 +121,7 @@ class Job:
             from solverlearn.engine.alternatives import growing_alternatives
 
             equals = SearchState(last.problem.held_at(last.lower), last.reduced, replace(self._context, history=[]))
-            with suppress(LimitError):
+            with suppress(LimitError, SolverLost):
                 for alternatives in growing_alternatives(equals, self._route, best.concept, self._settings.solutions):
                     findings.alternatives = alternatives
 

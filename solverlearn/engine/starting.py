@@ -20,7 +20,6 @@ from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unkno
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
 from solverlearn.core.sample import Frame
-from solverlearn.io.results.loading import load_all
 from solverlearn.io.saving import StrPath
 from solverlearn.proofs.evidence import VERSIONS, holds
 from solverlearn.proofs.verifying import belongs, located
@@ -36,6 +35,8 @@ def earlier_results(source: StartSource) -> tuple[Earlier, ...]:
     if source is None:
         return ()
     if isinstance(source, str | os.PathLike):
+        from solverlearn.io.results.loading import load_all
+
         return load_all(source)
     if isinstance(source, Earlier):
         return (source,)
@@ -83,7 +84,7 @@ class Start:
                 # Its own reason and its word on minimality were not checked.
                 checked = replace(here, reason="The start's certificate shows it.", minimal=False)
                 state.searching = START
-                state.prove(lower, lambda: checked)
+                state.prove(state.measure, lower, lambda: checked)
                 return
             why = "its certificate does not show it for this data and question"
         except OutOfTime:

@@ -51,7 +51,7 @@ def smaller_witnesses(
                 waiting = sorted(set(waiting) & set(certificate.rows))
             elif len(tried) == 1:
                 needed |= tried
-    yield replace(certificate, minimal=True)
+    yield replace(certificate, minimal=route.outputs is None)  # Fewer rows may defeat the class that was asked for.
 
 
 def among(certificate: Certificate, rows: Sequence[int]) -> Certificate:

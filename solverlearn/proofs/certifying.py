@@ -8,7 +8,7 @@ from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Problem
-from solverlearn.proofs.evidence import CLAUSAL, formula_of, version_for
+from solverlearn.proofs.evidence import CLAUSAL, cnf_of, version_for
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.sat import Sat
 
@@ -44,7 +44,7 @@ def certified(certificate: Certificate, problem: Problem, deadline: Deadline) ->
         return certificate
     certificate = replace(certificate, encoding=version_for(problem))
     sat = Sat(deadline, with_proof=True)
-    sat.add(formula_of(certificate, problem, deadline))
+    sat.add(cnf_of(certificate, problem, deadline))
     if sat.satisfiable():
         raise AssertionError("a claimed bound turned out to be false while it was being certified")
     return replace(certificate, kind=CLAUSAL, evidence={**certificate.evidence, "proof": sat.proof})

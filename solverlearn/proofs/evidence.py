@@ -39,7 +39,7 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
     kind, evidence = certificate.kind, certificate.evidence
     try:
         if kind in (CLAUSAL, "farkas"):
-            clauses = _in_time(formula_of(certificate, problem, deadline), deadline)
+            clauses = _in_time(cnf_of(certificate, problem, deadline), deadline)
             return refutes(clauses, _in_time(evidence.get("proof", ()), deadline))
         problem, table = _subject(certificate, problem, deadline)
         frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding == LATEST else ()
@@ -54,7 +54,7 @@ def _in_time(items: Iterable[Any], deadline: Deadline) -> Iterator[Any]:
         yield item
 
 
-def formula_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:
+def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:
     """The CNF that is unsatisfiable only if no concept keeps the constraints on the certificate's rows."""
     (problem, table), evidence = _subject(certificate, problem, deadline), certificate.evidence
     concept_class, constraints = problem.concept_class, problem.constraints

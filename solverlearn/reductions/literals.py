@@ -60,7 +60,7 @@ def gaps(column: Column, labels: Flags | None) -> NDArray[np.intp]:
     present = column.codes != MISSING
     buckets = cuts.searchsorted(column.codes[present])
     # The outer buckets stay even when `take` has emptied them, so that no split is lost.
-    occupied = np.unique(np.concatenate([buckets, [0, len(cuts)]]))
+    occupied = np.flatnonzero(np.bincount(np.append(buckets, [0, len(cuts)])))
     pairs = np.column_stack([cuts[occupied[:-1]], cuts[occupied[1:] - 1] + 1])
     if labels is None or not len(pairs):
         return pairs

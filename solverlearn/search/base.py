@@ -22,7 +22,7 @@ Sliced = Generator[float, None, Result]
 WAIT = -1.0
 """Yielded instead of an effort by a search that has nothing to do until the state changes."""
 LAST = math.inf
-"""As `Search.after`: only once all the others have ended."""
+"""As `Search.after`: only once all the others have ended or are waiting."""
 
 
 def always(problem: Problem) -> bool:
@@ -58,7 +58,7 @@ class Solver(ABC):
     @property
     @abstractmethod
     def searches(self) -> Sequence[Search]:
-        """They finish whatever a route's own searches leave open."""
+        """They finish whatever a route's own searches leave open, unless the route has told them to leave it."""
 
     @abstractmethod
     def solutions(self, state: SearchState) -> Iterator[Candidate]:

@@ -34,10 +34,8 @@ def bound_by_contradictions(state: SearchState) -> None:
 
     if cap == 0 and (first := first_contradiction(state.table)):
         state.refute(lambda: first)
-    elif state.cost == ERRORS:
-        state.prove(merged.unavoidable, certificate)
-    elif cap is not None and merged.unavoidable > cap:
-        state.refute(certificate)
+    else:
+        state.prove(ERRORS, merged.unavoidable, certificate)
 
 
 CONTRADICTIONS = Search("contradictions", bound_by_contradictions)

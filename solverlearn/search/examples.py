@@ -1,4 +1,4 @@
-"""A table cut down to what a tree or a list can tell apart."""
+"""The examples as the searches for trees and lists see them: equal rows merged, and equal tests kept once."""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,4 +1,7 @@
-"""Searches for parities, by Gaussian elimination modulo 2."""
+"""Searches for parities. Each row is a linear equation modulo 2, so Gaussian elimination solves them or gets 0 = 1.
+
+Helmbold, Sloan and Warmuth, "Learning integer lattices", SIAM Journal on Computing 21, 1992.
+"""
 
 import random
 from collections.abc import Iterable

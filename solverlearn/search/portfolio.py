@@ -6,7 +6,7 @@ No one search wins everywhere, so they take turns. With more than one job, some 
 import logging
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from solverlearn.core.deadline import OutOfTime
@@ -56,6 +56,8 @@ class _Portfolio:
             state.deadline = whole
             for worker in self._workers:
                 worker.stop()
+                with suppress(OutOfTime):
+                    worker.deliver()
         for search in self._polishers:
             state.searching = search.name
             with self._outliving_failure():

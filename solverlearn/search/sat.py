@@ -1,4 +1,8 @@
-"""SAT and MaxSAT, which decide any problem of a class that has a CNF encoding."""
+"""SAT and MaxSAT, which decide any problem of a class that has a CNF encoding.
+
+SAT asks for a concept within one cap at a time. It starts from a few rows, and adds those that each model gets wrong.
+MaxSAT finds the fewest errors, with each row's clauses broken at the price of its weight.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -197,7 +201,7 @@ class SatSolver(Solver):
 
         def bound(lower: int) -> bool:
             state.context.problem_size.update(variables=encoding.variables.count)
-            state.prove(lower, unproved(_UNSATISFIABLE, range(state.table.count)))
+            state.prove(ERRORS, lower, unproved(_UNSATISFIABLE, range(state.table.count)))
             return state.closed
 
         costs: list[tuple[int, int]] = []

@@ -9,7 +9,7 @@ from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import Expression
 from solverlearn.core.outcome import Bounds, Certificate
-from solverlearn.core.problem import ERRORS, SIZE, Candidate, Constraints, Problem
+from solverlearn.core.problem import ERRORS, SIZE, Candidate, Constraints, Cost, Problem
 from solverlearn.reductions.base import Reduced
 
 Shared = TypeVar("Shared")
@@ -113,9 +113,12 @@ class SearchState:
         self.receive(candidate)
         return candidate
 
-    def prove(self, lower: int, certificate: LazyCertificate) -> None:
-        """No concept within the other constraints has less than `lower` of the measure."""
-        self.receive(LowerBound(lower, certificate, self.searching))
+    def prove(self, cost: Cost, lower: int, certificate: LazyCertificate) -> None:
+        """No concept within the other constraints costs less. Off the measure, that matters only beyond a cap."""
+        if cost == self.measure:
+            self.receive(LowerBound(lower, certificate, self.searching))
+        elif (cap := self.constraints.cap(cost)) is not None and lower > cap:
+            self.refute(certificate)
 
     def refute(self, certificate: LazyCertificate) -> None:
         """No concept keeps the constraints."""

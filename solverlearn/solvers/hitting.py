@@ -8,6 +8,10 @@ import numpy as np
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.solvers.highs import new_highs, status
+from solverlearn.solvers.sat import SolverLost
+
+_SOUND_ENDS = ("kOptimal", "kModelEmpty", "kInterrupt", "kSolutionLimit")
+"""After any other, the bound means nothing. The last is the limit on nodes."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,10 @@ class HittingSet:
             return Hit(None, None)
         self._highs.setOptionValue("mip_max_nodes", nodes or 2**31 - 1)
         self._highs.run()
-        if status(self._highs) == "kInfeasible":
+        if (ended := status(self._highs)) == "kInfeasible":
             return Hit(None, None)
+        if ended not in _SOUND_ENDS:
+            raise SolverLost(f"HiGHS failed with the status {ended}")
         info = self._highs.getInfo()
         feasible = info.primal_solution_status == 2
         chosen = np.flatnonzero(np.array(self._highs.getSolution().col_value) > 0.5).tolist() if feasible else None

@@ -9,7 +9,7 @@ from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.encodings.variables import Model, SatClause
 from solverlearn.solvers.child import Child, listen, parent
-from solverlearn.solvers.sat import MANY_LITERALS, MOST_CHILDREN, SolverLost, in_batches
+from solverlearn.solvers.sat import MANY_LITERALS, MOST_ATTEMPTS, SolverLost, in_batches
 
 Costs = Sequence[tuple[int, int]]
 """Literals, each with what it costs when true."""
@@ -32,7 +32,7 @@ def cheapest_model(clauses: Iterable[SatClause], costs: Costs, bound: BoundRepor
 
 
 def _solve_in_child(batches: Sequence[bytes], costs: Costs, bound: BoundReport, deadline: Deadline) -> Model | None:
-    for _ in range(MOST_CHILDREN):
+    for _ in range(MOST_ATTEMPTS):
         try:
             child = Child(serve, deadline)
         except OSError:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from solverlearn.solvers.cadical import ChildCadical, Slice
 
 MANY_LITERALS = 200_000
-MOST_CHILDREN = 2
+MOST_ATTEMPTS = 2
 _BATCH_LITERALS = 20_000
 _LONG_CLAUSE = 3_000
 _MANY_CONFLICTS = 20_000
@@ -22,8 +22,8 @@ _MANY_CONFLICTS = 20_000
 class SolverLost(LimitError):
     """It costs its share of the search, like a formula that is too large."""
 
-    def __init__(self) -> None:
-        super().__init__("the SAT solver's process keeps dying, perhaps for want of memory")
+    def __init__(self, reason: str = "the SAT solver's process keeps dying, perhaps for want of memory") -> None:
+        super().__init__(reason)
 
 
 class Sat:
@@ -88,7 +88,7 @@ class Sat:
                 return self._solver.solve(assumptions, conflicts)
             except EOFError:
                 self._deadline.check()
-                if self._children >= MOST_CHILDREN:
+                if self._children >= MOST_ATTEMPTS:
                     raise SolverLost from None
                 self._move()
 
@@ -105,7 +105,7 @@ class Sat:
             self._solver = ChildCadical(self._with_proof, self._deadline)
         except (OSError, EOFError):
             self._deadline.check()
-            if self._children < MOST_CHILDREN:  # After that it stays here: a late answer is better than none.
+            if self._children < MOST_ATTEMPTS:  # After that it stays here: a late answer is better than none.
                 self._move()
         else:
             for batch in self._batches:

@@ -12,8 +12,8 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import Floats
 from solverlearn.core.numbers import shortest_between
 from solverlearn.encodings.linear import FIXED, Conflict, LinearEncoding, integers
+from solverlearn.solvers.exact_simplex import ExactSimplex
 from solverlearn.solvers.margin import widest_margin
-from solverlearn.solvers.simplex import ExactSimplex
 
 _THIN = 1e-9
 _SCALES = [*range(1, 20), *(round(20 * 1.3**step) for step in range(125))]

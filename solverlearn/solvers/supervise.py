@@ -1,4 +1,4 @@
-"""Run work so that a deadline or Ctrl-C takes effect at once, whatever the work is doing."""
+"""Run work so that a deadline or Ctrl-C takes effect without the work's help, once it lets other threads run."""
 
 import threading
 from collections.abc import Callable

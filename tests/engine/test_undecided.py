@@ -21,8 +21,8 @@ ASKED = "--class", "k-term-dnf", "-k", 9, "--jobs", 1, "--time-limit", 1e9
 def undecided(tmp_path, monkeypatch):
     """`undecided(*flags)` gives how the command ended, and the paths of its result and its data."""
 
-    def prove(state, lower, certificate):
-        original(state, lower, certificate)
+    def prove(state, *claim):
+        original(state, *claim)
         if state.lower > 1:
             state.deadline.cancel()
             raise OutOfTime

@@ -11,7 +11,7 @@ import solverlearn as sl
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Constraints, Problem
 from solverlearn.proofs.drup import refutes
-from solverlearn.proofs.evidence import formula_of
+from solverlearn.proofs.evidence import cnf_of
 from solverlearn.solvers.sat import Sat
 from tests.support import random_bits
 
@@ -79,6 +79,6 @@ def test_certified_bounds_get_a_second_opinion(concept_class, method):
     sample = sl.Sample(*random_bits(16, 5, seed=2))
     (goal,) = sl.learn(sample, concept_class, method=method, minimize="size", certify=True, jobs=1).objectives
     certificate = replace(goal.certificate, rows=[row - 1 for row in goal.certificate.rows])
-    formula = formula_of(certificate, Problem(sample, concept_class, Constraints(size=goal.value - 1)), Deadline())
+    formula = cnf_of(certificate, Problem(sample, concept_class, Constraints(size=goal.value - 1)), Deadline())
     assert certificate.kind == "clausal"
     assert second_opinion(list(formula), certificate.evidence["proof"])

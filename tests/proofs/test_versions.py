@@ -13,7 +13,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Constraints, Problem
 from solverlearn.encodings.variables import Variables
-from solverlearn.proofs.evidence import formula_of
+from solverlearn.proofs.evidence import cnf_of
 from solverlearn.reductions.literals import with_fewer_cuts
 from tests.support import EVERY_CLASS, FORMAT_1, INSTANCES, verdicts
 
@@ -45,7 +45,7 @@ def digest(formulas):
 def test_version_1_gives_the_first_releases_clauses(concept_class):
     certificate = Certificate(tuple(range(1, 13)), "", evidence={"order": [5 * row % 12 for row in range(12)]})
     problems = (Problem(sample, concept_class, Constraints(*caps)) for sample, caps in product(samples(), CAPS))
-    assert digest(formula_of(certificate, problem, Deadline()) for problem in problems) == RELEASED[repr(concept_class)]
+    assert digest(cnf_of(certificate, problem, Deadline()) for problem in problems) == RELEASED[repr(concept_class)]
 
 
 def test_a_change_to_the_live_encodings_touches_no_certificate(monkeypatch, tmp_path):

@@ -39,7 +39,7 @@ def run_for(effort, searches, state):
 
 def told(optimum):
     """A search that knows the answer, so that a heuristic closes the state if it ever gets there."""
-    return Search("oracle", lambda state: state.prove(optimum, exhausted(())))
+    return Search("oracle", lambda state: state.prove(state.measure, optimum, exhausted(())))
 
 
 def in_a_worker(search):

@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
+from solverlearn.core.deadline import Deadline
+from solverlearn.solvers.hitting import HittingSet
+from solverlearn.solvers.sat import SolverLost
 from tests import oracle
 from tests.search.alone import named, optima, run_for, state_for, told
 
@@ -53,3 +56,26 @@ def test_halfspaces_with_errors(seed):
     assert optima(sample, kind, named(kind, "LP"), minimize="errors") == [fewest]
     state = run_for(1, named(kind, "regression"), state_for(sample, kind, minimize="errors"))
     assert fewest <= state.incumbent.errors <= fewest + 1
+
+
+@pytest.mark.parametrize("minimize", ["errors", "errors,size", "size", "literals", ""])
+def test_a_bound_on_the_size_is_no_bound_on_the_errors(minimize):
+    """The greedy cover takes three variables, and two are enough."""
+    rows = [[1, 1, 1, 1, 1], [0, 1, 1, 0, 1], [0, 1, 1, 1, 0], [1, 0, 1, 0, 1], [1, 1, 0, 1, 0]]
+    sample, asked = sl.Sample(rows, [1, 0, 0, 0, 0]), {"minimize": minimize, "max_errors": 0, "certify": True}
+    assert str(sl.learn(sample, sl.MonotoneConjunction(), max_size=2, **asked).concept) == "x4 and x5"
+    refuted = sl.learn(sample, sl.MonotoneConjunction(), max_size=1, **asked)
+    assert isinstance(refuted, sl.Refuted) and sl.verify(refuted, sample)
+
+
+def test_a_milp_that_fails_gives_no_bound(monkeypatch):
+    monkeypatch.setattr("solverlearn.solvers.hitting.status", lambda highs: "kSolveError")
+    milp = HittingSet([1, 1], Deadline())
+    milp.require_one_of([0, 1])
+    with pytest.raises(SolverLost, match="kSolveError"):
+        milp.solve()
+
+
+def test_a_witness_against_the_larger_class_is_not_called_minimal():
+    sample = sl.Sample(list(product((0, 1), repeat=3)), [0, 1, 1, 0, 1, 0, 0, 1])
+    assert not sl.learn(sample, sl.KTermDNF(2), method="reduction").certificate.minimal

@@ -66,7 +66,7 @@ def test_a_waiting_search_wakes_at_news_and_keeps_nobody_waiting():
 
     def raise_bound(state):
         yield from (1, 1, 1)
-        state.prove(1, exhausted(()))
+        state.prove(state.measure, 1, exhausted(()))
 
     run_portfolio([Search("watch", watch), Search("raise", raise_bound)], state_for(XOR, sl.DNF()))
     assert seen == [0, 1]
@@ -123,7 +123,7 @@ def test_a_limit_ends_only_the_search_that_passes_it():
 
 
 def test_a_false_bound_is_never_outlived():
-    liar = Search("liar", lambda state: state.prove(9, exhausted(())))
+    liar = Search("liar", lambda state: state.prove(state.measure, 9, exhausted(())))
     with pytest.raises(AssertionError, match="liar claimed size >= 9"):
         run_portfolio([liar, *searches.DNF_SEARCHES], state_for(XOR, sl.DNF()))
 

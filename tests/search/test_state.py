@@ -23,14 +23,14 @@ def test_an_offer_that_breaks_a_constraint_is_not_kept():
 def test_beyond_a_cap_the_closest_concept_and_a_certified_bound_are_at_hand():
     state = state_for(XOR, sl.KTermDNF(3))
     state.offer_concept(sl.learn(XOR, method="memorize").concept, "start")
-    state.prove(2, exhausted(range(8)))
+    state.prove(state.measure, 2, exhausted(range(8)))
     assert (state.incumbent, state.closest.size, state.lower, state.closed) == (None, 4, 2, False)
     assert [(bound, proof.kind) for bound, proof in certified_bounds(state, Deadline())] == [(2, "clausal")]
 
 
 def test_a_bound_past_the_cap_refutes_and_no_concept_may_follow():
     state = state_for(XOR, sl.KTermDNF(2))
-    state.prove(3, exhausted(()))
+    state.prove(state.measure, 3, exhausted(()))
     assert state.closed and state.refutation.value == 3
     with pytest.raises(AssertionError, match="refuted a problem that has a checked concept"):
         state.offer_concept(sl.learn(XOR).concept, "start")

@@ -117,7 +117,7 @@ def test_a_solver_that_keeps_dying_costs_only_its_share(monkeypatch, concept_cla
         raise EOFError
 
     monkeypatch.setattr(Cadical, "solve", dead)
-    monkeypatch.setattr(sat_module, "MOST_CHILDREN", 0)
+    monkeypatch.setattr(sat_module, "MOST_ATTEMPTS", 0)
     outcome = sl.learn(sl.Sample([[0, 0, 1], [1, 1, 1], [0, 1, 0]], [1, 1, 0]), concept_class, method=method)
     assert isinstance(outcome, kind)
     assert kind is sl.Found or "keeps dying" in outcome.reason

@@ -10,12 +10,13 @@ from itertools import islice
 import numpy as np
 
 from solverlearn.core.errors import InputError
+from solverlearn.core.tabular.cells import BITS, Cells
 from solverlearn.core.tabular.spellings import is_number
 from solverlearn.core.tabular.table import RawTable
 from solverlearn.io.readers.layout import common_width, find_layout, head_of, names_in, table_of
 from solverlearn.io.readers.records import Record
-from solverlearn.io.readers.request import ReadRequest
-from solverlearn.io.readers.splitting import split_columns, split_rows, tightened
+from solverlearn.io.readers.request import FileLayout, ReadRequest
+from solverlearn.io.readers.splitting import bit_matrix, split_columns, split_rows, tightened
 from solverlearn.io.readers.truth_tables import group_sizes, ungrouped, without_comments
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
@@ -39,19 +40,24 @@ def read_delimited(text: bytes, request: ReadRequest) -> RawTable:
         find_layout(list(ungrouped(head, layout.groups)), request, delimiter != "," or text.startswith(b'"'))
     start = sum(map(len, islice(io.BytesIO(text), min(layout.first_line - 1, len(text)))))
     names = names_in(ungrouped(split_rows(text[:start], delimiter), layout.groups), layout)
-    regular = None
-    if len(text) - start > LARGE_BYTES and not layout.groups:
-        rows = [cells for line, cells in head if line >= layout.first_line and len(cells) == layout.width]
-        narrow = [all(len(cells[index]) == 1 for cells in rows) for index in range(layout.width)]
-        regular = split_columns(text, start, delimiter, narrow)
-    if regular is None:
-        table = table_of(ungrouped(_noting(text[start:], request), layout.groups), names, request)
+    if len(text) - start > LARGE_BYTES and not layout.groups and (columns := _regular(text, start, head, layout)):
+        table = RawTable(columns, names, np.arange(len(columns[0].codes)) + layout.first_line)
     else:
-        from solverlearn.io.readers.arrow_columns import cells_of_table  # slow to import
-
-        table = RawTable(cells_of_table(regular), names, np.arange(len(regular)) + layout.first_line)
+        table = table_of(ungrouped(_noting(text[start:], request), layout.groups), names, request)
     description = f"{_NAMES.get(delimiter, repr(delimiter))}{'- and space' if layout.groups else ''}-separated"
     return replace(table, description=description, usual_decimal=None if delimiter == ";" else ".")
+
+
+def _regular(text: bytes, start: int, head: Sequence[Record], layout: FileLayout) -> list[Cells] | None:
+    """The columns, if every line from `start` is one row of the full width."""
+    if (matrix := bit_matrix(text, start, layout.delimiter, layout.width)) is not None:
+        return [Cells(BITS, c) if c.min() < c.max() else Cells([BITS[c[0]]], c - c[0]) for c in matrix]
+    from solverlearn.io.readers.arrow_columns import cells_of_table  # slow to import
+
+    rows = [cells for line, cells in head if line >= layout.first_line and len(cells) == layout.width]
+    narrow = [all(len(cells[index]) == 1 for cells in rows) for index in range(layout.width)]
+    table = split_columns(text, start, layout.delimiter, narrow)
+    return None if table is None else cells_of_table(table)
 
 
 def _noting(body: bytes, request: ReadRequest) -> Iterator[Record]:

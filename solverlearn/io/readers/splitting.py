@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import csv
 
 from solverlearn.core.errors import InputError
@@ -26,7 +27,7 @@ def tightened(text: bytes, delimiter: str) -> bytes:
         text = text.replace(b"\t", b" ")
         if text.startswith(b" ") or any(padding in text for padding in (b"  ", b" \n", b"\n ")):
             return re.sub(rb"(?m)((?<![^ \n])%b)|^ +| +$| +(?= )" % _QUOTED, rb"\1", text)
-    elif b'"' in text and b' "' in text:
+    elif b'"' in text and b" " in text and b' "' in text:  # One byte is found far sooner than two.
         return re.sub(rb"(?m)(^|%b) *(%b)" % (re.escape(delimiter.encode()), _QUOTED), rb"\1\2", text)
     return text
 
@@ -58,6 +59,21 @@ def split_rows(text: bytes, delimiter: str, line: int = 1) -> Iterator[Record]:
             line += 1 + "".join(cells).count("\n")
         elif cells != ["."]:
             raise InputError(f"a quote opens on line {line} and never closes")
+
+
+def bit_matrix(text: bytes, start: int, delimiter: str, width: int) -> NDArray[np.int8] | None:
+    """The columns of a table of bare bits, which is a matrix of bytes as it stands. None for any other table."""
+    zeros = (delimiter.join("0" * width) + "\n").encode()
+    rows, rest = divmod(len(text) - start, 2 * width)
+    if rest or not rows or len(zeros) > 2 * width:
+        return None
+    require_room(rows, width)
+    cells, matrix = np.frombuffer(text, "<u2", offset=start).reshape(rows, width), np.empty((width, rows), np.int8)
+    for at in range(0, rows, step := 1 + _BATCH_CELLS // width):
+        if (block := cells[at : at + step] ^ np.frombuffer(zeros, "<u2")).max() > 1:
+            return None
+        matrix[:, at : at + step] = block.T
+    return matrix
 
 
 def split_columns(text: bytes, start: int, delimiter: str, narrow: Sequence[bool]) -> Any:

@@ -62,7 +62,7 @@ def parse_document(text: str | bytes, path: StrPath) -> Json:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a saved result: {error}") from None
+        raise InputError(f"{path} is not a result that was saved as JSON: {error}") from None
     version = document.get("format_version") if isinstance(document, dict) else None
     if type(version) is not int or version < 1:
         raise InputError(f"{path} is not a result saved by `learn`: it has no format_version")

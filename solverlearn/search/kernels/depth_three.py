@@ -1,4 +1,8 @@
-"""Compiled loops for the best tree of depth three. `shallow` explains leads; a pair's lead is that of its AND."""
+"""Compiled loops for the best tree of depth three: each root in turn, with the best trees of depth two below it.
+
+Those come from sums over pairs of tests, as in `search/trees/shallow.py`. The lead of some rows is their positive minus
+their negative weight, and a pair's lead is that of the rows that pass both tests.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

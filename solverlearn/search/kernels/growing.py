@@ -1,4 +1,4 @@
-"""Growing a term from one positive, greedily by noisy weight."""
+"""Growing a term from one positive: it takes in the heaviest others that it can, with some chance in the choice."""
 
 from typing import NamedTuple
 

@@ -17,7 +17,8 @@ from solverlearn.search.rules.instance import Instance
 
 DEPTH, FOUND, ALLOWANCE, PER_LITERAL, MODE, WORK, HELD = range(7)
 HEAVIEST, UNHELD, MINIMAL = range(3)
-"""Raise the allowance to each term found; or list those above it that `holders` lacks, or with no idle literal."""
+"""HEAVIEST raises the allowance to each term found. The others list terms above it: UNHELD those whose positives no
+known term covers, and MINIMAL those with no idle literal."""
 TOTAL_WEIGHT = 2**30
 _FRESH = -2
 _NEGATIVES_TRIED = 64

@@ -1,4 +1,8 @@
-"""Row-weighting local search for a small cover among a fixed pool of terms."""
+"""Row-weighting local search for a small cover among a fixed pool of terms.
+
+Each move drops the term that is missed least and takes the best for some uncovered row, and rows gain weight while they
+are uncovered. Gao, Yao, Weise and Li, European Journal of Operational Research 246, 2015.
+"""
 
 from typing import NamedTuple
 

@@ -1,7 +1,9 @@
 """Deciding, minimising and tolerating errors for any class with a linear encoding.
 
 A MILP picks the coordinates to use and the rows to give up. The exact LP then either separates the rest, or
-returns a conflict that every later pick must resolve. No big-M is involved, so every bound can be claimed.
+returns a conflict that every later pick must resolve. No big-M is involved. The conflicts are exact, but the
+MILP's bound over them rests on HiGHS's floats until it is certified.
+
 This is the implicit hitting set scheme of Davies and Bacchus, "Solving MAXSAT by solving a sequence of simpler SAT
 instances", CP 2011, with an LP in place of SAT.
 """
@@ -18,6 +20,7 @@ from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Candidate
 from solverlearn.encodings.linear import FIXED, Conflict, LinearEncoding
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.hitting import Hit, HittingSet
+from solverlearn.solvers.sat import SolverLost
 from solverlearn.solvers.separation import Separator
 
 _FIRST_CONFLICTS = 4
@@ -64,7 +67,7 @@ class ConflictSearch:
                 state.refute(self._certificate)
                 return
             if state.cost is not None:
-                state.prove(lower, self._certificate)
+                state.prove(state.cost, lower, self._certificate)
             state.deadline.check()
             if pick is not None and not state.closed:
                 self._repair(*pick)
@@ -74,8 +77,10 @@ class ConflictSearch:
         while True:
             lower, pick = self._pick()
             self._state.deadline.check()
-            if lower is None or pick is None:
+            if lower is None:
                 return None
+            if pick is None:
+                raise SolverLost("HiGHS ended without an answer")
             known = len(self._conflicts)
             candidate = self._repair(*pick)
             if len(self._conflicts) == known:

@@ -1,4 +1,8 @@
-"""Heuristic halfspaces for data that none separates."""
+"""Heuristic halfspaces for data that none separates.
+
+Logistic regression gives a first direction. Rows far on the wrong side then count less and less, which bends the loss
+towards the number of errors. Each direction is offered with its best threshold.
+"""
 
 from collections.abc import Iterator
 
@@ -36,11 +40,7 @@ def fit_by_regression(state: SearchState) -> None:
 def _directions(
     points: Floats, signs: Floats, weights: NDArray[np.int64], most_weights: int | None, context: Context
 ) -> Iterator[tuple[Floats, Flags]]:
-    """Ever better directions, each with the rows that its best threshold gets right.
-
-    Logistic regression comes first; then rows far on the wrong side count less and less, which bends the loss
-    towards the number of errors.
-    """
+    """Ever better directions, each with the rows that its best threshold gets right."""
     if not len(points) or most_weights == 0:
         return
     rng = np.random.default_rng(context.seed)

@@ -32,7 +32,7 @@ def bound_lists(state: SearchState) -> Slices:
         if found := search.below(limit, goal.cap):
             goal.offer(found)
         else:
-            state.prove(examples.unavoidable + limit, everything)
+            state.prove(ERRORS, examples.unavoidable + limit, everything)
         return True
 
     def bound_rules() -> bool:
@@ -42,7 +42,7 @@ def bound_lists(state: SearchState) -> Slices:
             goal.offer(found)
         else:
             needed = rules + 1
-            state.prove(needed, everything)
+            state.prove(state.measure, needed, everything)
             if rules == goal.cap:
                 state.refute(everything)
         return True

@@ -1,6 +1,7 @@
-"""Take a test whose remaining rows share a label, and repeat. No choice can be wrong, so getting stuck is a proof.
+"""A decision list that fits, built from the top: take a test whose remaining rows share a label, and repeat.
 
-Rivest, "Learning decision lists", Machine Learning 2, 1987.
+No choice can be wrong, so getting stuck proves that no list fits. The learner is from Rivest,
+"Learning decision lists", Machine Learning 2, 1987.
 """
 
 from solverlearn.core import bits

@@ -1,4 +1,8 @@
-"""A bound read off the best cover itself. It settles large clean samples, on which the LP's own duals overfit."""
+"""A bound from guessing the covering LP's duals, which settles large clean samples without solving the LP.
+
+Each term of the best cover gets the same weight, spread over positives that it alone covers. If those terms are the
+true concept's, no term carries much more than one share. Exact pricing checks that, and then fewer cannot carry it all.
+"""
 
 import random
 
@@ -29,9 +33,6 @@ def bound_by_balance(state: SearchState) -> Slices:
 
 
 def _try(instance: Instance, covering: Covering, rng: random.Random) -> Slices:
-    """Give each term the same weight, spread over positives that it alone covers. If the terms are the true
-    concept's, no term carries much more than one share, and then one term fewer cannot carry them all.
-    """
     covers = [instance.positives.covered(term) for term in covering.terms]
     once = twice = 0
     for rows in covers:

@@ -187,7 +187,9 @@ class BranchAndPrice:
         promises = {tuple(sorted({*node.groups[a], *node.groups[b]})): promise for a, b, promise in pairs}
         groups = self._pseudocosts.ranked(promises)[: 2 + int(10 * min(gap, 1))] or self._fractional_term(lp)
         if not groups:
-            return self._pool.terms(lp.basic_terms[lp.values > 0.5].tolist())
+            if not (whole := lp.basic_terms[lp.values > 0.5].tolist()):  # The floats have failed.
+                raise Stuck
+            return self._pool.terms(whole)
         best_gain = -math.inf
         for group in [] if split in state.notes else groups:
             children = self._children(node, group)

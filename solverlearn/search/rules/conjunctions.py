@@ -1,7 +1,8 @@
 """The error-free searches for one monotone conjunction, in which every reduction between conjunctive classes ends.
 
 Elimination is from Valiant, "A theory of the learnable", CACM 27, 1984. Shortening by greedy set cover is from
-Haussler, "Quantifying inductive bias", Artificial Intelligence 36, 1988.
+Haussler, "Quantifying inductive bias", Artificial Intelligence 36, 1988. A MILP then finds the shortest, and its bound
+rests on HiGHS's floats until it is certified.
 """
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.outcome import Certificate, Step
 from solverlearn.core.phrases import counted
-from solverlearn.core.problem import LITERALS
+from solverlearn.core.problem import LITERALS, SIZE
 from solverlearn.core.tables import BitTable
 from solverlearn.core.wording import abridged, bracketed, joined
 from solverlearn.encodings.terms import term_of, width, without_idle_variables
@@ -48,14 +49,15 @@ def shorten(state: SearchState) -> None:
         rejects = _undominated(table, rejects, state)
     variables = list(rejects)
     widths = [width(table.variables[v]) for v in variables]
-    costs = dict(zip(variables, widths if state.measure == LITERALS else [1] * len(variables), strict=True))
+    counted_cost = LITERALS if state.measure == LITERALS else SIZE
+    costs = dict(zip(variables, widths if counted_cost == LITERALS else [1] * len(variables), strict=True))
     state.offer(term_of(table, _completed(table, [], rejects, costs, state)))
     if state.closed or not variables:
         return
     from solverlearn.solvers.hitting import HittingSet
 
     cover = HittingSet(list(costs.values()), state.deadline)
-    if state.measure == LITERALS:
+    if counted_cost == LITERALS:
         cover.limit([1] * len(variables), state.constraints.size)
     else:
         cover.limit(widths, state.constraints.literals)
@@ -71,7 +73,7 @@ def shorten(state: SearchState) -> None:
         hit = cover.solve()
         if hit.lower is None:
             return
-        state.prove(hit.lower, _too_few(used))
+        state.prove(counted_cost, hit.lower, _too_few(used))
         if hit.chosen is None:
             return
         chosen = [variables[i] for i in hit.chosen]

@@ -10,7 +10,7 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import parts_of
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.problem import LITERALS, Candidate
+from solverlearn.core.problem import LITERALS, SIZE, Candidate
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import formula_of, hypothesis_of, terms_in, without_idle_variables
 from solverlearn.search.base import unproved
@@ -47,6 +47,7 @@ class Covering:
     def __init__(self, state: SearchState) -> None:
         self.state = state
         self.counts_literals = state.cost == LITERALS
+        self.counted = LITERALS if self.counts_literals else SIZE
         self.most_terms = state.constraints.size if self.counts_literals else None
         self._useful = state.shared(useful_table)
         self.table = self._useful if self.counts_literals else needed_part(self._useful)
@@ -97,7 +98,7 @@ class Covering:
             return Certificate(tuple(sorted(rows)), reason, "clique")
 
         self.clique = members
-        self.state.prove(len(members), certificate)
+        self.state.prove(SIZE, len(members), certificate)
 
     def prove_by_duals(self, lower: int, duals: DualSolution) -> None:
         (part, label, _), origins = self._words, self.instance.positives.origins
@@ -109,12 +110,12 @@ class Covering:
             rows = [*map(origins.__getitem__, duals.weights), *self.instance.negatives.origins]
             return Certificate(tuple(sorted(rows)), reason, "weights", evidence)
 
-        self.state.prove(lower, certificate)
+        self.state.prove(self.counted, lower, certificate)
 
     def prove_by_exhaustion(self, lower: int, positives: Sequence[int]) -> None:
         """A complete search failed. The positives come hardest first."""
         rows = [*map(self.instance.positives.origins.__getitem__, positives), *self.instance.negatives.origins]
-        self.state.prove(lower, self.exhausted(rows))
+        self.state.prove(self.counted, lower, self.exhausted(rows))
 
     def exhausted(self, rows: Sequence[int]) -> LazyCertificate:
         part, label, other = self._words

@@ -1,4 +1,8 @@
-"""Fewest terms by way of the covering LP: its bound, then good covers among its terms, then branch and price."""
+"""Fewest terms by way of the covering LP: take terms in fractions, so that each positive is covered at least once.
+
+Column generation gives its bound. A local search then looks for covers among its terms, and branch and price closes
+the gap.
+"""
 
 from contextlib import suppress
 

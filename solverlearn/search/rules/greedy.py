@@ -34,7 +34,7 @@ def cover_greedily(state: SearchState) -> None:
     state.context.explain(lambda: f"A greedy cover has {counted(len(terms), 'term')}.")
     if table.positives and not table.negatives and state.constraints.errors == 0 and state.measure == SIZE:
         rows = (bits.lowest(table.positives),)
-        state.prove(1, lambda: Certificate(rows, "The empty formula gets this row wrong.", "clique"))
+        state.prove(SIZE, 1, lambda: Certificate(rows, "The empty formula gets this row wrong.", "clique"))
 
 
 def memorise(state: SearchState) -> None:

@@ -1,4 +1,4 @@
-"""The covering LP at one node of the tree, over a working set of the pool's terms."""
+"""The covering LP at one node of the tree, over some of the pool's terms. `kernels/simplex.py` solves it."""
 
 import mmap
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Making a formula readable: each term as short as the positives that only it covers allow."""
+"""Making a formula readable, by shortening one term at a time and dropping those that become redundant.
+
+A term must keep the positives that only it covers. Choosing its fewest literals is then a set cover of the negatives,
+which a branch and bound solves within a fixed effort. Espresso's expand and irredundant steps do much the same.
+"""
 
 from collections.abc import Iterator
 

@@ -4,24 +4,23 @@ Those that need no compiler start alone, since they settle most problems. The ot
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
-from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Candidate, Problem
+from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Problem
 from solverlearn.search.base import WAIT, Search, Slices, allows_errors, error_free
-from solverlearn.search.contradictions import CONTRADICTIONS, by_majority
-from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.rules.clique import explain_clique, grow_cliques
 from solverlearn.search.rules.conjunctions import eliminate, shorten
 from solverlearn.search.rules.covering import BRANCHING
 from solverlearn.search.rules.greedy import cover_greedily, memorise
 from solverlearn.search.rules.noisy import sat as noisy_sat
 from solverlearn.search.rules.noisy.branch_and_bound import BEFORE_COMPILED, branch_and_bound
-from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, single_term, winners_of, winners_table
+from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, single_term
 from solverlearn.search.rules.noisy.greedy import search_greedily
 from solverlearn.search.rules.pinned_sat import search_by_sat
 from solverlearn.search.rules.polishing import polish
-from solverlearn.search.state import LazyCertificate, LowerBound, News, SearchState
+from solverlearn.search.rules.subproblems import any_within_the_cap, fit_the_majority
+from solverlearn.search.state import SearchState
 
 _BEFORE_KERNELS = 0.4
 _BEFORE_HELPING = 1.6
@@ -51,7 +50,7 @@ def _counts_literals(problem: Problem) -> bool:
 
 
 def _local_search(state: SearchState) -> Slices:
-    if "local search" in state.delegated:
+    if state.searching in state.delegated:
         yield _BEFORE_HELPING
         from solverlearn.search.rules.branch_and_price import load_kernels
 
@@ -62,7 +61,7 @@ def _local_search(state: SearchState) -> Slices:
 
 
 def _balanced_weights(state: SearchState) -> Slices:
-    while "balanced weights" in state.delegated:
+    while state.searching in state.delegated:
         yield WAIT
     from solverlearn.search.rules.balanced_weights import bound_by_balance
 
@@ -71,8 +70,8 @@ def _balanced_weights(state: SearchState) -> Slices:
 
 def _covering_lp(state: SearchState) -> Slices:
     """Beside a worker's copy, it starts only when there is about to be a branch-and-price tree to share."""
-    while "covering LP" in state.delegated and BRANCHING not in state.notes:
-        lp_has_spoken = any(bound.search == "covering LP" for bound in state.bounds)
+    while state.searching in state.delegated and BRANCHING not in state.notes:
+        lp_has_spoken = any(bound.search == state.searching for bound in state.bounds)
         if lp_has_spoken and (state.upper or 0) - state.lower <= _NARROW_GAP:
             break
         yield WAIT
@@ -82,50 +81,11 @@ def _covering_lp(state: SearchState) -> Slices:
 
 
 def _literal_lp(state: SearchState) -> Slices:
-    while "literal LP" in state.delegated:
+    while state.searching in state.delegated:
         yield WAIT
     from solverlearn.search.rules.fewest_literals import search_by_literal_lp
 
     yield from search_by_literal_lp(state)
-
-
-def _any_within_the_cap(state: SearchState) -> None:
-    """Before anything else is minimised under a cap on the terms, the searches for few terms must meet that cap."""
-    if state.incumbent is None:
-        inner = state.prerequisite = state.subproblem(replace(state.problem, objective=()), state.table)
-
-        def pass_on(news: News) -> None:
-            if isinstance(news, Candidate):
-                state.receive(news)
-            elif news is inner.refutation:
-                state.receive(news._replace(value=None))
-
-        inner.listeners.append(pass_on)
-        run_portfolio(DNF_SEARCHES, inner)
-
-
-def _by_majority(state: SearchState) -> None:
-    """With no error to spare beyond the unavoidable ones, this is an error-free problem on the rows that outvote."""
-    merged, cap = state.table.merged, state.constraints.errors or 0
-    margins = abs(merged.margins[merged.margins != 0])
-    if not len(margins) or cap >= merged.unavoidable + margins.min():
-        return
-    table, rows = state.shared(winners_table), winners_of(state.table)
-    inner = state.subproblem(replace(state.problem.capped(ERRORS, 0), sample=table.sample), table)
-
-    def lifted(certificate: LazyCertificate) -> LazyCertificate:
-        return lambda: by_majority(certificate(), state.table, rows)
-
-    def pass_on(news: News) -> None:
-        if isinstance(news, Candidate):
-            state.offer_concept(news.concept, news.search)
-        elif isinstance(news, LowerBound):
-            state.receive(news._replace(certificate=lifted(news.certificate)))
-
-    if state.incumbent is not None:
-        inner.offer_concept(state.incumbent.concept, state.incumbent.search)
-    inner.listeners.append(pass_on)
-    run_portfolio(DNF_SEARCHES, inner)
 
 
 def _annealing(formulas: Formulas) -> Slices:
@@ -153,9 +113,13 @@ def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search
     )
 
 
-DNF_SEARCHES = (
+DNF_SEARCHES: tuple[Search, ...] = (
     CONTRADICTIONS,
-    Search("fewest terms first", _any_within_the_cap, lambda p: _is_covering(p) and not _counts_terms(p)),
+    Search(
+        "fewest terms first",
+        lambda state: any_within_the_cap(DNF_SEARCHES, state),
+        lambda p: _is_covering(p) and not _counts_terms(p),
+    ),
     Search("greedy cover", cover_greedily, _counts_terms),
     Search("shortening", polish, _counts_literals),
     Search("clique", grow_cliques, _counts_terms),
@@ -166,9 +130,14 @@ DNF_SEARCHES = (
     Search("literal LP", _literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1),
     Search("clique", explain_clique, _counts_terms, polishes=True),
     Search("polishing", polish, _is_covering, polishes=True),
-    Search("majority", _by_majority, lambda p: bool(p.constraints.errors) and p.cost != ERRORS),
+    Search(
+        "majority",
+        lambda state: fit_the_majority(DNF_SEARCHES, state),
+        lambda p: bool(p.constraints.errors) and p.cost != ERRORS,
+    ),
     *_noisy_searches(or_of_terms),
 )
+"""Those that have had equal effort go in this order. The greedy cover must precede all that use `Covering`."""
 TEXTBOOK_SEARCHES = (CONTRADICTIONS, Search("greedy cover", cover_greedily, lambda p: p.cost is not None))
 """For a plain SAT encoding, which should have something to return if time runs out."""
 MEMORISING_SEARCHES = (CONTRADICTIONS, Search("memorising", memorise))

@@ -55,7 +55,7 @@ def widen(state: SearchState) -> Slices:
         if answer.breadth < EXACT:
             breadth *= _WIDENING
         elif state.cost == ERRORS:
-            state.prove(examples.unavoidable + min(answer.cost, limit), everything)
+            state.prove(ERRORS, examples.unavoidable + min(answer.cost, limit), everything)
         else:
             goal.prove_splits(most + 1, everything)
         return True

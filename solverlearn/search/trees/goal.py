@@ -30,8 +30,8 @@ class TreeGoal:
     def prove_splits(self, needed: int, certificate: LazyCertificate) -> None:
         state, self.needed = self.state, max(self.needed, needed)
         if state.cost != ERRORS:
-            state.prove(needed if state.cost == LITERALS else 2 * needed + 1, certificate)
+            state.prove(state.measure, needed if state.cost == LITERALS else 2 * needed + 1, certificate)
             if needed > self.splits:
                 state.refute(certificate)
         elif needed > self.splits:
-            state.prove(self.examples.unavoidable + 1, certificate)
+            state.prove(ERRORS, self.examples.unavoidable + 1, certificate)

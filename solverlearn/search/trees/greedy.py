@@ -25,7 +25,7 @@ def grow_tree(state: SearchState) -> None:
     if goal.splits < 0:
         state.refute(lambda: leafless)
     elif state.cost == SIZE:
-        state.prove(1, lambda: leafless)
+        state.prove(SIZE, 1, lambda: leafless)
     if not state.closed:
         state.context.explain(lambda: "Grow a first tree, always splitting where impurity falls most.")
         for tree in _growing_trees(goal.examples, goal.depth, goal.splits, goal.enough):

@@ -2,6 +2,7 @@
 
 A leaf's lead is its positive minus its negative weight. It errs on (weight - |lead|) / 2, so the best tree is the one
 whose leaves have the largest total |lead|, and one matrix product gives the leads under all pairs of tests.
+Solving depth two from such sums is from Demirović and others, "MurTree", JMLR 23, 2022.
 """
 
 import numpy as np

@@ -1,7 +1,8 @@
 """Exact searches for the fewest errors: a branch and bound for one term, and another for several.
 
-For one term, order the variables by the positives that they lose, and branch on the last that the term has. It loses
-at least that variable's positives, and accepts at least the negatives that all variables up to there accept.
+For one term, sort the variables by the positives that they lose. Each branch takes one variable, and leaves only those
+before it open. Its terms lose at least that variable's positives, and accept at least the negatives that pass it and
+all the open variables, which bounds their errors.
 
 For several, each positive in turn joins the group of some term or is given up; `kernels.grouping` has the details.
 """
