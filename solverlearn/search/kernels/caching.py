@@ -4,6 +4,7 @@ numba's own files raise on a full disk or when cut short, and go stale when a he
 numba still picks the folder and packs the code, but each file here carries a checksum of that code and of its sources.
 """
 
+import ast
 import hashlib
 import os
 import pickle
@@ -24,7 +25,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         """RuntimeError if no folder is writable."""
         super().__init__(function)
-        sources = _shared_sources() + Path(function.__code__.co_filename).read_bytes()
+        sources = _sources(Path(function.__code__.co_filename))
         self._cache_file = _CheckedFiles(Path(self.cache_path), self._impl.filename_base, sources)
 
     def save_overload(self, sig: Any, data: Any) -> None:
@@ -65,6 +66,11 @@ class _CheckedFiles:
 
 
 @cache
-def _shared_sources() -> bytes:
-    """A kernel may inline a helper, or freeze a constant, from any file in this folder."""
-    return b"".join(hashlib.sha256(path.read_bytes()).digest() for path in sorted(Path(__file__).parent.glob("*.py")))
+def _sources(path: Path) -> bytes:
+    """A digest of a file and of the kernels' files that it imports, from which it may inline a helper or a constant."""
+    source, names = path.read_bytes(), set()
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.ImportFrom):
+            names |= {(node.module or "").rpartition(".")[2], *(alias.name for alias in node.names)}
+    files = {folder / f"{name}.py" for name in names for folder in (path.parent, Path(__file__).parent)} - {path}
+    return hashlib.sha256(source + b"".join(_sources(file) for file in sorted(files) if file.is_file())).digest()

@@ -21,10 +21,11 @@ def advance(x):
 """
 HELPER = f"""
 from {words.__name__} import inlined
+from deeper import STEP
 
 @inlined
 def step(x):
-    return x + 1
+    return x + STEP
 """
 
 
@@ -35,7 +36,8 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "kernels" / "helper.py").write_text(HELPER)
     (tmp_path / "user.py").write_text(KERNEL)
     monkeypatch.setattr(caching, "__file__", str(tmp_path / "kernels" / "caching.py"))
-    monkeypatch.setattr(caching, "_shared_sources", caching._shared_sources.__wrapped__)
+    (tmp_path / "kernels" / "deeper.py").write_text("STEP = 1")
+    monkeypatch.setattr(caching, "_sources", caching._sources.__wrapped__)
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
@@ -46,6 +48,7 @@ def run(tmp_path, monkeypatch):
         return sys.modules[path.stem]
 
     def afresh(before_the_call=lambda: None):
+        imported(tmp_path / "kernels" / "deeper.py")
         imported(tmp_path / "kernels" / "helper.py")
         advance = imported(tmp_path / "user.py").advance
         before_the_call()
@@ -70,10 +73,14 @@ def test_a_damaged_file_is_replaced(run, tmp_path, damage):
     assert [run(), run()] == [(2, "compiled"), (2, "loaded")]
 
 
-def test_editing_an_inlined_helper_compiles_its_callers_again(run, tmp_path):
+def test_editing_a_file_compiles_again_only_the_kernels_that_import_it(run, tmp_path):
     assert run() == (2, "compiled")
-    (tmp_path / "kernels" / "helper.py").write_text(HELPER.replace("x + 1", "x + 5"))
+    (tmp_path / "kernels" / "unrelated.py").write_text("STEP = 9")
+    assert run() == (2, "loaded")
+    (tmp_path / "kernels" / "helper.py").write_text(HELPER.replace("x + STEP", "x + 5 * STEP"))
     assert [run(), run()] == [(6, "compiled"), (6, "loaded")]
+    (tmp_path / "kernels" / "deeper.py").write_text("STEP = 2")
+    assert [run(), run()] == [(11, "compiled"), (11, "loaded")]
     assert len(cached_files(tmp_path)) == 1
 
 
