@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Words
-from solverlearn.search.kernels.words import NOTHING, Ints, below, bit, first, inlined, kernel, popcount, uniform
+from solverlearn.jit.intrinsics import first, popcount
+from solverlearn.jit.kernel import TwoD, inlined, kernel
+from solverlearn.search.kernels.words import NOTHING, Ints, below, bit, uniform
 
 ERRORS, FEWEST, LEAST_LENGTH, SPARE_WIDTH, OPTIONAL, WORK, GOOD, BAD = range(8)
 ABSENT = -1
@@ -19,14 +21,14 @@ _LONGEST_REGROWN = 16
 class Annealing(NamedTuple):
     """`terms` and `best_terms` have a line for each term: its length, then its variables."""
 
-    columns: Words
+    columns: TwoD[Words]
     widths: Ints
-    layers: Words
+    layers: TwoD[Words]
     amounts: Ints
     """Each layer's weight: above zero for positives, which come first."""
-    terms: Ints
-    best_terms: Ints
-    covers: Words
+    terms: TwoD[Ints]
+    best_terms: TwoD[Ints]
+    covers: TwoD[Words]
     state: Ints
     random: Words
     trial: Ints

@@ -7,14 +7,16 @@ their negative weight, and a pair's lead is that of the rows that pass both test
 import numpy as np
 from numpy.typing import NDArray
 
-from solverlearn.search.kernels.words import Ints, inlined, kernel, popcount
+from solverlearn.jit.intrinsics import popcount
+from solverlearn.jit.kernel import ThreeD, TwoD, inlined, kernel
+from solverlearn.search.kernels.words import Ints
 
 Octets = NDArray[np.uint8]
 Sums = NDArray[np.int32]
 
 
 @kernel
-def add_pairs(matrix: Octets, weights: Sums, sums: Sums) -> None:
+def add_pairs(matrix: TwoD[Octets], weights: Sums, sums: TwoD[Sums]) -> None:
     """Add each row's weight to every pair of tests that it passes, 64 rows of one binary digit at a time."""
     tests = matrix.shape[1]
     words = np.zeros(tests, np.uint64)
@@ -48,7 +50,7 @@ def _add_words(words: NDArray[np.uint64], weight: np.int32, sums: Sums) -> None:
 
 
 @kernel
-def distinct_tests(overlaps: Sums, weight: int) -> Ints:
+def distinct_tests(overlaps: TwoD[Sums], weight: int) -> Ints:
     """One test for each way to split the rows, given the weight that passes each pair."""
     kept, count = np.empty(len(overlaps), np.int64), 0
     for i in range(len(overlaps)):
@@ -62,7 +64,7 @@ def distinct_tests(overlaps: Sums, weight: int) -> Ints:
 
 
 @kernel
-def _shallow_errors(leads: Sums, lead: np.int64, weight: np.int64, errors: Ints) -> None:
+def _shallow_errors(leads: TwoD[Sums], lead: np.int64, weight: np.int64, errors: Ints) -> None:
     """The fewest errors with 0 to 3 splits in two levels, as in `shallow_roots`."""
     tests = len(leads)
     high_yes, low_yes = np.zeros(tests, np.int32), np.zeros(tests, np.int32)
@@ -99,12 +101,12 @@ def _cheapest_shares(errors: Ints, splits: int, error_price: int, split_price: i
 
 @kernel
 def try_roots(
-    matrix: Octets,
+    matrix: TwoD[Octets],
     signed: Sums,
-    overlaps: Sums,
-    leads: Sums,
+    overlaps: TwoD[Sums],
+    leads: ThreeD[Sums],
     inside: NDArray[np.uint8],
-    bounds: Ints,
+    bounds: ThreeD[Ints],
     best: Ints,
     roots: tuple[int, int],
     prices: tuple[int, int, int],

@@ -10,7 +10,9 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
-from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit, first, inlined, kernel, popcount
+from solverlearn.jit.intrinsics import first, popcount
+from solverlearn.jit.kernel import ThreeD, TwoD, inlined, kernel
+from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit
 
 PAUSED, FOUND, EXHAUSTED, TOO_DEEP = range(4)
 DEPTH, WORK, CAP, UNIT = range(4)
@@ -25,18 +27,18 @@ _ROWS_AN_ERROR = 10
 class Grouping(NamedTuple):
     """A depth-first search that can pause. Positives come first. The arrays from `nodes` on have a line a depth."""
 
-    columns: Words
-    positive_rows: Words
+    columns: TwoD[Words]
+    positive_rows: TwoD[Words]
     weights: Ints
     state: Ints
-    nodes: Ints
-    undecided: Words
+    nodes: TwoD[Ints]
+    undecided: TwoD[Words]
     """The positives that are neither covered nor given up."""
-    watched: Words
+    watched: TwoD[Words]
     """The negatives that are not covered, and the positives that were given up."""
-    shared: Words
+    shared: TwoD[Words]
     """The literals of the term that changed at this depth."""
-    reach: Words
+    reach: ThreeD[Words]
     """For each undecided positive, the rows that this term would cover with it."""
 
 

@@ -5,20 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Words
-from solverlearn.search.kernels.words import (
-    NOTHING,
-    ONE,
-    Floats,
-    Ints,
-    bit,
-    first,
-    inlined,
-    kernel,
-    list_members,
-    popcount,
-    random_state,
-    uniform,
-)
+from solverlearn.jit.intrinsics import first, popcount
+from solverlearn.jit.kernel import TwoD, inlined, kernel
+from solverlearn.search.kernels.words import NOTHING, ONE, Floats, Ints, bit, list_members, random_state, uniform
 from solverlearn.search.rules.instance import Instance
 
 _REMEMBERED = 8
@@ -27,12 +16,12 @@ _REMEMBERED = 8
 class Grower(NamedTuple):
     """An instance's bit sets, and room to work in."""
 
-    positive_rows: Words
-    positive_columns: Words
+    positive_rows: TwoD[Words]
+    positive_columns: TwoD[Words]
     all_positives: Words
-    negative_rows: Words
-    negative_columns: Words
-    negative_slices: Words
+    negative_rows: TwoD[Words]
+    negative_columns: TwoD[Words]
+    negative_slices: TwoD[Words]
     """For each 64 negatives, each literal's word."""
     all_negatives: Words
     by_strength: Ints
@@ -224,7 +213,7 @@ def cover_of(g: Grower, term: Words, covered: Words) -> None:
 
 
 @kernel
-def grow_many(g: Grower, support: Ints, duals: Floats, needs: Floats, terms: Words, gains: Floats) -> None:
+def grow_many(g: Grower, support: Ints, duals: Floats, needs: Floats, terms: TwoD[Words], gains: Floats) -> None:
     """Heuristic pricing: fill `terms` with ones grown over the duals, and `gains` with the duals that they cover.
 
     A term that is worth more than it costs grows on over the other positives, by their `needs`.
@@ -240,7 +229,9 @@ def grow_many(g: Grower, support: Ints, duals: Floats, needs: Floats, terms: Wor
 
 
 @kernel
-def enrol(g: Grower, terms: Words, pool: Words, covers: Words, holders: Words, size: int) -> int:
+def enrol(
+    g: Grower, terms: TwoD[Words], pool: TwoD[Words], covers: TwoD[Words], holders: TwoD[Words], size: int
+) -> int:
     """Add to a pool each term that none in it outdoes, grown until it can take no more; return the pool's size."""
     everyone = np.ones(len(g.candidates))
     for term in terms:

@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Words
-from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit, first, inlined, kernel
+from solverlearn.jit.intrinsics import first
+from solverlearn.jit.kernel import TwoD, inlined, kernel
+from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit
 
 NO_COVER, GAVE_UP = -1, -2
 _DIGITS = 6
@@ -18,17 +20,17 @@ _DIGITS = 6
 class Packing(NamedTuple):
     """The arrays from `open` on have a line for each depth."""
 
-    covers: Words
+    covers: TwoD[Words]
     weights: Ints
-    counts: Words
+    counts: TwoD[Words]
     """For each row, the binary digits of its number of open terms; the last digit sticks."""
     scratch: Words
     work: Ints
-    open: Ints
-    waste: Ints
+    open: TwoD[Ints]
+    waste: TwoD[Ints]
     length: Ints
     slack: Ints
-    uncovered: Words
+    uncovered: TwoD[Words]
     row: Ints
     chosen: Ints
 
@@ -120,7 +122,7 @@ def _descend(p: Packing, depth: int) -> bool:
 
 
 @kernel
-def pack(p: Packing, holders: Words, terms: Ints, rows: Ints, patience: int) -> int:
+def pack(p: Packing, holders: TwoD[Words], terms: Ints, rows: Ints, patience: int) -> int:
     """Cover these rows of `holders` by some of these terms: their number, with their places in `chosen`."""
     most, target = 1, len(p.length) - 1
     for i in range(len(rows)):

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Words
-from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit, first, inlined, kernel, list_members, popcount
+from solverlearn.jit.intrinsics import first, popcount
+from solverlearn.jit.kernel import TwoD, inlined, kernel
+from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit, list_members
 from solverlearn.search.rules.instance import Instance
 
 DEPTH, FOUND, ALLOWANCE, PER_LITERAL, MODE, WORK, HELD = range(7)
@@ -28,25 +30,25 @@ class Pricing(NamedTuple):
     """A depth-first search that can pause. The arrays from `carried` on have a line for each depth."""
 
     weights: Ints
-    charges: NDArray[np.int32]
+    charges: TwoD[NDArray[np.int32]]
     """The weight that each weighted row loses to each literal."""
-    weighted_columns: Words
-    positive_columns: Words
-    negative_columns: Words
-    negative_rows: Words
+    weighted_columns: TwoD[Words]
+    positive_columns: TwoD[Words]
+    negative_columns: TwoD[Words]
+    negative_rows: TwoD[Words]
     members: Ints
-    found: Words
+    found: TwoD[Words]
     state: Ints
-    carried: Words
-    covered: Words
-    accepted: Words
-    taken: Words
-    allowed: Words
-    barred: Words
+    carried: TwoD[Words]
+    covered: TwoD[Words]
+    accepted: TwoD[Words]
+    taken: TwoD[Words]
+    allowed: TwoD[Words]
+    barred: TwoD[Words]
     """The literals of earlier branches, under which every term that has one was met."""
-    branches: Words
+    branches: TwoD[Words]
     weight: Ints
-    losses: NDArray[np.int32]
+    losses: TwoD[NDArray[np.int32]]
     path: Ints
 
 
@@ -229,7 +231,7 @@ def _is_held(p: Pricing, holders: Words, depth: int) -> bool:
 
 
 @kernel
-def price(p: Pricing, holders: Words, work: int) -> bool:
+def price(p: Pricing, holders: TwoD[Words], work: int) -> bool:
     """Search on until the work is done or `found` is full; return whether the search is complete."""
     depth, stop = p.state[DEPTH], p.state[WORK] + work
     while depth == _FRESH or (depth >= 0 and p.state[WORK] < stop and p.state[FOUND] < len(p.found)):

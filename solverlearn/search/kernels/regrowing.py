@@ -5,28 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Words
+from solverlearn.jit.intrinsics import first, popcount
+from solverlearn.jit.kernel import TwoD, inlined, kernel
 from solverlearn.search.kernels.growing import Grower, cover_of, grow, specialise
-from solverlearn.search.kernels.words import (
-    NOTHING,
-    ONE,
-    Floats,
-    Ints,
-    below,
-    first,
-    inlined,
-    kernel,
-    list_members,
-    popcount,
-    uniform,
-)
+from solverlearn.search.kernels.words import NOTHING, ONE, Floats, Ints, below, list_members, uniform
 
 _TERMS_TRIED = 3
 
 
 class Walk(NamedTuple):
-    terms: Words
-    covers: Words
-    cores: Words
+    terms: TwoD[Words]
+    covers: TwoD[Words]
+    cores: TwoD[Words]
     """For each term, the literals shared by the positives that it alone covers."""
     losses: Floats
     """For each term, the weight of those positives."""

@@ -6,9 +6,9 @@ columns keep the values feasible, and are taken in by the primal one. Both choos
 
 import numpy as np
 
+from solverlearn.jit.kernel import inlined, kernel
 from solverlearn.search.kernels import tableau
 from solverlearn.search.kernels.tableau import DEAD, PRIMAL, ROWS, SIZE, Basis, Matrix
-from solverlearn.search.kernels.words import inlined, kernel
 
 _NONE = -1
 _TOLERANCE = 1e-6

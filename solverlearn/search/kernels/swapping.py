@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags, Words
-from solverlearn.search.kernels.words import Ints, below, inlined, kernel, random_state
+from solverlearn.jit.kernel import inlined, kernel
+from solverlearn.search.kernels.words import Ints, below, random_state
 
 Places = NDArray[np.int32]
 SIZE, UNCOVERED, STEP, WORK = range(4)

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags, Words
-from solverlearn.search.kernels.words import NOTHING, ONE, Floats, Ints, bit, first, inlined, kernel
+from solverlearn.jit.intrinsics import first
+from solverlearn.jit.kernel import TwoD, inlined, kernel
+from solverlearn.search.kernels.words import NOTHING, ONE, Floats, Ints, bit
 
 Singles = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
@@ -24,11 +26,11 @@ _WIDE = 32
 class Matrix(NamedTuple):
     """A is the columns `terms` of `holders`. Its lines are unpacked to bytes when first needed, for vector units."""
 
-    holders: Words
+    holders: TwoD[Words]
     terms: Ints
-    rows: Bytes
+    rows: TwoD[Bytes]
     has_row: Flags
-    columns: Bytes
+    columns: TwoD[Bytes]
     """Without the branching rows, which change."""
     has_column: Flags
     activity: Singles
@@ -38,7 +40,7 @@ class Matrix(NamedTuple):
 
 
 class Basis(NamedTuple):
-    inverse: Floats
+    inverse: TwoD[Floats]
     tight: Ints
     basic: Ints
     duals: Floats

@@ -1,20 +1,14 @@
 """Bit operations and random numbers for kernels."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar, cast
-
-import numba
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Words
-from solverlearn.search.kernels.caching import KernelCache
+from solverlearn.jit.intrinsics import first
+from solverlearn.jit.kernel import inlined
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 SECONDS_PER_STEP = 1e-9
 """Kernels count their work in steps of about this long."""
@@ -22,39 +16,6 @@ SLICE = 5_000_000
 
 ONE = np.uint64(1)
 NOTHING = np.uint64(0)
-_OPTIONS: dict[str, Any] = {
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "no_cfunc_wrapper": True,
-}
-
-
-def kernel(function: _Function) -> _Function:
-    compiled = numba.njit(function, nogil=True, **_OPTIONS)
-    with suppress(RuntimeError, OSError):  # Without a folder for the cache, it is compiled on each run.
-        compiled._cache = KernelCache(function)
-    return cast(_Function, compiled)
-
-
-def inlined(function: _Function) -> _Function:
-    """A helper that only kernels call. Without wrappers or reference counts it is far quicker to compile and run."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(_Function, numba.njit(function, **_OPTIONS, **options))
-
-
-def _count_ones(context: Any, word: Any) -> Any:
-    return numba.int64(numba.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-def _count_trailing_zeros(context: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
-
-    return numba.int64(numba.uint64), emit
-
-
-popcount: Callable[[np.uint64], int] = intrinsic(_count_ones)
-first: Callable[[np.uint64], int] = intrinsic(_count_trailing_zeros)
 
 
 @inlined

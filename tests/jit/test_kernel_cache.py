@@ -9,18 +9,18 @@ from pathlib import Path
 import numba
 import pytest
 
-from solverlearn.search.kernels import caching, words
+from solverlearn.jit import caching, kernel
 
 KERNEL = f"""
-from {words.__name__} import kernel
+from {kernel.__name__} import kernel
 from helper import step
 
 @kernel
-def advance(x):
+def advance(x: int) -> int:
     return step(x)
 """
 HELPER = f"""
-from {words.__name__} import inlined
+from {kernel.__name__} import inlined
 from deeper import STEP
 
 @inlined

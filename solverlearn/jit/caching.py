@@ -67,7 +67,7 @@ class _CheckedFiles:
 
 @cache
 def _sources(path: Path) -> bytes:
-    """A digest of a file and of the kernels' files that it imports, from which it may inline a helper or a constant."""
+    """A digest of a file, and of those beside it or in this folder that it imports: it may inline code from any."""
     source, names = path.read_bytes(), set()
     for node in ast.parse(source).body:
         if isinstance(node, ast.ImportFrom):
