@@ -150,7 +150,7 @@ class Encoded:
         raise self._only_linear()
 
     def _only_linear(self) -> InputError:
-        return InputError(f"a {self._class.title} is written as a plain LP (.lp, .mps or PuLP), with no caps")
+        return InputError(f"a {self._class.title} is written as a plain LP: .lp or .mps, or for PuLP, with no caps")
 
     def _candidate(self, assignment: Assignment) -> Candidate:
         problem, values, count = self._problem, assignment.values, self.variables
