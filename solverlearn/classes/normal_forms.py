@@ -42,7 +42,7 @@ class NormalForm(Concept):
     def identity(self) -> Hashable:
         return frozenset(map(frozenset, self.groups))
 
-    def simplified(self, sample: Sample, deadline: Deadline) -> Self:
+    def irredundant(self, sample: Sample, deadline: Deadline) -> Self:
         return self.of(irredundant(self.groups, self.inner, sample, deadline))
 
     def to_json(self) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class _OneGroup(NormalForm):
     def rules(self) -> tuple[Rule, ...]:
         return (Rule(self.expression, self.expression, True),)
 
-    def simplified(self, sample: Sample, deadline: Deadline) -> Self:
+    def irredundant(self, sample: Sample, deadline: Deadline) -> Self:
         return self.of(irredundant(self.groups, self.inner, sample, deadline, keep_empty=True))
 
 
@@ -94,7 +94,7 @@ class Clause(_OneGroup):
 class NormalFormClass(ConceptClass):
     def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept:
         assert isinstance(concept, NormalForm)
-        return concept.simplified(sample, deadline)
+        return concept.irredundant(sample, deadline)
 
     def constants(self, frame: Frame) -> Iterable[Concept]:
         """No group at all, or one without a literal."""

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from importlib import import_module
 from typing import Any, ClassVar, Self
@@ -17,6 +17,7 @@ from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tabular.arrays import table_of
 from solverlearn.core.tabular.frames import aligned, new_features
+from solverlearn.core.values import Domain
 
 
 class Layout(Enum):
@@ -47,6 +48,10 @@ class Concept(ABC):
     """A formula in one of the standard forms. The form says how it is measured, shown and saved."""
 
     expression: Expression
+    domain: Domain | None = field(default=None, kw_only=True, compare=False)
+    """What the columns that it reads could hold, in the data that it was learned from."""
+    shortest: Expression | None = field(default=None, kw_only=True, compare=False)
+    """Its simplified formula, once that has been worked out."""
 
     unit: ClassVar[str]
     """What `size` counts, in the singular."""
@@ -86,6 +91,10 @@ class Concept(ABC):
 
     def to_sympy(self) -> Any:
         return _above("symbolic.conversion").to_sympy(self.expression)
+
+    def simplified(self) -> Any:
+        """The same function as a short sympy formula, in whatever form is shortest. It may leave the concept's class."""
+        return _above("logic.shortest").simplified_sympy(self)
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]: ...

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
 from solverlearn.core.context import Context
+from solverlearn.core.expression import features
 from solverlearn.core.outcome import Alternatives, Certificate, Found, Gap, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Cost, Problem
 from solverlearn.core.sample import Sample
+from solverlearn.core.values import domain_of
 from solverlearn.engine.settings import Settings, run_of
 from solverlearn.engine.witness import among
 from solverlearn.pac.guarantee import guarantee_of
@@ -87,7 +89,7 @@ class Findings:
         objectives = tuple(self._objective(cost, best) for cost in problem.objective)
         proper = output_class is self.concept_class or self.concept_class.contains(concept, sample.frame)
         return Found(
-            concept,
+            replace(concept, domain=domain_of(sample.frame, features(concept.expression))),
             objectives,
             sample.weights.amount(best.errors),
             tuple(sample.rows[bits.members(best.wrong)].tolist()),

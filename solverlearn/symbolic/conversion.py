@@ -36,6 +36,17 @@ def to_sympy(expression: Expression) -> Any:
     return build(term_of(expression))
 
 
+def sympy_cover(width: int, true: list[list[int]], free: list[list[int]], value: bool) -> list[dict[int, bool]]:
+    """Sympy's Quine-McCluskey cover of the rows with this value. Each term gives the bits that it fixes, by place."""
+    import sympy
+
+    places = {sympy.Symbol(f"v{place:03}"): place for place in range(width)}
+    form = (sympy.SOPform if value else sympy.POSform)(list(places), true, free)
+    outer, inner = (sympy.Or, sympy.And) if value else (sympy.And, sympy.Or)
+    groups = [inner.make_args(group) for group in outer.make_args(form) if group != outer()]
+    return [{places[symbol]: (x == symbol) == value for x in group for symbol in x.free_symbols} for group in groups]
+
+
 def is_sympy(value: object) -> bool:
     """Without importing sympy: if nobody has, the value is none of its."""
     sympy = sys.modules.get("sympy")

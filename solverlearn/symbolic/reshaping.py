@@ -19,7 +19,7 @@ def depth(expression: Expression) -> int:
     """The levels of nesting, counted without recursion."""
     levels, level = -1, [expression]
     while level:
-        levels, level = levels + 1, list({id(part): part for node in level for part in _children(node)}.values())
+        levels, level = levels + 1, list({id(part): part for node in level for part in children(node)}.values())
     return levels
 
 
@@ -33,10 +33,10 @@ def _shallow(expression: Expression, known: _Depths) -> Expression:
         return Not(reshaped(part)) if negated else reshaped(part)
 
     while _depth(expression, known) > _DEPTH:
-        children = _children(expression)
-        depths = [_depth(child, known) for child in children]
+        parts = children(expression)
+        depths = [_depth(child, known) for child in parts]
         deepest = depths.index(max(depths))
-        others = [*children[:deepest], *children[deepest + 1 :]]
+        others = [*parts[:deepest], *parts[deepest + 1 :]]
         match expression:
             case Not():
                 negated = not negated
@@ -51,14 +51,14 @@ def _shallow(expression: Expression, known: _Depths) -> Expression:
                     later = Cases(steps[taken + 1 :], otherwise) if steps[taken + 1 :] else otherwise
                     branches.append((Not(reshaped(steps[taken][0])), signed(later)))
             case _:
-                expression = _rebuilt(expression, list(map(reshaped, children)))
+                expression = rebuilt(expression, list(map(reshaped, parts)))
                 break
-        expression = children[deepest]
+        expression = parts[deepest]
     expression = Not(expression) if negated else expression
     return Cases(tuple(branches), expression) if branches else expression
 
 
-def _children(expression: Expression) -> Sequence[Expression]:
+def children(expression: Expression) -> Sequence[Expression]:
     match expression:
         case Not(part):
             return [part]
@@ -69,17 +69,17 @@ def _children(expression: Expression) -> Sequence[Expression]:
     return []
 
 
-def _rebuilt(expression: Expression, children: Sequence[Expression]) -> Expression:
+def rebuilt(expression: Expression, parts: Sequence[Expression]) -> Expression:
     if isinstance(expression, Cases):
-        return Cases(tuple(zip(children[:-1:2], children[1::2], strict=True)), children[-1])
+        return Cases(tuple(zip(parts[:-1:2], parts[1::2], strict=True)), parts[-1])
     if isinstance(expression, And | Or | Xor):
-        return type(expression)(tuple(children))
-    return Not(children[0])
+        return type(expression)(tuple(parts))
+    return Not(parts[0])
 
 
 def _depth(expression: Expression, known: _Depths) -> int:
     if id(expression) not in known:
-        children = _children(expression)
-        below = [_depth(child, known) for child in children if type(child) is not Literal]
-        known[id(expression)] = max(below, default=0) + bool(children), expression
+        parts = children(expression)
+        below = [_depth(child, known) for child in parts if type(child) is not Literal]
+        known[id(expression)] = max(below, default=0) + bool(parts), expression
     return known[id(expression)][0]

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import listed, printable
-from solverlearn.io.exports.formula import sympy_text
 from solverlearn.symbolic.printing import to_latex
+from solverlearn.symbolic.saved_text import sympy_text
 
 __all__ = ["Language", "export", "sympy_text"]
 

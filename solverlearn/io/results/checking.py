@@ -7,10 +7,10 @@ from operator import eq
 from solverlearn.core.outcome import Outcome
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
-from solverlearn.io.exports.formula import same_formula
 from solverlearn.io.results import writing
 from solverlearn.io.results.loading import Json, results_in
 from solverlearn.proofs.verifying import Claim, claim_that, verify
+from solverlearn.symbolic.saved_text import same_formula
 
 _RESTATED = ("class", "k", "method", "status", "formula", "size", "literals", "optimal")
 

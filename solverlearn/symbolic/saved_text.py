@@ -1,4 +1,8 @@
-"""The text that `sympy.sympify` reads, written without the third of a second that importing sympy takes."""
+"""A formula as a result stores it: text that `sympy.sympify` reads.
+
+It is part of the file format, and every release's `verify` compares it letter by letter. So it cannot come from sympy's
+printer, which changes between versions and takes longer to import than most runs take.
+"""
 
 import re
 from fractions import Fraction

@@ -1,0 +1,51 @@
+"""Covers with few literals, from sympy or from the portfolio."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from solverlearn.classes.dnf import DNF
+from solverlearn.core.column import Column
+from solverlearn.core.context import Context
+from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.expression import Literal, atoms, parts_of
+from solverlearn.core.phrases import phrase
+from solverlearn.core.problem import LITERALS
+from solverlearn.core.sample import Frame, Target, assemble
+from solverlearn.logic.truth_table import Implicant, TruthTable
+from solverlearn.search.state import SearchState
+from solverlearn.symbolic.conversion import sympy_cover
+
+SYMPY_TESTS = 8
+"""Beyond so many variables sympy's simplifier takes seconds, and by default declines."""
+
+
+def by_sympy(table: TruthTable, value: bool) -> list[Implicant]:
+    """Its result depends on the order of the variables, so they go in the order that `simplify_logic` gives them."""
+    places = sorted(range(len(table.tests)), key=lambda place: phrase(table.tests[place][True]))
+
+    def rows(flags: np.ndarray) -> list[list[int]]:
+        return sorted([row >> place & 1 for place in places] for row in np.flatnonzero(flags).tolist())
+
+    terms = sympy_cover(len(places), rows(table.where[True]), rows(~(table.where[0] | table.where[1])), value)
+    return [_implicant({places[i]: bit for i, bit in term.items()}) for term in terms]
+
+
+def by_search(table: TruthTable, value: bool, most: int, deadline: Deadline) -> list[Implicant] | None:
+    rows = np.flatnonzero(table.where[0] | table.where[1])
+    columns = tuple(Column.of_bits(str(place), rows >> place & 1) for place in range(len(table.tests)))
+    sample = assemble(Frame(columns, len(rows)), table.where[value][rows], Target())
+    problem, route, context = DNF().problem(sample, objective=[LITERALS]), DNF().route(None), Context(deadline)
+    state = SearchState(problem, route.reduced(problem, context), context)
+    with suppress(OutOfTime):
+        route.solve(state)
+    if state.incumbent is None:
+        return None
+    terms = (
+        [x for x in atoms(term) if isinstance(x, Literal)] for term in parts_of(state.incumbent.concept.expression)
+    )
+    return [_implicant({int(x.feature): x.value == 1 for x in term}) for term in terms]
+
+
+def _implicant(values: dict[int, bool]) -> Implicant:
+    return Implicant(sum(1 << place for place in values), sum(bit << place for place, bit in values.items()))
