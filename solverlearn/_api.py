@@ -15,6 +15,7 @@ from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unkno
 from solverlearn.core.sample import Sample
 from solverlearn.engine.comparing import compare
 from solverlearn.engine.compiling import encode
+from solverlearn.engine.equivalence import equivalent
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 from solverlearn.io.exports import export
@@ -56,6 +57,7 @@ __all__ = [
     "Unknown",
     "compare",
     "encode",
+    "equivalent",
     "export",
     "frontier",
     "learn",

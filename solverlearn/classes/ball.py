@@ -11,7 +11,7 @@ from solverlearn.classes.coordinates import pairs_from, pairs_json
 from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import fraction_from
 from solverlearn.core.concept import Concept
-from solverlearn.core.expression import Sphere, atoms
+from solverlearn.core.expression import Expression, Sphere, atoms
 from solverlearn.core.sample import Frame
 from solverlearn.reductions.geometric import Embed, LiftToParaboloid, coordinates_of
 from solverlearn.search.linear.solver import LpSolver
@@ -24,6 +24,14 @@ class CentreAndRadius(Concept):
     @property
     def size(self) -> int:
         return len(self.expression.centre)
+
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        return (
+            cls(expression)
+            if isinstance(expression, Sphere) and len(dict(expression.centre)) == len(expression.centre)
+            else None
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {**pairs_json("centre", self.expression.centre), "radius_squared": str(self.expression.radius_squared)}

@@ -34,6 +34,8 @@ class Route:
     """If not, only the searches run, and neither an objective nor errors can be asked for."""
     outputs: "ConceptClass | None" = None
     """The larger class in which an improper route's concepts lie."""
+    returns: bool = False
+    """Whether an improper route goes on to ask if the function that it found is in the smaller class after all."""
     noisy_reduction: Reduction[Sample, Any] | None = None
     """Used instead where errors are allowed."""
     simplifies: bool = True

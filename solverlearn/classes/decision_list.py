@@ -11,7 +11,7 @@ from solverlearn.classes.capacity import Capacity, Quantity, short_terms
 from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import literals_from, literals_json, typed
 from solverlearn.core.concept import Concept, Layout, Rule
-from solverlearn.core.expression import FALSE, TRUE, And, Cases, constant, parts_of
+from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, constant, parts_of
 from solverlearn.core.sample import Frame
 from solverlearn.encodings.lists import ListEncoding
 from solverlearn.encodings.terms import width
@@ -19,6 +19,7 @@ from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, Expand
 from solverlearn.search.lists import searches
 from solverlearn.search.sat import SatSolver
+from solverlearn.symbolic.rewriting import operands
 
 
 class RuleList(Concept):
@@ -42,6 +43,14 @@ class RuleList(Concept):
     def identity(self) -> Hashable:
         runs = groupby(self.expression.branches, key=lambda branch: branch[1])
         return tuple((result, frozenset(run)) for result, run in runs), self.expression.otherwise
+
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        steps = expression if isinstance(expression, Cases) else Cases((), expression)
+        branches = tuple((And(operands(test, And)), result) for test, result in steps.branches)
+        tests = (part for test, _ in branches for part in test.parts)
+        is_list = {steps.otherwise, *(result for _, result in branches)} <= {TRUE, FALSE}
+        return cls(Cases(branches, steps.otherwise)) if is_list and all(isinstance(x, Literal) for x in tests) else None
 
     def to_json(self) -> dict[str, Any]:
         rules = [{"if": literals_json(parts_of(test)), "then": then == TRUE} for test, then in self.expression.branches]

@@ -57,6 +57,10 @@ class BranchingTree(Concept):
         """Trees that reach the same leaves by asking in another order are the same."""
         return frozenset((frozenset(path), leaf) for path, leaf in self.leaves())
 
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        return cls(expression) if _is_tree(expression, math.inf) else None
+
     def to_json(self) -> dict[str, Any]:
         return {"tree": _node_json(self.expression)}
 

@@ -88,7 +88,9 @@ class _BoundedCount(NormalFormClass):
     def _improper_route(self, larger: ConceptClass) -> Route:
         route = larger.route(None)
         reduction = Inclusion(self.title, larger.title).then(route.reduction)
-        return Route("reduction", reduction, route.solver, (searches.ELIMINATION,), exact=False, outputs=larger)
+        return Route(
+            "reduction", reduction, route.solver, (searches.ELIMINATION,), exact=False, outputs=larger, returns=True
+        )
 
 
 class KTermDNF(_BoundedCount):

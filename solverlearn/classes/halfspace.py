@@ -1,6 +1,7 @@
 """Halfspaces: w · x > b."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ from solverlearn.classes.coordinates import pairs_from, pairs_json
 from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import fraction_from
 from solverlearn.core.concept import Concept
-from solverlearn.core.expression import Linear, atoms, feature_of
+from solverlearn.core.expression import Expression, Linear, Literal, Op, atoms, feature_of
 from solverlearn.core.sample import Frame
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements
@@ -31,6 +32,16 @@ class LinearThreshold(Concept):
     def identity(self) -> Hashable:
         """Weights can always be nudged, so only the choice of coordinates makes two halfspaces different."""
         return frozenset(atoms(self.expression))
+
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        if isinstance(expression, Literal) and isinstance(expression.value, Decimal) and expression.op is Op.GT:
+            expression = Linear(((expression.feature, Fraction(1)),), Fraction(expression.value))
+        return (
+            cls(expression)
+            if isinstance(expression, Linear) and len(dict(expression.weights)) == len(expression.weights)
+            else None
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {**pairs_json("weights", self.expression.weights), "threshold": str(self.expression.threshold)}

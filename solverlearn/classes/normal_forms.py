@@ -8,8 +8,9 @@ from solverlearn.classes.saved import literals_from, literals_json, typed
 from solverlearn.classes.simplify import irredundant
 from solverlearn.core.concept import Concept, Layout, Rule
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.expression import And, Expression, Not, Or, parts_of
+from solverlearn.core.expression import And, Expression, Literal, Not, Or, parts_of
 from solverlearn.core.sample import Frame, Sample
+from solverlearn.symbolic.rewriting import dual, operands
 
 Literals = tuple[Expression, ...]
 
@@ -26,6 +27,11 @@ class NormalForm(Concept):
     @classmethod
     def of(cls, groups: Iterable[Literals]) -> Self:
         return cls((Or if cls.inner is And else And)(tuple(map(cls.inner, groups))))
+
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        groups = [operands(part, cls.inner) for part in operands(expression, dual(cls.inner))]
+        return cls.of(groups) if all(isinstance(part, Literal) for group in groups for part in group) else None
 
     @property
     def size(self) -> int:
@@ -75,6 +81,10 @@ class _OneGroup(NormalForm):
     def of(cls, groups: Iterable[Literals]) -> Self:
         (only,) = groups
         return cls(cls.inner(only))
+
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        return super().written(expression) if len(operands(expression, dual(cls.inner))) == 1 else None
 
     def rules(self) -> tuple[Rule, ...]:
         return (Rule(self.expression, self.expression, True),)

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from operator import ne
 from typing import Any, Self
 
 from solverlearn.classes.base import ConceptClass, Route
@@ -9,7 +11,7 @@ from solverlearn.classes.capacity import Capacity, Quantity
 from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.saved import literals_from, literals_json, typed
 from solverlearn.core.concept import Concept
-from solverlearn.core.expression import Expression, Not, Xor, parts_of
+from solverlearn.core.expression import FALSE, TRUE, Expression, Literal, Not, Op, Xor, parts_of
 from solverlearn.core.sample import Frame
 from solverlearn.encodings.parity import ParityEncoding
 from solverlearn.reductions.binarise import Binarise
@@ -35,6 +37,17 @@ class ParityFormula(Concept):
 
     def identity(self) -> Hashable:
         return frozenset(self.variables), self.negated
+
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        denied = isinstance(expression, Not) or expression == TRUE
+        xor = expression.part if isinstance(expression, Not) else Xor(()) if expression in (TRUE, FALSE) else expression
+        parts = xor.parts if isinstance(xor, Xor) else (xor,)
+        variables = [
+            replace(x, value=1) if x.value == 0 and x.op is Op.EQ else x for x in parts if isinstance(x, Literal)
+        ]
+        flips = sum(map(ne, parts, variables)) + denied
+        return cls(_parity(variables, flips % 2 == 1)) if len(variables) == len(parts) else None
 
     def to_json(self) -> dict[str, Any]:
         return {"variables": literals_json(self.variables), "negated": self.negated}

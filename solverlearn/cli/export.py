@@ -12,11 +12,13 @@ from solverlearn.core.errors import InputError
 if TYPE_CHECKING:
     from solverlearn.core.outcome import Found, Outcome
     from solverlearn.io.exports import Language
+    from solverlearn.logic.shortest import Form
 
 
 def export(
     result: flags.ResultFile,
     form: flags.Format = "text",
+    formula_form: flags.FormulaForm = None,
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="FILE", help="By default, standard output.")
     ] = None,
@@ -29,21 +31,25 @@ def export(
     if output is not None:
         require_writable(output, [result])
     found = require_concepts(load_all(result))
-    text = "\n".join(map(_in_words, found)) if form == "text" else _exported(found, form)
+    text = (
+        "\n".join(_in_words(each, formula_form) for each in found)
+        if form == "text"
+        else _exported(found, form, formula_form)
+    )
     if output is None:
         write_data(text + "\n")
     else:
         write_atomically(output, text + "\n")
 
 
-def print_export(outcomes: Sequence["Outcome"], language: "Language") -> None:
+def print_export(outcomes: Sequence["Outcome"], language: "Language", form: "Form | None" = None) -> None:
     """Where there can be no export, the concepts go to standard error in words, so that no long search is lost."""
     from solverlearn.core.outcome import Found
 
     found, text = [outcome for outcome in outcomes if isinstance(outcome, Found)], None
     try:
         if len(found) == len(outcomes):
-            text = _exported(found, language)
+            text = _exported(found, language, form)
             write_data(text + "\n")
     finally:
         for each in found if text is None else ():
@@ -60,11 +66,11 @@ def print_steps(outcomes: Sequence["Outcome"]) -> None:
         write_data(latex_steps(outcome, formula, titled=len(outcomes) > 1) + "\n\n")
 
 
-def _exported(found: Sequence["Found"], language: "Language") -> str:
+def _exported(found: Sequence["Found"], language: "Language", form: "Form | None" = None) -> str:
     from solverlearn.io import exports
 
     try:
-        text = exports.export(found, language)
+        text = exports.export(found, language, form)
     except MemoryError:
         raise InputError(f"out of memory while writing the concept as {language}") from None
     if language == "sql":
@@ -72,7 +78,9 @@ def _exported(found: Sequence["Found"], language: "Language") -> str:
     return text
 
 
-def _in_words(found: "Found") -> str:
-    from solverlearn.core.phrases import printable
+def _in_words(found: "Found", form: "Form | None" = None) -> str:
+    from solverlearn.core.phrases import phrase, printable
+    from solverlearn.io.exports import expression_in
 
-    return printable(f"{found.run.target.name} is {found.run.target.positive} when {found.concept}")
+    formula = found.concept if form is None else phrase(expression_in(form, found))
+    return printable(f"{found.run.target.name} is {found.run.target.positive} when {formula}")

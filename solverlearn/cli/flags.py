@@ -35,4 +35,8 @@ Format = Annotated[
     Literal["text", "sympy", "latex", "python", "sql", "pla"],
     typer.Option("--format", help="How to print the concept.", rich_help_panel=OUTPUT),
 ]
+FormulaForm = Annotated[
+    Literal["simplified", "factored"] | None,
+    typer.Option("--form", help="Print an equivalent formula, and not the class's own.", rich_help_panel=OUTPUT),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]

@@ -17,6 +17,7 @@ from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
+    from solverlearn.core.deadline import Deadline
     from solverlearn.core.frontier import Frontier
     from solverlearn.core.sample import Sample
     from solverlearn.engine.frontiers import SweepSettings
@@ -64,6 +65,7 @@ def frontier(
     settings = SweepSettings(max_size, folds, max_cuts, jobs, seed)
     with Stop(deadline) as stop:
         frontiers = _sweep_each(samples, concept_class, settings, stop) or [Frontier((), None, 0, "time ran out")]
+        frontiers = _simplified(frontiers, deadline, saved=as_json or output is not None)
         recommended = [each.recommended.outcome for each in frontiers if each.recommended]
         decided = len(recommended) == len(frontiers)
         with right_of_way():
@@ -107,6 +109,19 @@ def _sweep_each(
             cut_short = stop.interrupted and found.ending == "time ran out"
             frontiers.append(replace(found, ending="interrupted") if cut_short else found)
     return frontiers
+
+
+def _simplified(frontiers: Sequence["Frontier"], deadline: "Deadline", saved: bool) -> list["Frontier"]:
+    """With a simplified formula for each recommended concept."""
+    from solverlearn.logic.shortest import SHOWN, STORED, with_shortest
+
+    points = [each.recommended for each in frontiers if each.recommended]
+    outcomes = with_shortest([point.outcome for point in points], deadline, STORED if saved else SHOWN)
+    new = {id(point): replace(point, outcome=outcome) for point, outcome in zip(points, outcomes, strict=True)}
+    return [
+        replace(each, points=tuple(new.get(id(x), x) for x in each.points), recommended=new.get(id(each.recommended)))
+        for each in frontiers
+    ]
 
 
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:

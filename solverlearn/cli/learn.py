@@ -34,7 +34,7 @@ def learn(
     max_errors: flags.MaxErrors = None,
     max_size: flags.MaxSize = None,
     start: Annotated[
-        str | None, typer.Option(metavar="RESULT.json", help="Begin from this saved result, which is checked again.")
+        str | None, typer.Option(metavar="SOURCE", help="Begin from a saved result or a formula, checked again.")
     ] = None,
     solutions: Annotated[int, typer.Option(metavar="N", help="List up to N concepts of the smallest size.")] = 1,
     explain: Annotated[bool, typer.Option("--explain", help="Show the steps, as a lecture would.")] = False,
@@ -44,6 +44,7 @@ def learn(
     jobs: flags.Jobs = None,
     seed: flags.Seed = 0,
     form: flags.Format = "text",
+    formula_form: flags.FormulaForm = None,
     as_json: flags.AsJson = False,
     output: Annotated[
         str | None,
@@ -59,27 +60,34 @@ def learn(
     from solverlearn.cli.timed_reading import read_in_time, unread
     from solverlearn.core.errors import InputError
     from solverlearn.engine.settings import Settings
-    from solverlearn.io.results.loading import load_all
+    from solverlearn.engine.starting import earlier_results
+    from solverlearn.io.exports import require_printable
     from solverlearn.io.results.writing import document, json_text
     from solverlearn.io.saving import require_writable, write_atomically
+    from solverlearn.logic.shortest import SHOWN, STORED, with_shortest
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     method = concept_class.route(method).name
     if as_json and form != "text":
         raise InputError("--json and --format both say what to print; keep one, and save the result with -o")
+    require_printable(formula_form, form)
     inputs = [data] if start is None else [data, start]
     if output is not None:
         require_writable(output, inputs)
     require_report(html, inputs, [output])
 
-    earlier = () if start is None else load_all(start)
     samples = read_in_time(data, options, deadline)
+    earlier = earlier_results(start, samples[0].names) if samples else ()
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
     settings = replace(settings, start=earlier)
     if any(map(_lacks_proof, earlier)):
         notify("A bound of the start has no certificate, and must be proved afresh; --certify saves one.")
     with Stop(deadline) as stop:
         outcomes = _learn_each(samples, concept_class, settings, stop) or [unread(concept_class, method)]
+        if formula_form is not None:
+            outcomes = with_shortest(outcomes, deadline, None)
+        elif as_json or output is not None or html is not None or form == "text":
+            outcomes = with_shortest(outcomes, deadline, STORED if as_json or output is not None else SHOWN)
         with right_of_way():
             result = json_text(document(outcomes)) if as_json or output is not None else ""
             try:  # Files come first, since a pipe may close; and the screen gets its part even if a file fails.
@@ -94,11 +102,11 @@ def learn(
                 if as_json:
                     sys.stdout.write(result)
                 else:
-                    show_each(outcomes, samples, verdicts_only=form != "text")
+                    show_each(outcomes, samples, verdicts_only=form != "text", form=formula_form)
                 if form == "latex" and explain:
                     print_steps(outcomes)
                 elif form != "text":
-                    print_export(outcomes, form)
+                    print_export(outcomes, form, formula_form)
     if certify and any(map(_lacks_proof, outcomes)):
         notify(
             "A claim is left without a certificate: its proof needs a longer --time-limit, is too large, "
@@ -130,11 +138,11 @@ def _learn_each(
     return outcomes
 
 
-def _lacks_proof(outcome: "Outcome") -> bool:
-    from solverlearn.core.outcome import Refuted
+def _lacks_proof(outcome: object) -> bool:
+    from solverlearn.core.outcome import Found, Refuted, Unknown
 
-    if isinstance(outcome, Refuted):
-        return outcome.certificate.kind is None
+    if not isinstance(outcome, Found | Unknown):
+        return isinstance(outcome, Refuted) and outcome.certificate.kind is None
     return any(each.certified_bound or (each.lower_bound and each.certificate is None) for each in outcome.bounds)
 
 

@@ -23,6 +23,7 @@ COMMANDS = (
     "verify",
     "predict",
     "export",
+    "equivalent",
     "frontier",
     "compare",
     "encode",

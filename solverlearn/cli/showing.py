@@ -1,6 +1,7 @@
 """The text form of an outcome: the verdict first, then the rules or the witness."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from solverlearn.cli.terminal import fills_screen, say, say_table
 from solverlearn.core.outcome import Found, Outcome, Refuted, Step, Unknown
@@ -8,8 +9,13 @@ from solverlearn.core.phrases import listed, printable, value_text
 from solverlearn.core.sample import Sample
 from solverlearn.io import summary
 
+if TYPE_CHECKING:
+    from solverlearn.logic.shortest import Form
 
-def show_each(outcomes: Sequence[Outcome], samples: Sequence[Sample], verdicts_only: bool) -> None:
+
+def show_each(
+    outcomes: Sequence[Outcome], samples: Sequence[Sample], verdicts_only: bool, form: "Form | None" = None
+) -> None:
     """Verdicts alone go to standard error, beside an export. There are no samples if time ran out in reading."""
     for position, outcome in enumerate(outcomes):
         if len(samples) > 1:
@@ -18,13 +24,20 @@ def show_each(outcomes: Sequence[Outcome], samples: Sequence[Sample], verdicts_o
         if verdicts_only:
             show_verdict(outcome, stderr=True)
         else:
-            _show(outcome, samples[position] if samples else None)
+            _show(outcome, samples[position] if samples else None, form)
 
 
-def _show(outcome: Outcome, sample: Sample | None) -> None:
+def _show(outcome: Outcome, sample: Sample | None, form: "Form | None") -> None:
     show_verdict(outcome)
     if isinstance(outcome, Found) and sample is not None:
-        show_rules(outcome, sample)
+        show_rules(outcome, sample, form)
+        if outcome.obstacle is not None:
+            say()
+            say(summary.obstacle_caption(outcome))
+            say()
+            say_table(summary.obstacle_table(outcome, sample))
+            say()
+            say(outcome.obstacle.certificate.reason)
         if outcome.alternatives is not None:
             _show_alternatives(outcome)
     elif isinstance(outcome, Refuted) and sample is not None:
@@ -68,8 +81,11 @@ def _show_rule_table(found: Found, sample: Sample) -> list[summary.RuleLine]:
     return lines
 
 
-def show_rules(found: Found, sample: Sample) -> None:
+def show_rules(found: Found, sample: Sample, form: "Form | None" = None) -> None:
     lines = _show_rule_table(found, sample)
+    for line in summary.simplified_lines(found, form):
+        say()
+        say(line)
     if found.misclassified:
         say()
         say(f"Misclassified, and worth checking for a wrong label: {_rows(found.misclassified)}.")

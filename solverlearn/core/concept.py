@@ -93,7 +93,7 @@ class Concept(ABC):
         return _above("symbolic.conversion").to_sympy(self.expression)
 
     def simplified(self) -> Any:
-        """The same function as a short sympy formula, in whatever form is shortest. It may leave the concept's class."""
+        """The same function as a short sympy formula, which need not be in the concept's class."""
         return _above("logic.shortest").simplified_sympy(self)
 
     @abstractmethod
@@ -104,6 +104,11 @@ class Concept(ABC):
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         """Raises InputError, KeyError, TypeError or ValueError on malformed data."""
 
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        """The concept that a user's formula spells, if that has this form's shape."""
+        return None
+
     def __str__(self) -> str:
         return phrase(self.expression)
 
@@ -111,7 +116,7 @@ class Concept(ABC):
         return f"<{type(self).__name__}: {self}>"
 
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {_above('symbolic.printing').to_latex(self.expression)}$"
+        return f"$\\displaystyle {_above('symbolic.printing').to_latex(self.expression, any_script=True)}$"
 
 
 def _above(module: str) -> Any:

@@ -96,6 +96,11 @@ def regions_of(frame: Frame, literals: Iterable[Literal]) -> dict[str, Regions]:
     return {name: Regions(frame.column(name), tests) for name, tests in by_feature.items()}
 
 
+def text_row(frame: Frame, index: int) -> TextRow:
+    cells = {column.name: column.cell(index) for column in frame.columns}
+    return {name: number_text(cell) if isinstance(cell, Decimal) else cell for name, cell in cells.items()}
+
+
 def possible_row(cells: TextRow, frame: Frame) -> Frame | None:
     """A frame of this one row; None unless it gives each of the frame's columns a cell that could occur there."""
     if cells.keys() != {column.name for column in frame.columns}:

@@ -112,6 +112,17 @@ class Alternatives:
 
 
 @dataclass(frozen=True)
+class Obstacle:
+    """Possible rows that no concept of the asked class labels as an improper concept does.
+
+    The certificate numbers them from 1.
+    """
+
+    rows: tuple[Mapping[str, str | None], ...]
+    certificate: Certificate
+
+
+@dataclass(frozen=True)
 class Guarantee:
     """With probability 1 - delta, the concept's error on new rows is at most epsilon.
 
@@ -156,6 +167,7 @@ class Found(_Answer):
     guarantee: Guarantee | None = field(default=None, kw_only=True, repr=False)
     found_by: str | None = field(default=None, kw_only=True, repr=False, compare=False)
     """The search that first reached these values."""
+    obstacle: Obstacle | None = field(default=None, kw_only=True, repr=False, compare=False)
 
     __match_args__ = ("concept",)
 

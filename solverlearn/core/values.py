@@ -28,6 +28,10 @@ class Values:
     categories: tuple[str, ...] | None = None
     """All that there are, where that is known."""
 
+    def union(self, other: "Values") -> "Values":
+        both = self.categories and other.categories and tuple(dict.fromkeys(self.categories + other.categories))
+        return Values(self.kind, self.may_be_missing or other.may_be_missing, both)
+
 
 Domain: TypeAlias = Mapping[str, Values]
 
@@ -40,6 +44,15 @@ def domain_of(frame: Frame, names: Iterable[str]) -> Domain:
         return Values(column.kind, column.may_be_missing, tuple(column.level_texts()) if is_closed else None)
 
     return {name: values(frame.column(name)) for name in names}
+
+
+def widened(domain: Domain, frame: Frame) -> Domain:
+    """So that it holds every cell of the frame."""
+
+    def values(column: Column) -> Values:
+        return Values(column.kind, column.may_be_missing, column.levels if isinstance(column.levels, tuple) else None)
+
+    return {name: values(frame.column(name)).union(known) for name, known in domain.items()}
 
 
 def frame_for(expressions: Iterable[Expression], domain: Domain | None = None) -> Frame:
@@ -77,11 +90,11 @@ def _column(name: str, uses: list[Coordinate], values: Values) -> Column:
             raise InputError(f"{name!r} is used as true or false, so it cannot be missing; write {name} == 1")
         return Column.of_bits(name, no_rows)
     numbers = (parse_decimal(value) if isinstance(value, str) else value for value in tested)
-    levels = _around(sorted({number for number in numbers if isinstance(number, Decimal)}))
+    levels = numbers_around(sorted({number for number in numbers if isinstance(number, Decimal)}))
     return Column(name, Kind.NUMBER, Column.of_decimals(name, levels, no_rows).levels, no_rows, missing)
 
 
-def _around(thresholds: list[Decimal]) -> list[Decimal]:
+def numbers_around(thresholds: list[Decimal]) -> list[Decimal]:
     """The thresholds, with a number before, between and after them."""
     if not thresholds:
         return [Decimal(0), Decimal(1)]

@@ -7,7 +7,18 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
 from solverlearn.core.context import Context
 from solverlearn.core.expression import features
-from solverlearn.core.outcome import Alternatives, Certificate, Found, Gap, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.outcome import (
+    Alternatives,
+    Certificate,
+    Found,
+    Gap,
+    Objective,
+    Obstacle,
+    Outcome,
+    Refuted,
+    Run,
+    Unknown,
+)
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Cost, Problem
 from solverlearn.core.sample import Sample
@@ -32,6 +43,7 @@ class Findings:
     """One for each cost of the objective that the search has got to."""
     tidied: Candidate | None = None
     witness: Certificate | None = None
+    obstacle: Obstacle | None = None
     certificates: dict[Cost, tuple[int, Certificate]] = field(default_factory=dict)
     alternatives: Alternatives | None = None
     max_cuts: int | None = None
@@ -84,10 +96,10 @@ class Findings:
     def _found(self, best: Candidate) -> Found:
         problem, sample, concept = self.problem, self.sample, best.concept
         output_class = self.concept_class.output_class(self.settings.method)
-        if not problem.admits(best) or not output_class.contains(concept, sample.frame):
+        proper = self.concept_class.contains(concept, sample.frame)
+        if not problem.admits(best) or not (proper or output_class.contains(concept, sample.frame)):
             raise AssertionError("the concept failed its final check")
         objectives = tuple(self._objective(cost, best) for cost in problem.objective)
-        proper = output_class is self.concept_class or self.concept_class.contains(concept, sample.frame)
         return Found(
             replace(concept, domain=domain_of(sample.frame, features(concept.expression))),
             objectives,
@@ -97,6 +109,7 @@ class Findings:
             self.alternatives,
             guarantee=guarantee_of(best, problem, output_class, self.settings.max_size),
             found_by=best.search,
+            obstacle=self.obstacle,
             run=self._run(),
         )
 

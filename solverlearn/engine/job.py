@@ -9,7 +9,7 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
-from solverlearn.core.outcome import Alternatives, Bounds, Certificate
+from solverlearn.core.outcome import Alternatives, Bounds, Certificate, Obstacle
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Candidate, Problem
 from solverlearn.core.sample import Sample
@@ -25,6 +25,7 @@ from solverlearn.solvers.sat import SolverLost
 from solverlearn.solvers.supervise import supervise
 
 _LEAST_SHRINKING_SECONDS = 1.5
+_LEAST_RETURNING_SECONDS = 3
 _SEARCH_SHARE = 0.75
 _LATE_TIDYING_SECONDS = 0.15
 
@@ -115,6 +116,8 @@ class Job:
             if concept is not best.concept and last.problem.admits(tidied := problem.measured(concept, best.search)):
                 best = findings.tidied = tidied
         self._explain_ending(best)
+        if self._route.returns:
+            self._go_back(best)
         for state in findings.states if self._settings.certify and problem.objective else ():
             self._certify(state)
         if findings.alternatives and last.closed and len(last.problem.objective) == 1:
@@ -130,6 +133,27 @@ class Job:
             from solverlearn.engine.explaining import explain_ending
 
             explain_ending(self.findings.states[-1], self._route, best, self._reduced_at)
+
+    def _go_back(self, best: Candidate) -> None:
+        """It may be as hard as the problem that the route avoids, so it gets only about as long as the route took."""
+        from solverlearn.engine.way_back import way_back
+
+        context, findings, sample = self._context, self.findings, self._problem.sample
+        asked, time = findings.concept_class, context.aside(max(_LEAST_RETURNING_SECONDS, context.deadline.elapsed))
+        with suppress(OutOfTime, LimitError):
+            for answer in way_back(best.concept, asked, sample, time):
+                if isinstance(answer, Obstacle):
+                    findings.obstacle = answer
+                    continue
+                same = self._problem.measured(asked.simplify(answer, sample, time.deadline), best.search)
+                if self._problem.admits(same):
+                    findings.tidied = same
+        if findings.tidied and isinstance(concept := findings.tidied.concept, asked.form):
+            context.explain(
+                lambda: f"The way back: SAT shows that this is the same function as the {asked.title} {concept}."
+            )
+        elif findings.obstacle:
+            context.explain(lambda: f"There is no way back: this function is no {asked.title}.")
 
     def _certify(self, state: SearchState) -> None:
         for proved in certified_bounds(state, self._context.deadline):

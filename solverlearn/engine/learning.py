@@ -42,8 +42,8 @@ def learn(
     `minimize` lists goals, most important first, of "size", "literals" and "errors". `max_errors` is a count, or a
     share such as "5%". `progress` is called on the calling thread, some twenty times a second, with the bounds.
 
-    `start` is an earlier outcome, a concept, or a result file's path. Its concept is checked again, and its bound is
-    used only if its certificate checks. A warning says what could not be used.
+    `start` is an earlier outcome, a concept, a formula or a result file's path. Its concept is checked again, and its
+    bound is used only if its certificate checks. A warning says what could not be used.
 
     >>> print(learn(Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])).concept)
     (~x1 and x2) or (x1 and ~x2)
@@ -52,7 +52,7 @@ def learn(
     for name in constraints.keys() - CONSTRAINTS.keys():
         raise TypeError(f"learn() got an unexpected keyword argument {name!r}")
     asked = method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed
-    settings = Settings(*asked, tuple(constraints.items()), earlier_results(start))
+    settings = Settings(*asked, tuple(constraints.items()), earlier_results(start, getattr(sample, "names", ())))
     notices: list[str] = []
     job = Job(sample, concept_class or DNF(), settings, Deadline(time_limit), notices.append)
     try:

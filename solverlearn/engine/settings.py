@@ -17,6 +17,7 @@ from solverlearn.core.outcome import Amount, Outcome, Run
 from solverlearn.core.phrases import listed
 from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Cost, Problem
 from solverlearn.core.sample import Sample
+from solverlearn.symbolic.formula import Formula
 
 ErrorCap = int | float | Fraction | str | None
 Goals = str | Sequence[str] | None
@@ -38,7 +39,7 @@ class Settings:
     seed: int = 0
     constraints: tuple[tuple[str, Any], ...] = ()
     """Those of `classes.table.CONSTRAINTS`, by name and value."""
-    start: tuple[Outcome | Concept, ...] = ()
+    start: tuple[Outcome | Concept | Formula, ...] = ()
 
     def problem(self, sample: Sample, concept_class: ConceptClass) -> Problem:
         if not isinstance(sample, Sample):

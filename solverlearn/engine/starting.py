@@ -4,7 +4,7 @@ Its concept is measured again. A bound is used only if its certificate checks ag
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -19,30 +19,38 @@ from solverlearn.core.expression import Literal, Op, atoms, features
 from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unknown
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
-from solverlearn.core.sample import Frame
+from solverlearn.core.sample import Frame, Sample
 from solverlearn.io.saving import StrPath
+from solverlearn.io.sources import resolve
+from solverlearn.logic.recognising import concept_from
 from solverlearn.proofs.evidence import VERSIONS, holds
 from solverlearn.proofs.verifying import belongs, located
 from solverlearn.search.state import START, SearchState
+from solverlearn.symbolic.conversion import from_sympy, is_sympy
+from solverlearn.symbolic.formula import Formula
 
-Earlier: TypeAlias = Outcome | Concept
+Earlier: TypeAlias = Outcome | Concept | Formula
 StartSource: TypeAlias = Earlier | Sequence[Outcome] | Mapping[Any, Outcome] | StrPath | None
 
 _CHECKING_SHARE = 0.5
 
 
-def earlier_results(source: StartSource) -> tuple[Earlier, ...]:
+def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[Earlier, ...]:
+    """`names` are the columns, which a formula may mention."""
     if source is None:
         return ()
     if isinstance(source, str | os.PathLike):
-        from solverlearn.io.results.loading import load_all
-
-        return load_all(source)
+        held = resolve(source, names)
+        if not (results := tuple(each for each in held if not isinstance(each, Sample))):
+            raise InputError(f"--start takes a saved result or a formula, but {source} is a table")
+        return results
+    if is_sympy(source):
+        return (from_sympy(source, names),)
     if isinstance(source, Earlier):
         return (source,)
     several = list(source.values()) if isinstance(source, Mapping) else source
     if not (isinstance(several, Sequence) and all(isinstance(each, Outcome) for each in several)):
-        raise InputError("start takes a result file's path, a concept, an outcome, or one outcome for each label")
+        raise InputError("start takes a result file's path, a formula, a concept, an outcome, or one for each label")
     return tuple(several)
 
 
@@ -54,9 +62,11 @@ class Start:
     ) -> None:
         """A mistake in any label's result is refused here, before the first label's search."""
         self._class, self._notify = output_class, notify
-        for concept in filter(None, map(_concept_of, results)):
-            self._require_usable(concept, problem.sample.names)
-        self._earlier = _about(results, problem)
+        for each in results:
+            if (given := each if isinstance(each, Formula) else _concept_of(each)) is not None:
+                self._require_usable(given, problem.sample.names)
+        earlier = _about(results, problem)
+        self._earlier = concept_from(earlier, output_class, problem.sample) if isinstance(earlier, Formula) else earlier
         if results and self._earlier is None:
             notify(f"The start is not used: it says nothing about the label {problem.sample.target.positive!r}.")
         self.candidate: Candidate | None = None
@@ -93,8 +103,8 @@ class Start:
             why = error.with_flags
         self._notify(f"The start's bound on the {state.measure.name} is not used: {why}.")
 
-    def _require_usable(self, concept: Concept, names: Sequence[str]) -> None:
-        if not isinstance(concept, self._class.form):
+    def _require_usable(self, concept: Concept | Formula, names: Sequence[str]) -> None:
+        if not isinstance(concept, self._class.form | Formula):
             raise InputError(f"the start does not have the form of a {self._class.title}; learn the class that it has")
         if absent := [repr(name) for name in features(concept.expression) if name not in names]:
             raise InputError(f"the start tests {listed(absent)}, which the data does not have as a feature")
@@ -136,9 +146,17 @@ def _concept_of(earlier: Earlier | None) -> Concept | None:
 def _about(results: Sequence[Earlier], problem: Problem) -> Earlier | None:
     """A column's name matters only among several outputs: an array's labels have none of their own."""
     target = problem.sample.target
-    alike = [each for each in results if isinstance(each, Concept) or each.run.target.positive == target.positive]
+    name = f"{target.name} = {target.positive}"
+
+    def fits(each: Earlier, by_column: bool) -> bool:
+        if isinstance(each, Formula):
+            return len(results) == 1 or each.name in (name, target.name, target.positive)
+        own = None if isinstance(each, Concept) else each.run.target
+        return own is None or (own.name == target.name if by_column else own.positive == target.positive)
+
+    alike = [each for each in results if fits(each, False)]
     if len(alike) > 1:
-        alike = [each for each in alike if isinstance(each, Concept) or each.run.target.name == target.name]
+        alike = [each for each in alike if fits(each, True)]
     return alike[0] if alike else None
 
 
@@ -167,7 +185,7 @@ def _is_searched(literal: Literal, frame: Frame, geometric: bool) -> bool:
     return column.cuts is None or column.codes[bits.members(below)].max() in column.cuts
 
 
-def _claim_about(earlier: Earlier | None, state: SearchState) -> tuple[int, Certificate] | None:
+def _claim_about(earlier: Outcome | Concept | None, state: SearchState) -> tuple[int, Certificate] | None:
     """The certified bound that a result has on the state's measure. A "none" is one, just above its cap."""
     name, unit = state.measure.name, state.measure.amount(1, state.problem.sample)
     if isinstance(earlier, Refuted):

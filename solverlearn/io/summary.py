@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,16 +11,22 @@ from solverlearn.classes.table import class_named
 from solverlearn.core import bits
 from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import TRUE, Literal, Op, tested_categories
+from solverlearn.core.expression import TRUE, Linear, Literal, Op, Sphere, tested_categories
 from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE
-from solverlearn.core.sample import Sample
+from solverlearn.core.sample import Sample, assemble
 from solverlearn.core.tabular.identifiers import is_mostly_unique
+from solverlearn.io.exports import expression_in
+from solverlearn.symbolic.rewriting import literal_count
+
+if TYPE_CHECKING:
+    from solverlearn.logic.shortest import Form
 
 TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
 
+_LINE = 120
 _MOST_ROWS = 40
 _MOST_COLUMNS = 24
 
@@ -93,6 +100,22 @@ def heading(found: Found) -> str:
     which = "any of these rules holds" if found.concept.layout is Layout.ANY else "all of these rules hold"
     negative = "something else" if target.negative is None else negative
     return f"{name} is {positive} when {which if count > 1 else 'this rule holds'}, and {negative} otherwise:"
+
+
+def simplified_lines(found: Found, form: "Form | None" = None) -> list[str]:
+    """The formula in a form that was asked for; or else the simplified one, if it is shorter and fits on a line."""
+    concept = found.concept
+    if form is not None:
+        return [f"{form.title()}: {phrase(expression_in(form, found))}"]
+    if concept.shortest is None or concept.shortest is concept.expression or literal_count(concept.shortest) > _LINE:
+        return []
+    line = f"Simplified: {phrase(concept.shortest)}"
+    is_cases = concept.layout is Layout.STEPS and concept.literals
+    is_shorter = literal_count(concept.shortest) < concept.literals or (
+        (is_cases or isinstance(concept.expression, Linear | Sphere))
+        and len(phrase(concept.shortest)) < len(str(concept))
+    )
+    return [line] if is_shorter and len(line) <= _LINE else []
 
 
 def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
@@ -176,6 +199,21 @@ def wordy_columns(table: TextTable) -> list[int]:
     return [i for i, cells in enumerate(zip(*table[1:], strict=True)) if max(map(len, cells)) > 6]
 
 
+def obstacle_caption(found: Found) -> str:
+    assert found.obstacle is not None
+    title, rows = class_named(found.run.concept_class, found.run.k).title, len(found.obstacle.rows)
+    return f"No {title} labels these {rows:,} possible rows as the {found.found_in} does:"
+
+
+def obstacle_table(found: Found, sample: Sample) -> TextTable:
+    from solverlearn.logic.probing import Probes
+
+    assert found.obstacle is not None
+    probes = Probes(found.concept.expression, sample.frame)
+    rows = probes.labelled(map(probes.probe, found.obstacle.rows))
+    return row_table(assemble(rows.frame, rows.labels, sample.target), found.obstacle.certificate.rows)
+
+
 def witness_caption(refuted: Refuted) -> str:
     rows, minimal = refuted.certificate.rows, refuted.certificate.minimal
     if len(rows) == 1:
@@ -225,7 +263,12 @@ def _certified_gap(unknown: Unknown) -> Iterator[str]:
 
 
 def _guarantees(found: Found, title: str) -> Iterator[str]:
-    if not found.proper:
+    route = class_named(found.run.concept_class, found.run.k).route(found.run.method)
+    if found.proper and route.returns and route.outputs:
+        yield f"It is proper: the {route.outputs.title} that the reduction found is the same function."
+    elif found.obstacle is not None:
+        yield f"It is improper: this function is no {title}. Another {title} may still fit the rows."
+    elif not found.proper:
         yield f"It is improper: it need not be a {title}, and it leaves open whether one fits."
     for objective in found.objectives:
         if objective.value:

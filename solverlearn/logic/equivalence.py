@@ -7,11 +7,10 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.column import Column, Kind
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.domain import Regions, TextRow, possible_row
+from solverlearn.core.domain import Regions, TextRow, possible_row, text_row
 from solverlearn.core.errors import LimitError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import TRUE, And, Expression, Xor
-from solverlearn.core.numbers import number_text
 from solverlearn.core.sample import Frame
 from solverlearn.encodings.circuit import Circuit, literals_in
 from solverlearn.solvers.sat import Sat
@@ -53,6 +52,5 @@ def _by_sampling(differ: Expression, frame: Frame, deadline: Deadline) -> TextRo
         deadline.check()
         rows = Frame(tuple(drawn(column, digits) for column in frame.columns), _TRIES)
         if differing := evaluate(differ, rows):
-            cells = {column.name: column.cell(bits.lowest(differing)) for column in rows.columns}
-            return {name: x if x is None or isinstance(x, str) else number_text(x) for name, x in cells.items()}
+            return text_row(rows, bits.lowest(differing))
     raise LimitError("weighted sums of numbers, or of very many bits, are compared only on random rows, and all agreed")

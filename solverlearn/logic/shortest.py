@@ -5,10 +5,11 @@ the essential primes, then sympy, and where sympy would stall the portfolio. Eac
 it cannot help.
 """
 
+import typing
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept
@@ -16,42 +17,68 @@ from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import And, Expression, Linear, Literal, Not, Or, Sphere, Xor, features
 from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame
-from solverlearn.core.values import Domain, frame_for
+from solverlearn.core.values import frame_for
 from solverlearn.logic.equivalence import difference
 from solverlearn.logic.minimising import SYMPY_TESTS, by_search, by_sympy
-from solverlearn.logic.tabulating import plainly_equal
+from solverlearn.logic.tabulating import is_same
 from solverlearn.logic.truth_table import TruthTable
 from solverlearn.solvers.supervise import supervise
 from solverlearn.symbolic.conversion import to_sympy
+from solverlearn.symbolic.factoring import factored
 from solverlearn.symbolic.parsing import parse
 from solverlearn.symbolic.reshaping import depth
-from solverlearn.symbolic.rewriting import conformed, dual, folded, independent_groups, joined, literal_count, operands
+from solverlearn.symbolic.rewriting import dual, folded, independent_groups, joined, literal_count, operands
 from solverlearn.symbolic.saved_text import sympy_text
 
+Form = typing.Literal["simplified", "factored"]
 _AnOutcome = TypeVar("_AnOutcome", bound=Outcome)
 SECONDS = 10
 """For a simplified formula that was asked for."""
+STORED = 1024
+SHOWN = 30
+"""Unless it was asked for, the most literals that are worth a search: for a result file, and for a line of text."""
+_UNASKED_SECONDS = 2
 _LATE_SECONDS = 0.1
+_MOST_FACTORED = 20_000
 _LITERALS_A_SECOND = 20_000
 _SYMPY_SECONDS = 1.0
 """Its import cannot be stopped, so it needs this much time to be left."""
 _DEEPEST = limits.FORMULA_NESTING // 4
-_WORTH_ANOTHER_FORM = 0.75
 
 
 def simplified_sympy(concept: Concept) -> Any:
     return to_sympy(shortest(concept, Deadline(SECONDS)))
 
 
-def with_shortest(outcomes: Sequence[_AnOutcome], deadline: Deadline, within: int | None = None) -> list[_AnOutcome]:
+def in_form(concept: Concept, form: Form | None) -> Expression:
+    """Its own expression, its simplified formula, or the shorter of the two with common factors taken out."""
+    if form not in (None, *get_args(Form)):
+        raise InputError(f"there is no form {form!r}; there are {listed(get_args(Form))}")
+    short = concept.expression if form is None else shortest(concept, Deadline(SECONDS))
+    if form != "factored" or literal_count(short) > _MOST_FACTORED:
+        return short
+    frame = frame_for([concept.expression], concept.domain)
+    own = [folded(concept.expression, frame)] if concept.literals <= _MOST_FACTORED else []
+    best = min((factored(each) for each in (short, *own) if depth(each) <= _DEEPEST), key=_length, default=short)
+    return best if best == short or _is_proved(best, concept, frame) else short
+
+
+def _is_proved(short: Expression, concept: Concept, frame: Frame) -> bool:
+    deadline, rows = Deadline(SECONDS), []
+    supervise(lambda: rows.append(difference(short, concept.expression, frame, deadline)), deadline)
+    return rows == [None]
+
+
+def with_shortest(outcomes: Sequence[_AnOutcome], deadline: Deadline, within: int | None = STORED) -> list[_AnOutcome]:
     """The outcomes, each concept with its simplified formula. A late run still gets a moment for the small ones."""
-    time, results = Deadline(_LATE_SECONDS) if deadline.remaining < _LATE_SECONDS else deadline, list(outcomes)
+    time = Deadline(_LATE_SECONDS) if deadline.remaining < _LATE_SECONDS else deadline
+    results = list(outcomes)
     for place, outcome in enumerate(outcomes):
         if isinstance(outcome, Found):
-            short = shortest(
-                outcome.concept, time.within(max(time.remaining / (len(outcomes) - place), _LATE_SECONDS)), within
-            )
+            seconds = SECONDS if within is None else _UNASKED_SECONDS + outcome.run.seconds / 4
+            short = shortest(outcome.concept, time.within(seconds), within)
             results[place] = replace(outcome, concept=replace(outcome.concept, shortest=short))
     return results
 
@@ -73,7 +100,7 @@ def shortest(concept: Concept, deadline: Deadline, within: int | None = None) ->
         if short is not concept.expression and text != sympy_text(concept.expression):
             if difference(concept.expression, short, frame, deadline) is not None:
                 raise AssertionError("the simplified formula is another function")
-            if is_restated(text, concept.expression, concept.domain):  # Or `verify` could not confirm it.
+            if _is_restated(text, concept):
                 checked.append(short)
 
     if concept.literals <= _LITERALS_A_SECOND * deadline.remaining:
@@ -81,17 +108,12 @@ def shortest(concept: Concept, deadline: Deadline, within: int | None = None) ->
     return checked[-1]
 
 
-def is_restated(text: str, expression: Expression, domain: Domain | None) -> bool:
-    """Whether the text plainly spells the same function."""
+def _is_restated(text: str, concept: Concept) -> bool:
+    """Whether `verify` could confirm the text, as it is read back."""
     try:
-        return is_same(parse(text, features(expression)).expression, expression, domain)
+        return is_same(parse(text, features(concept.expression)).expression, concept.expression, concept.domain)
     except InputError:
         return False
-
-
-def is_same(short: Expression, expression: Expression, domain: Domain | None) -> bool:
-    frame = frame_for([expression, short], domain)
-    return plainly_equal(conformed(short, frame), expression, frame)
 
 
 @dataclass(frozen=True)
@@ -118,16 +140,13 @@ class _Simplifier:
 
     def _best(self, own: Expression, table: TruthTable) -> Expression:
         best = own if (parity := table.parity()) is None or _length(parity) >= _length(own) else parity
-        # Sympy gives a DNF where most rows are true. The other form must be much shorter to displace a concept's own.
-        usual = bool(2 * table.where[True].sum() >= len(table.where[True]))
         forms = [value for value in (True, False) if _is_two_level(own, Or if value else And)]
-        for value in (True, False) if forms != [False] else (False, True):
-            share = _WORTH_ANOTHER_FORM if forms == [not value] and value != usual else 1
+        for value in (False, True) if forms == [False] else (True, False):
             # Of equally long formulas, a DNF or a CNF is easier to read than a deeper one.
-            ties = best is own and not forms and not isinstance(own, Xor | Not)
-            most = min(share * (_length(best) + ties) - 1 * (share == 1), self.within or limits.MINTERM_LITERALS)
+            wins_ties = best is own and not forms and not isinstance(own, Xor | Not)
+            most = min(_length(best) - (not wins_ties), self.within or limits.MINTERM_LITERALS)
             with suppress(OutOfTime):
-                if (formula := self._normal_form(table, value, int(most))) is not None and _length(formula) <= most:
+                if (formula := self._normal_form(table, value, most)) is not None and _length(formula) <= most:
                     best = formula
         return best
 
@@ -143,7 +162,7 @@ class _Simplifier:
         return None if cover is None else table.formula(cover, value)
 
 
-def _length(expression: Expression) -> float:
+def _length(expression: Expression) -> int:
     """A sum is no Boolean formula, so any that is counts as shorter."""
     return limits.MINTERM_LITERALS if isinstance(expression, Linear | Sphere) else literal_count(expression)
 

@@ -8,11 +8,13 @@ import numpy as np
 
 from solverlearn.core import limits
 from solverlearn.core.column import MISSING, Codes, Column, Kind
+from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Coordinate, Expression, Literal, Or, atoms, feature_of
 from solverlearn.core.sample import Frame
+from solverlearn.core.values import Domain, frame_for
 from solverlearn.symbolic.reshaping import depth
-from solverlearn.symbolic.rewriting import folded, independent_groups, joined, operands
+from solverlearn.symbolic.rewriting import conformed, folded, independent_groups, joined, operands
 
 MOST_ROWS = 1 << 16
 
@@ -48,11 +50,19 @@ def _cases(column: Column, uses: set[Coordinate]) -> Codes:
     return np.array(list(dict(zip(map(bytes, answers), codes, strict=True)).values()))
 
 
-def plainly_equal(first: Expression, second: Expression, frame: Frame) -> bool:
+def is_same(given: Expression, expression: Expression, domain: Domain | None) -> bool:
     """Whether they are shown to be one function: by rewriting, or by a table for each set of columns that stands apart.
 
-    So False may also mean that they are too wide to tell.
+    So False may also mean that they are too wide to tell. `given` may come from a file, and make no sense.
     """
+    try:
+        frame = frame_for([expression, given], domain)
+        return _plainly_equal(conformed(given, frame), expression, frame)
+    except InputError:
+        return False
+
+
+def _plainly_equal(first: Expression, second: Expression, frame: Frame) -> bool:
     if (rows := every_row([first, second], frame)) is not None:
         return evaluate(first, rows) == evaluate(second, rows)
     first, second = folded(first, frame), folded(second, frame)
@@ -63,6 +73,6 @@ def plainly_equal(first: Expression, second: Expression, frame: Frame) -> bool:
         groups = independent_groups(parts := parts + operands(second, kind))
         if len(groups) > 1:
             sides = ([[parts[i] for i in group if (i < split) is own] for own in (True, False)] for group in groups)
-            if all(a == b or plainly_equal(joined(kind, a), joined(kind, b), frame) for a, b in sides):
+            if all(a == b or _plainly_equal(joined(kind, a), joined(kind, b), frame) for a, b in sides):
                 return True
     return first == second

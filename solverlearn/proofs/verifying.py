@@ -14,11 +14,14 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.domain import possible_row
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import Literal, atoms
+from solverlearn.core.expression import Literal, atoms, features
 from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import counted, listed, percent
 from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Candidate, Constraints, Problem
 from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.values import domain_of, widened
+from solverlearn.logic.probing import Probes
+from solverlearn.logic.tabulating import is_same
 from solverlearn.pac.guarantee import guarantee_of
 from solverlearn.proofs.evidence import VERSIONS, holds
 from solverlearn.reductions.literals import suits, with_fewer_cuts
@@ -71,7 +74,14 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
     if not set(run.columns) <= set(sample.names):
         return Claims(claims)
     if isinstance(outcome, Found):
-        for more in (_concept_claims, _alternative_claims, _bound_claims, _guarantee_claims):
+        for more in (
+            _concept_claims,
+            _simplified_claims,
+            _obstacle_claims,
+            _alternative_claims,
+            _bound_claims,
+            _guarantee_claims,
+        ):
             claims += more(outcome, problem, concept_class)
     elif isinstance(outcome, Refuted):
         statement = f"no {concept_class.title} fits rows {listed(outcome.certificate.rows, 6)}"
@@ -117,6 +127,25 @@ def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iter
         if goal.name != ERRORS.name or goal.value != found.errors:
             true = _amount(goal.name, measured, sample) == goal.value
             yield claim_that(f"it has {_quantity(goal.name, goal.value, problem)}", true)
+
+
+def _simplified_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    concept, frame = found.concept, problem.sample.frame
+    if concept.shortest is not None and concept.shortest is not concept.expression:
+        domain = widened(concept.domain or domain_of(frame, features(concept.expression)), frame)
+        yield claim_that(
+            "the simplified formula is the same function", is_same(concept.shortest, concept.expression, domain)
+        )
+
+
+def _obstacle_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    if (obstacle := found.obstacle) is not None:
+        statement, probes = f"its function is no {asked.title}", Probes(found.concept.expression, problem.sample.frame)
+        if not (obstacle.rows and probes.frame.columns and all(possible_row(x, probes.frame) for x in obstacle.rows)):
+            yield claim_that(statement, False)
+        else:
+            sample = probes.labelled(map(probes.probe, obstacle.rows))
+            yield _evidence_claim(statement, obstacle.certificate, asked.problem(sample))
 
 
 def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:

@@ -99,9 +99,14 @@ def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> li
     rules = RuleTable(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), bool(found.misclassified))
     cut = [f"{len(lines) - _MOST_RULES:,} more are in the saved result."] if len(lines) > _MOST_RULES else []
     blocks = [Block("The rules", [summary.heading(found)], rules if lines else None, pictures, notes=cut)]
+    if shorter := summary.simplified_lines(found):
+        blocks.append(Block("", shorter))
     if found.misclassified:
         text = f"{counted(len(found.misclassified), 'row')}, worth checking for a wrong label:"
         blocks.append(Block("Misclassified", [text], table=summary.row_table(sample, found.misclassified)))
+    if found.obstacle is not None:
+        why, rows = [found.obstacle.certificate.reason], summary.obstacle_table(found, sample)
+        blocks.append(Block("No way back", [summary.obstacle_caption(found)], table=rows, notes=why))
     if others := found.alternatives:
         blocks.append(Block("Alternatives", [summary.alternatives_caption(found), *map(str, others.concepts)]))
         if row := others.disagreement:

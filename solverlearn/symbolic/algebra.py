@@ -33,6 +33,11 @@ def term_of(expression: Expression) -> SympyTerm:
     return _term(shallow(expression))
 
 
+def is_quoted(name: object) -> bool:
+    """Whether it is the name of a symbol that stands for a category or a date."""
+    return isinstance(name, str) and len(name) > 1 and name[0] == name[-1] == "'"
+
+
 def _call(head: str, *arguments: SympyTerm) -> Call:
     return Call(head, arguments)
 

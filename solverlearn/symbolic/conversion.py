@@ -1,7 +1,7 @@
 """Expressions to and from sympy objects."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -17,7 +17,7 @@ from solverlearn.symbolic.scanning import exact_number
 _RELATIONS = {"==": "Eq", "!=": "Ne", "<=": "Le", "<": "Lt", ">": "Gt", ">=": "Ge"}
 
 
-def to_sympy(expression: Expression) -> Any:
+def to_sympy(expression: Expression, alias: Callable[[str], str] = str) -> Any:
     """Built from symbols, never parsed, so that no name is ever run as code."""
     import sympy
 
@@ -26,7 +26,7 @@ def to_sympy(expression: Expression) -> Any:
     def build(term: SympyTerm) -> Any:
         if isinstance(term, Call):
             return getattr(sympy, term.head)(*map(shared, term.arguments))
-        return sympy.Symbol(term) if isinstance(term, str) else sympy.sympify(term)
+        return sympy.Symbol(alias(term)) if isinstance(term, str) else sympy.sympify(term)
 
     def shared(term: SympyTerm) -> Any:
         if (key := (type(term), term)) not in built:

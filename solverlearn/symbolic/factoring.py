@@ -39,7 +39,8 @@ def _factored(products: list[_Product], outer: Junction, depth: int) -> Expressi
 def _divided(products: list[_Product], divisor: list[_Product]) -> tuple[list[_Product], list[_Product]]:
     """The quotient and the remainder."""
     present = set(map(frozenset, products))
-    shortest, quotient = set(min(divisor, key=len)), []
+    least = min(divisor, key=len)
+    shortest, quotient = set(least), []
     for candidate in (_without(product, shortest) for product in products if shortest.issubset(product)):
         multiples = [frozenset((*candidate, *each)) for each in divisor]
         if all(set(candidate).isdisjoint(each) for each in divisor) and present.issuperset(multiples):

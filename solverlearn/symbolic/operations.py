@@ -28,6 +28,7 @@ from solverlearn.core.moments import MOMENTS
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.phrases import quoted
 from solverlearn.core.trees import branching
+from solverlearn.symbolic.algebra import is_quoted
 
 Pairs: TypeAlias = tuple[tuple[Coordinate, Fraction], ...]
 
@@ -118,17 +119,13 @@ def _connected(head: str, parts: tuple[Expression, ...]) -> Expression:
     return flat[0] if len(flat) == 1 else kind(flat)
 
 
-def _is_quoted(operand: Operand) -> bool:
-    return isinstance(operand, str) and len(operand) > 1 and operand[0] == operand[-1] == "'"
-
-
 def _equality(column: Operand, value: Operand, *, op: Op) -> Literal:
-    if isinstance(column, Fraction) or (_is_quoted(column) and not _is_quoted(value)):
+    if isinstance(column, Fraction) or (is_quoted(column) and not is_quoted(value)):
         column, value = value, column
     if not (isinstance(column, str) and isinstance(value, str | Fraction)):
         raise InputError(f"{op} compares a column with a value, as in colour {op} red; for two formulas, write <->")
     return Literal(
-        column, op, number_text(value) if isinstance(value, Fraction) else value[1:-1] if _is_quoted(value) else value
+        column, op, number_text(value) if isinstance(value, Fraction) else value[1:-1] if is_quoted(value) else value
     )
 
 
@@ -136,7 +133,7 @@ def _threshold(operand: Operand) -> Decimal | None:
     if isinstance(operand, Fraction):
         rounded = Decimal(operand.numerator) / operand.denominator
         return parse_decimal(number_text(operand)) or (rounded if Fraction(rounded) == operand else None)
-    if not (isinstance(operand, str) and _is_quoted(operand)):
+    if not (isinstance(operand, str) and is_quoted(operand)):
         return None
     for kind in MOMENTS.values():
         if (moment := kind.parse(operand[1:-1])) is not None:
@@ -145,7 +142,7 @@ def _threshold(operand: Operand) -> Decimal | None:
 
 
 def _comparison(head: str, left: Operand, right: Operand) -> Expression:
-    if (isinstance(left, Fraction) and not isinstance(right, Fraction)) or (_is_quoted(left) and not _is_quoted(right)):
+    if (isinstance(left, Fraction) and not isinstance(right, Fraction)) or (is_quoted(left) and not is_quoted(right)):
         head, left, right = _MIRRORED[head], right, left
     if isinstance(left, str) and (threshold := _threshold(right)) is not None:
         if head == "Lt":  # No one test says it, since a missing cell must fail.
@@ -168,7 +165,7 @@ def _polynomial(operand: Operand) -> Polynomial:
         return operand
     if isinstance(operand, Fraction):
         return Polynomial(operand)
-    if not isinstance(operand, str) or _is_quoted(operand):
+    if not isinstance(operand, str) or is_quoted(operand):
         raise InputError("only numbers, columns and tests in square brackets can be added or compared in size")
     return (
         indicator(condition(operand))

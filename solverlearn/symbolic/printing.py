@@ -1,116 +1,90 @@
-"""Expressions as LaTeX."""
+"""Formulas as sympy text and as LaTeX. Sympy prints them, unless they are too long for it or it has no notation."""
 
 import re
-from collections.abc import Sequence
-from decimal import Decimal
-from fractions import Fraction
+import unicodedata
+from functools import cache, partial
 
-from solverlearn.core.expression import (
-    FALSE,
-    TRUE,
-    And,
-    Cases,
-    Coordinate,
-    Expression,
-    Linear,
-    Literal,
-    Not,
-    Op,
-    Or,
-    Sphere,
-    Xor,
-)
-from solverlearn.core.moments import Moment
-from solverlearn.core.numbers import number_text
+from solverlearn.core.expression import And, Cases, Expression, Linear, Literal, Not, Or, Sphere, Xor
 from solverlearn.core.phrases import printable
+from solverlearn.symbolic.algebra import is_quoted
+from solverlearn.symbolic.reshaping import children
+from solverlearn.symbolic.rewriting import literal_count
+from solverlearn.symbolic.saved_text import sympy_text
 
-_RELATIONS = {Op.EQ: "=", Op.NE: r"\ne", Op.LE: r"\le", Op.GT: ">", Op.GE: r"\ge"}
+_MOST_LITERALS = 400
+"""Beyond this sympy is slow to sort the terms, and `sympify` to read its own text."""
 _CONNECTIVES = {And: r" \wedge ", Or: r" \vee ", Xor: r" \oplus "}
+_GREEK = {c: unicodedata.name(c).split()[-1].lower().replace("lamda", "lambda") for c in "αβγδεζηθικλμνξπρστυφχψω"}
 # Outside \text, the one spelling that LaTeX, MathJax and KaTeX all accept.
-_SPECIAL = {
+SIGNS = {
     **{character: "\\" + character for character in "#$%&_{}"},
+    **{letter: f"\\{name} " for letter, name in _GREEK.items()},
+    **{letter: f"\\{_GREEK[letter.lower()].title()} " for letter in "ΓΔΘΛΞΠΣΥΦΨΩ"},
     "\\": r"\backslash ",
     "^": r"\hat{}",
     "~": r"{\sim}",
     "<": "{<}",
     ">": "{>}",
-    "|": "|",
+    "|": "{|}",
+    '"': "{''}",
+    "°": r"{}^\circ ",
+    "±": r"{\pm}",
+    "×": r"{\times}",
+    "≤": r"{\le}",
+    "≥": r"{\ge}",
+    "µ": r"{\mu}",
 }
+_ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 
 
-def to_latex(expression: Expression) -> str:
-    """For math mode. Written directly, since sympy's printer is slow, reorders terms and mangles names."""
-    if expression in (TRUE, FALSE):
-        return r"\text{true}" if expression == TRUE else r"\text{false}"
-    match expression:
-        case Literal():
-            return _literal(expression)
-        case Not(Literal(feature, Op.EQ, int(bit))):
-            return _literal(Literal(feature, Op.EQ, 1 - bit))
-        case Not(part):
-            return rf"\neg \left({to_latex(part)}\right)"
-        case And((part,)) | Or((part,)) | Xor((part,)):
-            return to_latex(part)
-        case And(parts) | Or(parts) | Xor(parts):
-            return _CONNECTIVES[type(expression)].join(map(_operand, parts)) or to_latex(FALSE)
-        case Cases(branches, otherwise):
-            lines = [rf"{to_latex(result)} & \text{{if }} {to_latex(condition)}" for condition, result in branches]
-            lines.append(rf"{to_latex(otherwise)} & \text{{otherwise}}")
+def to_text(expression: Expression) -> str:
+    """What `sympy.sympify` reads back, whatever the columns are called."""
+    if literal_count(expression) > _MOST_LITERALS:
+        return sympy_text(expression)
+    from solverlearn.symbolic.printers import as_text
+
+    return as_text(expression)
+
+
+def to_latex(expression: Expression, any_script: bool = False) -> str:
+    """For math mode, with amsmath. `any_script` is as for `latex_text`."""
+    from solverlearn.symbolic.printers import as_latex
+
+    by_sympy = cache(partial(as_latex, name=partial(_name, any_script=any_script)))
+
+    def written(node: Expression, whole: bool) -> str:
+        if isinstance(node, Cases):
+            lines = [rf"{written(then, whole)} & \text{{if }} {written(test, whole)}" for test, then in node.branches]
+            lines.append(rf"{written(node.otherwise, whole)} & \text{{otherwise}}")
             return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
-        case Linear(weights, threshold):
-            return f"{_sum(weights)} > {_number(threshold)}"
-        case Sphere(centre, radius_squared):
-            squares = " + ".join(rf"\left({_shifted(coordinate, at)}\right)^2" for coordinate, at in centre)
-            return rf"{squares or 0} \le {_number(radius_squared)}"
+        if isinstance(node, Literal | Linear | Sphere) or not children(node) or (whole and not _has_cases(node)):
+            return by_sympy(node)
+        parts = [
+            written(x, whole) if isinstance(x, Literal) else rf"\left({written(x, whole)}\right)"
+            for x in children(node)
+        ]
+        return rf"\neg {parts[0]}" if isinstance(node, Not) else _CONNECTIVES[type(node)].join(parts)
+
+    return written(expression, literal_count(expression) <= _MOST_LITERALS)
 
 
-def latex_text(text: str) -> str:
-    pieces = re.findall(r"[#$%&_{}\\^~<>|]|[^#$%&_{}\\^~<>|]+", printable(text))
-    return "".join(_SPECIAL.get(piece, rf"\text{{{piece}}}") for piece in pieces) or r"\text{}"
+def latex_text(text: str, any_script: bool = False) -> str:
+    """A user's text for math mode. A character that pdflatex lacks is given by its number, unless `any_script`."""
+    shown = "".join(c if any_script or _is_typeset(c) else f"[U+{ord(c):04X}]" for c in printable(text))
+    pieces = re.split(f"([{re.escape(''.join(SIGNS))}])", shown)
+    return "".join(SIGNS.get(piece, rf"\text{{{piece}}}") for piece in pieces if piece) or r"\text{}"
 
 
-def _name(name: str) -> str:
+def _is_typeset(character: str) -> bool:
+    is_latin = character < "\u0180" and unicodedata.normalize("NFD", character).rstrip(_ACCENTS).isascii()
+    return is_latin or character in SIGNS or character in "ßæÆøØœŒłŁı–—’£€"
+
+
+def _has_cases(expression: Expression) -> bool:
+    return isinstance(expression, Cases) or any(map(_has_cases, children(expression)))
+
+
+def _name(name: str, any_script: bool) -> str:
     if variable := re.fullmatch(r"([A-Za-z])([0-9]*)", name):
         return f"{variable[1]}_{{{variable[2]}}}" if variable[2] else name
-    return latex_text(name)
-
-
-def _literal(literal: Literal) -> str:
-    name, op, value = _name(literal.feature), literal.op, literal.value
-    if value is None:
-        return rf"{name}\text{{ {op}}}"
-    if op is Op.EQ and isinstance(value, int):
-        return name if value else rf"\neg {name}"
-    return f"{name} {_RELATIONS[op]} {latex_text(value) if isinstance(value, str) else _number(value)}"
-
-
-def _operand(part: Expression) -> str:
-    while isinstance(part, And | Or | Xor) and len(part.parts) == 1:
-        part = part.parts[0]
-    simple = isinstance(part, Literal | Not) or part in (TRUE, FALSE)
-    return to_latex(part) if simple else rf"\left({to_latex(part)}\right)"
-
-
-def _number(number: Decimal | Fraction | int) -> str:
-    if isinstance(number, Moment):
-        return latex_text(number.text)
-    text = re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", number_text(number))
-    return re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
-
-
-def _coordinate(coordinate: Coordinate) -> str:
-    return _name(coordinate) if isinstance(coordinate, str) else rf"\left[{_literal(coordinate)}\right]"
-
-
-def _sum(weights: Sequence[tuple[Coordinate, Fraction]]) -> str:
-    summands = [
-        ("- " if weight < 0 else "+ ")
-        + ("" if abs(weight) == 1 else rf"{_number(abs(weight))} \, ")
-        + _coordinate(each)
-        for each, weight in weights
-    ]
-    return " ".join(summands).removeprefix("+ ") or "0"
-
-
-def _shifted(coordinate: Coordinate, at: Fraction) -> str:
-    return _coordinate(coordinate) + (f" {'-' if at > 0 else '+'} {_number(abs(at))}" if at else "")
+    return latex_text(name[1:-1] if is_quoted(name) else name, any_script)

@@ -41,15 +41,23 @@ def same_formula(saved: object, true: object) -> bool:
     return _SYMBOL_OR_STRING.sub(bare, saved) == _SYMBOL_OR_STRING.sub(bare, true)
 
 
+def symbol_text(name: str) -> str:
+    return name if _is_free(name) and name not in _SOMETIMES_TAKEN else f"Symbol({name!r})"
+
+
+def rational_text(number: Fraction) -> str:
+    text = number_text(number)
+    return f"Rational({text!r})" if "." in text or "e" in text else text
+
+
 def _text(term: SympyTerm) -> str:
     match term:
         case bool():
             return "true" if term else "false"
         case str():
-            return term if _is_free(term) and term not in _SOMETIMES_TAKEN else f"Symbol({term!r})"
+            return symbol_text(term)
         case Fraction():
-            text = number_text(term)
-            return f"Rational({text!r})" if "." in text or "e" in text else text
+            return rational_text(term)
         case Call("Not", (part,)):
             return f"~{_operand(part)}"
         case Call("And" | "Or" as head, parts) if len(parts) <= _LONGEST_INFIX:

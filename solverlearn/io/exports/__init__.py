@@ -1,37 +1,60 @@
 """Concepts as formulas, programs and circuits. Each writer reads the expression tree, and nothing of its class."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from solverlearn.core.errors import InputError
+from solverlearn.core.expression import Expression
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import listed, printable
-from solverlearn.symbolic.printing import to_latex
+from solverlearn.symbolic.printing import to_latex, to_text
 from solverlearn.symbolic.saved_text import sympy_text
+
+if TYPE_CHECKING:
+    from solverlearn.logic.shortest import Form
 
 __all__ = ["Language", "export", "sympy_text"]
 
 Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
 
-def export(outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], format: Language) -> str:
-    """What was found, as text without a final line end. Several outcomes are one for each label, or PLA output."""
+def export(
+    outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], format: Language, form: "Form | None" = None
+) -> str:
+    """What was found, as text without a final line end. Several outcomes are one for each label, or PLA output.
+
+    For sympy and LaTeX, `form` may be "simplified" or "factored"; by default it is the class's own.
+    """
     outcomes = list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
     several = outcomes if isinstance(outcomes, Sequence) else [outcomes]
     found = [each for each in several if isinstance(each, Found)]
     if not found or len(found) < len(several):
         raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
-    return _writer(format)(found)
+    require_printable(form, format)
+    return _writer(format, form)(found)
 
 
-def _writer(format: Language) -> Callable[[Sequence[Found]], str]:
+def require_printable(form: "Form | None", format: str) -> None:
+    if form is not None and format in ("python", "sql", "pla"):
+        raise InputError(f"--form is for formulas: sympy, latex and text. As {format}, a concept keeps its own rules")
+
+
+def expression_in(form: "Form | None", found: Found) -> Expression:
+    if form is None:
+        return found.concept.expression
+    from solverlearn.logic.shortest import in_form
+
+    return in_form(found.concept, form)
+
+
+def _writer(format: Language, form: "Form | None") -> Callable[[Sequence[Found]], str]:
     from solverlearn.io.exports.pla import pla_text
     from solverlearn.io.exports.python import python_text
     from solverlearn.io.exports.sql import sql_text
 
     writers: dict[str, Callable[[Sequence[Found]], str]] = {
-        "sympy": lambda found: _formulas(found, [sympy_text(each.concept.expression) for each in found], "#"),
-        "latex": lambda found: _formulas(found, [to_latex(each.concept.expression) for each in found], "%"),
+        "sympy": lambda found: _formulas(found, [to_text(expression_in(form, each)) for each in found], "#"),
+        "latex": lambda found: _formulas(found, [to_latex(expression_in(form, each)) for each in found], "%"),
         "python": python_text,
         "sql": sql_text,
         "pla": pla_text,

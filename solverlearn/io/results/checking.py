@@ -38,5 +38,7 @@ def _disagreements(saved: Json, true: Json) -> Iterator[str]:
         yield from (f"closest.{field}" for field in _disagreements(saved["closest"], true["closest"]))
     if true.get("status") in ("none", "unknown"):
         yield from (
-            field for field in ("proper", "errors", "objectives", "concept") if saved.get(field) != true.get(field)
+            field
+            for field in ("proper", "errors", "objectives", "concept", "simplified")
+            if saved.get(field) != true.get(field)
         )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from solverlearn.core import limits
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import features
+from solverlearn.core.expression import Expression, features
 from solverlearn.core.outcome import (
     Alternatives,
     Amount,
@@ -21,6 +22,7 @@ from solverlearn.core.outcome import (
     Gap,
     Guarantee,
     Objective,
+    Obstacle,
     Outcome,
     Refuted,
     Run,
@@ -29,6 +31,7 @@ from solverlearn.core.outcome import (
 )
 from solverlearn.core.problem import MEASURES
 from solverlearn.core.sample import Target
+from solverlearn.core.values import Domain, Values
 from solverlearn.io.results.writing import FORMAT_VERSION
 from solverlearn.io.saving import StrPath
 
@@ -103,8 +106,9 @@ def _outcome(data: Json) -> Outcome:
     raise ValueError(f"{data['status']!r} is no status")
 
 
-def _concept(data: Json, run: Run) -> Concept:
-    concept = class_named(run.concept_class, run.k).output_class(run.method).form.from_json(data)
+def _concept(data: Json, run: Run, proper: bool = False) -> Concept:
+    asked = class_named(run.concept_class, run.k)
+    concept = (asked if proper else asked.output_class(run.method)).form.from_json(data)
     for name in features(concept.expression):
         if name not in run.columns:
             raise ValueError(f"the concept reads {name!r}, which is not among the columns")
@@ -120,22 +124,51 @@ def _unknown(data: Json, run: Run) -> Unknown:
 
 
 def _found(data: Json, run: Run) -> Found:
-    concept, *others = (_concept(each, run) for each in [data["concept"], *data.get("alternatives", [])])
+    proper = typed(data["proper"], bool)
+    concept, *others = (_concept(each, run, proper) for each in [data["concept"], *data.get("alternatives", [])])
     alternatives = None
     if "alternatives" in data:
         row = data["disagreement"] and {name: _optional(cell, str) for name, cell in data["disagreement"].items()}
         alternatives = Alternatives(tuple(others), typed(data["alternatives_complete"], bool), row or None)
     return Found(
-        concept,
+        replace(concept, domain=_domain(data.get("domain"), concept, run), shortest=_shortest(data, concept)),
         tuple(map(_objective, data["objectives"])),
         _amount(data["errors"]),
         _rows(data.get("misclassified", [])),
-        None if typed(data["proper"], bool) else typed(data["found_in"], str),
+        None if proper else typed(data["found_in"], str),
         alternatives,
         guarantee=_guarantee(data["guarantee"]) if data.get("guarantee") else None,
         found_by=_optional(data.get("found_by"), str),
+        obstacle=_obstacle(data["obstacle"]) if data.get("obstacle") else None,
         run=run,
     )
+
+
+def _obstacle(data: Json) -> Obstacle:
+    rows = tuple({name: _optional(cell, str) for name, cell in row.items()} for row in typed(data["rows"], list))
+    bare = Certificate(tuple(range(1, len(rows) + 1)), typed(data["reason"], str))
+    return Obstacle(rows, _certificate(data["certificate"]) if data["certificate"] else bare)
+
+
+def _domain(data: Json | None, concept: Concept, run: Run) -> Domain:
+    """Where a result does not say, a number may be missing, and there may be any category."""
+
+    def values(name: str, kind: Kind) -> Values:
+        if data is None or kind is Kind.BOOLEAN:
+            return Values(kind, kind is Kind.NUMBER)
+        categories = _optional(data[name]["categories"], list)
+        return Values(kind, typed(data[name]["missing"], bool), tuple(typed(x, str) for x in categories or ()) or None)
+
+    return {name: values(name, Kind(run.columns[name])) for name in features(concept.expression)}
+
+
+def _shortest(data: Json, concept: Concept) -> Expression | None:
+    text = _optional(data.get("simplified"), str)
+    if text is None or text == data.get("formula"):
+        return None if text is None else concept.expression
+    from solverlearn.symbolic.parsing import parse
+
+    return parse(text, features(concept.expression)).expression
 
 
 def _guarantee(data: Json) -> Guarantee:

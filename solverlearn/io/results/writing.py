@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from solverlearn.classes.base import Route
+from solverlearn.classes.table import class_named
+from solverlearn.core.column import Kind
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Amount, Certificate, Found, Gap, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.version import __version__
-from solverlearn.io.exports import sympy_text
 from solverlearn.io.saving import StrPath, write_atomically
+from solverlearn.symbolic.saved_text import sympy_text
 
 FORMAT_VERSION = 2
 """The newest. A result has the oldest version whose readers would judge it rightly."""
@@ -22,7 +26,9 @@ def save(outcomes: Outcome | Sequence[Outcome], path: StrPath) -> None:
     several = [outcomes] if isinstance(outcomes, Found | Refuted | Unknown) else outcomes
     if not (isinstance(several, Sequence) and several and all(isinstance(each, Outcome) for each in several)):
         raise InputError("save takes an outcome or a list of outcomes, and then a path")
-    write_atomically(path, json_text(document(several)))
+    from solverlearn.logic.shortest import with_shortest
+
+    write_atomically(path, json_text(document(with_shortest(several, Deadline()))))
 
 
 def document(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -51,6 +57,8 @@ def version_of(outcome: Outcome) -> int:
     certificates += [each.certificate for each in outcome.bounds if each.certificate]
     new_evidence = any(each.encoding != 1 or "majority" in each.evidence for each in certificates)
     is_new = new_evidence or outcome.run.constraints or "version" in outcome.run.reading
+    if isinstance(outcome, Found) and outcome.proper and _route(outcome.run).returns:
+        return FORMAT_VERSION  # Its concept has another form than its method's.
     return FORMAT_VERSION if is_new or _disagrees_without_a_category(outcome) else 1
 
 
@@ -58,6 +66,10 @@ def _disagrees_without_a_category(outcome: Outcome) -> bool:
     """The first release calls such a row impossible where the gap stands for a category that was never seen."""
     row = outcome.alternatives.disagreement if isinstance(outcome, Found) and outcome.alternatives else None
     return any(cell is None and outcome.run.columns.get(name) == "category" for name, cell in (row or {}).items())
+
+
+def _route(run: Run) -> Route:
+    return class_named(run.concept_class, run.k).route(run.method)
 
 
 def status_of(outcome: Outcome) -> str:
@@ -68,7 +80,8 @@ def result_json(outcome: Outcome) -> dict[str, Any]:
     run = outcome.run
     head = {"format_version": version_of(outcome), "class": run.concept_class, "k": run.k, "method": run.method}
     body: dict[str, Any] = {"status": status_of(outcome), "proper": None, "optimal": False}
-    body |= {"formula": None, "size": None, "literals": None, "errors": None, "objectives": [], "concept": None}
+    body |= {"formula": None, "simplified": None, "size": None, "literals": None, "errors": None}
+    body |= {"objectives": [], "concept": None}
     match outcome:
         case Found():
             body |= _found(outcome)
@@ -82,10 +95,14 @@ def result_json(outcome: Outcome) -> dict[str, Any]:
 
 def _found(found: Found) -> dict[str, Any]:
     concept = found.concept
+    formula = sympy_text(concept.expression)
     fields = {
         "proper": found.proper,
         "optimal": found.optimal,
-        "formula": sympy_text(concept.expression),
+        "formula": formula,
+        "simplified": formula
+        if concept.shortest is concept.expression
+        else concept.shortest and sympy_text(concept.shortest),
         "size": concept.size,
         "literals": concept.literals,
         "errors": amount_json(found.errors),
@@ -93,8 +110,17 @@ def _found(found: Found) -> dict[str, Any]:
         "concept": concept.to_json(),
         "found_by": found.found_by,
     }
+    if concept.domain is not None:
+        fields["domain"] = {
+            name: {"missing": values.may_be_missing, "categories": values.categories and list(values.categories)}
+            for name, values in concept.domain.items()
+            if values.kind is not Kind.BOOLEAN
+        }
     if not found.proper:
         fields["found_in"] = found.found_in
+    if (obstacle := found.obstacle) is not None:
+        witness = {"rows": list(map(dict, obstacle.rows)), "reason": obstacle.certificate.reason}
+        fields["obstacle"] = witness | {"certificate": _certificate(obstacle.certificate)}
     if found.run.max_errors != 0:
         fields["misclassified"] = list(found.misclassified)
     if found.guarantee is not None:

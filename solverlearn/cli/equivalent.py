@@ -1,0 +1,106 @@
+"""`solverlearn equivalent`."""
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from solverlearn.cli import flags
+from solverlearn.cli.exits import Exit, command_deadline
+from solverlearn.cli.terminal import notify, say, say_table
+from solverlearn.core.errors import InputError
+
+if TYPE_CHECKING:
+    pass
+
+_HELP = "A formula, or a file with a formula, a table or a saved result."
+
+
+def equivalent(
+    first: Annotated[str, typer.Argument(metavar="SOURCE", help=_HELP, show_default=False)],
+    second: Annotated[str, typer.Argument(metavar="SOURCE", help="Another.", show_default=False)],
+    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="After this, it is undecided.")] = 60,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Say whether two formulas are the same function, or give a row on which they differ."""
+    from solverlearn.engine.equivalence import Undecided, compared
+    from solverlearn.io.results.writing import json_text
+
+    deadline = command_deadline(time_limit)
+    report: dict[str, Any] = {"equivalent": True, "row": None, "values": None}
+    ones, others = _read(first, second)
+    for name, one, other in _paired(ones, others):
+        try:
+            answer = compared(one, other, deadline)
+        except Undecided as undecided:
+            report |= {"equivalent": None, "reason": undecided.with_flags.removeprefix("undecided: ")}
+            continue
+        if not answer:
+            report = {"equivalent": False, "row": answer.row, "values": answer.values} | (
+                {"output": name} if name else {}
+            )
+            break
+    if as_json:
+        sys.stdout.write(json_text(report))
+    else:
+        _show(report, [*ones, *others])
+    raise typer.Exit({True: Exit.DONE, False: Exit.NONE, None: Exit.UNDECIDED}[report["equivalent"]])
+
+
+def _read(first: str, second: str) -> Sequence[Sequence[Any]]:
+    """A file goes first, since a formula may then use its columns' names, however odd."""
+    import os
+
+    from solverlearn.engine.equivalence import names_in
+    from solverlearn.io.sources import resolve
+    from solverlearn.symbolic.formula import Formula
+
+    step = -1 if os.path.exists(second) and not os.path.exists(first) else 1
+    early, late = (first, second)[::step]
+    ones = resolve(early, notify=notify)
+    names = [name for each in ones if not isinstance(each, Formula) for name in names_in(each)]
+    return [ones, resolve(late, names, notify)][::step]
+
+
+def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None, Any, Any]]:
+    """Several outputs go together by name, or else in order."""
+    from solverlearn.core.phrases import counted
+
+    if len(ones) != len(others):
+        raise InputError(f"the first source has {counted(len(ones), 'output')}, and the second {len(others):,}")
+    if len(ones) == 1:
+        return [(None, ones[0], others[0])]
+    names, other_names = _output_names(ones), _output_names(others)
+    if len(set(names)) == len(names) and set(names) == set(other_names):
+        others = [others[other_names.index(name)] for name in names]
+    return list(zip(names, ones, others, strict=True))
+
+
+def _output_names(outputs: Sequence[Any]) -> list[str]:
+    from solverlearn.symbolic.formula import Formula
+
+    if isinstance(outputs[0], Formula):
+        return [(each.name or str(number)).removesuffix(" = 1") for number, each in enumerate(outputs, 1)]
+    targets = [getattr(each, "run", each).target for each in outputs]
+    return [f"{target.name} = {target.positive}".removesuffix(" = 1") for target in targets]
+
+
+def _show(report: dict[str, Any], sides: Sequence[Any]) -> None:
+    from solverlearn.core.expression import FALSE
+    from solverlearn.core.phrases import printable, value_text
+    from solverlearn.core.sample import Sample
+
+    if report["equivalent"] is None:
+        say((f"Undecided: {report['reason']}.", "bold yellow"))
+    elif report["equivalent"]:
+        is_partial = any(isinstance(each, Sample) or getattr(each, "dont_care", FALSE) != FALSE for each in sides)
+        say((f"Equivalent: they agree on every row{' to which both give a value' * is_partial}.", "bold green"))
+    else:
+        one, other = ("true" if value else "false" for value in report["values"])
+        output = f" for {printable(report['output'])}" if "output" in report else ""
+        where = "on this row" if report["row"] else "always,"
+        say((f"Not equivalent{output}: {where} the first is {one} and the second is {other}.", "bold red"))
+        if row := report["row"]:
+            say()
+            say_table([list(map(printable, row)), [value_text(cell) for cell in row.values()]])

@@ -1,0 +1,123 @@
+"""Whether two formulas, concepts or tables are the same function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from solverlearn.core import bits
+from solverlearn.core.concept import Concept
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.domain import TextRow, possible_row, text_row
+from solverlearn.core.errors import InputError, LimitError
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import Not, Or
+from solverlearn.core.outcome import Found
+from solverlearn.core.sample import Sample
+from solverlearn.core.values import Domain, frame_for
+from solverlearn.engine.settings import require_seconds
+from solverlearn.io.sources import formula_from
+from solverlearn.logic.equivalence import difference
+from solverlearn.solvers.supervise import supervise
+from solverlearn.symbolic.formula import Formula
+from solverlearn.symbolic.rewriting import conformed
+
+
+@dataclass(frozen=True)
+class Equivalence:
+    """True if the two agree on every row. If not, `row` is one on which they differ, with their `values` on it."""
+
+    row: TextRow | None = None
+    values: tuple[bool, bool] | None = None
+
+    def __bool__(self) -> bool:
+        return self.row is None
+
+
+class Undecided(LimitError):
+    """Neither a proof nor a row was found."""
+
+
+def equivalent(a: Any, b: Any, *, time_limit: float | None = 60) -> Equivalence:
+    """Whether two formulas are the same function. Each is text, a sympy expression, a concept or a `Found`.
+
+    Thresholds are taken in order, a column has one category, and don't-cares are passed over. A `Sample` is compared
+    on its rows. If the question cannot be settled in time, InputError says so.
+
+    >>> bool(equivalent("A'B + AB", "B")), equivalent("a | b", "a ^ b").row
+    (True, {'a': '1', 'b': '1'})
+    """
+    require_seconds(time_limit)
+    names = [name for each in (a, b) if not isinstance(each, str) for name in names_in(each)]
+    a, b = (formula_from(each, names) if isinstance(each, str) else each for each in (a, b))
+    return compared(a, b, Deadline(time_limit))
+
+
+def names_in(side: Any) -> Sequence[str]:
+    return side.names if isinstance(side, Sample) else formula_from(side).variables
+
+
+def compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
+    answers: list[Equivalence] = []
+    try:
+        supervise(lambda: answers.append(_compared(a, b, deadline)), deadline)
+    except LimitError as error:
+        raise Undecided(f"undecided: {error.with_flags}") from None
+    if not answers:
+        raise Undecided("undecided: time ran out; raise --time-limit")
+    return answers[0]
+
+
+def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
+    if isinstance(a, Sample) and isinstance(b, Sample):
+        return _on_common_rows(a, b)
+    if isinstance(a, Sample):
+        return _on_rows(a, formula_from(b))
+    if isinstance(b, Sample):
+        answer = _on_rows(b, formula_from(a))
+        return replace(answer, values=answer.values and (answer.values[1], answer.values[0]))
+    first, second = formula_from(a), formula_from(b)
+    given = first.expression, second.expression, Not(Or((first.dont_care, second.dont_care)))
+    frame = frame_for(given, _either(_domain(a), _domain(b)))
+    one, other, cared = (conformed(each, frame) for each in given)
+    row = difference(one, other, frame, deadline, cared)
+    if row is None:
+        return Equivalence()
+    cells = possible_row(row, frame)
+    if cells is None or evaluate(one, cells) == evaluate(other, cells):
+        raise AssertionError("the formulas agree on the row that should tell them apart")
+    value = bool(evaluate(one, cells))
+    # A declared variable that neither reads is still part of the row.
+    unread = (name for side, formula in ((a, first), (b, second)) if not _domain(side) for name in formula.variables)
+    order = dict.fromkeys([*(name for name in first.variables if name in row), *unread, *row])
+    return Equivalence({name: row.get(name, "0") for name in order}, (value, not value))
+
+
+def _domain(side: Any) -> Domain:
+    concept = side.concept if isinstance(side, Found) else side
+    return (concept.domain if isinstance(concept, Concept) else None) or {}
+
+
+def _either(first: Domain, second: Domain) -> Domain:
+    merged = {**first, **second}
+    for name in first.keys() & second.keys():
+        merged[name] = first[name].union(second[name])
+    return merged
+
+
+def _on_rows(table: Sample, formula: Formula) -> Equivalence:
+    frame = table.frame
+    accepted, free = (evaluate(conformed(each, frame), frame) for each in (formula.expression, formula.dont_care))
+    if not (wrong := (accepted ^ table.positives) & ~free):
+        return Equivalence()
+    label = bool(table.labels[bits.lowest(wrong)])
+    return Equivalence(text_row(frame, bits.lowest(wrong)), (label, not label))
+
+
+def _on_common_rows(first: Sample, second: Sample) -> Equivalence:
+    if set(first.names) != set(second.names):
+        raise InputError("two tables can be compared only if their columns have the same names")
+    listed = {(frozenset(text_row(second.frame, i).items()), label) for i, label in enumerate(second.labels.tolist())}
+    for i, label in enumerate(first.labels.tolist()):
+        if (frozenset((row := text_row(first.frame, i)).items()), not label) in listed:
+            return Equivalence(row, (label, not label))
+    return Equivalence()

@@ -1,0 +1,70 @@
+"""The way back from an improper route: whether the function that it found lies in the class that was asked for.
+
+That class's own learner proposes a concept, and SAT answers with a row on which it differs from the function, until
+there is no such row or no concept. This is learning from equivalence queries: Angluin, "Queries and concept learning",
+Machine Learning 2, 1988.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from solverlearn.classes.base import ConceptClass
+from solverlearn.core.concept import Concept
+from solverlearn.core.context import Context
+from solverlearn.core.domain import text_row
+from solverlearn.core.outcome import Certificate, Obstacle
+from solverlearn.core.sample import Sample
+from solverlearn.engine.witness import refutation_of, smaller_witnesses
+from solverlearn.logic.equivalence import difference
+from solverlearn.logic.probing import Probe, Probes
+from solverlearn.proofs.certifying import certified
+from solverlearn.search.state import SearchState
+
+
+def way_back(found: Concept, asked: ConceptClass, sample: Sample, context: Context) -> Iterator[Concept | Obstacle]:
+    """The same function as a concept of the asked class; or ever smaller obstacles to that."""
+    frame, route = sample.frame, asked.route(None)
+    probes = Probes(found.expression, frame)
+    rows: dict[Probe, None] = {}
+    for proposal in asked.constants(frame):
+        if (row := difference(proposal.expression, found.expression, probes.frame, context.deadline)) is None:
+            yield proposal
+            return
+        rows |= _with_rivals(probes.probe(row), probes)
+    for label in (True, False):  # A few real rows save many rounds.
+        for index in np.flatnonzero(sample.labels == label)[: 2 * (asked.parameter or 1)]:
+            rows |= _with_rivals(probes.probe(text_row(frame, index)), probes)
+    while True:
+        problem = asked.problem(probes.labelled(rows))
+        state = SearchState(problem, route.reduced(problem, context), context)
+        route.solve(state)
+        if state.incumbent is None:
+            break
+        proposal = asked.form(probes.snapped(state.incumbent.concept.expression))
+        if (row := difference(proposal.expression, found.expression, probes.frame, context.deadline)) is None:
+            yield proposal
+            return
+        if probes.probe(row) in rows:
+            raise AssertionError("a concept is wrong on a row that it was learned from")
+        rows |= _with_rivals(probes.probe(row), probes)
+    if (witness := refutation_of(state, route)) is not None:
+        yield _obstacle(witness, problem.sample)
+        for smaller in smaller_witnesses(witness, problem, route, context):
+            yield _obstacle(witness := smaller, problem.sample)
+        yield _obstacle(certified(witness, problem, context.deadline), problem.sample)
+
+
+def _with_rivals(probe: Probe, probes: Probes) -> dict[Probe, None]:
+    """The probe, and its neighbours with the other label. Each of those pins down one literal."""
+    near = [probe, *probes.neighbours(probe)]
+    labels = probes.labelled(near).labels
+    return dict.fromkeys([probe, *compress(near, labels != labels[0])])
+
+
+def _obstacle(witness: Certificate, sample: Sample) -> Obstacle:
+    rows = tuple(text_row(sample.frame, row) for row in witness.rows)
+    evidence = witness.evidence if witness.kind else {}
+    return Obstacle(rows, replace(witness, rows=tuple(range(1, len(rows) + 1)), evidence=evidence))
