@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from solverlearn.core import bits
+from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.domain import TextRow, possible_row, text_row
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import Not, Or
+from solverlearn.core.expression import Expression, Linear, Literal, Not, Op, Or
+from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.sample import Sample
 from solverlearn.core.values import Domain, frame_for
@@ -19,7 +22,7 @@ from solverlearn.io.sources import formula_from
 from solverlearn.logic.equivalence import difference
 from solverlearn.solvers.supervise import supervise
 from solverlearn.symbolic.formula import Formula
-from solverlearn.symbolic.rewriting import conformed
+from solverlearn.symbolic.rewriting import conformed, substituted
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     first, second = formula_from(a), formula_from(b)
     given = first.expression, second.expression, Not(Or((first.dont_care, second.dont_care)))
     frame = frame_for(given, _either(_domain(a), _domain(b)))
-    one, other, cared = (conformed(each, frame) for each in given)
+    one, other, cared = (substituted(conformed(each, frame), partial(_as_threshold, frame)) for each in given)
     row = difference(one, other, frame, deadline, cared)
     if row is None:
         return Equivalence()
@@ -90,6 +93,16 @@ def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     unread = (name for side, formula in ((a, first), (b, second)) if not _domain(side) for name in formula.variables)
     order = dict.fromkeys([*(name for name in first.variables if name in row), *unread, *row])
     return Equivalence({name: row.get(name, "0") for name in order}, (value, not value))
+
+
+def _as_threshold(frame: Frame, test: Expression) -> Expression:
+    """A sum of one number is a threshold on it, which SAT can reason about."""
+    match test:
+        case Linear(((str(name), weight),), bound) if weight and frame.column(name).kind is Kind.NUMBER:
+            cut = parse_decimal(number_text(bound / weight))
+            if cut is not None and not frame.column(name).may_be_missing:
+                return Literal(name, Op.GT, cut) if weight > 0 else Not(Literal(name, Op.GE, cut))
+    return test
 
 
 def _domain(side: Any) -> Domain:

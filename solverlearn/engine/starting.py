@@ -42,7 +42,7 @@ def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[E
     if isinstance(source, str | os.PathLike):
         held = resolve(source, names)
         if not (results := tuple(each for each in held if not isinstance(each, Sample))):
-            raise InputError(f"--start takes a saved result or a formula, but {source} is a table")
+            raise InputError(f"{source} is a table, and not a result or a formula to start from")
         return results
     if is_sympy(source):
         return (from_sympy(source, names),)

@@ -31,7 +31,7 @@ def resolve(
     """
     if isinstance(source, str) and source != "-" and not os.path.exists(os.path.expanduser(source)):
         if _FILE_NAME.fullmatch(source) and source not in names:
-            raise InputError(f"{source_name(source)}: no such file")
+            raise InputError(f"cannot read {source_name(source)}: no such file")
         return (parse(source, names),)
     with naming(source):
         text = _text(content(source))

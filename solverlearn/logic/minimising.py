@@ -13,6 +13,8 @@ from solverlearn.core.phrases import phrase
 from solverlearn.core.problem import LITERALS
 from solverlearn.core.sample import Frame, Target, assemble
 from solverlearn.logic.truth_table import Implicant, TruthTable
+from solverlearn.search.base import Search
+from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.state import SearchState
 from solverlearn.symbolic.conversion import sympy_cover
 
@@ -31,14 +33,15 @@ def by_sympy(table: TruthTable, value: bool) -> list[Implicant]:
     return [_implicant({places[i]: bit for i, bit in term.items()}) for term in terms]
 
 
-def by_search(table: TruthTable, value: bool, most: int, deadline: Deadline) -> list[Implicant] | None:
+def by_search(table: TruthTable, value: bool, effort: float, deadline: Deadline) -> list[Implicant] | None:
+    """The best cover once each search has had this effort, which is counted so that the answer can be repeated."""
     rows = np.flatnonzero(table.where[0] | table.where[1])
     columns = tuple(Column.of_bits(str(place), rows >> place & 1) for place in range(len(table.tests)))
     sample = assemble(Frame(columns, len(rows)), table.where[value][rows], Target())
     problem, route, context = DNF().problem(sample, objective=[LITERALS]), DNF().route(None), Context(deadline)
     state = SearchState(problem, route.reduced(problem, context), context)
     with suppress(OutOfTime):
-        route.solve(state)
+        run_portfolio([*route.portfolio, Search("limit", lambda _: deadline.cancel(), after=effort)], state)
     if state.incumbent is None:
         return None
     terms = (

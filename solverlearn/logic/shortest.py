@@ -40,6 +40,7 @@ STORED = 1024
 SHOWN = 30
 """Unless it was asked for, the most literals that are worth a search: for a result file, and for a line of text."""
 _UNASKED_SECONDS = 2
+_EFFORT, _UNASKED_EFFORT = 1.0, 0.02
 _LATE_SECONDS = 0.1
 _MOST_FACTORED = 20_000
 _LITERALS_A_SECOND = 20_000
@@ -158,7 +159,12 @@ class _Simplifier:
         if cover is None and len(table.tests) <= SYMPY_TESTS and self.deadline.remaining > _SYMPY_SECONDS:
             cover = by_sympy(table, value)
         if cover is None:
-            cover = by_search(table, value, most, self.deadline.within(self.deadline.remaining / 2))
+            cover = by_search(
+                table,
+                value,
+                _UNASKED_EFFORT if self.within else _EFFORT,
+                self.deadline.within(self.deadline.remaining / 2),
+            )
         return None if cover is None else table.formula(cover, value)
 
 

@@ -1,6 +1,7 @@
-"""The one parser of formulas: in words, in logic's signs, as in a textbook, or as sympy text. Nothing is evaluated.
+"""The one parser of formulas: in words, in logic's signs, as in a textbook, as sympy text or as LaTeX.
 
-From tightest to loosest: a prime and a square, a product, a sum, a comparison, not, and, xor, or, -> and <->.
+Nothing is evaluated. From tightest to loosest, the operators are: a prime and a square, a product, a sum, a comparison,
+not, and, xor, or, -> and <->.
 """
 
 import re
@@ -14,6 +15,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.expression import FALSE, TRUE, Cases, Expression, Literal, Op
 from solverlearn.symbolic import minterms
 from solverlearn.symbolic.formula import Formula, formula_of
+from solverlearn.symbolic.latex_input import without_latex
 from solverlearn.symbolic.operations import HEADS, Operand, applied, condition, indicator
 from solverlearn.symbolic.scanning import Scanner, exact_number
 
@@ -55,7 +57,7 @@ def parse(text: str, names: Collection[str] = ()) -> Formula:
     '(~A and B) or (A and C)'
     """
     limits.require(len(text), limits.FORMULA_CHARACTERS, "characters in a formula")
-    scanner = Scanner(text, names)
+    scanner = Scanner(text if any("\\" in name and name in text for name in names) else without_latex(text), names)
     name, declared = _head(scanner)
     if scanner.sees(minterms.OPENING):
         expression, dont_care = minterms.listed_terms(scanner, declared)
@@ -117,16 +119,18 @@ class _Parser:
             while (name := scanner.known_name()) is None and scanner.take(_NOT):
                 nots += 1
             items.append(_Item(operator, position, nots, self._followed(self._operand() if name is None else name)))
-            position, operator = scanner.position, self._next_operator()
+            position, operator = scanner.position, self._next_operator(items[-1].operand)
         self._depth -= 1
         operand = self._combined(items)
         return Cases(tuple(branches), self._condition(operand, items[0].position)) if branches else operand
 
-    def _next_operator(self) -> str:
+    def _next_operator(self, last: Operand) -> str:
         scanner = self._scanner
         if sign := scanner.sees(self._operator):
             scanner.take(self._operator)
             return str(sign.lastgroup)
+        if self._has_sums and isinstance(last, Fraction) and scanner.sees(r"[^\W\d_]\d*\b"):
+            return "Mul"
         return "And" if self._is_textbook and not scanner.on_new_line and scanner.sees(r"[\w(~¬!]") else ""
 
     def _operand(self) -> Operand:

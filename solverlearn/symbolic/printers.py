@@ -10,6 +10,7 @@ from sympy.printing.str import StrPrinter
 
 from solverlearn.core.expression import Expression
 from solverlearn.core.numbers import number_text
+from solverlearn.symbolic.algebra import is_quoted
 from solverlearn.symbolic.conversion import to_sympy
 from solverlearn.symbolic.formula import natural_order
 from solverlearn.symbolic.saved_text import rational_text, symbol_text
@@ -58,6 +59,11 @@ class _Latex(_Naming, LatexPrinter):  # type: ignore[misc]
     def _print_Rational(self, number: Any) -> Any:
         text = number_text(Fraction(number.p, number.q))
         return super()._print_Rational(number) if "/" in text else re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", text)
+
+    def _print_Relational(self, relation: Any) -> Any:
+        """The column goes first."""
+        is_backwards = relation.lhs.is_Symbol and is_quoted(self._names[relation.lhs.name]) and relation.rhs.is_Symbol
+        return super()._print_Relational(relation.reversed if is_backwards else relation)
 
     def _print_Piecewise(self, indicator: Any) -> str:
         return rf"\left[{self._print(indicator.args[0].cond)}\right]"

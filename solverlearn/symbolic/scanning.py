@@ -11,15 +11,16 @@ from solverlearn.core.numbers import parse_fraction
 
 _SPACE = re.compile(r"(?:\s+|#(?:\s[^\n]*|$))*")
 _RESERVED = r"(?i:and|or|xor|not|nand|nor|xnor|implies|iff|then|else|is (?:not )?missing|in(?= *\{))(?![\w.-])"
-_WORD = r"\w(?:[\w.%?$#@:/]|-(?=\w)|['’](?=[st]\b|\w[a-z]{2})|\[[\w.:]*\])*"
+_WORD = r"\w(?:[\w.%?$#@:]|/(?=[^\W\d])|-(?=\w)|['’](?=[st]\b|\w[a-z]{2})|\[[\w.:]*\])*"
 _UNIT = r"\([\w %$°/.-]*\)"
 _NAME = re.compile(rf"{_WORD}(?: (?!{_RESERVED})(?:{_WORD}|{_UNIT}))*")
 _BARE_NAME = re.compile(_WORD)
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _LETTER = re.compile(r"[^\W\d_](?:_?\d+)?")
 _BEFORE_COMPARISON = re.compile(r" *(?:<(?![-=]>)|[>≤≥≠]|[=!]=|is (?:not )?missing|(?:not )?in *\{)")
-_NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?![\w.])")
-_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?|-?\d+:\d\d(?::\d\d(?:\.\d+)?)?")
+_NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?:(?![\w.])|(?=[a-zA-Z]\d*\b))")
+_SHORT_IN_SUM = re.compile(r"[^\W\d_]\d*(?=[-/](?:\d|[^\W\d_]\d*\b))")
+MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?|-?\d+:\d\d(?::\d\d(?:\.\d+)?)?")
 _STRING = re.compile(r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""")
 _ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
@@ -92,7 +93,7 @@ class Scanner:
         if first is None or whole is None or self.sees(r"(?i:and|or|xor)(?![\w.-])"):
             return None
         is_short = _LETTER.fullmatch(first[0]) and not _BEFORE_COMPARISON.match(self.text, whole.end())
-        return self.take(_BARE_NAME if is_short else _NAME)
+        return self.take(_SHORT_IN_SUM) or self.take(_BARE_NAME if is_short else _NAME)
 
     def number(self) -> Fraction | None:
         position, text = self.position, self.take(_NUMBER)
@@ -102,7 +103,7 @@ class Scanner:
             return exact_number(text)
 
     def moment(self) -> str | None:
-        return self.take(_MOMENT)
+        return self.take(MOMENT)
 
     def string(self) -> str | None:
         """Text in quotes, with the escapes of JSON or Python."""

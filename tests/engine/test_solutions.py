@@ -82,3 +82,10 @@ def test_a_disagreement_on_a_category_that_was_never_seen_is_kept_from_the_first
     assert None in found.alternatives.disagreement.values()
     assert "false" not in verdicts(found, sample)
     assert version_of(found) == 2
+
+
+def test_one_set_of_categories_is_one_solution():
+    sample = sl.Sample({"A": list("012210"), "B": [0, 0, 0, 1, 1, 1]}, [0, 0, 1, 1, 0, 0], categorical=["A"])
+    for concept_class in (sl.DNF(), sl.CNF()):
+        others = sl.learn(sample, concept_class, solutions=5).alternatives
+        assert (others.concepts, others.complete) == ((), True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -218,3 +219,26 @@ def test_an_estimator_starts_each_label_from_anothers_rules(no_search):
             assert model.fit(rows, labels).rules_ == first.rules_
     with pytest.raises(sl.InputError, match="start unset"):
         second.set_params(max_size="cv").fit(rows, labels)
+
+
+@seeded(60)
+@given(tiny_tables(), st.sampled_from([each for each in EVERY_CLASS if not each.geometric]))
+def test_a_concept_as_it_is_printed_is_a_start(tiny, concept_class):
+    sample = sample_of(tiny)
+    if isinstance(found := sl.learn(sample, concept_class), sl.Found):
+        again = sl.learn(sample, concept_class, start=str(found.concept), time_limit=NO_TIME)
+        assert sl.equivalent(found, again)
+
+
+def test_formulas_as_starts(tmp_path):
+    x1, x2 = sympy.symbols("x1 x2")
+    assert sl.learn(XOR, sl.Parity(), start=~(x1 ^ ~x2), time_limit=NO_TIME).concept.to_sympy() == x1 ^ x2
+    assert sl.learn(XOR, start="x1'x2 + x1x2'", time_limit=NO_TIME).concept.size == 2
+    ages = sl.Sample({"age (years)": [20, 29, 30, 50], "a or b": [1, 1, 1, 0]}, [1, 1, 0, 0])
+    found = sl.learn(ages, start="age (years) < 30 and a or b", time_limit=NO_TIME)
+    assert str(found.concept) == "age (years) <= 29.5 and a or b"
+    points = sl.Sample({"u": [1.5, 2, 7], "v": [3, 2.5, 2]}, [0, 0, 1])
+    assert str(sl.learn(points, sl.Halfspace(), start="u - v > 1", time_limit=NO_TIME).concept) == "u - v > 1"
+    for start, complaint in [("(x1 | x2) & ~x1", "form of a DNF"), ("x1 & z", "tests 'z'"), (GRAPH, "is a table")]:
+        ended = call("learn", INSTANCES / "xor.txt", "--start", start)
+        assert ended.code == 2 and complaint in ended.err

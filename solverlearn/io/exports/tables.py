@@ -7,7 +7,8 @@ from solverlearn.core.phrases import printable
 from solverlearn.core.wording import pieces_of
 from solverlearn.io.exports.csv_writing import csv_text, spreadsheet_text
 from solverlearn.io.summary import TextTable
-from solverlearn.symbolic.printing import latex_text, to_latex
+from solverlearn.symbolic.latex_names import latex_text
+from solverlearn.symbolic.printing import to_latex
 
 _PLAIN_WORD = re.compile(r"(?!.*(--|''|,,))[A-Za-z0-9.,:;()'+*/=?%-]*")
 """Text mode sets these as they stand, but for the %."""

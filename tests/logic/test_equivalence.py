@@ -1,0 +1,130 @@
+"""Two formulas are called the same exactly when they agree on every possible row."""
+
+import json
+from pathlib import Path
+
+import pytest
+import sympy
+from hypothesis import given
+
+import solverlearn as sl
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.domain import possible_row
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import Xor
+from solverlearn.core.values import domain_of
+from solverlearn.logic.equivalence import difference
+from solverlearn.logic.tabulating import is_same
+from solverlearn.symbolic.parsing import parse
+from solverlearn.symbolic.rewriting import folded
+from tests.commands import call
+from tests.support import INSTANCES, seeded
+from tests.symbolic.formulas import CELLS, TABLE, formulas, rows
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@seeded(150)
+@given(formulas, formulas)
+def test_sat_and_the_table_agree_with_brute_force(first, second):
+    row, same = difference(first, second, TABLE, Deadline()), rows(first) == rows(second)
+    assert (row is None) == same == is_same(first, second, domain_of(TABLE, CELLS))
+    assert same or evaluate(Xor((first, second)), possible_row(row, TABLE))
+    assert difference(first, folded(first, TABLE), TABLE, Deadline()) is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("x > 2 and x > 1", "not x <= 2"),
+        ("x < 3", "not (x >= 3)"),
+        ("x == 3", "3 <= x <= 3"),
+        ("colour == red and colour == blue", "false"),
+        ("a == 1 and b != 1", "a & ~b"),
+        ("a + b + c > 1.5", "ab + bc + ac"),
+        ("(a - 1)^2 + b^2 <= 0.5", "a & ~b"),
+        ("2*x - 4*y > 6", "x/2 - y > 1.5"),
+        ("2x > 3 and -y > 1 and x-y > 0", "x > 1.5 and y < -1 and y - x < 0"),
+        ("F(A,B) = m(3) + d(1)", "B"),
+        (" ^ ".join(f"x{i}" for i in range(60)), " ^ ".join(f"x{i * 7 % 60}" for i in range(60))),
+        (sympy.Symbol("p") >> sympy.Symbol("q"), "~p | q"),
+    ],
+    ids=range(12),
+)
+def test_the_same(first, second):
+    assert sl.equivalent(first, second) and sl.equivalent(second, first)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "row"),
+    [
+        ("x >= 3", "x > 3", {"x": "3"}),
+        ("x <= 3 or x is missing", "x <= 3", {"x": None}),
+        ("colour != red", "colour == blue", {"colour": "(another value)"}),
+        ("F(A,B) = m(1,3) + d(0)", "A | B", {"A": "1", "B": "0"}),
+    ],
+)
+def test_the_one_row_that_differs(first, second, row):
+    answer = sl.equivalent(first, second)
+    assert not answer and answer.row == row and answer.values[0] != answer.values[1]
+
+
+def test_sums_of_numbers_get_a_real_row_or_no_verdict():
+    row = sl.equivalent("x + y > 1", "x + 2*y > 1").row
+    x, y = float(row["x"]), float(row["y"])
+    assert (x + y > 1) != (x + 2 * y > 1)
+    close = "x + y > 1", "x + y > 1.000000000001 or z > 1 and z < 1"
+    with pytest.raises(sl.InputError, match="undecided"):
+        sl.equivalent(*close)
+    ended = call("equivalent", *close, "--json")
+    assert (ended.code, json.loads(ended.out)["equivalent"]) == (4, None)
+
+
+def test_no_time_is_no_verdict():
+    with pytest.raises(sl.InputError, match="time ran out"):
+        sl.equivalent("a", "b", time_limit=1e-12)
+
+
+def test_a_wide_formula_is_checked_part_by_part():
+    wide = " | ".join(f"a{i} & b{i} | a{i} & ~b{i}" for i in range(20))
+    short = " | ".join(f"a{i}" for i in range(20))
+    assert is_same(parse(short).expression, parse(wide).expression, None)
+    assert not is_same(parse(short + " | b3").expression, parse(wide).expression, None)
+    assert not is_same(parse(short.removesuffix(" | a19")).expression, parse(wide).expression, None)
+
+
+def test_every_kind_of_source():
+    table = INSTANCES / "or-of-ands.txt"
+    call("learn", table, "--class", "decision-tree", "-o", "tree.json")
+    Path("formula.txt").write_text("# Two terms\nx1 & x2\n  | x3 & x4\n")
+    Path("tree.pla").write_text(call("export", "tree.json", "--format", "pla").out)
+    for other in (table, "formula.txt", "tree.pla", "x1x2 + x3x4"):
+        assert call("equivalent", "tree.json", other).code == call("equivalent", other, table).code == 0
+        ended = call("equivalent", other, "x1x2 + x3x4 + x1'x2'x3'x4'", "--json")
+        row = dict.fromkeys(["x1", "x2", "x3", "x4"], "0")
+        assert (ended.code, json.loads(ended.out)) == (3, {"equivalent": False, "row": row, "values": [False, True]})
+
+
+def test_several_outputs_are_paired_by_name():
+    Path("one.txt").write_text("s = a ^ b\nc = a & b\n")
+    Path("two.txt").write_text("c = b & a\ns = a'b + ab'\n")
+    Path("bad.txt").write_text("c = a | b\ns = a ^ b\n")
+    assert call("equivalent", "one.txt", "two.txt").code == 0
+    assert call("equivalent", "one.txt", "bad.txt").out.startswith("Not equivalent for c:")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "complaint"),
+    [
+        ("absent.json", "a", "absent.json: no such file"),
+        ("a", "a == red", "'a' is true or false"),
+        ("a &", "a", "ends at character 4"),
+        (INSTANCES / "xor.txt", "x1 & z", "no column 'z'"),
+    ],
+)
+def test_bad_sources(first, second, complaint):
+    ended = call("equivalent", first, second)
+    assert ended.code == 2 and complaint in ended.err
