@@ -15,7 +15,7 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, Linear, Literal, Not, Op, Or
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
-from solverlearn.core.sample import Sample
+from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.values import Domain, frame_for
 from solverlearn.engine.settings import require_seconds
 from solverlearn.io.sources import formula_from

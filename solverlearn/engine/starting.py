@@ -21,12 +21,9 @@ from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.io.saving import StrPath
-from solverlearn.io.sources import resolve
-from solverlearn.logic.recognising import concept_from
 from solverlearn.proofs.evidence import VERSIONS, holds
 from solverlearn.proofs.verifying import belongs, located
 from solverlearn.search.state import START, SearchState
-from solverlearn.symbolic.conversion import from_sympy, is_sympy
 from solverlearn.symbolic.formula import Formula
 
 Earlier: TypeAlias = Outcome | Concept | Formula
@@ -39,6 +36,9 @@ def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[E
     """`names` are the columns, which a formula may mention."""
     if source is None:
         return ()
+    from solverlearn.io.sources import resolve
+    from solverlearn.symbolic.conversion import from_sympy, is_sympy
+
     if isinstance(source, str | os.PathLike):
         held = resolve(source, names)
         if not (results := tuple(each for each in held if not isinstance(each, Sample))):
@@ -66,7 +66,11 @@ class Start:
             if (given := each if isinstance(each, Formula) else _concept_of(each)) is not None:
                 self._require_usable(given, problem.sample.names)
         earlier = _about(results, problem)
-        self._earlier = concept_from(earlier, output_class, problem.sample) if isinstance(earlier, Formula) else earlier
+        if isinstance(earlier, Formula):
+            from solverlearn.logic.recognising import concept_from
+
+            earlier = concept_from(earlier, output_class, problem.sample)
+        self._earlier = earlier
         if results and self._earlier is None:
             notify(f"The start is not used: it says nothing about the label {problem.sample.target.positive!r}.")
         self.candidate: Candidate | None = None
