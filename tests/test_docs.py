@@ -18,7 +18,10 @@ from tests.support import INSTANCES, ROOT
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 WITH_COMMANDS = ("tutorial", "classes", "command-line", "certificates", "data", "pac", "experiments", "noise")
-WITH_COMMANDS += ("version-spaces",)
+WITH_COMMANDS += (
+    "formulas",
+    "version-spaces",
+)
 
 
 def text_of(page):

@@ -56,13 +56,13 @@ def print_export(outcomes: Sequence["Outcome"], language: "Language", form: "For
             notify(f"Not exported: {_in_words(each)}")
 
 
-def print_steps(outcomes: Sequence["Outcome"]) -> None:
+def print_steps(outcomes: Sequence["Outcome"], form: "Form | None") -> None:
     """As LaTeX, whatever the verdicts."""
     from solverlearn.core.outcome import Found
     from solverlearn.io.exports.steps import latex_steps
 
     for outcome in outcomes:
-        formula = _exported([outcome], "latex") if isinstance(outcome, Found) else None
+        formula = _exported([outcome], "latex", form) if isinstance(outcome, Found) else None
         write_data(latex_steps(outcome, formula, titled=len(outcomes) > 1) + "\n\n")
 
 

@@ -104,7 +104,7 @@ def learn(
                 else:
                     show_each(outcomes, samples, verdicts_only=form != "text", form=formula_form)
                 if form == "latex" and explain:
-                    print_steps(outcomes)
+                    print_steps(outcomes, formula_form)
                 elif form != "text":
                     print_export(outcomes, form, formula_form)
     if certify and any(map(_lacks_proof, outcomes)):

@@ -133,7 +133,7 @@ def notes(rows: Sequence[Row]) -> list[str]:
 def _shown(row: Row) -> dict[str, str]:
     concept_class, found = class_named(row["class"], row["k"]), row["status"] == "found"
     verdict = "refused" if row["refused"] else {"unknown": "undecided"}.get(row["status"], row["status"])
-    output = concept_class.output_class(row["method"])
+    output = concept_class if row["proper"] else concept_class.output_class(row["method"])
     size = counted(row["size"], output.form.unit) if found and output.has_size else ""
     proved = {goal["name"]: "*" for goal in row["objectives"] if goal["value"] == goal["lower_bound"]}
     test = row["test_interval"] and ErrorRate(row["test_error"], *row["test_interval"])

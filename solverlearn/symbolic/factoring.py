@@ -9,7 +9,7 @@ from collections import Counter
 from solverlearn.core.expression import And, Expression, Or
 from solverlearn.symbolic.rewriting import Junction, dual, joined, operands
 
-_Product = tuple[Expression, ...]
+_Factors = tuple[Expression, ...]
 _DEEPEST = 40
 
 
@@ -22,7 +22,7 @@ def factored(expression: Expression, depth: int = 0) -> Expression:
     return _factored([tuple(dict.fromkeys(each)) for each in products], outer, depth)
 
 
-def _factored(products: list[_Product], outer: Junction, depth: int) -> Expression:
+def _factored(products: list[_Factors], outer: Junction, depth: int) -> Expression:
     inner, summands = dual(outer), []
     while products and all(products) and depth <= _DEEPEST:
         commonest, count = Counter(x for product in products for x in product).most_common(1)[0]
@@ -36,7 +36,7 @@ def _factored(products: list[_Product], outer: Junction, depth: int) -> Expressi
     return joined(outer, [*summands, *(joined(inner, product) for product in products)])
 
 
-def _divided(products: list[_Product], divisor: list[_Product]) -> tuple[list[_Product], list[_Product]]:
+def _divided(products: list[_Factors], divisor: list[_Factors]) -> tuple[list[_Factors], list[_Factors]]:
     """The quotient and the remainder."""
     present = set(map(frozenset, products))
     least = min(divisor, key=len)
@@ -49,5 +49,5 @@ def _divided(products: list[_Product], divisor: list[_Product]) -> tuple[list[_P
     return quotient, [product for product in products if frozenset(product) in present]
 
 
-def _without(product: _Product, parts: set[Expression]) -> _Product:
+def _without(product: _Factors, parts: set[Expression]) -> _Factors:
     return tuple(part for part in product if part not in parts)
