@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,7 +11,7 @@ from solverlearn.cli import batch, flags
 from solverlearn.cli.exits import Exit
 from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
-from solverlearn.cli.terminal import notify, say, say_table
+from solverlearn.cli.terminal import notify, say, say_table, write_data
 from solverlearn.core.errors import InputError
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
@@ -33,7 +33,12 @@ def compare(
             "--class", metavar="CLASS", help="Try all its methods; repeat for several. By default, each class."
         ),
     ] = None,
-    k: Annotated[int | None, typer.Option("-k", metavar="K", help="For the classes that take one.")] = None,
+    ks: Annotated[
+        list[int] | None, typer.Option("-k", metavar="K", help="For the classes that take one; repeat for several.")
+    ] = None,
+    methods: Annotated[
+        list[str] | None, typer.Option("--method", metavar="METHOD", help="Try only this one; repeat for several.")
+    ] = None,
     test: Annotated[
         list[str] | None, typer.Option(metavar="DATA", help="Measure errors here: one file, or one for each DATA.")
     ] = None,
@@ -43,6 +48,10 @@ def compare(
     jobs: batch.Processes = None,
     scheduler: batch.Cluster = None,
     seed: flags.Seed = 0,
+    form: Annotated[
+        Literal["text", "markdown", "latex", "csv"],
+        typer.Option("--format", help="How to print the table.", rich_help_panel=flags.OUTPUT),
+    ] = "text",
     as_json: flags.AsJson = False,
     output: Annotated[
         str | None,
@@ -55,10 +64,13 @@ def compare(
     from solverlearn.engine.comparing import Contest
     from solverlearn.io.results.writing import json_text
     from solverlearn.lab import comparison
+    from solverlearn.lab.comparison_formats import comparison_text
     from solverlearn.lab.journal import Journal, require_journal
     from solverlearn.lab.runner import require_runner
 
-    routes, inputs = _routes(class_names or [], k), [*data, *(test or ())]
+    routes, inputs = _routes(class_names or [], ks or [], methods or []), [*data, *(test or ())]
+    if as_json and form != "text":
+        raise InputError("--json and --format both say what to print; keep one")
     require_runner(jobs, scheduler)
     if output is not None:
         require_journal(output, inputs)
@@ -70,25 +82,33 @@ def compare(
     tasks = comparison.contests(problems, routes, rules)
     journal = Journal(output, tasks, comparison.COLUMNS, comparison.csv_cells)
     complete = batch.work_through(tasks, journal, jobs, scheduler)
+    rows = [row | {"function": None} for row in journal.rows]
+    try:
+        rows = comparison.with_functions(rows, problems, time_limit) if complete else rows
+    except KeyboardInterrupt:
+        complete = False
     try:
         if html is not None:
             from solverlearn.report.pages import write_comparison_page
 
-            write_comparison_page(html, journal.rows)
+            write_comparison_page(html, rows)
     finally:
         if as_json:
-            sys.stdout.write(json_text(journal.rows))
-        else:
-            _print(journal.rows, titled=len(problems) > 1)
+            sys.stdout.write(json_text(rows))
+        elif rows and form == "text":
+            _print(rows)
+        elif rows:
+            write_data(comparison_text(rows, form))
     raise typer.Exit(Exit.DONE if complete else Exit.INTERRUPTED)
 
 
-def _routes(names: Sequence[str], k: int | None) -> list[tuple["ConceptClass", str]]:
+def _routes(names: Sequence[str], ks: Sequence[int], methods: Sequence[str]) -> list[tuple["ConceptClass", str]]:
     from solverlearn.classes.table import class_named, kind_named, takes_k
-    from solverlearn.engine.comparing import every_route, ladder
+    from solverlearn.engine.comparing import routes_of
 
     taking = [name for name in names if takes_k(kind_named(name))] or names
-    return every_route(class_named(name, k if name in taking else None) for name in names) or ladder(k)
+    classes = [class_named(name, k) for name in names for k in (ks if ks and name in taking else [None])]
+    return routes_of(classes or None, methods, ks)
 
 
 def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -> list["Dataset"]:
@@ -116,17 +136,15 @@ def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -
     return problems
 
 
-def _print(rows: Sequence["Row"], titled: bool) -> None:
-    from solverlearn.lab.comparison import notes, tables
+def _print(rows: Sequence["Row"]) -> None:
+    from solverlearn.lab import comparison
 
-    for title, table in tables(rows).items():
-        if titled:
-            say((title, "bold underline"))
-        taken = sum(max(map(len, column)) + 2 for column in list(zip(*table, strict=True))[:-1]) + 2
-        room = shutil.get_terminal_size().columns - taken if sys.stdout.isatty() else _PIPED_FORMULA
-        room = max(room, _SHORTEST_FORMULA)
-        lines = [(*cells, last if len(last) <= room else last[: room - 3] + "...") for *cells, last in table]
-        say_table(lines, left=[i for i, name in enumerate(table[0]) if i < 3 or name == "size"] + [len(table[0]) - 1])
-        say()
-    for note in notes(rows):
+    table = comparison.table(rows)
+    taken = sum(max(map(len, column)) + 2 for column in list(zip(*table, strict=True))[:-1]) + 2
+    room = shutil.get_terminal_size().columns - taken if sys.stdout.isatty() else _PIPED_FORMULA
+    room = max(room, _SHORTEST_FORMULA)
+    lines = [(*cells, last if len(last) <= room else last[: room - 3] + "...") for *cells, last in table]
+    say_table(lines, left=comparison.left_aligned(table[0]))
+    say()
+    for note in comparison.notes(rows):
         say((note, "dim"))

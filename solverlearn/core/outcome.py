@@ -100,6 +100,8 @@ class Run:
     searches: tuple[str, ...] = ()
     constraints: tuple[tuple[str, Any], ...] = ()
     """Each constraint other than the caps, by name and value."""
+    seconds_to_decide: float | None = None
+    """When the verdict was known, before any tidying, certifying or shrinking of a witness. A result file lacks it."""
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ class Findings:
     max_cuts: int | None = None
     undecided: str | None = None
     start: Candidate | None = None
+    searched_until: float | None = None
 
     @property
     def sample(self) -> Sample:
@@ -161,6 +162,7 @@ class Findings:
             max_size=settings.max_size,
             max_cuts=self.max_cuts,
             seconds=context.deadline.elapsed,
+            seconds_to_decide=self.searched_until,
             problem_size=dict(context.problem_size),
             history=tuple(context.history),
             steps=tuple(context.steps),

@@ -13,6 +13,7 @@ from solverlearn.core.outcome import Alternatives, Bounds, Certificate, Obstacle
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Candidate, Problem
 from solverlearn.core.sample import Sample
+from solverlearn.core.wording import abridged, worded
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.settings import Settings
 from solverlearn.engine.starting import Start
@@ -80,6 +81,7 @@ class Job:
         except LimitError:
             if findings.incumbent is None:
                 raise
+        findings.searched_until = self._context.deadline.elapsed
         if best := findings.incumbent:
             self._finish(best)
         elif findings.states and (witness := refutation_of(findings.states[0], self._route)):
@@ -118,6 +120,7 @@ class Job:
         self._explain_ending(best)
         if self._route.returns:
             self._go_back(best)
+            findings.searched_until = deadline.elapsed  # Whether the concept is proper is part of the verdict.
         for state in findings.states if self._settings.certify and problem.objective else ():
             self._certify(state)
         if findings.alternatives and last.closed and len(last.problem.objective) == 1:
@@ -149,9 +152,8 @@ class Job:
                 if self._problem.admits(same):
                     findings.tidied = same
         if findings.tidied and isinstance(concept := findings.tidied.concept, asked.form):
-            context.explain(
-                lambda: f"The way back: SAT shows that this is the same function as the {asked.title} {concept}."
-            )
+            claim = f"The way back: SAT shows that this is the same function as the {asked.title} "
+            context.explain(lambda: worded(claim, abridged(concept.expression), "."))
         elif findings.obstacle:
             context.explain(lambda: f"There is no way back: this function is no {asked.title}.")
 

@@ -15,8 +15,9 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Refuted
 from solverlearn.core.phrases import counted, listed, percent, printable
 from solverlearn.core.sample import Sample
-from solverlearn.engine.comparing import Contest, Entry, enter, refusal
+from solverlearn.engine.comparing import Contest, Entry, enter, functions, refusal
 from solverlearn.engine.learning import learn
+from solverlearn.io.results.loading import outcomes_in
 from solverlearn.io.results.writing import result_json
 from solverlearn.io.summary import TextTable
 from solverlearn.lab.tasks import Row, Task, task_key
@@ -29,9 +30,10 @@ _DEEDS = {
     "unknown": "did not decide",
     "refused": "refused",
 }
+FORMULA = "formula, or why not"
 COLUMNS = (
     *("data", "label", "class", "k", "method", "verdict", "proper", "optimal", "size", "literals", "errors"),
-    *(*_PROBLEM_SIZES, "seconds", "test_error", "test_low", "test_high", "text"),
+    *(*_PROBLEM_SIZES, "seconds", "test_error", "test_low", "test_high", "text", "seconds_to_decide"),
 )
 
 
@@ -72,7 +74,7 @@ class _Attempt:
             text = outcome.reason
         added = {"data": self.problem.data, "title": self.problem.title, "refused": entry.refused, "text": text}
         scores = {"test_error": test and test.value, "test_interval": test and [test.low, test.high]}
-        return [result_json(outcome) | added | scores]
+        return [result_json(outcome) | added | scores | {"seconds_to_decide": round(entry.seconds, 3)}]
 
 
 def contests(
@@ -97,19 +99,55 @@ def csv_cells(row: Row) -> Row:
     low, high = row["test_interval"] or (None, None)
     sizes = {name: row["problem_size"].get(name) for name in _PROBLEM_SIZES}
     verdict = "refused" if row["refused"] else row["status"]
-    return row | sizes | {"label": row["target"]["positive"], "verdict": verdict, "test_low": low, "test_high": high}
+    scores = {"test_low": low, "test_high": high, "seconds_to_decide": _seconds(row)}
+    return row | sizes | {"label": row["target"]["positive"], "verdict": verdict} | scores
 
 
-def tables(rows: Iterable[Row]) -> dict[str, TextTable]:
-    """One table for each sample, by its title, without the columns that would be empty."""
-    groups: dict[str, list[dict[str, str]]] = {}
+def with_functions(rows: Sequence[Row], problems: Iterable[Dataset], seconds: float | None) -> list[Row]:
+    """The rows, each with the number of its concept's `function` among those of its sample."""
+    marked = []
+    for problem in problems:
+        own = [row for row in rows if (row["data"], row["title"]) == (problem.data, problem.title)]
+        numbers = functions([outcomes_in(row, problem.data)[0] for row in own], problem.sample, seconds)
+        marked += [row | {"function": number} for row, number in zip(own, numbers, strict=True)]
+    return marked
+
+
+def by_sample(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
     for row in rows:
-        groups.setdefault(row["title"], []).append(_shown(row))
-    found = {}
-    for title, lines in groups.items():
-        kept = [name for name in lines[0] if any(line[name] for line in lines)]
-        found[title] = (tuple(kept), *(tuple(line[name] for name in kept) for line in lines))
-    return found
+        groups.setdefault(row["title"], []).append(row)
+    return groups
+
+
+def table(rows: Sequence[Row]) -> TextTable:
+    """A line for each row, without the columns that would be empty. Several samples get a total for each method."""
+    samples, lines = by_sample(rows), _lines(rows)
+    if len(samples) > 1:
+        lines = [{"data": row["title"]} | line for row, line in zip(rows, lines, strict=True)]
+        methods: dict[tuple[str, str], list[Row]] = {}
+        for row, line in zip(rows, lines, strict=True):
+            methods.setdefault((line["class"], line["method"]), []).append(row)
+        for (name, method), own in methods.items():
+            decided = sum(row["status"] == "none" or bool(row["proper"]) for row in own)
+            total = {"verdict": f"{decided:,} decided", "seconds": f"{sum(map(_seconds, own)):.3f}"}
+            lines.append({"data": f"all {len(own):,}", "class": name, "method": method} | total)
+    kept = [name for name in lines[0] if any(line.get(name) for line in lines)]
+    return (tuple(kept), *(tuple(line.get(name, "") for name in kept) for line in lines))
+
+
+def left_aligned(header: Sequence[str]) -> list[int]:
+    return [i for i, name in enumerate(header) if name in ("data", "class", "method", "verdict", "size", FORMULA)]
+
+
+def _seconds(row: Row) -> float:
+    """A row that the first release left in a journal has only its whole time."""
+    return float(row["seconds_to_decide" if "seconds_to_decide" in row else "seconds"])
+
+
+def _lines(rows: Sequence[Row]) -> list[dict[str, str]]:
+    concepts = Counter(row["title"] for row in rows if row["status"] == "found")
+    return [_shown(row, concepts[row["title"]] > 1) for row in rows]
 
 
 def tally(rows: Sequence[Row]) -> str:
@@ -120,17 +158,22 @@ def tally(rows: Sequence[Row]) -> str:
 
 def notes(rows: Sequence[Row]) -> list[str]:
     """The key to those words and marks that the tables have."""
-    lines = list(map(_shown, rows))
+    lines = _lines(rows)
+    functions_shown, several = {line["function"] for line in lines} - {""}, len(by_sample(rows)) > 1
     key = {
         "A number with * is proved least.": any("*" in line["size"] + line["errors"] for line in lines),
         "An improper concept fits, but lies in a larger class.": any(line["verdict"] == "improper" for line in lines),
         "Features are counted after the reductions; variables and clauses are those of the last problem solved.": lines,
+        "Seconds are those to decide, without tidying a concept or shrinking a witness.": lines,
+        "Two concepts of a sample share a function exactly if they agree on every possible row.": functions_shown,
+        "A function shown as ? could not be compared with all the others.": "?" in functions_shown,
+        "A method has decided a sample if it found a concept of the class, or proved that none fits.": several,
         "Test errors come with an exact 95% interval.": any("(" in line["test error"] for line in lines),
     }
     return [note for note, wanted in key.items() if wanted]
 
 
-def _shown(row: Row) -> dict[str, str]:
+def _shown(row: Row, has_rivals: bool) -> dict[str, str]:
     concept_class, found = class_named(row["class"], row["k"]), row["status"] == "found"
     verdict = "refused" if row["refused"] else {"unknown": "undecided"}.get(row["status"], row["status"])
     output = concept_class if row["proper"] else concept_class.output_class(row["method"])
@@ -144,9 +187,10 @@ def _shown(row: Row) -> dict[str, str]:
         "size": size + proved.get("size", ""),
         "errors": f"{row['errors']}{proved.get('errors', ' ')}" if found and row["max_errors"] != 0 else "",
         **{name: f"{row['problem_size'][name]:,}" if name in row["problem_size"] else "" for name in _PROBLEM_SIZES},
-        "seconds": "" if row["refused"] else f"{row['seconds']:.2f}",
+        "seconds": "" if row["refused"] else f"{_seconds(row):.3f}",
         "test error": "" if not test else percent(test.value) if (test.low, test.high) == (0, 1) else str(test),
-        "formula, or why not": printable(row["text"]),
+        "function": "" if not (found and has_rivals) else f"f{row['function']}" if row["function"] else "?",
+        FORMULA: printable(row["text"]),
     }
 
 

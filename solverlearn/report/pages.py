@@ -61,14 +61,13 @@ def _write_by_label(
 
 
 def write_comparison_page(path: StrPath, rows: Sequence[Row]) -> None:
-    tables = comparison.tables(rows)
+    samples = comparison.by_sample(rows)
     sections = []
-    for title, table in tables.items():
-        own = [row for row in rows if row["title"] == title]
-        lines = tuple((*cells, shortened(formula, _LONGEST_FORMULA)) for *cells, formula in table)
+    for title, own in samples.items():
+        lines = tuple((*cells, shortened(formula, _LONGEST_FORMULA)) for *cells, formula in comparison.table(own))
         block = Block("", table=lines, notes=comparison.notes(own))
-        sections.append(Section(title if len(tables) > 1 else "", [block], [comparison.tally(own)]))
-    _write(path, "compare", next(iter(tables)) if len(tables) == 1 else f"{len(tables):,} samples", sections)
+        sections.append(Section(title if len(samples) > 1 else "", [block], [comparison.tally(own)]))
+    _write(path, "compare", next(iter(samples)) if len(samples) == 1 else f"{len(samples):,} samples", sections)
 
 
 def write_experiment_page(path: StrPath, experiment: Experiment, rows: Sequence[Row]) -> None:

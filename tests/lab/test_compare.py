@@ -2,13 +2,16 @@
 
 import csv
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from markdown_it import MarkdownIt
 
 import solverlearn as sl
 from solverlearn.classes.table import CLASSES
 from solverlearn.cli.main import run
+from solverlearn.core.deadline import OutOfTime
 from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.lab import families, hardness
 from solverlearn.lab.truth_tables import truth_table
@@ -47,7 +50,7 @@ def test_every_route_of_a_class_on_many_files_with_a_test(capsys):
         assert [row["verdict"] for row in csv.DictReader(file)] == [result["status"] for result in results.values()]
     assert run(["compare", "--jobs", "1", *line.split()]) == 0
     text = capsys.readouterr().out
-    assert all(word in text for word in ("improper", "2 clauses", "test error", "clauses  seconds", "xor.csv\n"))
+    assert all(word in text for word in ("improper", "2 clauses", "test error", "clauses  seconds", "  xor.csv  "))
 
 
 def test_a_refusal_or_time_out_does_not_stop_the_others():
@@ -83,6 +86,9 @@ def test_a_weighted_test_set_gets_no_interval():
         ("cnf.csv --class parity -k 2", "takes no -k"),
         ("cnf.csv --minimize beauty", "cannot minimise"),
         ("cnf.csv --time-limit 0", "--time-limit"),
+        ("cnf.csv --class parity --method magic", "no class compared has a method 'magic'"),
+        ("cnf.csv --class parity --class dnf --method direct", "dnf has none of the methods"),
+        ("cnf.csv --json --format csv", "keep one"),
         ("cnf.csv --jobs 0", "--jobs"),
         ("cnf.csv --jobs 2 --scheduler tcp://127.0.0.1:1", "keep one"),
         ("cnf.csv --test xor.csv --test cnf.csv", "once for each"),
@@ -95,3 +101,71 @@ def test_bad_requests_are_refused_before_any_work(capsys, line, complaint):
     assert run(["compare", *line.split()]) == 2
     captured = capsys.readouterr()
     assert complaint in captured.err and not captured.out
+
+
+def test_several_k_and_a_filter_on_methods(capsys):
+    results = compared(capsys, "cnf.csv --class k-term-dnf --class parity -k 3 -k 4 --method sat")
+    lines = [(r["class"], r["k"], r["method"], r["status"]) for r in results]
+    assert lines == [
+        ("k-term-dnf", 3, "sat", "none"),
+        ("k-term-dnf", 4, "sat", "found"),
+        ("parity", None, "sat", "none"),
+    ]
+    assert [r["class"] for r in compared(capsys, "cnf.csv --method memorize")] == ["dnf", "cnf"]
+
+
+def test_shrinking_the_witness_is_not_charged_to_deciding(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr("solverlearn.core.deadline.time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    def slowly(witness, *_):
+        clock.now += 1
+        yield witness
+
+    monkeypatch.setattr("solverlearn.engine.job.smaller_witnesses", slowly)
+    (entry,) = sl.compare(TABLE, sl.KTermDNF(2), method="sat")
+    assert (entry.seconds, entry.outcome.run.seconds) == (0, 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_concepts_share_a_function_exactly_if_they_agree_everywhere(seed):
+    seen = TABLE.take(np.random.default_rng(seed).permutation(16)[:9])
+    entries = [entry for entry in sl.compare({"part": seen, "whole": TABLE}) if isinstance(entry.outcome, sl.Found)]
+    for name in ("part", "whole"):
+        own = [entry for entry in entries if entry.data == name]
+        pairs = {(entry.function, tuple(entry.outcome.concept.predict(TABLE))) for entry in own}
+        assert len(pairs) == len(dict(pairs)) == len({values for _, values in pairs}) < len(own)
+        assert None not in dict(pairs) and (len(pairs) == 1) == (name == "whole")
+
+
+def test_a_comparison_that_fails_is_not_a_difference(monkeypatch):
+    def too_slow(*_):
+        raise OutOfTime
+
+    monkeypatch.setattr("solverlearn.engine.comparing.difference", too_slow)
+    assert [entry.function for entry in sl.compare(TABLE, [sl.DNF(), sl.CNF()], method="sat")] == [1, None]
+
+
+def test_many_samples_in_python():
+    half = TABLE.take(range(8))
+    entries = sl.compare([TABLE, half], sl.DNF(), method="sat", test=[half, TABLE])
+    assert [(entry.data, entry.test_error.value > 0) for entry in entries] == [(0, False), (1, True)]
+    with pytest.raises(sl.InputError, match="one for each sample"):
+        sl.compare([TABLE, half], test=[half])
+    with pytest.raises(sl.InputError, match="expected a Sample"):
+        sl.compare([[0, 1], [1, 1]])
+
+
+def test_one_table_as_markdown_and_as_csv(tmp_path, capsys):
+    (tmp_path / "=a|b_.csv").write_text("<i>,*c*,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n")
+    line = ["compare", "cnf.csv", "=a|b_.csv", "--class", "k-term-dnf", "-k", "2", "--jobs", "1", "--format"]
+    assert run([*line, "markdown"]) == 0
+    tokens = MarkdownIt().enable("table").parse(capsys.readouterr().out)
+    cells = [token.children for token in tokens if token.type == "inline"]
+    assert {part.type for cell in cells for part in cell} == {"text"}
+    assert {"=a|b_.csv", "<i> and *c*", "all 2", "2 decided", "1 decided"} <= {c[0].content for c in cells if c}
+    assert sum(token.type == "table_open" for token in tokens) == 1
+    assert run([*line, "csv"]) == 0
+    rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
+    assert [(row["data"], row["function"]) for row in rows[3:]] == [("'=a|b_.csv", "1")] * 3
+    assert all(float(row["seconds_to_decide"]) <= float(row["seconds"]) for row in rows)

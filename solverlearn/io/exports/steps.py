@@ -19,12 +19,14 @@ def latex_steps(outcome: Outcome, formula: str | None, titled: bool) -> str:
     """The verdict, the concept's `formula` if there is one, and the steps. A title tells several labels apart."""
     target = outcome.run.target
     title = rf"\textbf{{{latex_words(printable(f'{target.name} = {target.positive}'))}.}} " if titled else ""
-    paragraphs = [rf"\bigskip\noindent {title}{latex_words(' '.join(verdict(outcome)))}"]
+    paragraphs = [rf"\par\bigskip\noindent {title}{latex_words(' '.join(verdict(outcome)))}"]
     if formula is not None:
         paragraphs.append(rf"\begin{{center}} ${formula}$ \end{{center}}")
     for number, step in enumerate(outcome.run.steps, 1):
         paragraphs.append(rf"\medskip\noindent\textbf{{Step {number}.}} {latex_words(step.text)}")
-        paragraphs += (f"\\begin{{center}}\\small\n{block}\n\\end{{center}}" for block in _blocks(step.table))
+        for position, block in enumerate(_blocks(step.table)):
+            keep = r"\nopagebreak" * (position == 0)
+            paragraphs.append(f"{keep}\\medskip{{\\centering\\small\n{block}\\par}}")
     return "\n\n".join(paragraphs)
 
 
