@@ -54,7 +54,8 @@ def _draw(axes: Axes, chart: Chart) -> None:
     drawn = any(y > 0 for series in chart.series for _, y in series.points)
     axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log and drawn else "linear")
     if not chart.y.log:
-        axes.set_ylim(0, axes.get_ylim()[1] if drawn else 1)
+        top = axes.get_ylim()[1] if drawn else 1
+        axes.set_ylim(-0.04 * top, top)  # A curve at 0 stays clear of the axis.
     _mark(axes.xaxis, chart.x)
     _mark(axes.yaxis, chart.y)
     axes.grid(axis="y")
