@@ -22,6 +22,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.encodings.linear import FIXED, LinearEncoding
 from solverlearn.encodings.programmes import CnfProblem, Programme
 from solverlearn.engine.findings import Findings
+from solverlearn.engine.job import go_back
 from solverlearn.engine.settings import ErrorCap, Settings
 from solverlearn.io.exports import solver_files
 from solverlearn.io.solver_answers import Assignment, assignment_of
@@ -104,7 +105,7 @@ class Encoded:
         The answer is a list of literals as from pysat, the solved PuLP problem, or the text that a solver printed.
         """
         named = handover.pulp_values(model) if hasattr(model, "variables") else model
-        return self._candidate(assignment_of(named)).concept
+        return self.found(assignment_of(named)).concept
 
     def file(self, suffix: str) -> tuple[Iterator[str], str]:
         """The lines of a file with this ending, and the problem's size."""
@@ -125,7 +126,10 @@ class Encoded:
         if self._problem.constraints.errors is None:
             settings = replace(settings, max_errors=sample.weights.amount(candidate.errors))
         problem = settings.problem(sample, self._class)
-        outcome = Findings(problem, self._class, settings, Context(Deadline()), tidied=candidate).outcome()
+        findings = Findings(problem, self._class, settings, Context(Deadline()), tidied=candidate)
+        if self._class.route(settings.method).returns:
+            go_back(findings, candidate)
+        outcome = findings.outcome()
         assert isinstance(outcome, Found)
         return outcome
 

@@ -119,7 +119,7 @@ class Job:
                 best = findings.tidied = tidied
         self._explain_ending(best)
         if self._route.returns:
-            self._go_back(best)
+            go_back(findings, best)
             findings.searched_until = deadline.elapsed  # Whether the concept is proper is part of the verdict.
         for state in findings.states if self._settings.certify and problem.objective else ():
             self._certify(state)
@@ -136,26 +136,6 @@ class Job:
             from solverlearn.engine.explaining import explain_ending
 
             explain_ending(self.findings.states[-1], self._route, best, self._reduced_at)
-
-    def _go_back(self, best: Candidate) -> None:
-        """It may be as hard as the problem that the route avoids, so it gets only about as long as the route took."""
-        from solverlearn.engine.way_back import way_back
-
-        context, findings, sample = self._context, self.findings, self._problem.sample
-        asked, time = findings.concept_class, context.aside(max(_LEAST_RETURNING_SECONDS, context.deadline.elapsed))
-        with suppress(OutOfTime, LimitError):
-            for answer in way_back(best.concept, asked, sample, time):
-                if isinstance(answer, Obstacle):
-                    findings.obstacle = answer
-                    continue
-                same = self._problem.measured(asked.simplify(answer, sample, time.deadline), best.search)
-                if self._problem.admits(same):
-                    findings.tidied = same
-        if findings.tidied and isinstance(concept := findings.tidied.concept, asked.form):
-            claim = f"The way back: SAT shows that this is the same function as the {asked.title} "
-            context.explain(lambda: worded(claim, abridged(concept.expression), "."))
-        elif findings.obstacle:
-            context.explain(lambda: f"There is no way back: this function is no {asked.title}.")
 
     def _certify(self, state: SearchState) -> None:
         for proved in certified_bounds(state, self._context.deadline):
@@ -179,6 +159,30 @@ class Job:
         if self._settings.certify:
             with suppress(LimitError):
                 findings.witness = certified(witness, problem, context.deadline)
+
+
+def go_back(findings: Findings, best: Candidate) -> None:
+    """Restate an improper route's concept in the class that was asked for, if it can be.
+
+    That may be as hard as the problem that the route avoids, so it gets only about as long as the route took.
+    """
+    from solverlearn.engine.way_back import way_back
+
+    context, problem, sample = findings.context, findings.problem, findings.sample
+    asked, time = findings.concept_class, context.aside(max(_LEAST_RETURNING_SECONDS, context.deadline.elapsed))
+    with suppress(OutOfTime, LimitError):
+        for answer in way_back(best.concept, asked, sample, time):
+            if isinstance(answer, Obstacle):
+                findings.obstacle = answer
+                continue
+            same = problem.measured(asked.simplify(answer, sample, time.deadline), best.search)
+            if problem.admits(same):
+                findings.tidied = same
+    if findings.tidied and isinstance(concept := findings.tidied.concept, asked.form):
+        claim = f"The way back: SAT shows that this is the same function as the {asked.title} "
+        context.explain(lambda: worded(claim, abridged(concept.expression), "."))
+    elif findings.obstacle:
+        context.explain(lambda: f"There is no way back: this function is no {asked.title}.")
 
 
 def available_cores() -> int:

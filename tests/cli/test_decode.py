@@ -116,6 +116,14 @@ def test_a_maxsat_model_gives_its_errors_but_no_proof(tmp_path, layout):
     assert "Every claim holds" in call("verify", "result.json", "data.csv").out
 
 
+def test_a_model_for_the_larger_class_takes_the_way_back():
+    sample = sl.Sample(CUBE, [a & b | c for a, b, c in CUBE])
+    encoded = sl.encode(sample, sl.KTermDNF(2), method="reduction")
+    with Glucose4(bootstrap_with=encoded.to_pysat()) as solver:
+        assert solver.solve()
+        assert str(encoded.decode(solver.get_model())) == "x3 or (x1 and x2)"
+
+
 def test_the_fewest_errors_in_python():
     sample = sl.Sample(CUBE, XOR, weights=[1, 1, 3, 3, 1, 1, 1, 1])
     encoded = sl.encode(sample, sl.Conjunction(), minimize="errors")
