@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from solverlearn.core.outcome import Bounds, Outcome
     from solverlearn.core.sample import Sample
     from solverlearn.engine.settings import Settings
+
+
+_TIME_FOR_SYMPY = 1.5
 
 
 @reads_data
@@ -76,6 +80,8 @@ def learn(
         require_writable(output, inputs)
     require_report(html, inputs, [output])
 
+    if form in ("sympy", "latex") and deadline.remaining > _TIME_FOR_SYMPY:
+        import_module("solverlearn.symbolic.printers")  # Within the time limit, and not after it.
     samples = read_in_time(data, options, deadline)
     earlier = earlier_results(start, samples[0].names) if samples else ()
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)

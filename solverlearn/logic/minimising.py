@@ -12,14 +12,25 @@ from solverlearn.core.expression import Literal, atoms, parts_of
 from solverlearn.core.phrases import phrase
 from solverlearn.core.problem import LITERALS
 from solverlearn.core.sample import Frame, Target, assemble
-from solverlearn.logic.truth_table import Implicant, TruthTable
+from solverlearn.logic.truth_table import SYMPY_TESTS, Implicant, TruthTable
 from solverlearn.search.base import Search
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.state import SearchState
 from solverlearn.symbolic.conversion import sympy_cover
 
-SYMPY_TESTS = 8
-"""Beyond so many variables sympy's simplifier takes seconds, and by default declines."""
+_SYMPY_SECONDS = 1.0
+"""Its import cannot be stopped, so it needs this much time to be left."""
+_EFFORT, _UNASKED_EFFORT = 0.25, 0.1
+
+
+def least_cover(table: TruthTable, value: bool, deadline: Deadline, is_asked: bool) -> list[Implicant] | None:
+    """Sympy's cover, unless the search has a shorter one. Unasked, sympy is spared if the search proves its own."""
+    effort = _EFFORT if is_asked else _UNASKED_EFFORT
+    cover, is_least = by_search(table, value, effort, deadline.within(deadline.remaining / 2))
+    covers = [] if cover is None else [cover]
+    if len(table.tests) <= SYMPY_TESTS and deadline.remaining > _SYMPY_SECONDS and (is_asked or not is_least):
+        covers.insert(0, by_sympy(table, value))
+    return min(covers, key=lambda terms: sum(term.fixed.bit_count() for term in terms), default=None)
 
 
 def by_sympy(table: TruthTable, value: bool) -> list[Implicant]:
@@ -33,8 +44,8 @@ def by_sympy(table: TruthTable, value: bool) -> list[Implicant]:
     return [_implicant({places[i]: bit for i, bit in term.items()}) for term in terms]
 
 
-def by_search(table: TruthTable, value: bool, effort: float, deadline: Deadline) -> list[Implicant] | None:
-    """The best cover once each search has had this effort, which is counted so that the answer can be repeated."""
+def by_search(table: TruthTable, value: bool, effort: float, deadline: Deadline) -> tuple[list[Implicant] | None, bool]:
+    """The best cover once each search has had this effort, and whether it is proved least."""
     rows = np.flatnonzero(table.where[0] | table.where[1])
     columns = tuple(Column.of_bits(str(place), rows >> place & 1) for place in range(len(table.tests)))
     sample = assemble(Frame(columns, len(rows)), table.where[value][rows], Target())
@@ -43,11 +54,11 @@ def by_search(table: TruthTable, value: bool, effort: float, deadline: Deadline)
     with suppress(OutOfTime):
         run_portfolio([*route.portfolio, Search("limit", lambda _: deadline.cancel(), after=effort)], state)
     if state.incumbent is None:
-        return None
+        return None, False
     terms = (
         [x for x in atoms(term) if isinstance(x, Literal)] for term in parts_of(state.incumbent.concept.expression)
     )
-    return [_implicant({int(x.feature): x.value == 1 for x in term}) for term in terms]
+    return [_implicant({int(x.feature): x.value == 1 for x in term}) for term in terms], state.closed
 
 
 def _implicant(values: dict[int, bool]) -> Implicant:

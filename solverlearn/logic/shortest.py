@@ -21,13 +21,10 @@ from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame
 from solverlearn.core.values import frame_for
 from solverlearn.logic.equivalence import difference
-from solverlearn.logic.minimising import SYMPY_TESTS, by_search, by_sympy
 from solverlearn.logic.tabulating import is_same
-from solverlearn.logic.truth_table import TruthTable
+from solverlearn.logic.truth_table import SYMPY_TESTS, TruthTable
 from solverlearn.solvers.supervise import supervise
-from solverlearn.symbolic.conversion import to_sympy
 from solverlearn.symbolic.factoring import factored
-from solverlearn.symbolic.parsing import parse
 from solverlearn.symbolic.reshaping import depth
 from solverlearn.symbolic.rewriting import dual, folded, independent_groups, joined, literal_count, operands
 from solverlearn.symbolic.saved_text import sympy_text
@@ -40,16 +37,15 @@ STORED = 1024
 SHOWN = 30
 """Unless it was asked for, the most literals that are worth a search: for a result file, and for a line of text."""
 _UNASKED_SECONDS = 2
-_EFFORT, _UNASKED_EFFORT = 1.0, 0.02
 _LATE_SECONDS = 0.1
 _MOST_FACTORED = 20_000
 _LITERALS_A_SECOND = 20_000
-_SYMPY_SECONDS = 1.0
-"""Its import cannot be stopped, so it needs this much time to be left."""
 _DEEPEST = limits.FORMULA_NESTING // 4
 
 
 def simplified_sympy(concept: Concept) -> Any:
+    from solverlearn.symbolic.conversion import to_sympy
+
     return to_sympy(shortest(concept, Deadline(SECONDS)))
 
 
@@ -111,6 +107,8 @@ def shortest(concept: Concept, deadline: Deadline, within: int | None = None) ->
 
 def _is_restated(text: str, concept: Concept) -> bool:
     """Whether `verify` could confirm the text, as it is read back."""
+    from solverlearn.symbolic.parsing import parse
+
     try:
         return is_same(parse(text, features(concept.expression)).expression, concept.expression, concept.domain)
     except InputError:
@@ -156,15 +154,10 @@ class _Simplifier:
         least, cover = table.estimate(value, most + 1, self.deadline)
         if least > most:
             return None
-        if cover is None and len(table.tests) <= SYMPY_TESTS and self.deadline.remaining > _SYMPY_SECONDS:
-            cover = by_sympy(table, value)
         if cover is None:
-            cover = by_search(
-                table,
-                value,
-                _UNASKED_EFFORT if self.within else _EFFORT,
-                self.deadline.within(self.deadline.remaining / 2),
-            )
+            from solverlearn.logic.minimising import least_cover
+
+            cover = least_cover(table, value, self.deadline, is_asked=self.within is None)
         return None if cover is None else table.formula(cover, value)
 
 

@@ -17,6 +17,9 @@ from solverlearn.logic.tabulating import MOST_ROWS, every_row
 from solverlearn.symbolic.formula import natural_order
 from solverlearn.symbolic.rewriting import complement, folded, joined
 
+SYMPY_TESTS = 8
+"""Beyond so many variables sympy's simplifier takes seconds, and by default declines."""
+
 
 class Implicant(NamedTuple):
     """The rows whose numbers have the bits `values` in the places `fixed`."""

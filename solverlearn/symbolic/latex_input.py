@@ -36,8 +36,8 @@ def without_latex(text: str) -> str:
     if not _IS_LATEX.search(text) or "Symbol(" in text:
         return text
     text = _PIECE.sub(lambda piece: _plain(piece).ljust(len(piece[0])), text)
+    text = re.sub(r"\\frac\{((?:\"(?:\\.|[^\"\\])*+\"|[^{}\"])*+)\}\{(\d+)\}", r"(\1)/\2", text)
     text = re.sub(r'("(?:\\.|[^"\\])*+")| = (?=")|(?<=\d) +(?=[A-Za-z"(\[])', _implied, text)
-    text = re.sub(r"\\frac\{([^{}]*)\}\{(\d+)\}", r"(\1)/\2", text)
     for _ in range(limits.FORMULA_NESTING):
         text, found = _CASES.subn(_if_else, text)
         if not found:

@@ -1,6 +1,5 @@
 """Sympy's printers, told how to write a user's names and decimals. Importing this imports sympy."""
 
-import re
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -9,10 +8,10 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from solverlearn.core.expression import Expression
-from solverlearn.core.numbers import number_text
 from solverlearn.symbolic.algebra import is_quoted
 from solverlearn.symbolic.conversion import to_sympy
 from solverlearn.symbolic.formula import natural_order
+from solverlearn.symbolic.latex_names import latex_number
 from solverlearn.symbolic.saved_text import rational_text, symbol_text
 
 
@@ -57,8 +56,7 @@ class _Latex(_Naming, LatexPrinter):  # type: ignore[misc]
         return self._print_LogOp(xor.args, r"\oplus")
 
     def _print_Rational(self, number: Any) -> Any:
-        text = number_text(Fraction(number.p, number.q))
-        return super()._print_Rational(number) if "/" in text else re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", text)
+        return latex_number(Fraction(number.p, number.q))
 
     def _print_Relational(self, relation: Any) -> Any:
         """The column goes first."""

@@ -1,56 +1,75 @@
 """Formulas as sympy text and as LaTeX. Sympy prints them, unless they are too long for it or it has no notation."""
 
-import re
+from collections.abc import Callable
+from decimal import Decimal
 from functools import cache, partial
 
-from solverlearn.core.expression import And, Cases, Expression, Linear, Literal, Not, Or, Sphere, Xor
-from solverlearn.symbolic.algebra import is_quoted
-from solverlearn.symbolic.latex_names import latex_text
+from solverlearn.core.expression import And, Cases, Coordinate, Expression, Linear, Literal, Not, Op, Or, Sphere, Xor
+from solverlearn.symbolic.latex_names import latex_name, latex_number, latex_text
 from solverlearn.symbolic.reshaping import children
 from solverlearn.symbolic.rewriting import literal_count
 from solverlearn.symbolic.saved_text import sympy_text
 
-_MOST_LITERALS = 400
-"""Beyond this sympy is slow to sort the terms, and `sympify` to read its own text."""
+_MOST_LITERALS = 500
+"""Beyond this sympy takes too long to sort the terms, and `sympify` to read them back."""
 _CONNECTIVES = {And: r" \wedge ", Or: r" \vee ", Xor: r" \oplus "}
+_RELATIONS = {Op.EQ: "=", Op.NE: r"\neq", Op.LE: r"\leq", Op.GT: ">", Op.GE: r"\geq"}
 
 
-def to_text(expression: Expression) -> str:
-    """What `sympy.sympify` reads back, whatever the columns are called."""
-    if literal_count(expression) > _MOST_LITERALS:
+def to_text(expression: Expression, copies: int = 1) -> str:
+    """What `sympy.sympify` reads back, whatever the columns are called. `copies` says how many like it are printed."""
+    if copies * literal_count(expression) > _MOST_LITERALS:
         return sympy_text(expression)
     from solverlearn.symbolic.printers import as_text
 
     return as_text(expression)
 
 
-def to_latex(expression: Expression, any_script: bool = False) -> str:
+def to_latex(expression: Expression, copies: int = 1, any_script: bool = False) -> str:
     """For math mode, with amsmath. `any_script` is as for `latex_text`."""
-    from solverlearn.symbolic.printers import as_latex
+    name, is_short = (
+        cache(partial(latex_name, any_script=any_script)),
+        copies * literal_count(expression) <= _MOST_LITERALS,
+    )
 
-    by_sympy = cache(partial(as_latex, name=partial(_name, any_script=any_script)))
-
-    def written(node: Expression, whole: bool) -> str:
+    def written(node: Expression) -> str:
         if isinstance(node, Cases):
-            lines = [rf"{written(then, whole)} & \text{{if }} {written(test, whole)}" for test, then in node.branches]
-            lines.append(rf"{written(node.otherwise, whole)} & \text{{otherwise}}")
+            lines = [rf"{written(then)} & \text{{if }} {written(test)}" for test, then in node.branches]
+            lines.append(rf"{written(node.otherwise)} & \text{{otherwise}}")
             return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
-        if isinstance(node, Literal | Linear | Sphere) or not children(node) or (whole and not _has_cases(node)):
-            return by_sympy(node)
-        parts = [
-            written(x, whole) if isinstance(x, Literal) else rf"\left({written(x, whole)}\right)"
-            for x in children(node)
-        ]
-        return rf"\neg {parts[0]}" if isinstance(node, Not) else _CONNECTIVES[type(node)].join(parts)
+        if is_short and not _has_cases(node):
+            from solverlearn.symbolic.printers import as_latex
 
-    return written(expression, literal_count(expression) <= _MOST_LITERALS)
+            return as_latex(node, name)
+        if isinstance(node, Literal | Linear | Sphere):
+            return _test(node, name)
+        parts = [written(x) if isinstance(x, Literal) else rf"\left({written(x)}\right)" for x in children(node)]
+        if isinstance(node, Not):
+            return rf"\neg {parts[0]}"
+        return _CONNECTIVES[type(node)].join(parts) or latex_text(str(isinstance(node, And)))
+
+    return written(expression)
 
 
 def _has_cases(expression: Expression) -> bool:
     return isinstance(expression, Cases) or any(map(_has_cases, children(expression)))
 
 
-def _name(name: str, any_script: bool) -> str:
-    if variable := re.fullmatch(r"([A-Za-z])([0-9]*)", name):
-        return f"{variable[1]}_{{{variable[2]}}}" if variable[2] else name
-    return latex_text(name[1:-1] if is_quoted(name) else name, any_script)
+def _test(test: Literal | Linear | Sphere, name: Callable[[str], str]) -> str:
+    """A test in a formula that is too long for sympy."""
+
+    def term(coordinate: Coordinate) -> str:
+        return name(coordinate) if isinstance(coordinate, str) else rf"\left[{_test(coordinate, name)}\right]"
+
+    match test:
+        case Linear(pairs, bound):
+            text = " + ".join(f"{latex_number(weight)} {term(each)}" for each, weight in pairs) or "0"
+            return f"{text} > {latex_number(bound)}".replace(" + -", " - ")
+        case Sphere(pairs, bound):
+            text = " + ".join(rf"\left({term(each)} + {latex_number(-at)}\right)^{{2}}" for each, at in pairs) or "0"
+            return rf"{text} \leq {latex_number(bound)}".replace(" + -", " - ")
+        case Literal(feature, op, Decimal() | str() as value):
+            shown = latex_number(value) if isinstance(value, Decimal) else name(f"'{value}'")
+            return f"{name(feature)} {_RELATIONS[op]} {shown}"
+    holds = test.value == 1 or test.op is Op.MISSING
+    return r"\neg " * (not holds) + name(f"{test.feature} is missing" if test.value is None else test.feature)

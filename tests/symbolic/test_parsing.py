@@ -1,5 +1,6 @@
 """Every notation means what its users mean, and a bad formula is refused with its place and cause."""
 
+from functools import partial
 from itertools import product
 
 import pytest
@@ -49,7 +50,7 @@ def test_dont_cares_are_left_out_of_the_table():
 
 
 @seeded(150)
-@given(formulas, st.sampled_from([phrase, sympy_text]))
+@given(formulas, st.sampled_from([phrase, sympy_text, partial(to_latex, copies=1000)]))
 def test_what_is_printed_reads_back(expression, printer):
     assert rows(parse(printer(expression)).expression) == rows(expression)
 

@@ -33,7 +33,7 @@ def odd_formulas():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_odd_names_compile(tmp_path):
-    body = "\n".join(rf"\[{to_latex(each)}\]" for each in odd_formulas())
+    body = "\n".join(rf"\[{to_latex(each, copies)}\]" for each in odd_formulas() for copies in (1, 1000))
     head = r"\documentclass{article}\usepackage{amsmath}\begin{document}"
     (tmp_path / "odd.tex").write_text(head + body + r"\end{document}", "utf-8")
     done = subprocess.run(["pdflatex", "-halt-on-error", "odd.tex"], cwd=tmp_path, capture_output=True, input=b"")

@@ -53,8 +53,12 @@ def _writer(format: Language, form: "Form | None") -> Callable[[Sequence[Found]]
     from solverlearn.io.exports.sql import sql_text
 
     writers: dict[str, Callable[[Sequence[Found]], str]] = {
-        "sympy": lambda found: _formulas(found, [to_text(expression_in(form, each)) for each in found], "#"),
-        "latex": lambda found: _formulas(found, [to_latex(expression_in(form, each)) for each in found], "%"),
+        "sympy": lambda found: _formulas(
+            found, [to_text(expression_in(form, each), len(found)) for each in found], "#"
+        ),
+        "latex": lambda found: _formulas(
+            found, [to_latex(expression_in(form, each), len(found)) for each in found], "%"
+        ),
         "python": python_text,
         "sql": sql_text,
         "pla": pla_text,
