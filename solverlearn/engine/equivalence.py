@@ -1,5 +1,6 @@
 """Whether two formulas, concepts or tables are the same function."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +23,7 @@ from solverlearn.io.sources import formula_from
 from solverlearn.logic.equivalence import difference
 from solverlearn.solvers.supervise import supervise
 from solverlearn.symbolic.formula import Formula
+from solverlearn.symbolic.parsing import parse
 from solverlearn.symbolic.rewriting import conformed, substituted
 
 
@@ -70,7 +72,21 @@ def compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     return answers[0]
 
 
+def _beside(side: Any, other: Any) -> Any:
+    """A formula of one word is read again, since beside `A'B + AB` the word `AB` is a product."""
+    if isinstance(side, Formula) and len(side.variables) == 1 and side.variables[0].isalnum():
+        word, names = side.variables[0], names_in(other)
+        if (
+            side.expression == Literal(word, Op.EQ, 1)
+            and word[0].isalpha()
+            and set(re.findall(r"\D\d*", word)) <= set(names)
+        ):
+            return parse(word, names)
+    return side
+
+
 def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
+    a, b = _beside(a, b), _beside(b, a)
     if isinstance(a, Sample) and isinstance(b, Sample):
         return _on_common_rows(a, b)
     if isinstance(a, Sample):
@@ -130,7 +146,12 @@ def _on_common_rows(first: Sample, second: Sample) -> Equivalence:
     if set(first.names) != set(second.names):
         raise InputError("two tables can be compared only if their columns have the same names")
     listed = {(frozenset(text_row(second.frame, i).items()), label) for i, label in enumerate(second.labels.tolist())}
+    common = False
     for i, label in enumerate(first.labels.tolist()):
-        if (frozenset((row := text_row(first.frame, i)).items()), not label) in listed:
+        cells = frozenset((row := text_row(first.frame, i)).items())
+        if (cells, not label) in listed:
             return Equivalence(row, (label, not label))
+        common |= (cells, label) in listed
+    if not common:
+        raise InputError("the two tables have no row in common, so there is nothing to compare")
     return Equivalence()

@@ -17,7 +17,7 @@ _SIGNS = {
     **{letter: f"\\{name} " for letter, name in _GREEK.items()},
     **{letter: f"\\{_GREEK[letter.lower()].title()} " for letter in "ΓΔΘΛΞΠΣΥΦΨΩ"},
     "\\": r"\backslash ",
-    "^": r"\hat{}",
+    "^": r"{}^{\wedge}",
     "~": r"{\sim}",
     "<": "{<}",
     ">": "{>}",

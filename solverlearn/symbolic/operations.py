@@ -150,9 +150,13 @@ def _comparison(head: str, left: Operand, right: Operand) -> Expression:
         return Literal(left, {"Le": Op.LE, "Gt": Op.GT, "Ge": Op.GE}[head], threshold)
     difference = _sum([_polynomial(left), _product([Fraction(-1), right])])
     if difference.centre:
-        if difference.weights or head in ("Lt", "Ge"):
+        # A test counts 0 or 1, so sympy drops the square from it.
+        tests = tuple(
+            (each, Fraction(0)) for each, weight in difference.weights if isinstance(each, Literal) and weight == 1
+        )
+        if len(tests) < len(difference.weights) or head in ("Lt", "Ge"):
             raise InputError("squares must describe a ball, as in (x - 1)^2 + y^2 <= 4")
-        inside = Sphere(difference.centre, -difference.constant)
+        inside = Sphere(difference.centre + tests, -difference.constant)
         return inside if head == "Le" else Not(inside)
     if head in ("Lt", "Ge"):
         difference = _product([Fraction(-1), difference])

@@ -92,6 +92,9 @@ class _Parser:
         self._has_sums = bool(_COMPARES.search(signs))
         is_worded = re.search(r"\s(?i:and|or|xor)\s", signs)
         self._is_textbook = not (self._has_sums or is_worded) and bool(re.search(r"[+·]|[\w)]['’]", signs))
+        factors = re.findall(r"[^\W\d_]\d*", word := signs.strip())
+        if "".join(factors) == word and word not in scanner.names and scanner.names.issuperset(factors):
+            self._is_textbook = True  # A lone AB, where A and B are known and AB is not.
         scanner.letters = self._is_textbook and not re.search(r"[&∧*·×.]", signs)
         operators = {**_LOGIC, **_ORDERS, **_ARITHMETIC} if self._has_sums else _SWITCHING
         self._operator = re.compile("|".join(f"(?P<{name}>{sign})" for name, sign in operators.items()))

@@ -88,12 +88,17 @@ class Scanner:
     def name(self, is_logic: bool) -> str | None:
         """Several words make one name, as in `petal width (cm)`; but `a b` is two unless it is compared."""
         if self.letters or is_logic:
-            return self.take(_LETTER if self.letters else _IDENTIFIER)
+            return self.take(_LETTER if self.letters and not self._is_a_word() else _IDENTIFIER)
         first, whole = self.sees(_BARE_NAME), self.sees(_NAME)
         if first is None or whole is None or self.sees(r"(?i:and|or|xor)(?![\w.-])"):
             return None
         is_short = _LETTER.fullmatch(first[0]) and not _BEFORE_COMPARISON.match(self.text, whole.end())
         return self.take(_SHORT_IN_SUM) or self.take(_BARE_NAME if is_short else _NAME)
+
+    def _is_a_word(self) -> bool:
+        """As `rain` and `Cin` are. The letters of a product, as in `abd`, are capitals or are in order."""
+        run = self.sees(r"[^\W\d_](?:[a-z]{2,}|[a-z]*_[^\W\d])")
+        return run is not None and (list(run[0]) != sorted(set(run[0])) or not run[0].islower() or "_" in run[0])
 
     def number(self) -> Fraction | None:
         position, text = self.position, self.take(_NUMBER)

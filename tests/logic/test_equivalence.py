@@ -40,6 +40,8 @@ def test_sat_and_the_table_agree_with_brute_force(first, second):
     ("first", "second"),
     [
         ("x > 2 and x > 1", "not x <= 2"),
+        ("ABC + ABC'", "AB"),
+        ("rain + Cin'B + is_wet", "rain | ~Cin & B | is_wet"),
         ("x < 3", "not (x >= 3)"),
         ("x == 3", "3 <= x <= 3"),
         ("colour == red and colour == blue", "false"),
@@ -52,7 +54,7 @@ def test_sat_and_the_table_agree_with_brute_force(first, second):
         (" ^ ".join(f"x{i}" for i in range(60)), " ^ ".join(f"x{i * 7 % 60}" for i in range(60))),
         (sympy.Symbol("p") >> sympy.Symbol("q"), "~p | q"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_the_same(first, second):
     assert sl.equivalent(first, second) and sl.equivalent(second, first)
@@ -123,8 +125,10 @@ def test_several_outputs_are_paired_by_name():
         ("a", "a == red", "'a' is true or false"),
         ("a &", "a", "ends at character 4"),
         (INSTANCES / "xor.txt", "x1 & z", "no column 'z'"),
+        (INSTANCES / "xor.txt", "words.csv", "no row in common"),
     ],
 )
 def test_bad_sources(first, second, complaint):
+    Path("words.csv").write_text("x1,x2,y\nred,up,1\nred,down,0\nblue,up,0\n")
     ended = call("equivalent", first, second)
     assert ended.code == 2 and complaint in ended.err
