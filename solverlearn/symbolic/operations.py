@@ -144,7 +144,7 @@ def _threshold(operand: Operand) -> Decimal | None:
 def _comparison(head: str, left: Operand, right: Operand) -> Expression:
     if (isinstance(left, Fraction) and not isinstance(right, Fraction)) or (is_quoted(left) and not is_quoted(right)):
         head, left, right = _MIRRORED[head], right, left
-    if isinstance(left, str) and (threshold := _threshold(right)) is not None:
+    if isinstance(left, str) and not left.endswith(" is missing") and (threshold := _threshold(right)) is not None:
         if head == "Lt":  # No one test says it, since a missing cell must fail.
             return And((Literal(left, Op.LE, threshold), Not(Literal(left, Op.GE, threshold))))
         return Literal(left, {"Le": Op.LE, "Gt": Op.GT, "Ge": Op.GE}[head], threshold)

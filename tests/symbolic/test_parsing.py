@@ -65,9 +65,9 @@ def test_what_sympy_makes_and_prints_reads_back(expression):
     assert sympy.sympify(text) == built
 
 
-def test_a_ball_centred_on_the_absence_of_a_category():
-    ball = "x^2 + [colour == red]^2 <= 4"
-    assert sl.equivalent(to_sympy(parse(ball).expression), ball)
+@pytest.mark.parametrize("text", ["x^2 + [colour == red]^2 <= 4", "[x is missing] > 0"])
+def test_a_sum_that_sympy_tidies_reads_back(text):
+    assert sl.equivalent(to_sympy(parse(text).expression), text)
 
 
 @pytest.mark.parametrize("text", ["when > 2024-01-09 12:30:00", "wait <= -00:30:00", "1e-20 < x <= 2.5e+30"])
