@@ -9,7 +9,7 @@ import typing
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar, get_args
 
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept
@@ -36,11 +36,23 @@ SECONDS = 10
 STORED = 1024
 SHOWN = 30
 """Unless it was asked for, the most literals that are worth a search: for a result file, and for a line of text."""
-_UNASKED_SECONDS = 2
+_UNASKED_SECONDS, _WIDE_SECONDS = 2, 0.2
+_UNASKED_SHARE = 0.1
+"""Of the time that the run took, in addition to those seconds."""
+_WORTH_A_SEARCH = 0.75
 _LATE_SECONDS = 0.1
 _MOST_FACTORED = 20_000
 _LITERALS_A_SECOND = 20_000
 _DEEPEST = limits.FORMULA_NESTING // 4
+
+
+class Unasked(NamedTuple):
+    """What keeps a run quick where nobody asked for the formula."""
+
+    literals: int
+    """No longer formula is looked for."""
+    wide: Deadline
+    """After this, nothing that is too wide for sympy is searched."""
 
 
 def simplified_sympy(concept: Concept) -> Any:
@@ -71,20 +83,18 @@ def _is_proved(short: Expression, concept: Concept, frame: Frame) -> bool:
 def with_shortest(outcomes: Sequence[_AnOutcome], deadline: Deadline, within: int | None = STORED) -> list[_AnOutcome]:
     """The outcomes, each concept with its simplified formula. A late run still gets a moment for the small ones."""
     time = Deadline(_LATE_SECONDS) if deadline.remaining < _LATE_SECONDS else deadline
-    results = list(outcomes)
+    results, spare = list(outcomes), _UNASKED_SHARE * sum(outcome.run.seconds for outcome in outcomes)
+    time = time if within is None else time.within(_UNASKED_SECONDS + spare)
+    unasked = None if within is None else Unasked(within, time.within(_WIDE_SECONDS + spare))
     for place, outcome in enumerate(outcomes):
         if isinstance(outcome, Found):
-            seconds = SECONDS if within is None else _UNASKED_SECONDS + outcome.run.seconds / 4
-            short = shortest(outcome.concept, time.within(seconds), within)
+            short = shortest(outcome.concept, time.within(SECONDS), unasked)
             results[place] = replace(outcome, concept=replace(outcome.concept, shortest=short))
     return results
 
 
-def shortest(concept: Concept, deadline: Deadline, within: int | None = None) -> Expression:
-    """The best that is found and checked in time; at worst, the concept's own expression.
-
-    With `within`, no work is spent on a formula of more literals than that.
-    """
+def shortest(concept: Concept, deadline: Deadline, unasked: Unasked | None = None) -> Expression:
+    """The best that is found and checked in time; at worst, the concept's own expression."""
     if concept.shortest is not None:
         return concept.shortest
     checked = [concept.expression]
@@ -92,7 +102,7 @@ def shortest(concept: Concept, deadline: Deadline, within: int | None = None) ->
     def work() -> None:
         frame = frame_for([concept.expression], concept.domain)
         search = deadline.within(0.8 * deadline.remaining)
-        short = _Simplifier(frame, search, within).whole(concept.expression)
+        short = _Simplifier(frame, search, unasked).whole(concept.expression)
         text = sympy_text(short)
         if short is not concept.expression and text != sympy_text(concept.expression):
             if difference(concept.expression, short, frame, deadline) is not None:
@@ -119,7 +129,7 @@ def _is_restated(text: str, concept: Concept) -> bool:
 class _Simplifier:
     frame: Frame
     deadline: Deadline
-    within: int | None
+    unasked: Unasked | None
 
     def whole(self, expression: Expression) -> Expression:
         own = folded(expression, self.frame)
@@ -143,7 +153,9 @@ class _Simplifier:
         for value in (False, True) if forms == [False] else (True, False):
             # Of equally long formulas, a DNF or a CNF is easier to read than a deeper one.
             wins_ties = best is own and not forms and not isinstance(own, Xor | Not)
-            most = min(_length(best) - (not wins_ties), self.within or limits.MINTERM_LITERALS)
+            most = min(
+                _length(best) - (not wins_ties), self.unasked.literals if self.unasked else limits.MINTERM_LITERALS
+            )
             with suppress(OutOfTime):
                 if (formula := self._normal_form(table, value, most)) is not None and _length(formula) <= most:
                     best = formula
@@ -154,10 +166,15 @@ class _Simplifier:
         least, cover = table.estimate(value, most + 1, self.deadline)
         if least > most:
             return None
+        deadline = self.deadline
+        if cover is None and self.unasked and len(table.tests) > SYMPY_TESTS:
+            if least > _WORTH_A_SEARCH * most or self.unasked.wide.passed:
+                return None
+            deadline = deadline.within(2 * self.unasked.wide.remaining)
         if cover is None:
             from solverlearn.logic.minimising import least_cover
 
-            cover = least_cover(table, value, self.deadline, is_asked=self.within is None)
+            cover = least_cover(table, value, deadline, is_asked=self.unasked is None)
         return None if cover is None else table.formula(cover, value)
 
 
