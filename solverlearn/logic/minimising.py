@@ -20,17 +20,13 @@ from solverlearn.symbolic.conversion import sympy_cover
 
 _SYMPY_SECONDS = 1.0
 """Its import cannot be stopped, so it needs this much time to be left."""
-_EFFORT, _UNASKED_EFFORT = 0.25, 0.1
+_EFFORT, _UNASKED_EFFORT = 1.0, 0.02
 
 
 def least_cover(table: TruthTable, value: bool, deadline: Deadline, is_asked: bool) -> list[Implicant] | None:
-    """Sympy's cover, unless the search has a shorter one. Unasked, sympy is spared if the search proves its own."""
-    effort = _EFFORT if is_asked else _UNASKED_EFFORT
-    cover, is_least = by_search(table, value, effort, deadline.within(deadline.remaining / 2))
-    covers = [] if cover is None else [cover]
-    if len(table.tests) <= SYMPY_TESTS and deadline.remaining > _SYMPY_SECONDS and (is_asked or not is_least):
-        covers.insert(0, by_sympy(table, value))
-    return min(covers, key=lambda terms: sum(term.fixed.bit_count() for term in terms), default=None)
+    if len(table.tests) <= SYMPY_TESTS and deadline.remaining > _SYMPY_SECONDS:
+        return by_sympy(table, value)
+    return by_search(table, value, _EFFORT if is_asked else _UNASKED_EFFORT, deadline.within(deadline.remaining / 2))
 
 
 def by_sympy(table: TruthTable, value: bool) -> list[Implicant]:
@@ -44,8 +40,8 @@ def by_sympy(table: TruthTable, value: bool) -> list[Implicant]:
     return [_implicant({places[i]: bit for i, bit in term.items()}) for term in terms]
 
 
-def by_search(table: TruthTable, value: bool, effort: float, deadline: Deadline) -> tuple[list[Implicant] | None, bool]:
-    """The best cover once each search has had this effort, and whether it is proved least."""
+def by_search(table: TruthTable, value: bool, effort: float, deadline: Deadline) -> list[Implicant] | None:
+    """The best cover once each search has had this effort, which is counted so that the answer can be repeated."""
     rows = np.flatnonzero(table.where[0] | table.where[1])
     columns = tuple(Column.of_bits(str(place), rows >> place & 1) for place in range(len(table.tests)))
     sample = assemble(Frame(columns, len(rows)), table.where[value][rows], Target())
@@ -54,11 +50,11 @@ def by_search(table: TruthTable, value: bool, effort: float, deadline: Deadline)
     with suppress(OutOfTime):
         run_portfolio([*route.portfolio, Search("limit", lambda _: deadline.cancel(), after=effort)], state)
     if state.incumbent is None:
-        return None, False
+        return None
     terms = (
         [x for x in atoms(term) if isinstance(x, Literal)] for term in parts_of(state.incumbent.concept.expression)
     )
-    return [_implicant({int(x.feature): x.value == 1 for x in term}) for term in terms], state.closed
+    return [_implicant({int(x.feature): x.value == 1 for x in term}) for term in terms]
 
 
 def _implicant(values: dict[int, bool]) -> Implicant:
