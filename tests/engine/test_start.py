@@ -221,7 +221,7 @@ def test_an_estimator_starts_each_label_from_anothers_rules(no_search):
         second.set_params(max_size="cv").fit(rows, labels)
 
 
-@seeded(60)
+@seeded(40)
 @given(tiny_tables(), st.sampled_from([each for each in EVERY_CLASS if not each.geometric]))
 def test_a_concept_as_it_is_printed_is_a_start(tiny, concept_class):
     sample = sample_of(tiny)

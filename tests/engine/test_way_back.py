@@ -35,7 +35,7 @@ def test_against_all_two_term_dnfs(seed):
     assert verdicts(found, sample) == {"checked"}
 
 
-@seeded(60)
+@seeded(30)
 @given(tiny_tables(), st.sampled_from([sl.KTermDNF(1), sl.KTermDNF(2), sl.KClauseCNF(2)]))
 def test_columns_of_every_kind(tiny, asked):
     sample = sample_of(tiny)

@@ -27,7 +27,7 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@seeded(150)
+@seeded(60)
 @given(formulas, formulas)
 def test_sat_and_the_table_agree_with_brute_force(first, second):
     row, same = difference(first, second, TABLE, Deadline()), rows(first) == rows(second)

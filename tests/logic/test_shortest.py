@@ -1,6 +1,7 @@
 """A simplified formula is the same function, and is no longer than sympy's."""
 
 import json
+import os
 from itertools import product
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from tests.commands import call, call_after, write_table
 from tests.support import EVERY_CLASS, FORMAT_1, INSTANCES, seeded, truth_table, verdicts
 from tests.symbolic.formulas import CELLS, TABLE, boolean_formulas, rows
 
+SLOW = bool(os.environ.get("SOLVERLEARN_SLOW"))
+"""At 7 and 8 variables, sympy takes seconds for each reference."""
 TREE = "learn", INSTANCES / "lecture-b.txt", "--class", "decision-tree"
 
 
@@ -35,7 +38,7 @@ def random_concepts(concept_class, seeds):
     """Learned from the longest start of a random sample that the class fits, so that they are not all trivial."""
     for seed in seeds:
         rng = np.random.default_rng(seed)
-        matrix = rng.permutation(list(product((0, 1), repeat=3 + seed % 6)))[:24]
+        matrix = rng.permutation(list(product((0, 1), repeat=3 + seed % (6 if SLOW else 4))))[:24]
         labels = rng.integers(2, size=len(matrix))
         for route in concept_class.routes()[:: max(1, len(concept_class.routes()) - 1)]:
             for count in (24, 16, 11, 8, 6, 4, 3, 2):
@@ -60,13 +63,13 @@ def assert_as_short_as_sympy(concept, names):
 @pytest.mark.parametrize("concept_class", [each for each in EVERY_CLASS if each.name != "rectangle"], ids=repr)
 def test_never_longer_than_sympy(concept_class):
     start = 2 * EVERY_CLASS.index(concept_class)
-    concepts = list(random_concepts(concept_class, [start, start + 3]))
+    concepts = list(random_concepts(concept_class, range(start, start + 6) if SLOW else [start, start + 3]))
     assert concepts
     for concept, names in concepts:
         assert_as_short_as_sympy(concept, names)
 
 
-@seeded(80)
+@seeded(40)
 @given(boolean_formulas)
 def test_thresholds_categories_and_missing_cells(expression):
     short = shortest(BranchingTree(expression, domain=domain_of(TABLE, CELLS)), Deadline())

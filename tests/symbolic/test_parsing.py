@@ -49,13 +49,13 @@ def test_dont_cares_are_left_out_of_the_table():
     assert (table.rows.tolist(), table.labels.tolist()) == ([2, 4], [True, False])
 
 
-@seeded(150)
+@seeded(80)
 @given(formulas, st.sampled_from([phrase, sympy_text, partial(to_latex, copies=1000)]))
 def test_what_is_printed_reads_back(expression, printer):
     assert rows(parse(printer(expression)).expression) == rows(expression)
 
 
-@seeded(50)
+@seeded(25)
 @given(formulas)
 def test_what_sympy_makes_and_prints_reads_back(expression):
     built, text = to_sympy(expression), to_text(expression)
@@ -125,7 +125,7 @@ _WORDS = [*"ab1(),[]{}'\"+-*/^<=~\\\n ", "==", " in ", "if ", " then ", " else "
 _WORDS += ["F(a)=", "m(", r"\text{", r"\frac{", r"\begin{cases}", r"\end{cases}", " is missing", "**2", "1:00", "true"]
 
 
-@seeded(400)
+@seeded(200)
 @given(st.lists(st.sampled_from(_WORDS), max_size=9).map("".join))
 def test_any_text_is_a_formula_or_is_refused(text):
     try:

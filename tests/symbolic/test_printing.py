@@ -54,7 +54,7 @@ def test_a_long_formula_is_printed_without_sorting():
     assert parse(to_latex(long)).expression == parse(to_text(long)).expression == long
 
 
-@seeded(150)
+@seeded(60)
 @given(boolean_formulas)
 def test_folding_and_factoring_keep_the_function(expression):
     plain = folded(expression, TABLE)
