@@ -19,22 +19,25 @@ def export(
     result: flags.ResultFile,
     form: flags.Format = "text",
     formula_form: flags.FormulaForm = None,
+    score: flags.Score = False,
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="FILE", help="By default, standard output.")
     ] = None,
 ) -> None:
     """Write a saved concept in another language, with no search: the rules handed over are those that were checked."""
     from solverlearn.engine.predicting import require_concepts
+    from solverlearn.io.exports import require_printable
     from solverlearn.io.results.loading import load_all
     from solverlearn.io.saving import require_writable, write_atomically
 
+    require_printable(formula_form, form, score)
     if output is not None:
         require_writable(output, [result])
     found = require_concepts(load_all(result))
     text = (
         "\n".join(_in_words(each, formula_form) for each in found)
         if form == "text"
-        else _exported(found, form, formula_form)
+        else _exported(found, form, formula_form, score)
     )
     if output is None:
         write_data(text + "\n")
@@ -42,14 +45,16 @@ def export(
         write_atomically(output, text + "\n")
 
 
-def print_export(outcomes: Sequence["Outcome"], language: "Language", form: "Form | None" = None) -> None:
+def print_export(
+    outcomes: Sequence["Outcome"], language: "Language", form: "Form | None" = None, score: bool = False
+) -> None:
     """Where there can be no export, the concepts go to standard error in words, so that no long search is lost."""
     from solverlearn.core.outcome import Found
 
     found, text = [outcome for outcome in outcomes if isinstance(outcome, Found)], None
     try:
         if len(found) == len(outcomes):
-            text = _exported(found, language, form)
+            text = _exported(found, language, form, score)
             write_data(text + "\n")
     finally:
         for each in found if text is None else ():
@@ -66,11 +71,11 @@ def print_steps(outcomes: Sequence["Outcome"], form: "Form | None") -> None:
         write_data(latex_steps(outcome, formula, titled=len(outcomes) > 1) + "\n\n")
 
 
-def _exported(found: Sequence["Found"], language: "Language", form: "Form | None" = None) -> str:
+def _exported(found: Sequence["Found"], language: "Language", form: "Form | None" = None, score: bool = False) -> str:
     from solverlearn.io import exports
 
     try:
-        text = exports.export(found, language, form)
+        text = exports.export(found, language, form, score=score)
     except MemoryError:
         raise InputError(f"out of memory while writing the concept as {language}") from None
     if language == "sql":

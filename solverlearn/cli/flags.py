@@ -39,4 +39,10 @@ FormulaForm = Annotated[
     Literal["simplified", "factored"] | None,
     typer.Option("--form", help="Print an equivalent formula, and not the class's own.", rich_help_panel=OUTPUT),
 ]
+Score = Annotated[
+    bool,
+    typer.Option(
+        "--score", help="Add each row's score: the probability of the positive label.", rich_help_panel=OUTPUT
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]

@@ -20,6 +20,7 @@ def predict(
     result: flags.ResultFile,
     data: Annotated[str, typer.Argument(metavar="DATA", help="The rows to label; - is standard input.")],
     output: flags.CsvOutput = None,
+    score: flags.Score = False,
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Label new rows with a saved result, as CSV: each row's prediction, the rule that gave it, and its identifier."""
@@ -35,7 +36,7 @@ def predict(
     outcomes = require_concepts(load_all(result))
     frame, actual, identifier = read_new_rows(data, outcomes, options, notify)
     made = [(decision, predictions(decision, frame)) for decision in decisions(outcomes)]
-    pieces = predictions_csv({decision.name: each for decision, each in made}, identifier)
+    pieces = predictions_csv({decision.name: each for decision, each in made}, identifier, score)
     if output is None:
         for piece in pieces:
             write_data(piece)

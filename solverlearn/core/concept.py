@@ -5,14 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from fractions import Fraction
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.description_length import describe
-from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import Expression, atoms, tested_categories
+from solverlearn.core.evaluation import evaluate, first_reached
+from solverlearn.core.expression import TRUE, Expression, atoms, tested_categories
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tabular.arrays import table_of
@@ -84,6 +85,20 @@ class Concept(ABC):
 
     def rules(self) -> tuple[Rule, ...]:
         return (Rule(self.expression, self.expression, True),)
+
+    def cases(self) -> tuple[Rule, ...]:
+        """The rules that give a verdict, and one for the rows that they leave. The first to reach a row decides it."""
+        deciding = tuple(rule for rule in self.rules() if rule.verdict is not None)
+        return deciding if self.layout is Layout.STEPS else (*deciding, Rule(None, TRUE, self.layout is Layout.ALL))
+
+    def counts(self, sample: Sample) -> tuple[tuple[int | Fraction, int | Fraction], ...]:
+        """For each of the cases, the weight of the positive and of the negative rows that it decides."""
+
+        def weight(rows: Bits) -> int | Fraction:
+            return sample.weights.amount(sample.weights.total(rows)) if rows else 0
+
+        decided = first_reached((case.reach for case in self.cases()), sample.frame)
+        return tuple((weight(rows & sample.positives), weight(rows & ~sample.positives)) for rows in decided)
 
     def identity(self) -> Hashable:
         """Equal for two concepts that differ only in an order that does not matter."""

@@ -1,6 +1,6 @@
 """The one exact evaluator, through which every concept passes before it is returned."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import and_, or_, xor
@@ -50,6 +50,15 @@ def evaluate(expression: Expression, frame: Frame) -> Bits:
                 return everything ^ _outside(node, frame)
 
     return rows(expression)
+
+
+def first_reached(conditions: Iterable[Expression], frame: Frame) -> Iterator[Bits]:
+    """For each condition, the rows on which it is the first to hold."""
+    waiting = bits.everything(frame.count)
+    for condition in conditions:
+        rows = waiting and waiting & evaluate(condition, frame)
+        waiting ^= rows
+        yield rows
 
 
 def coordinate_floats(coordinate: Coordinate, frame: Frame) -> Floats:

@@ -166,6 +166,8 @@ class Found(_Answer):
     misclassified: tuple[int, ...] = ()
     found_in: str | None = None
     alternatives: Alternatives | None = None
+    counts: tuple[tuple[Amount, Amount], ...] = field(default=(), kw_only=True, repr=False)
+    """What `Concept.counts` gave on the training rows. Scores come from it, and the first release saved none."""
     guarantee: Guarantee | None = field(default=None, kw_only=True, repr=False)
     found_by: str | None = field(default=None, kw_only=True, repr=False, compare=False)
     """The search that first reached these values."""

@@ -4,14 +4,34 @@ A row that several concepts accept gets the label that was rarest in training, s
 A row that none accepts gets the commonest label. Equally common labels keep their order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.errors import InputError
+from solverlearn.core.expression import TRUE, And, Expression, Not, parts_of
 from solverlearn.core.outcome import Found
+from solverlearn.core.phrases import phrase
+
+NO_RULE = "no rule applies"
+_EVERY_CLAUSE = "every clause holds"
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """A rule of a decision: the rows in `reach` that no earlier branch takes get `label`.
+
+    `source` is the outcome that it comes from, and its position among the cases of that concept.
+    """
+
+    text: str
+    reach: Expression
+    label: str
+    source: tuple[Found, int] | None
 
 
 @dataclass(frozen=True)
@@ -26,16 +46,40 @@ class Decision:
     def labels(self) -> list[str]:
         return list(dict.fromkeys([*(outcome.run.target.positive for outcome in self.outcomes), self.default]))
 
+    @property
+    def positive(self) -> str | None:
+        """The label that the rules describe, unless each label has its own."""
+        return self.outcomes[0].run.target.positive if len(self.outcomes) == 1 else None
+
+    @cached_property
+    def branches(self) -> tuple[Branch, ...]:
+        """In the order tried. The last is for rows to which no rule applies, even where there can be none."""
+        if self.positive is None:
+            branches = [branch for outcome in self.outcomes for branch in _accepting_branches(outcome)]
+        else:
+            [outcome] = self.outcomes
+            branches = list(_all_branches(outcome, self.default))
+            if outcome.concept.layout is Layout.ANY:
+                return tuple(branches)
+        return *branches, Branch(NO_RULE, TRUE, self.default, None)
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """Row i got `labels[fired[i]]` because of `rules[fired[i]]`. The last rule is the default."""
 
-    rules: Sequence[str]
-    labels: Sequence[str]
+    decision: Decision
     fired: NDArray[np.intp]
     contested: int
     """How many rows the concepts of several labels accepted."""
+
+    @property
+    def rules(self) -> list[str]:
+        return [branch.text for branch in self.decision.branches]
+
+    @property
+    def labels(self) -> list[str]:
+        return [branch.label for branch in self.decision.branches]
 
 
 def decisions(outcomes: Sequence[Found]) -> list[Decision]:
@@ -53,3 +97,42 @@ def _decision(name: str, outcomes: list[Found]) -> Decision:
         raise InputError(f"some labels of {name!r} have no outcome here, and their rows would get another's")
     rarest_first = tuple(sorted(outcomes, key=lambda outcome: outcome.run.positives))
     return Decision(name, rarest_first, rarest_first[-1].run.target.positive)
+
+
+def _all_branches(found: Found, negative: str) -> Iterator[Branch]:
+    cases, layout = found.concept.cases(), found.concept.layout
+    rest = {Layout.ANY: NO_RULE, Layout.ALL: _EVERY_CLAUSE}
+    for position, case in enumerate(cases):
+        if layout in rest and position == len(cases) - 1:
+            text = rest[layout]
+        else:
+            text = "otherwise" if case.reach == TRUE and len(found.concept.rules()) > 1 else phrase(case.reach)
+        yield Branch(text, case.reach, found.run.target.positive if case.verdict else negative, (found, position))
+
+
+def _accepting_branches(found: Found) -> Iterator[Branch]:
+    """Among several labels a concept's rejections stay unseen, so each of its other cases must hold by itself."""
+    concept, label = found.concept, found.run.target.positive
+    cases = concept.cases()
+    if concept.layout is Layout.ALL:
+        yield Branch(_EVERY_CLAUSE, concept.expression, label, (found, len(cases) - 1))
+        return
+    reaches = _spelled_out(concept.rules()) if concept.layout is Layout.STEPS else (case.reach for case in cases[:-1])
+    positions = (position for position, case in enumerate(cases) if case.verdict)
+    for position, reach in zip(positions, reaches, strict=True):
+        yield Branch(phrase(reach), reach, label, (found, position))
+
+
+def _spelled_out(steps: Sequence[Rule]) -> Iterator[Expression]:
+    """For each step that accepts, its conditions with the negations of the steps that reject before it."""
+    blocks: list[list[Expression]] = [[]]
+    for step in steps:
+        del blocks[step.depth + 1 :]
+        own = () if step.condition is None else (step.condition,)
+        passed = [*blocks[-1], *(part for each in own for part in (parts_of(each) if isinstance(each, And) else own))]
+        if step.verdict:
+            yield And(tuple(passed))
+        else:
+            blocks[-1] += map(Not, own)
+        if step.verdict is None:
+            blocks.append(passed)

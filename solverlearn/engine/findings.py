@@ -108,6 +108,7 @@ class Findings:
             tuple(sample.rows[bits.members(best.wrong)].tolist()),
             None if proper else output_class.title,
             self.alternatives,
+            counts=concept.counts(sample),
             guarantee=guarantee_of(best, problem, output_class, self.settings.max_size),
             found_by=best.search,
             obstacle=self.obstacle,

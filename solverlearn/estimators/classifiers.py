@@ -19,8 +19,9 @@ from solverlearn.core.column import Kind
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
-from solverlearn.core.precedence import Decision
+from solverlearn.core.precedence import Decision, Predictions
 from solverlearn.core.sample import Frame
+from solverlearn.core.scores import probabilities
 from solverlearn.core.tabular.arrays import default_names, lossless_array, table_of, titles_of
 from solverlearn.core.tabular.frames import features_of, new_features
 from solverlearn.engine.job import available_cores
@@ -81,14 +82,18 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A label from `classes_` for each row. The columns of a data frame may come in any order."""
-        check_is_fitted(self)
-        expressions = [outcome.concept.expression for outcome in self._decision.outcomes]
-        run, table = self._decision.outcomes[0].run, table_of(*self._validated(X, reset=False))
-        recipe = Recipe.from_json(run.reading)
-        trained = {name: (Kind(kind), recipe.format_of(name)) for name, kind in run.columns.items()}
-        made = predictions(self._decision, Frame(new_features(table, expressions, trained), table.count))
+        made = self._predictions(X)
         labels: NDArray[Any] = self.classes_[np.array([self._codes[label] for label in made.labels])[made.fired]]
         return labels
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """For each row, the probability of each of `classes_`, from the training rows of the rule that decides it.
+
+        The label that `predict` gives always has the greatest.
+        """
+        fired = self._predictions(X).fired
+        table = [[each.get(label, 0.0) for label in self._codes] for each in probabilities(self._decision)]
+        return np.array(table)[fired]
 
     def to_sympy(self, label: object = None) -> Any:
         """The formula for a label, which need not be named if there is only one formula."""
@@ -106,6 +111,14 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
+
+    def _predictions(self, X: Any) -> Predictions:
+        check_is_fitted(self)
+        expressions = [outcome.concept.expression for outcome in self._decision.outcomes]
+        run, table = self._decision.outcomes[0].run, table_of(*self._validated(X, reset=False))
+        recipe = Recipe.from_json(run.reading)
+        trained = {name: (Kind(kind), recipe.format_of(name)) for name, kind in run.columns.items()}
+        return predictions(self._decision, Frame(new_features(table, expressions, trained), table.count))
 
     def _validated(self, X: Any, reset: bool) -> tuple[Any, list[str]]:
         """The data and its columns' names. A frame's columns are put in the order of training."""

@@ -121,6 +121,8 @@ def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iter
     caps = Constraints(found.run.max_size, None, problem.constraints.errors)
     right = mistakes == (found.errors, found.misclassified) and caps.admit(measured, sample)
     yield claim_that(f"it makes {counted(found.errors, 'error')}" + ", on the rows listed" * bool(found.errors), right)
+    if found.counts:
+        yield claim_that("each rule's counts are right", found.counts == found.concept.counts(sample))
     for constraint in problem.constraints.further:
         yield claim_that(f"it keeps to {constraint}", constraint.admits(measured, sample))
     for goal in found.objectives:

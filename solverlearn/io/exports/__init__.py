@@ -19,22 +19,29 @@ Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
 
 def export(
-    outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], format: Language, form: "Form | None" = None
+    outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome],
+    format: Language,
+    form: "Form | None" = None,
+    *,
+    score: bool = False,
 ) -> str:
     """What was found, as text without a final line end. Several outcomes are one for each label, or PLA output.
 
     For sympy and LaTeX, `form` may be "simplified" or "factored"; by default it is the class's own.
+    For Python and SQL, `score` adds each row's score beside its prediction.
     """
     outcomes = list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
     several = outcomes if isinstance(outcomes, Sequence) else [outcomes]
     found = [each for each in several if isinstance(each, Found)]
     if not found or len(found) < len(several):
         raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
-    require_printable(form, format)
-    return _writer(format, form)(found)
+    require_printable(form, format, score)
+    return _writer(format, form, score)(found)
 
 
-def require_printable(form: "Form | None", format: str) -> None:
+def require_printable(form: "Form | None", format: str, score: bool = False) -> None:
+    if score and format not in ("python", "sql"):
+        raise InputError("--score is for --format python and --format sql, and for `solverlearn predict`")
     if form is not None and format in ("python", "sql", "pla"):
         raise InputError(f"--form is for formulas: sympy, latex and text. As {format}, a concept keeps its own rules")
 
@@ -47,7 +54,7 @@ def expression_in(form: "Form | None", found: Found) -> Expression:
     return in_form(found.concept, form)
 
 
-def _writer(format: Language, form: "Form | None") -> Callable[[Sequence[Found]], str]:
+def _writer(format: Language, form: "Form | None", score: bool) -> Callable[[Sequence[Found]], str]:
     from solverlearn.io.exports.pla import pla_text
     from solverlearn.io.exports.python import python_text
     from solverlearn.io.exports.sql import sql_text
@@ -59,8 +66,8 @@ def _writer(format: Language, form: "Form | None") -> Callable[[Sequence[Found]]
         "latex": lambda found: _formulas(
             found, [to_latex(expression_in(form, each), len(found)) for each in found], "%"
         ),
-        "python": python_text,
-        "sql": sql_text,
+        "python": lambda found: python_text(found, score),
+        "sql": lambda found: sql_text(found, score),
         "pla": pla_text,
     }
     if format not in writers:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from solverlearn.core.column import MISSING, Column
 from solverlearn.core.phrases import counted, printable
 from solverlearn.core.precedence import Decision, Predictions
+from solverlearn.core.scores import score_text, scores
 from solverlearn.core.tabular.cells import Cells
 from solverlearn.core.tabular.labels import find_label
 from solverlearn.io.exports.csv_writing import csv_text, spreadsheet_text
@@ -16,10 +17,12 @@ from solverlearn.io.exports.csv_writing import csv_text, spreadsheet_text
 _BLOCK_ROWS = 1000
 
 
-def predictions_csv(made: Mapping[str, Predictions], identifier: tuple[str, Cells] | None = None) -> Iterator[str]:
+def predictions_csv(
+    made: Mapping[str, Predictions], identifier: tuple[str, Cells] | None = None, score: bool = False
+) -> Iterator[str]:
     """For one target, the label and its rule. For a PLA's outputs, their bits in a row, and then each by itself.
 
-    Last comes something to join on: the file's identifier, or else the row's number.
+    Then comes something to join on: the file's identifier, or else the row's number. Scores come last.
     """
 
     def cells(texts: Sequence[str], each: Predictions) -> NDArray[np.object_]:
@@ -35,10 +38,11 @@ def predictions_csv(made: Mapping[str, Predictions], identifier: tuple[str, Cell
     else:
         key, given = identifier
         keys = np.array(list(map(spreadsheet_text, given.texts)), object)[given.codes]
-    while key in ("prediction", *titles):
+    scored = {"score" if len(made) == 1 else f"score {name}": each for name, each in made.items() if score}
+    while key in ("prediction", *titles, *scored):
         key += "'"
-    columns.append(keys)
-    yield csv_text([["prediction", *titles, spreadsheet_text(key)]])
+    columns += [keys, *(cells(list(map(score_text, scores(each.decision))), each) for each in scored.values())]
+    yield csv_text([["prediction", *titles, spreadsheet_text(key), *scored]])
     for start in range(0, len(labels[0]), _BLOCK_ROWS):
         yield csv_text(zip(*(column[start : start + _BLOCK_ROWS] for column in columns), strict=True))
 

@@ -1,6 +1,6 @@
 """A Python module that predicts, and needs nothing beyond the standard library."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -24,7 +24,7 @@ from solverlearn.core.moments import Moment
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
-from solverlearn.io.exports.code import chained, has_integer_labels, unwrapped, with_sets
+from solverlearn.io.exports.code import chained, has_integer_labels, scored_rules, unwrapped, with_sets
 from solverlearn.io.exports.python_helpers import preamble
 from solverlearn.io.readers.recipe import Recipe
 from solverlearn.symbolic.reshaping import shallow
@@ -32,16 +32,21 @@ from solverlearn.symbolic.reshaping import shallow
 _LONGEST_CONDITIONAL = 20
 
 
-def python_text(outcomes: Sequence[Found]) -> str:
+def python_text(outcomes: Sequence[Found], score: bool = False) -> str:
     columns, writer = decisions(outcomes), _PythonWriter(Recipe.from_json(outcomes[0].run.reading))
-    if len(columns) == 1:
-        parts = [writer.function("predict", columns[0])]
-    else:
-        parts = [writer.function(f"output_{number}", decision) for number, decision in enumerate(columns, 1)]
-        entries = "".join(f"        {each.name!r}: output_{number}(row),\n" for number, each in enumerate(columns, 1))
-        parts.append(f"def predict(row):\n    return {{\n{entries}    }}")
+    parts = _functions("predict", "output", writer.function, columns)
+    parts += _functions("score", "score", writer.score_function, columns) if score else []
     tested = tested_categories(outcome.concept.expression for outcome in outcomes)
     return "\n\n\n".join([*preamble(writer.helpers, writer.recipe, set().union(*tested.values())), *parts])
+
+
+def _functions(name: str, part: str, write: Callable[[str, Decision], str], columns: Sequence[Decision]) -> list[str]:
+    """For several outputs, a function each, and one that gathers their answers by name."""
+    if len(columns) == 1:
+        return [write(name, columns[0])]
+    parts = [write(f"{part}_{number}", decision) for number, decision in enumerate(columns, 1)]
+    entries = "".join(f"        {each.name!r}: {part}_{number}(row),\n" for number, each in enumerate(columns, 1))
+    return [*parts, f"def {name}(row):\n    return {{\n{entries}    }}"]
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,11 @@ class _PythonWriter:
                 for rule in expression.parts if isinstance(expression, Or) else [expression]:
                     lines += [f"    if {self._test(rule)}:", f"        return {positive}"]
         return "\n".join([*lines, f"    return {default}"])
+
+    def score_function(self, name: str, decision: Decision) -> str:
+        rules, default = scored_rules(decision)
+        lines = (f"    if {self._test(rule)}:\n        return {score}" for rule, score in rules)
+        return "\n".join([f"def {name}(row):", *lines, f"    return {default}"])
 
     def _choice(self, expression: Expression, positive: str, negative: str) -> str:
         test = self._operand(expression)

@@ -29,7 +29,7 @@ from solverlearn.core.expression import (
 )
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
-from solverlearn.io.exports.code import chained, has_integer_labels, unwrapped, with_sets
+from solverlearn.io.exports.code import chained, has_integer_labels, scored_rules, unwrapped, with_sets
 from solverlearn.io.exports.sql_columns import SqlColumns, quoted
 from solverlearn.io.readers.recipe import Recipe
 from solverlearn.symbolic.reshaping import shallow
@@ -39,15 +39,19 @@ _FAILED = {Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: "<"}
 _EXACT_INTEGERS = 2**53
 
 
-def sql_text(outcomes: Sequence[Found]) -> str:
+def sql_text(outcomes: Sequence[Found], score: bool = False) -> str:
     columns, run = decisions(outcomes), outcomes[0].run
-    taken, name = {each.casefold() for each in (*run.columns, columns[0].name)}, "prediction"
-    while name in taken:
-        name += "_"
-    names = [name] if len(columns) == 1 else [quoted(f"predicted {each.name}", '"') for each in columns]
+    taken = {each.casefold() for each in (*run.columns, columns[0].name)}
     writer = _SqlWriter(SqlColumns(run.columns, Recipe.from_json(run.reading)))
-    cases = ",\n".join(f"{writer.case(decision)} AS {name}" for decision, name in zip(columns, names, strict=True))
-    return f"SELECT *,\n{cases}\nFROM data;"
+
+    def title(name: str, among_several: str, decision: Decision) -> str:
+        while name in taken:
+            name += "_"
+        return name if len(columns) == 1 else quoted(f"{among_several} {decision.name}", '"')
+
+    cases = [f"{writer.case(each)} AS {title('prediction', 'predicted', each)}" for each in columns]
+    cases += [f"{writer.score_case(each)} AS {title('score', 'score', each)}" for each in columns if score]
+    return "SELECT *,\n" + ",\n".join(cases) + "\nFROM data;"
 
 
 @dataclass(frozen=True)
@@ -60,8 +64,7 @@ class _SqlWriter:
         def label(text: str) -> str:
             return text if has_integer_labels(decision) else quoted(text)
 
-        used = dict.fromkeys(name for each in decision.outcomes for name in features(each.concept.expression))
-        steps = [(test, "NULL") for name in used for test in self.columns.unreadable(name)]
+        steps: list[tuple[str, str]] = []
         default = label(decision.default)
         for outcome in decision.outcomes:
             expression, positive = shallow(outcome.concept.expression), label(outcome.run.target.positive)
@@ -71,6 +74,15 @@ class _SqlWriter:
             else:
                 rules = expression.parts if isinstance(expression, Or) else [expression]
                 steps += [(self.test(rule), positive) for rule in rules]
+        return self._first_of(steps, default, decision)
+
+    def score_case(self, decision: Decision) -> str:
+        rules, default = scored_rules(decision)
+        return self._first_of([(self.test(rule), score) for rule, score in rules], default, decision)
+
+    def _first_of(self, steps: Sequence[tuple[str, str]], default: str, decision: Decision) -> str:
+        used = dict.fromkeys(name for each in decision.outcomes for name in features(each.concept.expression))
+        steps = [*((test, "NULL") for name in used for test in self.columns.unreadable(name)), *steps]
         whens = (f"    WHEN {test} THEN {value}" for test, value in steps)
         return "\n".join(["  CASE", *whens, f"    ELSE {default}", "  END"]) if steps else f"  {default}"
 

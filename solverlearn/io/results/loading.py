@@ -137,6 +137,7 @@ def _found(data: Json, run: Run) -> Found:
         _rows(data.get("misclassified", [])),
         None if proper else typed(data["found_in"], str),
         alternatives,
+        counts=tuple((_amount(yes), _amount(no)) for yes, no in typed(data.get("counts", []), list)),
         guarantee=_guarantee(data["guarantee"]) if data.get("guarantee") else None,
         found_by=_optional(data.get("found_by"), str),
         obstacle=_obstacle(data["obstacle"]) if data.get("obstacle") else None,

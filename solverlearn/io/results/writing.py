@@ -123,6 +123,8 @@ def _found(found: Found) -> dict[str, Any]:
         fields["obstacle"] = witness | {"certificate": _certificate(obstacle.certificate)}
     if found.run.max_errors != 0:
         fields["misclassified"] = list(found.misclassified)
+    if found.counts:
+        fields["counts"] = [list(map(amount_json, pair)) for pair in found.counts]
     if found.guarantee is not None:
         fields["guarantee"] = {**asdict(found.guarantee), "vacuous": found.guarantee.vacuous, "assumes": _ASSUMPTION}
     if found.alternatives is not None:
