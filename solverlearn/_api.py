@@ -18,14 +18,15 @@ from solverlearn.engine.compiling import encode
 from solverlearn.engine.equivalence import equivalent
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
+from solverlearn.engine.simplifying import simplify
 from solverlearn.io.exports import export
 from solverlearn.io.readers.reading import read, read_all
+from solverlearn.io.results.checking import verify
 from solverlearn.io.results.loading import load, load_all
 from solverlearn.io.results.writing import save
 from solverlearn.lab.distributions import RandomBits, RandomPoints
 from solverlearn.lab.pac_learning import pac_learn
 from solverlearn.pac.bounds import samples_needed
-from solverlearn.proofs.verifying import verify
 
 __all__ = [
     "CNF",
@@ -68,5 +69,6 @@ __all__ = [
     "read_all",
     "samples_needed",
     "save",
+    "simplify",
     "verify",
 ]

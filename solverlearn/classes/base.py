@@ -12,9 +12,10 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
+from solverlearn.core.function import CUBES, TOO_WIDE, BooleanFunction
 from solverlearn.core.outcome import Amount
 from solverlearn.core.phrases import listed
-from solverlearn.core.problem import ERRORS, Constraint, Constraints, Cost, Problem
+from solverlearn.core.problem import ERRORS, SIZE, Constraint, Constraints, Cost, Problem
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.search.base import Search, Solver
@@ -97,6 +98,10 @@ class ConceptClass(ABC):
     def routes(self) -> tuple[Route, ...]:
         """The default comes first."""
 
+    def route_for_cubes(self) -> Route | None:
+        """The way to learn it from a `BooleanFunction`, whose rows cannot be listed."""
+        return None
+
     def contains(self, concept: Concept, frame: Frame) -> bool:
         return isinstance(concept, self.form) and (self.size_limit is None or concept.size <= self.size_limit)
 
@@ -117,6 +122,8 @@ class ConceptClass(ABC):
         return None
 
     def route(self, name: str | None) -> Route:
+        if name == CUBES and (route := self.route_for_cubes()) is not None:
+            return route
         routes = {route.name: route for route in self.routes()}
         if name is not None and name not in routes:
             raise InputError(f"{self.name} has no method {name!r}; it has {listed(routes)}")
@@ -137,6 +144,13 @@ class ConceptClass(ABC):
     ) -> Problem:
         """The problem that `learn` solves and `verify` checks a result against. It is refused if it has no meaning."""
         route, output_class = self.route(method), self.output_class(method)
+        if isinstance(sample, BooleanFunction):
+            if method != CUBES or max_errors != 0 or ERRORS in objective:
+                raise InputError(TOO_WIDE)
+            if objective and objective[0] != SIZE and (max_size, self.size_limit) != (None, None):
+                raise InputError("for cubes under a cap on the size, the size must come first, as in size,literals")
+        elif method == CUBES:
+            raise InputError(f"method {CUBES} is chosen by itself for a wide PLA; `simplify` uses it on any function")
         if not route.exact and (objective or max_errors != 0 or max_size is not None):
             exact = listed(other.name for other in self.routes() if other.exact)
             raise InputError(f"method {route.name} cannot minimise, cap the size or allow errors; {exact} can")

@@ -6,9 +6,11 @@ from functools import partial
 from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.classes.bounded_width import KCNF, KDNF
 from solverlearn.classes.capacity import Capacity, Quantity, all_functions, log_terms
-from solverlearn.classes.normal_forms import AndOfClauses, NormalFormClass, OrOfTerms
+from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFormClass, OrOfTerms
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
@@ -16,6 +18,7 @@ from solverlearn.encodings.terms import TermsEncoding
 from solverlearn.reductions.base import Reduction
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Inclusion
+from solverlearn.reductions.polarity import Polarity
 from solverlearn.search.rules import searches
 from solverlearn.search.sat import SatSolver
 
@@ -38,7 +41,24 @@ def _memorising_route(reduction: Reduction[Sample, BitTable]) -> Route:
     return Route("memorize", reduction, _SOLVER, searches.MEMORISING_SEARCHES, exact=False, simplifies=False)
 
 
-class _AnyCount(NormalFormClass):
+class _TwoLevel(NormalFormClass):
+    def route_for_cubes(self) -> Route:
+        from solverlearn.search.cubes.searches import CUBE_SEARCHES, CubeSolver
+
+        return Route(CUBES, Polarity(self.form is OrOfTerms), CubeSolver(), CUBE_SEARCHES)
+
+    def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept:
+        if not isinstance(sample, BooleanFunction):
+            return super().simplify(concept, sample, deadline)
+        if not (concept.outputs and isinstance(concept, NormalForm)):
+            return concept
+        from solverlearn.search.cubes.expansion import made_sparse
+
+        function = sample if self.form is OrOfTerms else sample.complement()
+        return concept.from_cover(made_sparse(function, concept.cover(sample), deadline), sample)
+
+
+class _AnyCount(_TwoLevel):
     def capacity(self, n: int) -> Capacity:
         return all_functions(n)
 
@@ -71,7 +91,7 @@ class CNF(_AnyCount):
 
 
 @dataclass(frozen=True)
-class _BoundedCount(NormalFormClass):
+class _BoundedCount(_TwoLevel):
     k: int
 
     @property

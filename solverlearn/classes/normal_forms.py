@@ -1,14 +1,24 @@
 """Concepts that are ANDs and ORs of literals, one or two levels deep."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any, ClassVar, Self, cast
+
+import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.saved import literals_from, literals_json, typed
 from solverlearn.classes.simplify import irredundant
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.concept import Concept, Layout, Rule
+from solverlearn.core.cubes import Cover, cover_from, marks_of, opposite
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import And, Expression, Literal, Not, Or, parts_of
+from solverlearn.core.function import BooleanFunction
+from solverlearn.core.phrases import printable
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.symbolic.rewriting import dual, operands
 
@@ -51,12 +61,57 @@ class NormalForm(Concept):
     def irredundant(self, sample: Sample, deadline: Deadline) -> Self:
         return self.of(irredundant(self.groups, self.inner, sample, deadline))
 
+    @classmethod
+    def from_cover(cls, cover: Cover, function: BooleanFunction) -> "NormalForm":
+        """Each cube is a term; or for a CNF, the rows that a clause rules out."""
+        listed = sorted(cover, key=lambda cube: marks_of(cube, len(function.names)), reverse=True)
+        cubes = listed if cls.inner is And else map(opposite, listed)
+        whole = cls.of(tuple(map(function.literals.__getitem__, bits.members(cube))) for cube in cubes)
+        if len(function.outputs) == 1:
+            return replace(whole, shortest=whole.expression)
+        used = bits.transpose([cover[cube] for cube in listed], len(function.outputs))
+        return whole.shared({name: bits.members(own) for name, own in zip(function.outputs, used, strict=True)})
+
+    def shared(self, places: Mapping[str, Iterable[int]]) -> "NormalForm":
+        """As several outputs, each with the groups at some places."""
+        form = SharedTerms if self.inner is And else SharedClauses
+        return form(
+            self.expression, tuple((name, tuple(own)) for name, own in places.items()), shortest=self.expression
+        )
+
+    def cover(self, function: BooleanFunction) -> Cover:
+        """The reverse of `from_cover`. KeyError if it has a literal or an output that the function lacks."""
+        number = {literal: 1 << (place ^ (self.inner is Or)) for place, literal in enumerate(function.literals)}
+        cubes = (reduce(or_, map(number.__getitem__, group), 0) for group in self.groups)
+        pairs = zip(cubes, self._outputs_of_groups(function.outputs), strict=True)
+        return cover_from((cube, outputs) for cube, outputs in pairs if not cube & opposite(cube))
+
+    def _outputs_of_groups(self, names: Sequence[str]) -> list[Bits]:
+        if len(names) > 1:
+            raise KeyError(names)
+        return [1] * self.size
+
+    def mistakes(self, sample: Sample) -> Bits:
+        """A function has no rows to name, so for one this says only whether there is a mistake."""
+        if not isinstance(sample, BooleanFunction):
+            return super().mistakes(sample)
+        try:
+            return int(any(sample.faults(self.cover(sample), self.inner is And)))
+        except KeyError:
+            return 1
+
     def to_json(self) -> dict[str, Any]:
         return {"terms" if self.inner is And else "clauses": list(map(literals_json, self.groups))}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls.of(map(literals_from, typed(data["terms" if cls.inner is And else "clauses"], list)))
+        whole: Any = cls.of(map(literals_from, typed(data["terms" if cls.inner is And else "clauses"], list)))
+        if "outputs" in data:
+            places = {name: [typed(place, int) for place in own] for name, own in data["outputs"].items()}
+            if set().union(*places.values()) != set(range(whole.size)) or len(places) < 2:
+                raise ValueError("the outputs do not share the groups that are listed")
+            whole = whole.shared(places)
+        return cast(Self, whole)
 
 
 class OrOfTerms(NormalForm):
@@ -68,6 +123,61 @@ class AndOfClauses(NormalForm):
     unit = "clause"
     inner = Or
     layout = Layout.ALL
+
+
+@dataclass(frozen=True, repr=False)
+class _Shared(NormalForm):
+    """Several outputs that share groups. The expression lists each group once, so that it is counted once."""
+
+    places: tuple[tuple[str, tuple[int, ...]], ...]
+    """Each output's name, and the places of its groups."""
+
+    @classmethod
+    def of(cls, groups: Iterable[Literals]) -> Any:
+        """As one output."""
+        return (OrOfTerms if cls.inner is And else AndOfClauses).of(groups)
+
+    @cached_property
+    def outputs(self) -> dict[str, Concept]:
+        groups = self.groups
+        apart = {name: self.of(map(groups.__getitem__, own)) for name, own in self.places}
+        return {name: replace(each, shortest=each.expression) for name, each in apart.items()}
+
+    def _outputs_of_groups(self, names: Sequence[str]) -> list[Bits]:
+        places, outputs = dict(self.places), [0] * self.size
+        if len(places) != len(names):
+            raise KeyError(names)
+        for output, name in enumerate(names):
+            for place in places[name]:
+                outputs[place] |= 1 << output
+        return outputs
+
+    def predict(self, data: Any) -> Flags:
+        """A column for each output."""
+        return np.column_stack([each.predict(data) for each in self.outputs.values()])
+
+    def to_sympy(self) -> Any:
+        return {name: each.to_sympy() for name, each in self.outputs.items()}
+
+    def simplified(self) -> Any:
+        return self.to_sympy()
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"outputs": {name: list(own) for name, own in self.places}}
+
+    def __str__(self) -> str:
+        return "; ".join(f"{printable(name)} = {each}" for name, each in self.outputs.items())
+
+    def _repr_latex_(self) -> str:
+        return "\n\n".join(each._repr_latex_() for each in self.outputs.values())
+
+
+class SharedTerms(_Shared, OrOfTerms):
+    pass
+
+
+class SharedClauses(_Shared, AndOfClauses):
+    pass
 
 
 class _OneGroup(NormalForm):

@@ -46,3 +46,12 @@ Score = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]
+Start = Annotated[
+    str | None, typer.Option(metavar="SOURCE", help="Begin from a saved result or a formula, checked again.")
+]
+Solutions = Annotated[int, typer.Option(metavar="N", help="List up to N concepts of the smallest size.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Show the steps, as a lecture would.")]
+Certify = Annotated[bool, typer.Option("--certify", help="Add the proofs that `verify` checks.")]
+ResultOutput = Annotated[
+    str | None, typer.Option("-o", "--output", metavar="RESULT.json", help="Save the result.", rich_help_panel=OUTPUT)
+]

@@ -20,6 +20,7 @@ from solverlearn.core.version import __version__
 
 COMMANDS = (
     "learn",
+    "simplify",
     "verify",
     "predict",
     "export",

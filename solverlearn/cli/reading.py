@@ -46,6 +46,11 @@ def reads_new_data(command: Command) -> Command:
     return _with_flags(command, FILE_OPTIONS)
 
 
+def reads_function(command: Command) -> Command:
+    """The same for a truth table, whose cells are all bits."""
+    return _with_flags(command, ("target", "ignore", *(n for n in FILE_OPTIONS if n not in ("decimal", "date_format"))))
+
+
 def reads_points(command: Command) -> Command:
     """The same for a table without labels."""
     return _with_flags(command, ("ignore", "categorical", *FILE_OPTIONS))

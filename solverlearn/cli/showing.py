@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from solverlearn.cli.terminal import fills_screen, say, say_table
+from solverlearn.cli.terminal import fills_screen, say, say_table, write_data
+from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import Found, Outcome, Refuted, Step, Unknown
 from solverlearn.core.phrases import listed, printable, value_text
 from solverlearn.core.sample import Sample
 from solverlearn.io import summary
+from solverlearn.io.exports import expression_in
+from solverlearn.io.function_summary import equation_lines, primes_caption, primes_table
 
 if TYPE_CHECKING:
     from solverlearn.logic.shortest import Form
@@ -29,7 +32,10 @@ def show_each(
 
 def _show(outcome: Outcome, sample: Sample | None, form: "Form | None") -> None:
     show_verdict(outcome)
-    if isinstance(outcome, Found) and sample is not None:
+    if outcome.run.method == CUBES:
+        if isinstance(outcome, Found):
+            _show_function(outcome, form)
+    elif isinstance(outcome, Found) and sample is not None:
         show_rules(outcome, sample, form)
         if outcome.obstacle is not None:
             say()
@@ -95,6 +101,24 @@ def show_rules(found: Found, sample: Sample, form: "Form | None" = None) -> None
     if fills_screen([line.text for line in lines]):
         say()
         show_verdict(found)
+
+
+def _show_function(found: Found, form: "Form | None") -> None:
+    lines = [
+        line for each in found.by_output() for line in equation_lines(each.run.target.name, expression_in(form, each))
+    ]
+    write_data("".join(f"\n{line}" for line in lines) + "\n")
+    if fills_screen(lines):
+        say()
+        show_verdict(found)
+    if found.alternatives is not None:
+        _show_alternatives(found)
+    if found.primes is not None:
+        say()
+        say(primes_caption(found))
+    if found.primes:
+        say()
+        say_table(primes_table(found), left=range(3))
 
 
 def _rows(numbers: tuple[int, ...]) -> str:

@@ -10,10 +10,10 @@ from solverlearn.io.readers.reading import read_samples
 from solverlearn.solvers.supervise import supervise
 
 
-def read_in_time(data: str, options: ReadOptions, deadline: Deadline) -> tuple[Sample, ...]:
+def read_in_time(data: str, options: ReadOptions, deadline: Deadline, cubes: bool = False) -> tuple[Sample, ...]:
     """No samples if time ran out."""
     samples: list[Sample] = []
-    supervise(lambda: samples.extend(read_samples(data, options, notify)), deadline)
+    supervise(lambda: samples.extend(read_samples(data, options, notify, cubes=cubes)), deadline)
     return tuple(samples)
 
 

@@ -1,6 +1,7 @@
 """`solverlearn verify`."""
 
 import os
+from collections.abc import Sequence
 
 import typer
 
@@ -13,7 +14,9 @@ _LONG_PROOF_BYTES = 2_000_000
 
 def verify(result: flags.ResultFile, data: flags.Data) -> None:
     """Check a saved result against the data, with no solver involved."""
+    from solverlearn.core.function import CUBES
     from solverlearn.core.phrases import printable
+    from solverlearn.core.sample import Sample
     from solverlearn.io.readers.rereading import read_again
     from solverlearn.io.results.checking import verify_document
     from solverlearn.io.results.loading import outcomes_in, read_document
@@ -21,7 +24,13 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
 
     document = read_document(result)
     outcomes = outcomes_in(document, result)
-    samples = read_again(data, [outcome.run for outcome in outcomes], notify)
+    runs = [outcome.run for outcome in outcomes]
+    if any(run.method == CUBES for run in runs):
+        from solverlearn.io.function_sources import functions_again
+
+        samples: Sequence[Sample] = functions_again(data, outcomes, notify)
+    else:
+        samples = read_again(data, runs, notify)
     styles = {Verdict.CHECKED: "green", Verdict.FALSE: "bold red", Verdict.NOT_CERTIFIED: "yellow"}
     if os.path.isfile(result) and (size := os.path.getsize(result)) > _LONG_PROOF_BYTES:
         notify(f"Checking a result of {size / 1e6:.0f} MB; a proof so long can take minutes.")
@@ -36,7 +45,7 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
     if Verdict.NOT_CERTIFIED in verdicts:
         say(
             (
-                "Nothing claimed is false, but not all is certified; that takes `learn --certify` and enough time.",
+                "Nothing claimed is false, but not all is certified; that takes `--certify` and enough time.",
                 "bold",
             )
         )

@@ -66,6 +66,11 @@ class Concept(ABC):
     def literals(self) -> int:
         return sum(1 for _ in atoms(self.expression))
 
+    @property
+    def outputs(self) -> dict[str, "Concept"]:
+        """By name, where it stands for several that share their parts; otherwise nothing."""
+        return {}
+
     def bits(self, sample: Sample) -> int:
         """The length under a prefix-free code, for a reader who knows the sample's rows but not their labels."""
         return math.ceil(describe(self.expression, sample.frame).bits)

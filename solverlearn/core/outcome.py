@@ -1,11 +1,13 @@
 """The three answers: a concept, a reason why there is none, or neither."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NoReturn, TypeAlias
 
 from solverlearn.core.concept import Concept
+from solverlearn.core.expression import Expression
+from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Target
 
 Amount: TypeAlias = int | Fraction
@@ -125,6 +127,19 @@ class Obstacle:
 
 
 @dataclass(frozen=True)
+class Prime:
+    """A term or clause that cannot lose a literal, and all the outputs that it serves. It is `essential` if it alone
+    decides some row."""
+
+    expression: Expression
+    outputs: tuple[str, ...]
+    essential: bool
+
+    def __str__(self) -> str:
+        return phrase(self.expression)
+
+
+@dataclass(frozen=True)
 class Guarantee:
     """With probability 1 - delta, the concept's error on new rows is at most epsilon.
 
@@ -172,6 +187,7 @@ class Found(_Answer):
     found_by: str | None = field(default=None, kw_only=True, repr=False, compare=False)
     """The search that first reached these values."""
     obstacle: Obstacle | None = field(default=None, kw_only=True, repr=False, compare=False)
+    primes: tuple[Prime, ...] | None = field(default=None, kw_only=True, repr=False)
 
     __match_args__ = ("concept",)
 
@@ -187,6 +203,11 @@ class Found(_Answer):
     def optimal(self) -> bool:
         """Whether there were goals, and every one is proved."""
         return bool(self.objectives) and all(goal.value == goal.lower_bound for goal in self.objectives)
+
+    def by_output(self) -> tuple["Found", ...]:
+        """One for each output of a concept that has several. The bounds are about them all, and stay behind."""
+        runs = {name: replace(self.run, target=Target(name)) for name in self.concept.outputs}
+        return tuple(Found(each, run=runs[name]) for name, each in self.concept.outputs.items()) or (self,)
 
     def _repr_latex_(self) -> str:
         return self.concept._repr_latex_()

@@ -33,8 +33,9 @@ def growing_alternatives(state: SearchState, route: Route, first: Concept, wante
             return
         seen.add(identity)
         others.append(concept)
-        with suppress(LimitError):
-            row = row or difference(first.expression, concept.expression, sample.frame, deadline)
+        if not first.outputs:
+            with suppress(LimitError):
+                row = row or difference(first.expression, concept.expression, sample.frame, deadline)
         yield Alternatives(tuple(others), False, row)
     yield Alternatives(tuple(others), True, row)
 

@@ -7,6 +7,7 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
 from solverlearn.core.context import Context
 from solverlearn.core.expression import features
+from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import (
     Alternatives,
     Certificate,
@@ -15,6 +16,7 @@ from solverlearn.core.outcome import (
     Objective,
     Obstacle,
     Outcome,
+    Prime,
     Refuted,
     Run,
     Unknown,
@@ -50,6 +52,7 @@ class Findings:
     undecided: str | None = None
     start: Candidate | None = None
     searched_until: float | None = None
+    primes: tuple[Prime, ...] | None = None
 
     @property
     def sample(self) -> Sample:
@@ -101,6 +104,7 @@ class Findings:
         if not problem.admits(best) or not (proper or output_class.contains(concept, sample.frame)):
             raise AssertionError("the concept failed its final check")
         objectives = tuple(self._objective(cost, best) for cost in problem.objective)
+        is_function = isinstance(sample, BooleanFunction)
         return Found(
             replace(concept, domain=domain_of(sample.frame, features(concept.expression))),
             objectives,
@@ -108,8 +112,9 @@ class Findings:
             tuple(sample.rows[bits.members(best.wrong)].tolist()),
             None if proper else output_class.title,
             self.alternatives,
-            counts=concept.counts(sample),
-            guarantee=guarantee_of(best, problem, output_class, self.settings.max_size),
+            counts=() if is_function else concept.counts(sample),
+            guarantee=None if is_function else guarantee_of(best, problem, output_class, self.settings.max_size),
+            primes=self.primes,
             found_by=best.search,
             obstacle=self.obstacle,
             run=self._run(),

@@ -9,6 +9,7 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
+from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.outcome import Alternatives, Bounds, Certificate, Obstacle
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Candidate, Problem
@@ -41,6 +42,8 @@ class Job:
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         """The deadline is the job's own: it is cancelled when the job ends. `notify` may be called on any thread."""
+        if isinstance(sample, BooleanFunction) and settings.method is None and concept_class.route_for_cubes():
+            settings = replace(settings, method=CUBES, max_cuts=None)
         self._problem = settings.problem(sample, concept_class)
         self._route, self._settings = concept_class.route(settings.method), settings
         self._context = Context(deadline, int(settings.seed), int(settings.jobs or available_cores()), settings.explain)
@@ -70,7 +73,8 @@ class Job:
             findings.max_cuts = None if problem.sample is self._problem.sample else int(settings.max_cuts)
             self._start.restrict_to(problem)
             findings.start = self._start.candidate
-        if settings.certify and (problem.objective or (self._route.exact and problem.constraints.size is not None)):
+        bounds = problem.objective or (self._route.exact and problem.constraints.size is not None)
+        if settings.certify and bounds and settings.method != CUBES:  # Its bounds bring their evidence with them.
             # Or a search that never closes leaves no time to certify its bound.
             context = replace(context, deadline=context.deadline.within(_SEARCH_SHARE * context.deadline.remaining))
         try:
@@ -99,6 +103,10 @@ class Job:
             for known in filter(None, (findings.incumbent, findings.start)):
                 state.receive(known)
             findings.states += (state,)
+            if self._settings.primes and findings.primes is None:
+                from solverlearn.search.cubes.primes import primes_of
+
+                findings.primes = primes_of(state)
             self._start.prove_bound(state)
             self._route.solve(state)
             if state.incumbent is None and not state.closed:
@@ -132,7 +140,12 @@ class Job:
                     findings.alternatives = alternatives
 
     def _explain_ending(self, best: Candidate | None) -> None:
-        if self._settings.explain:
+        if self._settings.explain and self._settings.method == CUBES:
+            from solverlearn.search.cubes.primes import explain_chart
+
+            if best is not None:
+                explain_chart(self.findings.states[-1], best.concept)
+        elif self._settings.explain:
             from solverlearn.engine.explaining import explain_ending
 
             explain_ending(self.findings.states[-1], self._route, best, self._reduced_at)
@@ -152,6 +165,8 @@ class Job:
                 return
             witness = among(confirmed, witness.rows)
         findings.witness = witness
+        if self._settings.method == CUBES:
+            return
         budget = min(max(_LEAST_SHRINKING_SECONDS, context.deadline.elapsed), context.deadline.remaining / 2)
         with suppress(OutOfTime, LimitError):
             for smaller in smaller_witnesses(witness, problem, route, context.aside(budget)):

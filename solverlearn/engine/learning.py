@@ -53,12 +53,23 @@ def learn(
         raise TypeError(f"learn() got an unexpected keyword argument {name!r}")
     asked = method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed
     settings = Settings(*asked, tuple(constraints.items()), earlier_results(start, getattr(sample, "names", ())))
+    return outcome_of(sample, concept_class or DNF(), settings, Deadline(time_limit), progress)
+
+
+def outcome_of(
+    sample: Sample,
+    concept_class: ConceptClass,
+    settings: Settings,
+    deadline: Deadline,
+    progress: Callable[[Bounds], None] | None,
+) -> Outcome:
+    """Run a job for a public function, whose caller gets its notices as warnings."""
     notices: list[str] = []
-    job = Job(sample, concept_class or DNF(), settings, Deadline(time_limit), notices.append)
+    job = Job(sample, concept_class, settings, deadline, notices.append)
     try:
         job.run(progress)
         for notice in notices:
-            warnings.warn(notice, stacklevel=2)
+            warnings.warn(notice, stacklevel=3)
         return job.findings.outcome()
     except KeyboardInterrupt:
         raise Interrupted(job.findings.outcome(interrupted=True)) from None

@@ -18,7 +18,7 @@ def require_concepts(outcomes: Sequence[Outcome]) -> list[Found]:
     if lacking:
         which = listed(f"{target.name} = {target.positive}" for target in lacking)
         raise InputError(f"the result has no concept for {which}; learning with --minimize errors always gives one")
-    return [outcome for outcome in outcomes if isinstance(outcome, Found)]
+    return [each for outcome in outcomes if isinstance(outcome, Found) for each in outcome.by_output()]
 
 
 def predictions(decision: Decision, frame: Frame) -> Predictions:

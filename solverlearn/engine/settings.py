@@ -40,6 +40,7 @@ class Settings:
     constraints: tuple[tuple[str, Any], ...] = ()
     """Those of `classes.table.CONSTRAINTS`, by name and value."""
     start: tuple[Outcome | Concept | Formula, ...] = ()
+    primes: bool = False
 
     def problem(self, sample: Sample, concept_class: ConceptClass) -> Problem:
         if not isinstance(sample, Sample):

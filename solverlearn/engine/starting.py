@@ -16,6 +16,7 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.expression import Literal, Op, atoms, features
+from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unknown
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
@@ -167,6 +168,8 @@ def _about(results: Sequence[Earlier], problem: Problem) -> Earlier | None:
 def _excess(candidate: Candidate, problem: Problem) -> str | None:
     size, errors = problem.constraints.size, problem.constraints.errors
     if errors is not None and candidate.errors > errors:
+        if isinstance(problem.sample, BooleanFunction):
+            return "it is another function"
         return f"it makes {counted(ERRORS.amount(candidate.errors, problem.sample), 'error')} on this data"
     if size is not None and candidate.size > size:
         return f"it has {counted(candidate.size, candidate.concept.unit)}, more than allowed"

@@ -10,6 +10,8 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.sample import Sample
+from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.io.readers.pla import is_pla
 from solverlearn.io.readers.source import Source, content, decoded, naming, source_name
 from solverlearn.io.results.loading import outcomes_in, parse_document
 from solverlearn.symbolic.conversion import from_sympy
@@ -23,29 +25,35 @@ _CONTINUED = re.compile(r"[^\W\d].*([&|^+(]|\b(and|or))\s*\n\s*[~(]*[^\W\d]|\n\s
 
 
 def resolve(
-    source: Source, names: Collection[str] = (), notify: Callable[[str], None] = lambda _: None
+    source: Source,
+    names: Collection[str] = (),
+    notify: Callable[[str], None] = lambda _: None,
+    as_function: ReadOptions | None = None,
 ) -> tuple[Formula, ...] | tuple[Outcome, ...] | tuple[Sample, ...]:
     """The formulas, saved outcomes or labelled tables that the source holds: one for each output.
 
-    `names` are columns that a formula may mention, and `notify` hears how a table was read.
+    `names` are columns that a formula may mention, and `notify` hears how a table was read. With options
+    `as_function`, a table or a PLA comes as one `BooleanFunction` with all its outputs.
     """
     if isinstance(source, str) and source != "-" and not os.path.exists(os.path.expanduser(source)):
         if _FILE_NAME.fullmatch(source) and source not in names:
             raise InputError(f"cannot read {source_name(source)}: no such file")
         return (parse(source, names),)
     with naming(source):
-        text = _text(content(source))
+        text = _text(data := content(source))
         lines = [line for line in text.splitlines() if not _COMMENT.fullmatch(line)]
         is_result = text.lstrip().startswith("{")
         if not is_result and (formulas := _formulas(text, lines, names)):
             return formulas
-        if not is_result and not os.path.isfile(os.path.expanduser(source)):
-            raise InputError("this is no formula and no saved result; a table must be in a file")
     if is_result:
         return outcomes_in(parse_document(text, source), source)
-    from solverlearn.io.readers.reading import read_samples
+    from solverlearn.io.readers.reading import read_function, read_samples
 
-    return read_samples(source, notify=notify)
+    if as_function is not None:
+        return (read_function(source, data, as_function, notify),)
+    if lines and is_pla(lines):
+        return read_function(source, data, DEFAULTS, notify).by_output()
+    return read_samples(source, notify=notify, cubes=True, data=data)
 
 
 def formula_from(value: Any, names: Collection[str] = ()) -> Formula:

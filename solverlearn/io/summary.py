@@ -12,6 +12,7 @@ from solverlearn.core import bits
 from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import TRUE, Linear, Literal, Op, Sphere, tested_categories
+from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE
@@ -46,6 +47,8 @@ def verdict(outcome: Outcome) -> list[str]:
     match outcome:
         case Found():
             return [_found(outcome, title), *_guarantees(outcome, title)]
+        case Refuted(certificate) if outcome.run.method == CUBES:
+            return [f"No {title}{_size_cap(outcome.run)} equals the function.", certificate.reason]
         case Refuted(certificate):
             rows = counted(outcome.run.examples, "row")
             return [f"No {title}{_size_cap(outcome.run)} fits the {rows}{_error_cap(outcome.run)}.", certificate.reason]
@@ -248,6 +251,9 @@ def _found(found: Found, title: str) -> str:
     concept, run = found.concept, found.run
     has_size = class_named(run.concept_class, run.k).has_size
     size = f" of {counted(concept.size, concept.unit)}" if has_size else ""
+    if run.method == CUBES:
+        shared = f", shared among {len(concept.outputs):,} outputs," * bool(concept.outputs)
+        return f"Found a {title}{size} and {counted(concept.literals, 'literal')}{shared} that equals the function."
     errors = counted(len(found.misclassified), "error") if found.misclassified else "no error"
     weight = f" (of weight {amount_text(found.errors)})"
     errors += weight if found.errors != len(found.misclassified) else ""

@@ -12,12 +12,15 @@ from typing import Any
 
 from solverlearn.classes.saved import fraction_from, typed
 from solverlearn.classes.table import class_named
+from solverlearn.core.concept import Layout
 from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import ERRORS, Constraints, Problem
 from solverlearn.core.tables import BitTable, PointTable, Table
 from solverlearn.proofs import checkers
+from solverlearn.proofs.charts import CHART, chart_holds
 from solverlearn.proofs.drup import refutes
 from solverlearn.proofs.v1 import classes as v1
 from solverlearn.proofs.v1.formulas import Cnf, whole
@@ -38,6 +41,9 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
     """Whether the evidence proves that no concept keeps the constraints. Malformed evidence proves nothing."""
     kind, evidence = certificate.kind, certificate.evidence
     try:
+        if isinstance(function := problem.sample, BooleanFunction):
+            ones = function if problem.concept_class.form.layout is Layout.ANY else function.complement()
+            return kind == CHART and chart_holds(evidence, ones, problem.constraints, deadline)
         if kind in (CLAUSAL, "farkas"):
             clauses = _in_time(cnf_of(certificate, problem, deadline), deadline)
             return refutes(clauses, _in_time(evidence.get("proof", ()), deadline))

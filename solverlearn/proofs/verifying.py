@@ -15,6 +15,7 @@ from solverlearn.core.domain import possible_row
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Literal, atoms, features
+from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import counted, listed, percent
 from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Candidate, Constraints, Problem
@@ -63,6 +64,8 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
     shape = (len(sample), sample.positives.bit_count(), set(sample.names))
     same = shape == (run.examples, run.positives, set(run.columns))
     data = f"{counted(run.examples, 'row')}, {run.positives:,} positive, and {counted(len(run.columns), 'feature')}"
+    if isinstance(sample, BooleanFunction):
+        data = counted(len(run.columns), "input")
     claims = [claim_that(f"the data has {data}, by the same names", same)]
     objective = [MEASURES[each.name] for each in outcome.bounds]
     further = constraints_named(run.constraints)
@@ -84,7 +87,8 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
         ):
             claims += more(outcome, problem, concept_class)
     elif isinstance(outcome, Refuted):
-        statement = f"no {concept_class.title} fits rows {listed(outcome.certificate.rows, 6)}"
+        rows = "the function" if run.method == CUBES else f"rows {listed(outcome.certificate.rows, 6)}"
+        statement = f"no {concept_class.title} fits {rows}"
         claims.append(_evidence_claim(statement + _given(_conditions(run, problem)), outcome.certificate, problem))
     else:
         claims.append(Claim(f"nothing was decided ({outcome.reason})", Verdict.NOT_CERTIFIED))
@@ -117,10 +121,15 @@ def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iter
     sample, home, measured = problem.sample, _home(found, asked), problem.measured(found.concept)
     title = found.found_in or home.title
     yield claim_that(f"the concept is a {title}", title == home.title and belongs(found.concept, home, sample.frame))
-    mistakes = _amount(ERRORS.name, measured, sample), tuple(sample.rows[bits.members(measured.wrong)].tolist())
-    caps = Constraints(found.run.max_size, None, problem.constraints.errors)
-    right = mistakes == (found.errors, found.misclassified) and caps.admit(measured, sample)
-    yield claim_that(f"it makes {counted(found.errors, 'error')}" + ", on the rows listed" * bool(found.errors), right)
+    right = Constraints(found.run.max_size, None, problem.constraints.errors).admit(measured, sample)
+    if isinstance(sample, BooleanFunction):
+        added = len(sample.reading.get("dont_care", ()))
+        given = f", but for the {counted(added, 'cube')} of don't-cares that the result lists" * bool(added)
+        yield claim_that(f"it equals the function{given}", right and not found.errors and not found.misclassified)
+    else:
+        mistakes = _amount(ERRORS.name, measured, sample), tuple(sample.rows[bits.members(measured.wrong)].tolist())
+        statement = f"it makes {counted(found.errors, 'error')}" + ", on the rows listed" * bool(found.errors)
+        yield claim_that(statement, right and mistakes == (found.errors, found.misclassified))
     if found.counts:
         yield claim_that("each rule's counts are right", found.counts == found.concept.counts(sample))
     for constraint in problem.constraints.further:
@@ -213,7 +222,9 @@ def _bound_claims(outcome: Found | Unknown, problem: Problem, asked: ConceptClas
 
 def _guarantee_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
     saved, run = found.guarantee, found.run
-    if saved is not None and saved.epsilon < 1:
+    if saved is not None and run.method == CUBES:
+        yield claim_that("a function has new rows to promise something about", False)
+    elif saved is not None and saved.epsilon < 1:
         true = guarantee_of(problem.measured(found.concept), problem, asked.output_class(run.method), run.max_size)
         most, risk = percent(saved.epsilon, math.ceil), f"{saved.delta:g}"
         statement = f"on new i.i.d. rows it is at most {most} wrong, except with probability {risk}"

@@ -35,8 +35,10 @@ _PAGE = jinja2.Environment(
 ).get_template("page.html")
 
 
-def write_outcomes_page(path: StrPath, data: str, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> None:
-    _write_by_label(path, "learn", data, outcome_section, outcomes, samples)
+def write_outcomes_page(
+    path: StrPath, data: str, outcomes: Sequence[Outcome], samples: Sequence[Sample], command: str = "learn"
+) -> None:
+    _write_by_label(path, command, data, outcome_section, outcomes, samples)
 
 
 def write_frontiers_page(path: StrPath, data: str, frontiers: Sequence[Frontier], samples: Sequence[Sample]) -> None:
@@ -57,7 +59,8 @@ def _write_by_label(
         section(label_caption(sample) if sample is not None and len(samples) > 1 else "", answer, sample)
         for answer, sample in zip(answers, known, strict=True)
     ]
-    _write(path, command, source_name(os.path.basename(data)), sections)
+    is_formula = command == "simplify" and not os.path.exists(os.path.expanduser(data))
+    _write(path, command, source_name(shortened(data, 120) if is_formula else os.path.basename(data)), sections)
 
 
 def write_comparison_page(path: StrPath, rows: Sequence[Row]) -> None:

@@ -4,21 +4,25 @@ from dataclasses import dataclass, field, replace
 
 from solverlearn.classes.table import class_named
 from solverlearn.core.frontier import Frontier
+from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.outcome import Found, Outcome, Run, Step, Unknown
 from solverlearn.core.phrases import counted, printable, value_text
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.io import summary
+from solverlearn.io.function_summary import primes_caption, primes_table
 from solverlearn.io.results.frontier import frontier_caption, frontier_notes, frontier_table
 from solverlearn.io.results.writing import status_of
 from solverlearn.io.summary import RuleLine, TextTable
 from solverlearn.lab.charts import Axis, Chart, Series
 from solverlearn.report.charts import chart_picture
-from solverlearn.report.figures import Picture
+from solverlearn.report.figures import Picture, shortened
+from solverlearn.report.karnaugh import karnaugh_pictures
 from solverlearn.report.plane import plane_picture
 from solverlearn.report.tree import tree_picture
 
 _MOST_RULES = 2000
+_LONGEST_FORMULA = 20_000
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,22 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> S
     return Section(title, [survey, *_evidence(best.outcome, sample)], [advice], "found")
 
 
+def _function_blocks(found: Found, function: BooleanFunction) -> list[Block]:
+    equations = [(printable(each.run.target.name), str(each.concept)) for each in found.by_output()]
+    table: TextTable = (("output", "formula"), *((name, shortened(text, _LONGEST_FORMULA)) for name, text in equations))
+    blocks = [Block("The formula", table=table)]
+    if pictures := karnaugh_pictures(found.concept, function):
+        blocks.append(Block("Karnaugh map" + "s" * (len(pictures) > 1), pictures=pictures))
+    if found.primes is not None:
+        table, cut = primes_table(found), len(found.primes) - _MOST_RULES
+        notes = [f"{cut:,} more are in the saved result."] * (cut > 0)
+        blocks.append(Block("The primes", [primes_caption(found)], table=table[: _MOST_RULES + 1], notes=notes))
+    return blocks + _alternative_blocks(found)
+
+
 def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
+    if isinstance(sample, BooleanFunction):
+        return _function_blocks(outcome, sample) if isinstance(outcome, Found) else []
     if isinstance(outcome, Unknown):
         if outcome.closest is None:
             return []
@@ -107,15 +126,21 @@ def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> li
     if found.obstacle is not None:
         why, rows = [found.obstacle.certificate.reason], summary.obstacle_table(found, sample)
         blocks.append(Block("No way back", [summary.obstacle_caption(found)], table=rows, notes=why))
+    blocks += _alternative_blocks(found)
+    if found.guarantee is not None:
+        assumed = "A bound assumes that all rows are independent draws from one distribution (i.i.d.), and that the "
+        assumed += "class and the columns were chosen before looking at them."
+        blocks.append(Block("New rows", [summary.promise(found.guarantee)], notes=[assumed]))
+    return blocks
+
+
+def _alternative_blocks(found: Found) -> list[Block]:
+    blocks = []
     if others := found.alternatives:
         blocks.append(Block("Alternatives", [summary.alternatives_caption(found), *map(str, others.concepts)]))
         if row := others.disagreement:
             table = tuple(map(printable, row)), tuple(map(value_text, row.values()))
             blocks.append(Block("The row to label next", ["Two of them disagree on this possible row:"], table=table))
-    if found.guarantee is not None:
-        assumed = "A bound assumes that all rows are independent draws from one distribution (i.i.d.), and that the "
-        assumed += "class and the columns were chosen before looking at them."
-        blocks.append(Block("New rows", [summary.promise(found.guarantee)], notes=[assumed]))
     return blocks
 
 
@@ -150,11 +175,10 @@ def _step(number: int, step: Step) -> Block:
 
 
 def _facts(run: Run) -> dict[str, str]:
+    counts = {"rows": run.examples, "positive": run.positives, "columns": len(run.columns)}
     return {
         "class": run.concept_class + ("" if run.k is None else f", k = {run.k}"),
         "method": run.method,
-        "rows": f"{run.examples:,}",
-        "positive": f"{run.positives:,}",
-        "columns": f"{len(run.columns):,}",
+        **{name: f"{count:,}" for name, count in (run.problem_size if run.method == CUBES else counts).items()},
         "seconds": f"{run.seconds:.2f}",
     }

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import MEASURES, Candidate, Constraint, Constraints, CostCap, Problem
 from solverlearn.encodings.programmes import CnfProblem, Programme
@@ -79,6 +80,17 @@ def error_free(problem: Problem) -> bool:
 
 def allows_errors(problem: Problem) -> bool:
     return problem.constraints.errors != 0
+
+
+def finished(slices: Sliced[Result], deadline: Deadline) -> Result:
+    """The result of work that takes no turns with others."""
+    try:
+        while True:
+            next(slices)
+            deadline.check()
+    except StopIteration as end:
+        result: Result = end.value
+        return result
 
 
 def reluctant(slices: Slices, factor: float) -> Slices:

@@ -1,6 +1,7 @@
 """A covering LP that gains rows and columns between solves. PuLP cannot re-solve, so this talks to HiGHS itself."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from solverlearn.core.evaluation import Floats
 from solverlearn.solvers.highs import new_highs, status
 
 _DUAL, _PRIMAL = 1, 4
+
+Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,15 @@ class CoveringLp:
         if most_columns is not None:
             self._highs.addRow(-np.inf, most_columns, 0, np.zeros(0, np.int32), np.zeros(0))
 
+    @classmethod
+    def of(cls, rows: int, costs: Floats, starts: Indices, entries: Indices, deadline: Deadline) -> "CoveringLp":
+        """With all its columns at once: `entries` has the rows of each in turn, from `starts`."""
+        lp = cls(None, deadline)
+        lp.add_rows(np.zeros((rows, 0), np.bool_))
+        matrix = len(entries), starts[:-1].astype(np.int32), entries.astype(np.int32), np.ones(len(entries))
+        lp._highs.addCols(len(costs), costs, np.zeros(len(costs)), np.full(len(costs), np.inf), *matrix)
+        return lp
+
     def add_columns(self, costs: Floats, covers: Flags) -> None:
         """`covers` has a line for each new column, over the rows so far."""
         entries = np.column_stack([np.ones((len(costs), self._first_row), np.bool_), covers])
@@ -47,21 +59,39 @@ class CoveringLp:
     def delete_columns(self, columns: NDArray[np.intp]) -> None:
         self._highs.deleteCols(len(columns), columns.astype(np.int32))
 
+    def restrict(self, taken: Flags, free: Flags) -> None:
+        """The taken columns are 1, and the others that are not free are 0."""
+        every = np.arange(len(taken), dtype=np.int32)
+        self._highs.changeColsBounds(len(taken), every, taken.astype(float), np.where(free, np.inf, taken))
+
+    def basis(self) -> Any:
+        return self._highs.getBasis()
+
+    def resume(self, basis: Any) -> None:
+        self._highs.setBasis(basis)
+
     def solve(self) -> tuple[LpSolution | None, float]:
         """The optimum, if it was reached; and the effort in nominal seconds."""
+        solution, effort = self.advance(2**31 - 1)
+        return solution if status(self._highs) == "kOptimal" else None, effort
+
+    def advance(self, pivots: int) -> tuple[LpSolution, float]:
+        """Where the simplex method stands after at most so many more pivots, and the effort."""
         highs = self._highs
+        highs.setOptionValue("simplex_iteration_limit", pivots)
         highs.run()
-        info, rows = highs.getInfo(), highs.getNumRow()
-        effort = 5e-4 + (info.simplex_iteration_count + 20) * (2e-9 * highs.getNumNz() + 5e-8 * rows)
-        if status(highs) != "kOptimal":
-            return None, effort
-        found = highs.getSolution()
+        info, found = highs.getInfo(), highs.getSolution()
+        effort = 5e-4 + (info.simplex_iteration_count + 20) * (2e-9 * highs.getNumNz() + 5e-8 * highs.getNumRow())
         duals = np.array(found.row_dual)
-        price = max(0.0, -duals[0]) if self._first_row else 0.0
+        price = max(0.0, -duals[:1].sum()) if self._first_row else 0.0
         values, reduced_costs = np.array(found.col_value), np.array(found.col_dual)
-        return LpSolution(
-            info.objective_function_value, values, reduced_costs, duals[self._first_row :].clip(0), price
-        ), effort
+        cost = info.objective_function_value
+        return LpSolution(cost, values, reduced_costs, duals[self._first_row :].clip(0), price), effort
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether the last run used up its pivots."""
+        return status(self._highs) == "kIterationLimit"
 
 
 def _sparse(lines: Flags) -> tuple[int, NDArray[np.int32], NDArray[np.int32], Floats]:

@@ -12,6 +12,7 @@ from tests.commands import call_after, write_table
 from tests.support import random_bits, truth_table, verdicts
 
 CAPPED = "import resource; resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))"
+WIDE_XOR = " ^ ".join(f"x{i}" for i in range(60))
 
 
 def numbers(path, rows, columns):
@@ -37,9 +38,10 @@ CASES = {
     "CELLS": ("d.libsvm", lambda path: path.write_text("1 1:1\n0 150000:1\n" * 1_000), "learn FILE"),
     "COLUMNS": ("d.libsvm", lambda path: path.write_text("1 1:1\n0 900000000:1\n"), "learn FILE"),
     "DECOMPRESSED_BYTES": ("d.csv.gz", bomb, "learn FILE"),
-    "PLA_INPUTS": ("d.pla", lambda path: path.write_text(f".i 40\n.o 1\n{'-' * 39}1 1\n.e\n"), "learn FILE"),
+    "PLA_INPUTS": ("d.pla", lambda path: path.write_text(f".i 40\n.o 1\n{'-' * 39}1 1\n.e\n"), "frontier FILE"),
     "PLA_OUTPUTS": ("d.pla", lambda path: path.write_text(f".i 1\n.o 2000\n1 {'1' * 2000}\n.e\n"), "learn FILE"),
     "PLA_CUBES": ("d.csv", wide_parity, "learn FILE --class parity --format pla"),
+    "PLA_CUBES in a formula": ("f.txt", lambda path: path.write_text(WIDE_XOR), "simplify FILE"),
     "LITERALS": ("d.csv", lambda path: numbers(path, 3_000, 200), "learn FILE"),
     "TABLE_BITS": ("d.csv", lambda path: numbers(path, 100_000, 1), "learn FILE"),
     "EXPANDED_FEATURES": ("d.csv", wide_parity, "learn FILE --class k-cnf -k 9"),
@@ -55,7 +57,7 @@ def test_a_refusal_names_its_limit(tmp_path, limit):
     write(tmp_path / name)
     ended = call_after(CAPPED, *(tmp_path / name if word == "FILE" else word for word in command.split()))
     assert ended.code == 2
-    assert f"limit of {getattr(limits, limit):,}" in ended.err.splitlines()[-1]
+    assert f"limit of {getattr(limits, limit.split()[0]):,}" in ended.err.splitlines()[-1]
 
 
 def test_an_encoding_past_its_limit_is_refused(monkeypatch):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from solverlearn.core.errors import InputError
 from tests.io.files import cells, contents, sample_in, samples_in
 
 ROWS = [(c, a, b, a ^ b ^ c, int(a + b + c > 1)) for c in (0, 1) for a in (0, 1) for b in (0, 1)]
@@ -53,9 +52,12 @@ def test_an_empty_column_in_another_table_is_only_a_gap():
         ("0-1 1\n100 0\n110 0\n", "-"),
     ],
 )
-def test_an_input_that_means_both_is_refused(text, mark):
-    with pytest.raises(InputError, match=f"row 1.*'{mark}' means both 0 and 1"):
-        sample_in(text)
+def test_an_input_of_x_means_both_values(text, mark):
+    notices = []
+    sample = sample_in(text, notices=notices)
+    assert len(sample) == 4 and {column.kind for column in sample.frame.columns} == {"boolean"}
+    assert len(set(zip(*(cells(sample, name) for name in sample.names), strict=True))) == 4
+    assert any(f"'{mark}' among bits means both 0 and 1" in notice for notice in notices)
     for cure, value in ({"missing": (mark,)}, None), ({"categorical": ("all",)}, mark):
         sample = sample_in(text, **cure)
         assert value in [cells(sample, name)[0] for name in sample.names]

@@ -36,7 +36,7 @@ def export(
     if not found or len(found) < len(several):
         raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
     require_printable(form, format, score)
-    return _writer(format, form, score)(found)
+    return _writer(format, form, score)([each for outcome in found for each in outcome.by_output()])
 
 
 def require_printable(form: "Form | None", format: str, score: bool = False) -> None:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from solverlearn.core.errors import InputError
 from solverlearn.core.tabular.table import RawTable
-from solverlearn.io.readers import arff, bit_strings, libsvm, notations, pla
+from solverlearn.io.readers import arff, bit_strings, libsvm, minterm_lists, notations, pla
 from solverlearn.io.readers.data_rows import without_filler, without_footer
 from solverlearn.io.readers.request import ReadRequest
 from solverlearn.io.readers.source import ENCODINGS, ZIP, decoded, lines_of
@@ -16,6 +16,7 @@ from solverlearn.io.readers.truth_tables import with_outputs
 _READERS: dict[str, tuple[Callable[[Sequence[str]], bool], Callable[[bytes, ReadRequest], RawTable]]] = {
     "arff": (arff.is_arff, arff.read_arff),
     "pla": (pla.is_pla, pla.read_pla),
+    "minterms": (minterm_lists.is_minterm_list, minterm_lists.read_minterm_list),
     "libsvm": (libsvm.is_libsvm, libsvm.read_libsvm),
     "bits": (bit_strings.is_bit_strings, bit_strings.read_bit_strings),
 }

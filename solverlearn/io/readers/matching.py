@@ -25,6 +25,7 @@ from solverlearn.io.readers.options import DEFAULTS, FILE_OPTIONS, ReadOptions
 from solverlearn.io.readers.recipe import Recipe
 from solverlearn.io.readers.request import FileLayout, ReadRequest, name_key
 from solverlearn.io.readers.source import ZIP
+from solverlearn.io.readers.truth_tables import spread
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,9 @@ class Schema:
 
 class Matched:
     """A file whose columns are found by name, or by position where it has no header."""
+
+    table: RawTable
+    _positions: dict[str, int]
 
     def __init__(
         self,
@@ -131,6 +135,9 @@ class Matched:
         )
         self.notes, self._missing = request.notes, options.missing
         self._match(read_table(data, request))
+        if self._same or not self._every_row:
+            inputs = [place for name, place in self._positions.items() if self._schema.kinds[name] == Kind.BOOLEAN]
+            self.table = spread(self.table, inputs, options.missing or (), self.notes)
         self.reader = ColumnReader(self.table, self.notes, options.missing, options.decimal, options.date_format)
         self._keeps_marks = not recipe.layout or recipe.layout.delimiter == layout.delimiter
         absent = [name for name in needed if name not in self._positions]

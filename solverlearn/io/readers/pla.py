@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError
@@ -20,15 +19,15 @@ from solverlearn.core.tabular.table import RawTable
 from solverlearn.io.readers.records import require_room
 from solverlearn.io.readers.request import ReadRequest
 from solverlearn.io.readers.source import lines_of
+from solverlearn.io.readers.truth_tables import WIDE_CURE, CubeMatrix, counting, rows_of_cubes
 
 _TYPES = ("f", "fd", "fr", "fdr")
 _INPUT_SYNONYMS = str.maketrans("2", "-")
 _OUTPUT_SYNONYMS = str.maketrans("423", "1-~")
 _KEYWORDS = (".i", ".o", ".p", ".type", ".mv", ".label", ".symbolic", ".symbolic-output", ".kiss", ".names", ".s", ".r")
 """These change what the cubes mean, so none can be passed over."""
+_MARKS = ("0", "1", "-", "~")
 _OFF, _ON, _UNKNOWN = 0, 1, 2
-
-CubeMatrix = NDArray[np.int8]
 
 
 @dataclass
@@ -40,6 +39,7 @@ class _Pla:
     input_names: list[str] | None = None
     output_names: list[str] | None = None
     cubes: list[tuple[str, str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
 
 
 def is_pla(lines: Sequence[str]) -> bool:
@@ -58,11 +58,13 @@ def read_pla(text: bytes, request: ReadRequest) -> RawTable:
     for keyword, names, count in (".ilb", input_names, circuit.inputs), (".ob", output_names, circuit.outputs):
         if len(names) != count:
             raise InputError(f"{keyword} gives {counted(len(names), 'name')} for {counted(count, 'column')}")
-    inputs, outputs = _listed_rows(circuit) if "r" in circuit.type else _truth_table(circuit)
-    columns = [*(Cells(BITS, bits) for bits in inputs), *(Cells((*BITS, ""), marks) for marks in outputs)]
-    return RawTable(
-        columns, [*input_names, *output_names], description=f"PLA of type {circuit.type}", outputs=circuit.outputs
-    )
+    request.pla_type, names, lines = circuit.type, [*input_names, *output_names], np.zeros(0, np.int64)
+    if request.keeps_cubes:
+        columns, lines = [Cells(_MARKS, codes) for codes in _marks(circuit)], np.array(circuit.lines, np.int64)
+    else:
+        inputs, outputs = _listed_rows(circuit) if "r" in circuit.type else _truth_table(circuit)
+        columns = [*(Cells(BITS, bits) for bits in inputs), *(Cells((*BITS, ""), marks) for marks in outputs)]
+    return RawTable(columns, names, lines, f"PLA of type {circuit.type}", outputs=circuit.outputs)
 
 
 def _parsed(text: bytes, notes: list[str]) -> _Pla:
@@ -83,6 +85,7 @@ def _parsed(text: bytes, notes: list[str]) -> _Pla:
             pending += "".join(words)  # a long cube may go on in the next line
             if len(pending) >= circuit.inputs + circuit.outputs:
                 circuit.cubes.append(_cube(circuit, pending, start))
+                circuit.lines.append(start)
                 pending = ""
     if pending:
         _cube(circuit, pending, start)
@@ -132,8 +135,7 @@ def _cube(circuit: _Pla, marks: str, line: int) -> tuple[str, str]:
 
 def _truth_table(circuit: _Pla) -> tuple[CubeMatrix, CubeMatrix]:
     """One line for each input and one for each output, over all rows in counting order."""
-    cure = f"type {circuit.type} makes every unlisted row a negative example, which type fr does not"
-    limits.require(circuit.inputs, limits.PLA_INPUTS, "inputs", cure)
+    limits.require(circuit.inputs, limits.PLA_INPUTS, "inputs", WIDE_CURE)
     require_room(2**circuit.inputs, circuit.inputs + circuit.outputs)
     outputs = np.full((circuit.outputs,) + (2,) * circuit.inputs, _OFF, np.int8)
     for mark, value in [("1", _ON), ("-", _UNKNOWN)][: len(circuit.type)]:  # a don't-care wins, as in Espresso
@@ -141,32 +143,25 @@ def _truth_table(circuit: _Pla) -> tuple[CubeMatrix, CubeMatrix]:
             corner = tuple(slice(None) if bit == "-" else int(bit) for bit in cube)
             for output in (index for index, each in enumerate(marks) if each == mark):
                 outputs[(output, *corner)] = value
-    return _counting(circuit.inputs), outputs.reshape(circuit.outputs, -1)
+    return counting(circuit.inputs), outputs.reshape(circuit.outputs, -1)
+
+
+def _marks(circuit: _Pla) -> CubeMatrix:
+    """One line for each input and output, with the place in `_MARKS` of each cube's mark."""
+    require_room(len(circuit.cubes), circuit.inputs + circuit.outputs)
+    text = "".join(cube + marks for cube, marks in circuit.cubes).encode()
+    codes = np.frombuffer(text.translate(bytes.maketrans("".join(_MARKS).encode(), bytes(range(4)))), np.int8)
+    return transposed(codes.reshape(-1, circuit.inputs + circuit.outputs), np.dtype(np.int8))
 
 
 def _listed_rows(circuit: _Pla) -> tuple[CubeMatrix, CubeMatrix]:
     """The same over the rows of each cube in turn."""
-    sizes = [1 << cube.count("-") for cube, _ in circuit.cubes]
-    limits.require(sum(sizes), max(len(sizes), 2**limits.PLA_INPUTS), "rows in the expanded cubes")
-    require_room(sum(sizes), circuit.inputs + circuit.outputs)
-    text = "".join(cube + marks for cube, marks in circuit.cubes)
-    listed = np.frombuffer(text.encode(), np.int8).reshape(-1, circuit.inputs + circuit.outputs)
-    cells = transposed(listed.repeat(sizes, axis=0), np.dtype(np.int8))
-    inputs, marks = cells[: circuit.inputs] - ord("0"), cells[circuit.inputs :]
-    row = 0
-    for (cube, _), size in zip(circuit.cubes, sizes, strict=True):
-        if size > 1:
-            free = [index for index, bit in enumerate(cube) if bit == "-"]
-            inputs[free, row : row + size] = _counting(len(free))
-        row += size
-    outputs = np.full(marks.shape, _UNKNOWN, np.int8)
-    outputs[marks == ord("0")], outputs[marks == ord("1")] = _OFF, _ON
+    cells = _marks(circuit)
+    origins, inputs = rows_of_cubes(cells[: circuit.inputs], len(cells))
+    marks = cells[circuit.inputs :, origins]
+    outputs = marks.clip(max=_UNKNOWN)
     if "d" in circuit.type:
         keys = np.array([point.tobytes() for point in np.packbits(inputs, axis=0).T])
         for values, listed_marks in zip(outputs, marks, strict=True):
-            values[np.isin(keys, keys[listed_marks == ord("-")])] = _UNKNOWN
+            values[np.isin(keys, keys[listed_marks == _UNKNOWN])] = _UNKNOWN
     return inputs, outputs
-
-
-def _counting(bits: int) -> CubeMatrix:
-    return np.indices((2,) * bits, np.int8).reshape(bits, -1)

@@ -11,7 +11,8 @@ import numpy as np
 from solverlearn.core import limits
 from solverlearn.core.categories import plain
 from solverlearn.core.column import Column, Kind
-from solverlearn.core.errors import InputError, warn, with_keywords
+from solverlearn.core.errors import InputError, LimitError, warn, with_keywords
+from solverlearn.core.function import BooleanFunction
 from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.core.tabular.cells import BITS
@@ -21,15 +22,14 @@ from solverlearn.core.tabular.labels import label_pairs
 from solverlearn.core.tabular.objects import label_text
 from solverlearn.core.tabular.table import RawTable
 from solverlearn.io.readers.formats import read_table
+from solverlearn.io.readers.functions import function_in
 from solverlearn.io.readers.labelled import labelled
 from solverlearn.io.readers.options import DEFAULTS, FILE_OPTIONS, ColumnRef, ReadOptions
 from solverlearn.io.readers.recipe import Recipe
 from solverlearn.io.readers.request import FileLayout, ReadRequest
 from solverlearn.io.readers.roles import Roles, roles_of
 from solverlearn.io.readers.source import Source, content, naming, notices, source_name
-from solverlearn.io.readers.truth_tables import EITHER, refuse_cubes
-
-_DONT_CARES = {*EITHER, "d", "D", "dc", "DC", "*"}
+from solverlearn.io.readers.truth_tables import DONT_CARES, TooManyRows, spread
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -82,7 +82,7 @@ def read_all(source: Source, **options: Unpack[ReadKeywords]) -> tuple[Sample, .
             values = (value,) if isinstance(value, str | int | float) else value
             given[name] = tuple(map(str if name == "missing" else _native, values))
     said: list[str] = []
-    samples = read_samples(source, ReadOptions(**given), said.append)
+    samples = read_samples(source, ReadOptions(**given), said.append, cubes=True)
     logger = logging.getLogger("solverlearn")
     for number, note in enumerate(said if logger.hasHandlers() else ()):  # Without one, it would print them again.
         logger.log(logging.WARNING if number else logging.INFO, with_keywords(note))
@@ -91,41 +91,74 @@ def read_all(source: Source, **options: Unpack[ReadKeywords]) -> tuple[Sample, .
 
 
 def read_samples(
-    source: Source, options: ReadOptions = DEFAULTS, notify: Callable[[str], None] = lambda _: None
+    source: Source,
+    options: ReadOptions = DEFAULTS,
+    notify: Callable[[str], None] = lambda _: None,
+    *,
+    cubes: bool = False,
+    data: bytes | None = None,
 ) -> tuple[Sample, ...]:
-    """`notify` gets one line on how the file was understood, then one for each guess that the user should check."""
+    """`notify` gets one line on how the file was understood, then one for each guess that the user should check.
+
+    With `cubes`, cubes that stand for too many rows give a `BooleanFunction` for each output. `data` is the source's
+    content, if that has been read already.
+    """
     with naming(source):
-        data = content(source)
+        data, table = content(source) if data is None else data, None
         request = ReadRequest(options, lambda table: roles_of(table, options).labels[-1], FileLayout(zlib.crc32(data)))
-        table, notes = read_table(data, request), request.notes
-        del data
-        if not table.count and not table.outputs:
-            raise InputError("there are no rows of data" + (", only a header" if table.names else ""))
-        is_untidy = bool(notes or (table.outputs > 1 and request.layout.format != "pla") or options.skip_footer)
-        roles, reader = (
-            roles_of(table, options),
-            ColumnReader(table, notes, options.missing, options.decimal, options.date_format),
-        )
-        refuse_cubes(
-            table, [index for index in roles.features if index not in roles.categorical], options.missing or ()
-        )
-        features = _features(table, roles, reader, notes)
-        frame = Frame(tuple(features.values()), table.count)
-        limits.require(len(roles.labels) * table.count * len(features), 2 * limits.CELLS, "cells over all outputs")
-        samples = []
-        names = [f"y{number}" for number in range(1, len(roles.labels) + 1)] if roles.labels[1:] else ["y"]
-        targets = {i: reader.labels(i, table.name(i) or name) for i, name in zip(roles.labels, names, strict=True)}
-        weights = None if roles.weight is None else (roles.weight, reader.feature(roles.weight, "weight", Kind.NUMBER))
-        reading = _recipe(table, roles, features, targets, reader, request, is_untidy).to_json()
-        for label, labels in targets.items():
-            examples = labelled(table, frame, (label, labels), weights, options.missing, notes)
-            if options.positive is None and not table.outputs:
-                _check_labels(examples.labels, table.title(label), notes)
-            for pair in label_pairs(examples.labels, options.positive, notes):
-                samples.append(examples.sample(Target(labels.name, *pair), pair[0], reading | {"label": label + 1}))
-    for note in notices(source, [_summary(table, roles, reader, samples), *notes]):
+        try:
+            table, roles = _rows(data, request)
+        except LimitError as error:
+            if not cubes or not (request.pla_type or isinstance(error, TooManyRows)):
+                raise
+    if table is None:
+        return read_function(source, data, options, notify).by_output()
+    del data
+    with naming(source):
+        samples, notes = _samples(table, roles, request)
+    for note in notices(source, notes):
         notify(note)
-    return tuple(samples)
+    return samples
+
+
+def read_function(source: Source, data: bytes, options: ReadOptions, notify: Callable[[str], None]) -> BooleanFunction:
+    """From the content of a PLA or a truth table."""
+    with naming(source):
+        function, notes = function_in(data, options)
+    for note in notices(source, notes):
+        notify(note)
+    return function
+
+
+def _rows(data: bytes, request: ReadRequest) -> tuple[RawTable, Roles]:
+    table, options = read_table(data, request), request.options
+    if not table.count and not table.outputs:
+        raise InputError("there are no rows of data" + (", only a header" if table.names else ""))
+    roles = roles_of(table, options)
+    inputs = [index for index in roles.features if index not in roles.categorical]
+    table = spread(table, inputs, options.missing or (), request.notes)
+    limits.require(len(roles.labels) * table.count * len(roles.features), 2 * limits.CELLS, "cells over all outputs")
+    return table, roles
+
+
+def _samples(table: RawTable, roles: Roles, request: ReadRequest) -> tuple[tuple[Sample, ...], list[str]]:
+    options, notes, form = request.options, request.notes, request.layout.format
+    is_untidy = bool(notes or (table.outputs > 1 and form != "pla") or options.skip_footer or form == "minterms")
+    reader = ColumnReader(table, notes, options.missing, options.decimal, options.date_format)
+    features = _features(table, roles, reader, notes)
+    frame = Frame(tuple(features.values()), table.count)
+    samples = []
+    names = [f"y{number}" for number in range(1, len(roles.labels) + 1)] if roles.labels[1:] else ["y"]
+    targets = {i: reader.labels(i, table.name(i) or name) for i, name in zip(roles.labels, names, strict=True)}
+    weights = None if roles.weight is None else (roles.weight, reader.feature(roles.weight, "weight", Kind.NUMBER))
+    reading = _recipe(table, roles, features, targets, reader, request, is_untidy).to_json()
+    for label, labels in targets.items():
+        examples = labelled(table, frame, (label, labels), weights, options.missing, notes)
+        if options.positive is None and not table.outputs:
+            _check_labels(examples.labels, table.title(label), notes)
+        for pair in label_pairs(examples.labels, options.positive, notes):
+            samples.append(examples.sample(Target(labels.name, *pair), pair[0], reading | {"label": label + 1}))
+    return tuple(samples), [_summary(table, roles, reader, samples), *notes]
 
 
 def _native(value: Any) -> Any:
@@ -167,7 +200,7 @@ def _check_labels(labels: Column, title: str, notes: list[str]) -> None:
         )
     if distinct in (1, rows) and rows > 4:
         notes.append(f"every row has {'the same' if distinct == 1 else 'its own'} label in {title} (--target chooses)")
-    elif distinct == 3 and (marks := set(labels.level_texts()) - set(BITS)) <= _DONT_CARES and len(marks) == 1:
+    elif distinct == 3 and (marks := set(labels.level_texts()) - set(BITS)) <= set(DONT_CARES) and len(marks) == 1:
         mark = quoted(marks.pop())
         notes.append(f"{mark} is read as a third label; if it means don't care, pass --missing {mark}")
     elif distinct == 3:

@@ -53,6 +53,10 @@ class ReadRequest:
     ragged: dict[int, list[str]] = field(default_factory=dict)
     """By line, the rows that are not of the table's width."""
 
+    keeps_cubes: bool = False
+    """Whether a PLA is wanted as it is written, with a row for each cube."""
+    pla_type: str | None = None
+
 
 def name_key(name: str) -> str:
     return " ".join(cleaned(name).casefold().split())

@@ -4,20 +4,32 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core import limits
 from solverlearn.core.categories import truth
-from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import quoted
+from solverlearn.core.errors import LimitError
+from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.tabular.cells import BITS, Cells
 from solverlearn.core.tabular.spellings import is_number
 from solverlearn.core.tabular.table import RawTable
-from solverlearn.io.readers.records import Record
+from solverlearn.io.readers.records import Record, require_room
 from solverlearn.io.readers.request import ReadRequest
 
 EITHER = ("X", "x", "-")
 """How a truth table says that a bit may be 0 or 1."""
+DONT_CARES = (*EITHER, "d", "D", "dc", "DC", "*")
+WIDE_CURE = "`simplify`, and `learn` for a DNF or CNF, work on the cubes themselves"
+
+CubeMatrix = NDArray[np.int8]
 
 _SIGNALS = {*BITS, *EITHER}
 _BUS = re.compile(r"(.+)\[(\d{1,2})(?:\.\.|:)(\d{1,2})\]")
+
+
+class TooManyRows(LimitError):
+    """Cubes that stand for more rows than can be listed."""
 
 
 def without_comments(text: bytes) -> bytes:
@@ -91,21 +103,50 @@ def with_outputs(table: RawTable, request: ReadRequest) -> RawTable:
     )
 
 
-def refuse_cubes(table: RawTable, inputs: Sequence[int], missing: Sequence[str]) -> None:
+def spread(table: RawTable, inputs: Sequence[int], missing: Sequence[str], notes: list[str]) -> RawTable:
     """In a table of bits, an input of X stands for two rows, and is no third value. A row's name may come first."""
     columns = {index: cells for index in inputs if not (cells := table.columns[index]).kind}
     signals = {index: cells for index, cells in columns.items() if cells.only({*_SIGNALS, *missing})}
     is_named = len(signals) > 1 and columns.keys() - signals.keys() == {0} and len(columns[0].texts) == table.count
-    if (len(signals) < len(columns) and not is_named) or not any(set(c.texts) & set(BITS) for c in signals.values()):
-        return
-    for index, cells in signals.items():
-        if marks := set(cells.texts).intersection(EITHER).difference(missing):
-            row = int(cells.holding(marks.__contains__).argmax())
-            mark = quoted(cells.text(row))
-            raise InputError(
-                f"{table.place(row, index)}: among bits, {mark} means both 0 and 1, which only a PLA can say; write "
-                f"both rows out, or pass --missing {mark} for an unknown bit, or --categorical 'all' for a third value"
-            )
+    texts = {text for cells in signals.values() for text in cells.texts}
+    marks = sorted(texts.intersection(EITHER).difference(missing))
+    if (len(signals) < len(columns) and not is_named) or texts.isdisjoint(BITS) or not marks:
+        return table
+    either = {index: flags for index, cells in signals.items() if (flags := cells.holding(marks.__contains__)).any()}
+    origins, values = rows_of_cubes(2 * np.array(list(either.values()), np.int8), len(table.columns))
+    rows = [cells.take(origins) for cells in table.columns]
+    for (index, flags), own in zip(either.items(), values, strict=True):
+        cells = table.columns[index]
+        meant = [*BITS, *(text for text in cells.texts if text not in _SIGNALS or text in missing)]
+        codes = np.array([meant.index(text) if text in meant else 0 for text in cells.texts])[cells.codes]
+        rows[index] = Cells(meant, np.where(flags[origins], own, codes[origins]).astype(np.int8))
+    notes.append(
+        f"{listed(map(quoted, marks))} among bits means both 0 and 1, so {counted(table.count, 'line')} become "
+        f"{counted(len(origins), 'row')} (--missing {quoted(marks[0])} makes it an unknown bit, and --categorical "
+        "'all' a third value)"
+    )
+    return replace(table, columns=rows, lines=table.lines[origins] if len(table.lines) else table.lines)
+
+
+def rows_of_cubes(cubes: CubeMatrix, width: int) -> tuple[NDArray[np.intp], CubeMatrix]:
+    """Each row's cube, and the rows. Both matrices have a line for each input, and in a cube a 2 is both 0 and 1."""
+    counts = (cubes == 2).sum(axis=0)
+    try:
+        total = sum(1 << count for count in counts.tolist())
+        limits.require(total, max(len(counts), 2**limits.PLA_INPUTS), "rows in the expanded cubes", WIDE_CURE)
+        require_room(total, width)
+    except LimitError as error:
+        raise TooManyRows(error.with_flags) from None
+    sizes = 1 << counts
+    origins = np.arange(len(sizes)).repeat(sizes)
+    rows, starts = cubes.take(origins, axis=1), sizes.cumsum() - sizes
+    for cube in np.flatnonzero(counts).tolist():
+        rows[cubes[:, cube] == 2, starts[cube] : starts[cube] + sizes[cube]] = counting(counts[cube])
+    return origins, rows
+
+
+def counting(bits: int) -> CubeMatrix:
+    return np.indices((2,) * bits, np.int8).reshape(bits, -1)
 
 
 def _outputs(table: RawTable, used: list[int], groups: Sequence[int]) -> int:

@@ -3,16 +3,31 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import eq
+from typing import Any
 
+from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import Outcome
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
 from solverlearn.io.results import writing
 from solverlearn.io.results.loading import Json, results_in
-from solverlearn.proofs.verifying import Claim, claim_that, verify
+from solverlearn.proofs import verifying
+from solverlearn.proofs.verifying import Claim, Claims, claim_that
 from solverlearn.symbolic.saved_text import same_formula
 
 _RESTATED = ("class", "k", "method", "status", "formula", "size", "literals", "optimal")
+
+
+def verify(outcome: Outcome, sample: Any) -> Claims:
+    """Each claim of the outcome, as "checked", "false" or "not certified". Evidence that fails makes a claim false.
+
+    An outcome of `simplify` is checked against whatever that was given.
+    """
+    if isinstance(outcome, Outcome) and outcome.run.method == CUBES:
+        from solverlearn.io.function_sources import functions_again
+
+        (sample,) = functions_again(sample, [outcome])
+    return verifying.verify(outcome, sample)
 
 
 def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> list[Claim]:
@@ -21,7 +36,7 @@ def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequen
     for outcome, sample in zip(outcomes, samples, strict=True):
         target = outcome.run.target
         label = f"{target.name} = {target.positive}: " if len(outcomes) > 1 else ""
-        claims += [replace(claim, statement=label + claim.statement) for claim in verify(outcome, sample)]
+        claims += [replace(claim, statement=label + claim.statement) for claim in verifying.verify(outcome, sample)]
     rewritten = writing.document(outcomes)
     pairs = [(document, rewritten), *zip(results_in(document), results_in(rewritten), strict=True)]
     altered = sorted({field for saved, true in pairs for field in _disagreements(saved, true)})

@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from solverlearn.classes.saved import fraction_from, typed
+from solverlearn.classes.saved import fraction_from, literals_from, typed
 from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import limits
 from solverlearn.core.column import Kind
-from solverlearn.core.concept import Concept
+from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import Expression, features
+from solverlearn.core.expression import And, Expression, Or, features
+from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import (
     Alternatives,
     Amount,
@@ -24,6 +25,7 @@ from solverlearn.core.outcome import (
     Objective,
     Obstacle,
     Outcome,
+    Prime,
     Refuted,
     Run,
     Step,
@@ -109,6 +111,8 @@ def _outcome(data: Json) -> Outcome:
 def _concept(data: Json, run: Run, proper: bool = False) -> Concept:
     asked = class_named(run.concept_class, run.k)
     concept = (asked if proper else asked.output_class(run.method)).form.from_json(data)
+    if concept.outputs and run.method != CUBES:
+        raise ValueError("only a function can have several outputs")
     for name in features(concept.expression):
         if name not in run.columns:
             raise ValueError(f"the concept reads {name!r}, which is not among the columns")
@@ -141,6 +145,7 @@ def _found(data: Json, run: Run) -> Found:
         guarantee=_guarantee(data["guarantee"]) if data.get("guarantee") else None,
         found_by=_optional(data.get("found_by"), str),
         obstacle=_obstacle(data["obstacle"]) if data.get("obstacle") else None,
+        primes=tuple(_prime(each, concept) for each in data["prime_details"]) if "prime_details" in data else None,
         run=run,
     )
 
@@ -164,12 +169,17 @@ def _domain(data: Json | None, concept: Concept, run: Run) -> Domain:
 
 
 def _shortest(data: Json, concept: Concept) -> Expression | None:
-    text = _optional(data.get("simplified"), str)
+    text = data.get("simplified")
     if text is None or text == data.get("formula"):
         return None if text is None else concept.expression
     from solverlearn.symbolic.parsing import parse
 
-    return parse(text, features(concept.expression)).expression
+    return parse(typed(text, str), features(concept.expression)).expression
+
+
+def _prime(data: Json, concept: Concept) -> Prime:
+    expression = (Or if concept.layout is Layout.ALL else And)(literals_from(data["literals"]))
+    return Prime(expression, tuple(typed(name, str) for name in data["outputs"]), typed(data["essential"], bool))
 
 
 def _guarantee(data: Json) -> Guarantee:

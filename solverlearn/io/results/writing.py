@@ -6,10 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from solverlearn.classes.base import Route
+from solverlearn.classes.saved import literals_json
 from solverlearn.classes.table import class_named
 from solverlearn.core.column import Kind
+from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
+from solverlearn.core.expression import parts_of
+from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import Amount, Certificate, Found, Gap, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.version import __version__
 from solverlearn.io.saving import StrPath, write_atomically
@@ -56,7 +60,7 @@ def version_of(outcome: Outcome) -> int:
     certificates = [outcome.certificate] if isinstance(outcome, Refuted) else []
     certificates += [each.certificate for each in outcome.bounds if each.certificate]
     new_evidence = any(each.encoding != 1 or "majority" in each.evidence for each in certificates)
-    is_new = new_evidence or outcome.run.constraints or "version" in outcome.run.reading
+    is_new = new_evidence or outcome.run.constraints or outcome.run.method == CUBES or "version" in outcome.run.reading
     if isinstance(outcome, Found) and outcome.proper and _route(outcome.run).returns:
         return FORMAT_VERSION  # Its concept has another form than its method's.
     return FORMAT_VERSION if is_new or _disagrees_without_a_category(outcome) else 1
@@ -95,8 +99,8 @@ def result_json(outcome: Outcome) -> dict[str, Any]:
 
 def _found(found: Found) -> dict[str, Any]:
     concept = found.concept
-    formula = sympy_text(concept.expression)
-    fields = {
+    formula = _formula(concept)
+    fields: dict[str, Any] = {
         "proper": found.proper,
         "optimal": found.optimal,
         "formula": formula,
@@ -131,14 +135,30 @@ def _found(found: Found) -> dict[str, Any]:
         fields["alternatives"] = [other.to_json() for other in found.alternatives.concepts]
         fields["alternatives_complete"] = found.alternatives.complete
         fields["disagreement"] = found.alternatives.disagreement
+    if found.primes is not None:
+        fields["primes"] = [sympy_text(prime.expression) for prime in found.primes]
+        fields["prime_details"] = [
+            {
+                "literals": literals_json(parts_of(prime.expression)),
+                "outputs": prime.outputs,
+                "essential": prime.essential,
+            }
+            for prime in found.primes
+        ]
     return fields
+
+
+def _formula(concept: Concept) -> str | dict[str, str]:
+    return {name: sympy_text(each.expression) for name, each in concept.outputs.items()} or sympy_text(
+        concept.expression
+    )
 
 
 def _undecided(unknown: Unknown) -> dict[str, Any]:
     """Under names of their own, lest a reader take the closest concept for one that fits."""
     fields = {} if unknown.gap is None else {"gap": _objective(unknown.gap)}
     if (concept := unknown.closest) is not None:
-        measures = {"formula": sympy_text(concept.expression), "size": concept.size, "literals": concept.literals}
+        measures = {"formula": _formula(concept), "size": concept.size, "literals": concept.literals}
         fields["closest"] = {**measures, "concept": concept.to_json()}
     return fields
 

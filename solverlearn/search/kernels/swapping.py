@@ -38,19 +38,23 @@ class Swaps(NamedTuple):
 
 def swaps_for(covers: Flags, seed: int) -> Swaps:
     """`covers` has a line for each column of the pool, and every row is in some column."""
-    columns, rows = covers.shape
+    return swaps_among(np.append(0, covers.sum(axis=1).cumsum()), np.nonzero(covers)[1], covers.shape[1], seed)
 
-    def lists(matrix: Flags) -> tuple[Ints, Places]:
-        return np.append(0, matrix.sum(axis=1).cumsum()), np.nonzero(matrix)[1].astype(np.int32)
+
+def swaps_among(starts: Ints, entries: Ints, rows: int, seed: int) -> Swaps:
+    """`entries` has the rows of each column in turn, from `starts`."""
+    columns, sizes = len(starts) - 1, np.diff(starts)
 
     def zeros(count: int) -> Ints:
         return np.zeros(count, np.int64)
 
     return Swaps(
-        *lists(covers.T),
-        *lists(covers),
+        np.append(0, np.bincount(entries, minlength=rows).cumsum()),
+        np.arange(columns, dtype=np.int32).repeat(sizes)[np.argsort(entries, kind="stable")],
+        starts,
+        entries.astype(np.int32),
         zeros(rows + 1),
-        covers.sum(axis=1, dtype=np.int64),
+        sizes,
         zeros(columns),
         zeros(rows) + 1,
         zeros(rows),

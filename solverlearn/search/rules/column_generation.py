@@ -15,12 +15,12 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
+from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.kernels import pricing
 from solverlearn.search.kernels.growing import grow_many, grower_for
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE, Floats
 from solverlearn.search.rules.covering import Covering, DualSolution
-from solverlearn.search.rules.instance import Cube
 from solverlearn.solvers.covering import CoveringLp, LpSolution
 
 NO_HOLDERS = np.zeros((0, 0), np.uint64)

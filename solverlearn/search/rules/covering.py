@@ -7,6 +7,7 @@ from itertools import combinations
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import Cube
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import parts_of
 from solverlearn.core.outcome import Certificate
@@ -14,7 +15,7 @@ from solverlearn.core.problem import LITERALS, SIZE, Candidate
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import formula_of, hypothesis_of, terms_in, without_idle_variables
 from solverlearn.search.base import unproved
-from solverlearn.search.rules.instance import Cube, Instance, instance_of, needed_part, useful_part
+from solverlearn.search.rules.instance import Instance, instance_of, needed_part, useful_part
 from solverlearn.search.state import LazyCertificate, SearchState
 
 BRANCHING = "branching"

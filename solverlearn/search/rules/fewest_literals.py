@@ -7,12 +7,13 @@ and HiGHS solves the cover among them as a MILP. The bound that this gives rests
 import math
 
 from solverlearn.core import bits
+from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.kernels import pricing
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.column_generation import NO_HOLDERS, ColumnGeneration, bound_by_lp, fits_in_memory
 from solverlearn.search.rules.covering import Covering, DualSolution
-from solverlearn.search.rules.instance import Cube, Instance
+from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.hitting import HittingSet
 

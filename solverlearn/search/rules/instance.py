@@ -15,10 +15,8 @@ from numpy.typing import NDArray
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Words
+from solverlearn.core.cubes import Cube
 from solverlearn.core.tables import BitTable
-
-Cube = Bits
-"""A term, as a set of an instance's literals."""
 
 _FEW_LITERALS = 12
 _MOST_PRODUCTS = 2_000_000_000

@@ -11,12 +11,13 @@ from itertools import cycle
 import numpy as np
 
 from solverlearn.core import bits
+from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Slices
 from solverlearn.search.kernels.growing import grower_for
 from solverlearn.search.kernels.regrowing import Walk, regrow
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.covering import BRANCHING, Covering
-from solverlearn.search.rules.instance import Cube, Instance
+from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
 
 

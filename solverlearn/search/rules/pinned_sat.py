@@ -12,6 +12,7 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
+from solverlearn.core.cubes import Cube
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Constraints
 from solverlearn.encodings.terms import TermsEncoding, implied_neighbours
@@ -19,7 +20,7 @@ from solverlearn.encodings.variables import Model, SatClause
 from solverlearn.search.ascent import ascend
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.rules.covering import Covering
-from solverlearn.search.rules.instance import Cube, Side
+from solverlearn.search.rules.instance import Side
 from solverlearn.search.sat import LazySat
 from solverlearn.search.state import LazyCertificate, SearchState
 

@@ -1,0 +1,146 @@
+"""What `learn` and `simplify` do once they have read their input: run the jobs, save, print and exit."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal, NoReturn
+
+import typer
+
+from solverlearn.cli.exits import Exit
+from solverlearn.cli.pages import require_report
+from solverlearn.cli.signals import Stop
+from solverlearn.cli.terminal import live_status, notify, right_of_way
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import InputError
+
+if TYPE_CHECKING:
+    from solverlearn.classes.base import ConceptClass
+    from solverlearn.core.outcome import Bounds, Outcome
+    from solverlearn.core.sample import Sample
+    from solverlearn.engine.settings import Settings
+    from solverlearn.io.exports import Language
+    from solverlearn.logic.shortest import Form
+
+_TIME_FOR_SYMPY = 1.5
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What to print, and which files to write."""
+
+    language: "Language | Literal['text']"
+    as_json: bool
+    output: str | None
+    html: str | None
+    form: "Form | None"
+
+    def prepare(self, inputs: Sequence[str], deadline: Deadline) -> None:
+        """Refuse before the work what would fail after it."""
+        from solverlearn.io.exports import require_printable
+        from solverlearn.io.saving import require_writable
+
+        if self.as_json and self.language != "text":
+            raise InputError("--json and --format both say what to print; keep one, and save the result with -o")
+        require_printable(self.form, self.language)
+        if self.output is not None:
+            require_writable(self.output, inputs)
+        require_report(self.html, inputs, [self.output])
+        if self.language in ("sympy", "latex") and deadline.remaining > _TIME_FOR_SYMPY:
+            import_module("solverlearn.symbolic.printers")  # Within the time limit, and not after it.
+
+
+def answer(
+    command: str,
+    subject: str,
+    samples: Sequence["Sample"],
+    concept_class: "ConceptClass",
+    settings: "Settings",
+    deadline: Deadline,
+    delivery: Delivery,
+) -> NoReturn:
+    """There are no samples if time ran out in reading. `subject` heads the page."""
+    from solverlearn.cli.export import print_export, print_steps
+    from solverlearn.cli.showing import show_each
+    from solverlearn.cli.timed_reading import unread
+    from solverlearn.io.results.writing import document, json_text
+    from solverlearn.io.saving import write_atomically
+    from solverlearn.logic.shortest import SHOWN, STORED, with_shortest
+
+    language, output, form = delivery.language, delivery.output, delivery.form
+    saves = delivery.as_json or output is not None
+    if any(map(_lacks_proof, settings.start)):
+        notify("A bound of the start has no certificate, and must be proved afresh; --certify saves one.")
+    with Stop(deadline) as stop:
+        outcomes = _learn_each(samples, concept_class, settings, stop)
+        outcomes = outcomes or [unread(concept_class, concept_class.route(settings.method).name)]
+        if form is not None:
+            outcomes = with_shortest(outcomes, deadline, None)
+        elif saves or delivery.html is not None or language == "text":
+            outcomes = with_shortest(outcomes, deadline, STORED if saves else SHOWN)
+        with right_of_way():
+            result = json_text(document(outcomes)) if saves else ""
+            try:  # Files come first, since a pipe may close; and the screen gets its part even if a file fails.
+                if output is not None:
+                    write_atomically(output, result)
+                stop.result_is_safe()
+                if delivery.html is not None:
+                    from solverlearn.report.pages import write_outcomes_page
+
+                    write_outcomes_page(delivery.html, subject, outcomes, samples, command)
+            finally:
+                if delivery.as_json:
+                    sys.stdout.write(result)
+                else:
+                    show_each(outcomes, samples, verdicts_only=language != "text", form=form)
+                if language == "latex" and settings.explain:
+                    print_steps(outcomes, form)
+                elif language != "text":
+                    print_export(outcomes, language, form)
+    if settings.certify and any(map(_lacks_proof, outcomes)):
+        notify(
+            "A claim is left without a certificate: its proof needs a longer --time-limit, is too large, "
+            "or found no room in the folder for temporary files."
+        )
+    raise typer.Exit(Exit.INTERRUPTED if stop.interrupted else _exit_code(outcomes))
+
+
+def _learn_each(
+    samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", stop: Stop
+) -> list["Outcome"]:
+    from solverlearn.engine.job import Job
+    from solverlearn.io.summary import bounds_text, label_caption
+
+    if len(samples) > 1 and samples[0].target.name != samples[1].target.name and concept_class.name in ("dnf", "cnf"):
+        notify("Each output is learned by itself; `solverlearn simplify` lets outputs over bits share terms.")
+    outcomes = []
+    with live_status() as show:
+        for sample, share in stop.shares(samples):
+            label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
+
+            def progress(bounds: "Bounds", label: str = label) -> None:
+                show(stop.elapsed, label + bounds_text(bounds, concept_class.form.unit))
+
+            def tell(notice: str, label: str = label) -> None:
+                notify(label + notice)
+
+            job = Job(sample, concept_class, settings, share, tell)
+            job.run(progress)
+            outcomes.append(job.findings.outcome(stop.interrupted))
+    return outcomes
+
+
+def _lacks_proof(outcome: object) -> bool:
+    from solverlearn.core.outcome import Found, Refuted, Unknown
+
+    if not isinstance(outcome, Found | Unknown):
+        return isinstance(outcome, Refuted) and outcome.certificate.kind is None
+    return any(each.certified_bound or (each.lower_bound and each.certificate is None) for each in outcome.bounds)
+
+
+def _exit_code(outcomes: Sequence["Outcome"]) -> Exit:
+    from solverlearn.core.outcome import Refuted, Unknown
+
+    kinds = set(map(type, outcomes))
+    return Exit.NONE if Refuted in kinds else Exit.UNDECIDED if Unknown in kinds else Exit.DONE

@@ -1,0 +1,130 @@
+"""What `simplify` takes, as a Boolean function: a formula, a PLA, a truth table, a sample or a saved concept."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from solverlearn.core import bits
+from solverlearn.core.column import Kind
+from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import Cover, cover_from, from_line, line_of, marks_of
+from solverlearn.core.errors import InputError
+from solverlearn.core.expansion import Expansion
+from solverlearn.core.expression import Literal, Op, atoms, feature_of
+from solverlearn.core.function import BooleanFunction
+from solverlearn.core.outcome import Found, Outcome, Run
+from solverlearn.core.phrases import listed, phrase, quoted
+from solverlearn.core.sample import Sample
+from solverlearn.io.readers.functions import options_in
+from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.io.sources import formula_from, resolve
+from solverlearn.symbolic.formula import Formula, formula_of
+
+Notify = Callable[[str], None]
+
+_CURE = "no two-level formula of a useful size may exist, as for a wide XOR; or the other --form may be smaller"
+
+
+def function_from(
+    source: Any, value: bool, dont_care: Any = None, options: ReadOptions = DEFAULTS, notify: Notify = lambda _: None
+) -> BooleanFunction:
+    """A formula is multiplied out where it has this `value`: 1 for a DNF, and 0 for a CNF."""
+    function = _function(source, value, options, notify)
+    if dont_care is None:
+        return function
+    extra = _function(dont_care, True, DEFAULTS, notify, function.names)
+    if extra.on is None or (extra.outputs[1:] and set(extra.outputs) != set(function.outputs)):
+        raise InputError(
+            f"--dont-care needs one output for all, or the outputs {listed(map(quoted, function.outputs))}"
+        )
+    if strays := [quoted(name) for name in extra.names if name not in function.names]:
+        notify(f"Only the don't-cares mention {listed(strays)}.")
+    names = list(dict.fromkeys([*function.names, *extra.names]))
+    everything = bits.everything(len(function.outputs))
+    free = extra.over(names, function.outputs if extra.outputs[1:] else extra.outputs).on or {}
+    return _with_dont_cares(function, names, free if extra.outputs[1:] else dict.fromkeys(free, everything))
+
+
+def functions_again(source: Any, outcomes: Sequence[Outcome], notify: Notify = lambda _: None) -> list[BooleanFunction]:
+    """The function that each outcome is about, with the don't-cares that were given beside its source."""
+    run = outcomes[0].run
+    whole = _function(source, "dnf" in run.concept_class, options_in(dict(run.reading)), notify)
+    return [_as_in(outcome, whole) for outcome in outcomes]
+
+
+def _as_in(outcome: Outcome, function: BooleanFunction) -> BooleanFunction:
+    """Inputs and outputs are matched by name, since evidence has them in the order that the run had."""
+    run, outputs = outcome.run, function.outputs
+    if run.reading.get("output") in outputs:
+        outputs = (run.reading["output"],)
+    elif isinstance(outcome, Found) and outcome.concept.outputs.keys() == set(outputs):
+        outputs = tuple(outcome.concept.outputs)
+    added = run.reading.get("dont_care")
+    if (run.columns.keys() - set(function.names) and added is None) or set(function.names) - run.columns.keys():
+        return function
+    function = function.over([*run.columns], outputs)
+    try:
+        free = cover_from(from_line(line, len(run.columns), len(outputs)) for line in added or ())
+    except (TypeError, ValueError):
+        raise InputError("the result is damaged: its don't-cares are not cubes of this function") from None
+    return _with_dont_cares(function, function.names, free)
+
+
+def _with_dont_cares(function: BooleanFunction, names: Sequence[str], free: Cover) -> BooleanFunction:
+    wide, width = function.over(names, function.outputs), len(function.outputs)
+    texts = [line_of(cube, fed, len(names), width) for cube, fed in free.items()]
+    both = cover_from([*wide.free.items(), *free.items()])
+    reading = {**function.reading, "dont_care": texts}
+    return BooleanFunction(names, wide.outputs, on=wide.on, off=wide.off, free=both, reading=reading)
+
+
+def _function(
+    source: Any, value: bool, options: ReadOptions, notify: Notify, names: Collection[str] = ()
+) -> BooleanFunction:
+    is_text = isinstance(source, str) or hasattr(source, "__fspath__")
+    given: Sequence[Any] = resolve(source, names, notify, options) if is_text else [source]
+    given = source if isinstance(source, list | tuple) and source else given
+    if len(given) == 1 and isinstance(given[0], Sample):
+        return given[0] if isinstance(given[0], BooleanFunction) else _of_rows(given[0])
+    known = {name for each in given if isinstance(each, Outcome) for name in _bit_columns(each.run)}
+    formulas = [formula for each in given for formula in _formulas(each, names)]
+    others = {name for each in given if isinstance(each, Outcome) for name in each.run.columns} - known
+    for atom in (atom for each in formulas for part in (each.expression, each.dont_care) for atom in atoms(part)):
+        tests_bit = isinstance(atom, Literal) and atom.op in (Op.EQ, Op.NE) and atom.value in (0, 1, "0", "1")
+        if feature_of(atom) in others or not (tests_bit or feature_of(atom) in known):
+            test = phrase(atom) if isinstance(atom, Literal) else f"the number {quoted(atom)}"
+            raise InputError(f"simplify takes a function of bits, but this one tests {test}")
+    inputs = [name for name in dict.fromkeys(v for each in formulas for v in each.variables) if name not in others]
+    outputs = [each.name or f"y{number if formulas[1:] else ''}" for number, each in enumerate(formulas, 1)]
+    if len(set(outputs)) < len(outputs):
+        raise InputError(f"two outputs share the name {quoted(max(outputs, key=outputs.count))}")
+    expansion, pairs = Expansion(inputs, _CURE), list(enumerate(formulas))
+    own = cover_from((cube, 1 << at) for at, each in pairs for cube in expansion.cubes(each.expression, value))
+    free = cover_from((cube, 1 << at) for at, each in pairs for cube in expansion.cubes(each.dont_care, True))
+    return BooleanFunction(inputs, outputs, on=own if value else None, off=None if value else own, free=free)
+
+
+def _formulas(source: Any, names: Collection[str]) -> list[Formula]:
+    """One for each output."""
+    if isinstance(source, Found):
+        return [formula_from(each) for each in source.by_output()]
+    if isinstance(source, Concept):
+        return [formula_of(each.expression, name=name) for name, each in source.outputs.items()] or [
+            formula_from(source)
+        ]
+    return [formula_from(source, names)]
+
+
+def _bit_columns(run: Run) -> list[str]:
+    return [name for name, kind in run.columns.items() if kind == Kind.BOOLEAN]
+
+
+def _of_rows(sample: Sample) -> BooleanFunction:
+    if others := [quoted(column.name) for column in sample.frame.columns if column.kind is not Kind.BOOLEAN]:
+        raise InputError(f"simplify takes a function of bits, unlike {listed(others)}; `learn` takes any sample")
+    flags = np.stack([column.codes == value for column in sample.frame.columns for value in (0, 1)], axis=1)
+    off, on = (dict.fromkeys(bits.from_words(bits.flags_to_words(flags[sample.labels == v])), 1) for v in (0, 1))
+    for cube in off.keys() & on.keys():
+        raise InputError(f"the row {marks_of(cube, len(sample.names))} has both labels")
+    return BooleanFunction(sample.names, [sample.target.name], on=on, off=off)

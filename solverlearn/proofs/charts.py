@@ -1,0 +1,113 @@
+"""Checking `chart` evidence: a lower bound for a function, by some of its points and all the ways to cover them.
+
+It sees that the function has the required value at each point, that no possible term covers points which no listed term
+covers as cheaply, and that the listed terms cannot cover the points within the caps.
+"""
+
+from collections.abc import Mapping
+from functools import reduce
+from operator import and_, or_
+from typing import Any
+
+from solverlearn.classes.saved import typed
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits
+from solverlearn.core.cubes import Cube, from_line, opposite
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.function import BooleanFunction
+from solverlearn.core.problem import Constraints
+from solverlearn.proofs.branching import bound_shown
+
+CHART = "chart"
+
+Conditions = Bits
+"""A term as what it asks of a point: the literals of a cube, and after them one "not this one" for each output."""
+
+
+def chart_holds(evidence: Mapping[str, Any], function: BooleanFunction, caps: Constraints, deadline: Deadline) -> bool:
+    """Whether no DNF of the function keeps the caps."""
+    per_term, per_literal = typed(evidence["per_term"], int), typed(evidence["per_literal"], int)
+    priced = [(price, cap) for price, cap in ((per_term, caps.size), (per_literal, caps.literals)) if price]
+    if any(price < 0 or cap is None for price, cap in priced):
+        return False
+    chart = _Chart(function, evidence["points"], evidence["terms"], bool(per_literal))
+    if not all(chart.is_complete_at(row, deadline) for row in range(len(chart.points))):
+        return False
+    costs = [per_term + per_literal * length for length in chart.lengths]
+    shown = bound_shown(evidence, list(map(bits.members, chart.columns)), costs, len(chart.points), deadline)
+    return shown > sum(price * (cap or 0) for price, cap in priced)
+
+
+class _Chart:
+    def __init__(self, function: BooleanFunction, points: Any, terms: Any, length_counts: bool) -> None:
+        self._function, self._length_counts = function, length_counts
+        self._shift, self._outputs = 2 * len(function.names), bits.everything(len(function.outputs))
+        self._inputs = bits.everything(self._shift)
+        self.points = self._parsed(points)
+        self._meeting = bits.transpose(self.points, self._shift + len(function.outputs))
+        """For each condition, the points that meet it."""
+        listed = self._parsed(terms)
+        self.columns = list(map(self._covered, listed))
+        self.lengths = list(map(self._length, listed))
+        self._holders = bits.transpose(self.columns, len(self.points))
+
+    def is_complete_at(self, row: int, deadline: Deadline) -> bool:
+        """Whether the point is a 1, and each term whose first point it is does no better than a listed one.
+
+        A term is built up from nothing. While it takes in a 0, it needs one of the conditions that tell the point from
+        that 0; these `differences` also show which other points it can never have.
+        """
+        point = self.points[row]
+        cube, outputs = self._apart(point)
+        is_point = 2 * cube.bit_count() == self._shift and outputs.bit_count() == 1
+        if not is_point or not any(self._function.where(True, cube, outputs)):
+            return False
+        rivals = [(self.columns[column], self.lengths[column]) for column in bits.members(self._holders[row])]
+        differences: list[Conditions] = []
+        possible, seen, waiting = bits.everything(len(self.points)) >> row << row, set(), [0]
+        costless = bits.members(point & ~self._inputs if self._length_counts else point)
+        while waiting:
+            deadline.check()
+            term = waiting.pop()
+            group, length = self._covered(term) & possible, self._length(term)
+            if any(group & rows == group and cost <= length for rows, cost in rivals):
+                continue
+            term |= bits.of(condition for condition in costless if self._meeting[condition] & group == group)
+            if term in seen:
+                continue
+            if unmet := [each for each in differences if not each & term]:
+                seen.add(term)
+                waiting += (term | 1 << condition for condition in bits.members(min(unmet, key=int.bit_count)))
+            elif (difference := self._difference(point, term)) is None:
+                return False
+            else:
+                differences.append(difference)
+                possible &= reduce(or_, map(self._meeting.__getitem__, bits.members(difference)), 0)
+                waiting.append(term)
+        return True
+
+    def _difference(self, point: Conditions, term: Conditions) -> Conditions | None:
+        """The point's conditions that fail on some nearby 0 within the term, if the term has a 0."""
+        for part, output in self._function.where(False, *self._apart(term)):
+            flips = point & opposite(part)
+            for literal in bits.members(flips):
+                if self._is_zero(point, flips ^ 1 << literal, output):
+                    flips ^= 1 << literal
+            return flips | point & 1 << self._shift + output
+        return None
+
+    def _is_zero(self, point: Conditions, flips: Cube, output: int) -> bool:
+        return any(self._function.where(False, point & self._inputs ^ flips | opposite(flips), 1 << output))
+
+    def _apart(self, term: Conditions) -> tuple[Cube, Bits]:
+        return term & self._inputs, self._outputs ^ term >> self._shift
+
+    def _covered(self, term: Conditions) -> Bits:
+        return reduce(and_, map(self._meeting.__getitem__, bits.members(term)), bits.everything(len(self.points)))
+
+    def _length(self, term: Conditions) -> int:
+        return (term & self._inputs).bit_count() if self._length_counts else 0
+
+    def _parsed(self, lines: Any) -> list[Conditions]:
+        pairs = (from_line(line, self._shift // 2, self._outputs.bit_length()) for line in typed(lines, list))
+        return [cube | (self._outputs ^ outputs) << self._shift for cube, outputs in pairs]

@@ -1,0 +1,129 @@
+"""Branch and bound on the covering LP, which leaves a proof behind.
+
+The LP only steers. Its duals are rounded to whole weights, and the bound and the reduced-cost fixing at each node
+follow from those in integers. Columns to branch on are chosen by pseudocosts, which strong branching starts off
+(reliability branching: Achterberg, Koch and Martin, 2005).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solverlearn.core.bits import Flags
+from solverlearn.core.deadline import Deadline
+from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.covering.block import SCALE, Block, Node, Wholes
+from solverlearn.solvers.covering import CoveringLp, LpSolution
+
+_WHOLE = 1e-6
+_STRONG_CANDIDATES = 6
+_STRONG_PIVOTS = 30
+_PIVOTS_A_SLICE = 400
+_MOST_WEIGHTS = 20_000_000
+
+
+class _Case(NamedTuple):
+    taken: Flags
+    free: Flags
+    origin: tuple[int, bool, LpSolution] | None
+    """The column that was branched on last, whether it was taken, and the LP before that."""
+
+
+class BranchAndBound:
+    def __init__(self, block: Block, deadline: Deadline) -> None:
+        self._block = block
+        self._lp = CoveringLp.of(len(block.rows), block.costs.astype(float), block.starts, block.entries, deadline)
+        self._everything = np.ones(len(block.columns), np.bool_)
+        self._gains, self._trials = np.zeros((2, 2, len(block.columns)))
+        """For leaving and for taking each column, the rises of the LP for each unit of change, and how many there
+        were."""
+
+    def root(self) -> Slices:
+        """Bound the block by its LP, and round that to a cover."""
+        block = self._block
+        solution = yield from self._solve(~self._everything, self._everything)
+        weights = _rounded(solution)
+        block.prove(-(-block.bound(weights, ~self._everything, self._everything)[0] // SCALE), [Node(weights)])
+        yield block.cover_greedily(solution.values + 1e-3)
+
+    def search(self) -> Slices:
+        """Close the block, unless the tree outgrows memory. With equal costs, the bound rises by one at a time."""
+        block = self._block
+        while not block.closed:
+            aim = block.lower + 1 if block.uniform else block.upper
+            tree: list[Node] = []
+            waiting = [_Case(~self._everything, self._everything, None)]
+            while waiting and not block.closed:
+                if len(tree) * len(block.rows) > _MOST_WEIGHTS:
+                    return
+                node, children = yield from self._visit(waiting.pop(), aim)
+                tree.append(node)
+                waiting += children
+            if not waiting:
+                block.prove(min(aim, block.upper), tree)
+
+    def _visit(self, case: _Case, aim: int) -> Sliced[tuple[Node, list[_Case]]]:
+        """The case's node of the proof that no cover costs less than the aim, and the cases below it."""
+        block, (taken, free, origin) = self._block, case
+        if not (reachable := block.covered(taken | free)).all():
+            return Node(~reachable * np.int64(SCALE * aim)), []
+        solution = yield from self._solve(taken, free)
+        if origin is not None:
+            self._learn(*origin, solution)
+        values, weights = solution.values, _rounded(solution)
+        fractional = np.flatnonzero(free & (values > _WHOLE) & (values < 1 - _WHOLE))
+        if not len(fractional) and block.covered(values > 0.5).all():
+            block.offer(np.flatnonzero(values > 0.5).tolist())
+        bound, reduced = block.bound(weights, taken, free)
+        slack = SCALE * (min(aim, block.upper) - 1) - bound
+        if slack < 0:
+            return Node(weights), []
+        free = free & (reduced <= slack)
+        column = yield from self._choose(solution, fractional, taken, free)
+        return Node(weights, column), [
+            _Case(*_fixed(taken, free, column, take), (column, take, solution)) for take in (False, True)
+        ]
+
+    def _choose(self, solution: LpSolution, fractional: Wholes, taken: Flags, free: Flags) -> Sliced[int]:
+        if not len(fractional):  # Only rounding has kept the node open.
+            return int(np.argmax(free * (1 + solution.values)))
+        for probes in range(_STRONG_CANDIDATES + 1):
+            means = (self._gains.sum(axis=1, keepdims=True) + 1) / (self._trials.sum(axis=1, keepdims=True) + 1)
+            trials, values = self._trials[:, fractional], solution.values[fractional]
+            rates = np.where(trials > 0, self._gains[:, fractional] / trials.clip(min=1), means)
+            scores = (rates[0] * values + _WHOLE) * (rates[1] * (1 - values) + _WHOLE)
+            untried = trials.min(axis=0) == 0
+            if probes == _STRONG_CANDIDATES or not untried.any():
+                break
+            column = int(fractional[np.argmax(scores * untried)])
+            basis = self._lp.basis()
+            for take in (False, True):
+                self._lp.restrict(*_fixed(taken, free, column, take))
+                trial, effort = self._lp.advance(_STRONG_PIVOTS)
+                self._learn(column, take, solution, trial)
+                self._lp.resume(basis)
+                yield effort
+        return int(fractional[np.argmax(scores * (1 if untried.all() else ~untried))])
+
+    def _learn(self, column: int, take: bool, before: LpSolution, after: LpSolution) -> None:
+        change = abs(take - before.values[column])
+        self._gains[int(take), column] += max(0.0, after.cost - before.cost) / max(change, 0.01)
+        self._trials[int(take), column] += 1
+
+    def _solve(self, taken: Flags, free: Flags) -> Sliced[LpSolution]:
+        self._lp.restrict(taken, free)
+        while True:
+            solution, effort = self._lp.advance(_PIVOTS_A_SLICE)
+            yield effort
+            if not self._lp.unfinished:
+                return solution
+
+
+def _rounded(solution: LpSolution) -> Wholes:
+    return np.floor(solution.duals * SCALE).astype(np.int64)
+
+
+def _fixed(taken: Flags, free: Flags, column: int, take: bool) -> tuple[Flags, Flags]:
+    taken, free = taken.copy(), free.copy()
+    taken[column], free[column] = take, False
+    return taken, free

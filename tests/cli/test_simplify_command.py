@@ -1,0 +1,137 @@
+"""`simplify` as a user runs it, and `learn` on cubes."""
+
+import base64
+import json
+import re
+
+import pytest
+
+from tests.commands import call
+from tests.functions import pla, symmetric_lines
+
+SHARED = ".i 3\n.o 2\n.ilb p q r\n.ob u v\n0-1 10\n000 11\n1-0 01\n-00 01\n"
+WIDE = pla([f"{start:-<30} {outputs}" for start, outputs in [("11", "10"), ("10", "10"), ("-11", "01"), ("-00", "01")]])
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shared.pla").write_text(SHARED)
+    (tmp_path / "wide.pla").write_text(WIDE)
+    return tmp_path
+
+
+def test_a_result_with_several_outputs_is_verified_exported_and_applied(folder):
+    result = json.loads(call("simplify", "shared.pla", "--certify", "--json", "-o", "r.json").out)
+    assert (result["format_version"], result["size"], result["optimal"]) == (2, 3, True)
+    assert set(result["formula"]) == {"u", "v"} and result["objectives"][0]["lower_bound"] == 3
+    assert call("verify", "r.json", "shared.pla").out.endswith("Every claim holds.\n")
+    (folder / "again.pla").write_text(call("export", "r.json", "--format", "pla").out)
+    assert ".p 3" in (folder / "again.pla").read_text()
+    assert call("verify", "r.json", "again.pla").code == 0
+    (folder / "again.pla").write_text(SHARED + "111 01\n")
+    assert call("verify", "r.json", "again.pla").code == 3
+    for language in "text", "sympy", "latex", "python", "sql":
+        assert re.search(r"(?s)\bu\b.*\bv\b", call("export", "r.json", "--format", language).out)
+    (folder / "new.csv").write_text("r,q,p\n1,1,0\n0,1,1\n0,0,0\n")
+    predicted = call("predict", "r.json", "new.csv").out
+    assert [re.findall(r"(?<![^,])[01](?=,)", line)[-2:] for line in predicted.splitlines()[1:]] == [
+        ["1", "0"],
+        ["0", "1"],
+        ["1", "1"],
+    ]
+    assert json.loads(call("simplify", "r.json", "--json").out)["size"] == 3
+
+
+def test_primes_are_listed_and_the_chart_is_shown():
+    formula = "G(a,b,c) = m(0,1,3,7)"
+    assert json.loads(call("simplify", formula, "--primes", "--json").out)["primes"] in (
+        ["~a & ~b", "b & c", "~a & c"],
+        ["b & c", "~a & ~b", "~a & c"],
+    )
+    shown = call("simplify", formula, "--primes", "--explain").out
+    assert "3 prime implicants, of which 2 are essential" in shown
+    assert re.search(r"prime +cube  0  1  3  7\n(.*essential\n){2}  ~a and c +0-1 +x  x\n", shown)
+
+
+@pytest.mark.parametrize("inputs", [1, 2, 3, 5, 6, 7])
+def test_the_page_has_a_karnaugh_map_up_to_six_inputs(folder, inputs):
+    names = ["<b>$x_1$", *(f"v{i}" for i in range(1, inputs))]
+    lines = symmetric_lines(inputs, (1, inputs))
+    (folder / "f.pla").write_text(pla(lines).replace(".type fd", f".ilb {' '.join(names)}"))
+    assert call("simplify", "f.pla", "--primes", "--html", "page.html").code == 0
+    page = (folder / "page.html").read_text()
+    assert "<b>" not in page and "&lt;b&gt;$x_1$" in page
+    maps = re.findall(r'base64,([^"]*)" alt="The Karnaugh', page)
+    assert len(maps) == (inputs <= 6)
+    for drawing in (base64.b64decode(each).decode() for each in maps):
+        cells = re.findall(r"font-size: 12px[^>]*>(.)<|font: 12px[^>]*>(.)<", drawing)
+        assert len(cells) == 2**inputs and sum("1" in cell for cell in cells) == len(lines)
+        assert "&lt;b&gt;$x_1$" in drawing
+
+
+def test_a_truth_table_with_named_rows_signs_and_dont_cares(folder):
+    (folder / "t.csv").write_text("case,s,a,b,f,g\nw,0,0,X,0,F\nx,0,1,X,1,T\ny,1,X,0,0,d\nz,1,X,1,1,T\n")
+    ended = call("simplify", "t.csv", "--target", "f,g", "--certify", "-o", "r.json")
+    assert "f = (s and b) or (~s and a)" in ended.out and "2 terms" in ended.out and "names the rows" in ended.err
+    assert call("verify", "r.json", "t.csv").out.endswith("Every claim holds.\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (pla(["1-0 10", "001 00", "-10 0~"], "fr"), r"1-0 \(line 4\) and -10 \(line 6\) overlap, but 'y1' is 1 on"),
+        ("a,b,y\n1,X,1\nX,0,0\n", r"1- \(line 2\) and -0 \(line 3\) overlap"),
+        ("a,b,y\n1,2,1\n0,0,0\n", r"row 1 \(line 2\), column 'b': '2' is not 0, 1 or X"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_place(folder, text, message):
+    (folder / "bad").write_text(text)
+    ended = call("simplify", "bad")
+    assert ended.code == 2 and re.search(message, ended.err)
+
+
+def test_learn_takes_a_wide_pla_one_output_at_a_time():
+    ended = call("learn", "wide.pla", "--certify", "-o", "r.json")
+    assert "y1 = x1\n" in ended.out and "y2 = (x2 and x3) or (~x2 and ~x3)" in ended.out and "simplify" in ended.err
+    assert call("verify", "r.json", "wide.pla").out.endswith("Every claim holds.\n")
+    assert "y2 = (~x2 or x3) and (x2 or ~x3)" in call("learn", "wide.pla", "--class", "cnf").out
+
+
+def test_learn_refutes_a_wide_pla_with_a_certificate():
+    ended = call("learn", "wide.pla", "--target", "y2", "--class", "k-term-dnf", "-k", 1, "--certify", "-o", "r.json")
+    assert ended.code == 3 and ended.out.startswith("No 1-term DNF equals the function.")
+    assert call("verify", "r.json", "wide.pla").out.endswith("Every claim holds.\n")
+    assert call("learn", "wide.pla", "--target", "y2", "--class", "k-term-dnf", "-k", 2).code == 0
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "learn --class parity",
+        "learn --minimize errors",
+        "learn --method sat-plain",
+        "frontier",
+        "encode -o x.cnf",
+        "compare",
+    ],
+)
+def test_what_needs_the_rows_of_a_wide_pla_is_refused(words):
+    ended = call(*words.split(), "wide.pla")
+    assert ended.code == 2 and re.search("too many rows to list|past the limit", ended.err)
+
+
+@pytest.mark.parametrize(
+    ("text", "formula"),
+    [
+        ("p,q,r,y\nX,0,X,0\n0,1,x,1\n1,1,0,0\n1,1,1,1\n", "(q & r) | (~p & q)"),
+        ("-1- 1\n-00 0\n001 0\n101 1\n", "x2 | (x1 & x3)"),
+        ("H(p,q,r) = m(1,6) + d(3,7)\n", "(p & q) | (~p & r)"),
+        (",".join(f"v{i}" for i in range(41)) + "\n1" + ",X" * 39 + ",1\n0" + ",X" * 39 + ",0\n", "v0"),
+    ],
+)
+def test_learn_reads_cubes_and_minterms_and_verify_reads_them_again(folder, text, formula):
+    (folder / "t.txt").write_text(text)
+    result = json.loads(call("learn", "t.txt", "--certify", "--json", "-o", "r.json").out)
+    assert sorted(result["formula"].split(" | ")) == sorted(formula.split(" | ")) and result["format_version"] == 2
+    assert call("verify", "r.json", "t.txt").out.endswith("Every claim holds.\n")
