@@ -58,9 +58,15 @@ def _read(first: str, second: str) -> Sequence[Sequence[Any]]:
 
     step = -1 if os.path.exists(second) and not os.path.exists(first) else 1
     early, late = (first, second)[::step]
-    ones = resolve(early, notify=notify)
+    ones = _each_output(resolve(early, notify=notify))
     names = [name for each in ones if not isinstance(each, Formula) for name in names_in(each)]
-    return [ones, resolve(late, names, notify)][::step]
+    return [ones, _each_output(resolve(late, names, notify))][::step]
+
+
+def _each_output(held: Sequence[Any]) -> list[Any]:
+    from solverlearn.core.outcome import Found
+
+    return [output for each in held for output in (each.by_output() if isinstance(each, Found) else [each])]
 
 
 def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None, Any, Any]]:

@@ -63,6 +63,7 @@ class Start:
     ) -> None:
         """A mistake in any label's result is refused here, before the first label's search."""
         self._class, self._notify = output_class, notify
+        self._takes_outputs = isinstance(problem.sample, BooleanFunction)
         for each in results:
             if (given := each if isinstance(each, Formula) else _concept_of(each)) is not None:
                 self._require_usable(given, problem.sample.names)
@@ -131,6 +132,8 @@ class Start:
         for name in features(concept.expression):
             if kinds.get(name) not in (None, frame.column(name).kind.value):
                 return f"column {name!r} is now of another kind"
+        if concept.outputs and not self._takes_outputs:
+            return "it has several outputs"
         if not belongs(concept, self._class, frame, any_size=True):
             return f"it is not a {self._class.title} over these columns"
         for literal in dict.fromkeys(atoms(concept.expression)):

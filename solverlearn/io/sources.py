@@ -62,6 +62,8 @@ def formula_from(value: Any, names: Collection[str] = ()) -> Formula:
         return value
     if isinstance(value, str | bool):
         return parse(str(value), names)
+    if isinstance(concept := getattr(value, "concept", value), Concept) and concept.outputs:
+        raise InputError(f"this has {len(concept.outputs):,} outputs, and no one formula; take one of concept.outputs")
     if isinstance(value, Found):
         return formula_of(value.concept.expression, value.run.columns, name=value.run.target.name)
     if isinstance(value, Outcome):

@@ -29,7 +29,11 @@ def test_a_result_with_several_outputs_is_verified_exported_and_applied(folder):
     (folder / "again.pla").write_text(call("export", "r.json", "--format", "pla").out)
     assert ".p 3" in (folder / "again.pla").read_text()
     assert call("verify", "r.json", "again.pla").code == 0
+    assert call("equivalent", "r.json", "shared.pla").code == call("equivalent", "again.pla", "shared.pla").code == 0
     (folder / "again.pla").write_text(SHARED + "111 01\n")
+    differing = json.loads(call("equivalent", "r.json", "again.pla", "--json").out)
+    assert (differing["output"], differing["row"]) == ("v", {"p": "1", "q": "1", "r": "1"})
+    assert "several outputs" in call("learn", "shared.pla", "--start", "r.json").err
     assert call("verify", "r.json", "again.pla").code == 3
     for language in "text", "sympy", "latex", "python", "sql":
         assert re.search(r"(?s)\bu\b.*\bv\b", call("export", "r.json", "--format", language).out)
@@ -135,3 +139,15 @@ def test_learn_reads_cubes_and_minterms_and_verify_reads_them_again(folder, text
     result = json.loads(call("learn", "t.txt", "--certify", "--json", "-o", "r.json").out)
     assert sorted(result["formula"].split(" | ")) == sorted(formula.split(" | ")) and result["format_version"] == 2
     assert call("verify", "r.json", "t.txt").out.endswith("Every claim holds.\n")
+
+
+def test_a_wide_pla_is_compared_on_the_rows_to_which_it_gives_a_value(folder):
+    (folder / "fr.pla").write_text(pla([f"{'11':-<30} 1", f"{'0':-<30} 0", f"{'0-1':-<30} -"], "fdr"))
+    assert [call("equivalent", "fr.pla", each).code for each in ("x1", "x1 | x3", "x2", "x1 & x30")] == [0, 0, 3, 3]
+
+
+def test_the_factored_form_is_printed_and_the_terms_are_saved():
+    ended = call("simplify", "a & b & c | a & b & d | a & b & ~c & e", "--form", "factored", "-o", "r.json")
+    assert "y = a and b and (c or d or e)" in ended.out and "3 terms" in ended.out
+    assert call("simplify", "a & b | a & c", "--form", "factored", "--format", "sympy").out == "a & (b | c)\n"
+    assert "came from: start" in call("simplify", "a ^ b", "--start", "a & ~b | ~a & b", "--explain").out
