@@ -46,7 +46,7 @@ Score = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]
-Start = Annotated[
+StartFrom = Annotated[
     str | None, typer.Option(metavar="SOURCE", help="Begin from a saved result or a formula, checked again.")
 ]
 Solutions = Annotated[int, typer.Option(metavar="N", help="List up to N concepts of the smallest size.")]

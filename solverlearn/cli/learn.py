@@ -24,7 +24,7 @@ def learn(
     ] = None,
     max_errors: flags.MaxErrors = None,
     max_size: flags.MaxSize = None,
-    start: flags.Start = None,
+    start: flags.StartFrom = None,
     solutions: flags.Solutions = 1,
     explain: flags.Explain = False,
     certify: flags.Certify = False,

@@ -28,7 +28,7 @@ def simplify(
     minimize: Annotated[
         str | None, typer.Option(metavar="GOALS", help="Of size and literals, most important first.")
     ] = None,
-    start: flags.Start = None,
+    start: flags.StartFrom = None,
     solutions: flags.Solutions = 1,
     explain: flags.Explain = False,
     certify: flags.Certify = False,

@@ -83,6 +83,8 @@ class Expansion:
         """A cube that lies within one on the right stays as it is, and absorbs its other products."""
         limits.require(len(left) * len(right), 20 * limits.PLA_CUBES, "products of cubes", self._cure)
         denied = [(other, opposite(other)) for other in right]
+        if len(denied) == 1:
+            return [cube | other for other, contrary in denied for cube in left if not cube & contrary]
         products = ([cube | other for other, contrary in denied if not cube & contrary] for cube in left)
         return self._union([cube] if cube in own else own for cube, own in zip(left, products, strict=True))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from operator import and_, or_
 
@@ -57,4 +58,4 @@ def _identity(concept: Concept, frame: Frame) -> Hashable:
             parts.append(Literal(name, Op.EQ, f"{passing:x}"))
         return rebuilt(node, [part for part in parts if not any(part is test for test in tests)])
 
-    return type(concept)(canonical(concept.expression)).identity()
+    return replace(concept, expression=canonical(concept.expression)).identity()

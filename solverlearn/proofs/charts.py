@@ -20,7 +20,7 @@ from solverlearn.proofs.branching import bound_shown
 
 CHART = "chart"
 
-Conditions = Bits
+Demands = Bits
 """A term as what it asks of a point: the literals of a cube, and after them one "not this one" for each output."""
 
 
@@ -30,7 +30,7 @@ def chart_holds(evidence: Mapping[str, Any], function: BooleanFunction, caps: Co
     priced = [(price, cap) for price, cap in ((per_term, caps.size), (per_literal, caps.literals)) if price]
     if any(price < 0 or cap is None for price, cap in priced):
         return False
-    chart = _Chart(function, evidence["points"], evidence["terms"], bool(per_literal))
+    chart = _ListedTerms(function, evidence["points"], evidence["terms"], bool(per_literal))
     if not all(chart.is_complete_at(row, deadline) for row in range(len(chart.points))):
         return False
     costs = [per_term + per_literal * length for length in chart.lengths]
@@ -38,7 +38,7 @@ def chart_holds(evidence: Mapping[str, Any], function: BooleanFunction, caps: Co
     return shown > sum(price * (cap or 0) for price, cap in priced)
 
 
-class _Chart:
+class _ListedTerms:
     def __init__(self, function: BooleanFunction, points: Any, terms: Any, length_counts: bool) -> None:
         self._function, self._length_counts = function, length_counts
         self._shift, self._outputs = 2 * len(function.names), bits.everything(len(function.outputs))
@@ -63,7 +63,7 @@ class _Chart:
         if not is_point or not any(self._function.where(True, cube, outputs)):
             return False
         rivals = [(self.columns[column], self.lengths[column]) for column in bits.members(self._holders[row])]
-        differences: list[Conditions] = []
+        differences: list[Demands] = []
         possible, seen, waiting = bits.everything(len(self.points)) >> row << row, set(), [0]
         costless = bits.members(point & ~self._inputs if self._length_counts else point)
         while waiting:
@@ -86,7 +86,7 @@ class _Chart:
                 waiting.append(term)
         return True
 
-    def _difference(self, point: Conditions, term: Conditions) -> Conditions | None:
+    def _difference(self, point: Demands, term: Demands) -> Demands | None:
         """The point's conditions that fail on some nearby 0 within the term, if the term has a 0."""
         for part, output in self._function.where(False, *self._apart(term)):
             flips = point & opposite(part)
@@ -96,18 +96,18 @@ class _Chart:
             return flips | point & 1 << self._shift + output
         return None
 
-    def _is_zero(self, point: Conditions, flips: Cube, output: int) -> bool:
+    def _is_zero(self, point: Demands, flips: Cube, output: int) -> bool:
         return any(self._function.where(False, point & self._inputs ^ flips | opposite(flips), 1 << output))
 
-    def _apart(self, term: Conditions) -> tuple[Cube, Bits]:
+    def _apart(self, term: Demands) -> tuple[Cube, Bits]:
         return term & self._inputs, self._outputs ^ term >> self._shift
 
-    def _covered(self, term: Conditions) -> Bits:
+    def _covered(self, term: Demands) -> Bits:
         return reduce(and_, map(self._meeting.__getitem__, bits.members(term)), bits.everything(len(self.points)))
 
-    def _length(self, term: Conditions) -> int:
+    def _length(self, term: Demands) -> int:
         return (term & self._inputs).bit_count() if self._length_counts else 0
 
-    def _parsed(self, lines: Any) -> list[Conditions]:
+    def _parsed(self, lines: Any) -> list[Demands]:
         pairs = (from_line(line, self._shift // 2, self._outputs.bit_length()) for line in typed(lines, list))
         return [cube | (self._outputs ^ outputs) << self._shift for cube, outputs in pairs]

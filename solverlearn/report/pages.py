@@ -21,7 +21,7 @@ from solverlearn.lab.experiments.base import Experiment, caveats
 from solverlearn.lab.tasks import Row
 from solverlearn.report.charts import chart_picture
 from solverlearn.report.figures import shortened
-from solverlearn.report.sections import Block, Section, frontier_section, outcome_section
+from solverlearn.report.sections import Passage, Section, frontier_section, outcome_section
 
 _Answer = TypeVar("_Answer", Outcome, Frontier)
 _NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved")
@@ -68,7 +68,7 @@ def write_comparison_page(path: StrPath, rows: Sequence[Row]) -> None:
     sections = []
     for title, own in samples.items():
         lines = tuple((*cells, shortened(formula, _LONGEST_FORMULA)) for *cells, formula in comparison.table(own))
-        block = Block("", table=lines, notes=comparison.notes(own))
+        block = Passage("", table=lines, notes=comparison.notes(own))
         sections.append(Section(title if len(samples) > 1 else "", [block], [comparison.tally(own)]))
     _write(path, "compare", next(iter(samples)) if len(samples) == 1 else f"{len(samples):,} samples", sections)
 
@@ -76,8 +76,8 @@ def write_comparison_page(path: StrPath, rows: Sequence[Row]) -> None:
 def write_experiment_page(path: StrPath, experiment: Experiment, rows: Sequence[Row]) -> None:
     charts = experiment.charts(rows)
     pictures = [chart_picture(chart, f"{chart.y.label.capitalize()}, against {chart.x.label}.") for chart in charts]
-    blocks = [Block("", pictures=pictures, notes=caveats(rows))]
-    blocks += [Block(chart.heading, table=chart.table()) for chart in charts]
+    blocks = [Passage("", pictures=pictures, notes=caveats(rows))]
+    blocks += [Passage(chart.heading, table=chart.table()) for chart in charts]
     settings = {
         flag_for(name): ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
         for name, value in asdict(experiment).items()

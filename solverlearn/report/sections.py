@@ -34,7 +34,7 @@ class RuleTable:
 
 
 @dataclass(frozen=True)
-class Block:
+class Passage:
     """A heading and whichever of the rest it has, shown in this order."""
 
     heading: str
@@ -50,7 +50,7 @@ class Section:
     """`status` colours the verdict, whose first line is the answer."""
 
     title: str
-    blocks: list[Block]
+    blocks: list[Passage]
     verdict: list[str] = field(default_factory=list)
     status: str = "plain"
     facts: dict[str, str] = field(default_factory=dict)
@@ -79,24 +79,24 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> S
     ending, advice = frontier_notes(frontier)
     caption = "Errors on the rows themselves can only fall; held-out errors show what that is worth."
     pictures = [chart_picture(chart, caption)]
-    survey = Block("The frontier", [frontier_caption(frontier)], None, pictures, frontier_table(frontier), [ending])
+    survey = Passage("The frontier", [frontier_caption(frontier)], None, pictures, frontier_table(frontier), [ending])
     return Section(title, [survey, *_evidence(best.outcome, sample)], [advice], "found")
 
 
-def _function_blocks(found: Found, function: BooleanFunction) -> list[Block]:
+def _function_blocks(found: Found, function: BooleanFunction) -> list[Passage]:
     equations = [(printable(each.run.target.name), str(each.concept)) for each in found.by_output()]
     table: TextTable = (("output", "formula"), *((name, shortened(text, _LONGEST_FORMULA)) for name, text in equations))
-    blocks = [Block("The formula", table=table)]
+    blocks = [Passage("The formula", table=table)]
     if pictures := karnaugh_pictures(found.concept, function):
-        blocks.append(Block("Karnaugh map" + "s" * (len(pictures) > 1), pictures=pictures))
+        blocks.append(Passage("Karnaugh map" + "s" * (len(pictures) > 1), pictures=pictures))
     if found.primes is not None:
         table, cut = primes_table(found), len(found.primes) - _MOST_RULES
         notes = [f"{cut:,} more are in the saved result."] * (cut > 0)
-        blocks.append(Block("The primes", [primes_caption(found)], table=table[: _MOST_RULES + 1], notes=notes))
+        blocks.append(Passage("The primes", [primes_caption(found)], table=table[: _MOST_RULES + 1], notes=notes))
     return blocks + _alternative_blocks(found)
 
 
-def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
+def _evidence(outcome: Outcome, sample: Sample) -> list[Passage]:
     if isinstance(sample, BooleanFunction):
         return _function_blocks(outcome, sample) if isinstance(outcome, Found) else []
     if isinstance(outcome, Unknown):
@@ -109,42 +109,42 @@ def _evidence(outcome: Outcome, sample: Sample) -> list[Block]:
     if isinstance(outcome, Found):
         return _concept_blocks(outcome, sample, pictures)
     table, advice = summary.row_table(sample, outcome.certificate.rows), summary.next_step(outcome)
-    witness = Block("The witness", [summary.witness_caption(outcome)], table=table, notes=[advice])
-    return [witness, *([Block("The rows", pictures=pictures)] if pictures else [])]
+    witness = Passage("The witness", [summary.witness_caption(outcome)], table=table, notes=[advice])
+    return [witness, *([Passage("The rows", pictures=pictures)] if pictures else [])]
 
 
-def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> list[Block]:
+def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> list[Passage]:
     lines = summary.rule_lines(found, sample)
     rules = RuleTable(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), bool(found.misclassified))
     cut = [f"{len(lines) - _MOST_RULES:,} more are in the saved result."] if len(lines) > _MOST_RULES else []
-    blocks = [Block("The rules", [summary.heading(found)], rules if lines else None, pictures, notes=cut)]
+    blocks = [Passage("The rules", [summary.heading(found)], rules if lines else None, pictures, notes=cut)]
     if shorter := summary.simplified_lines(found):
-        blocks.append(Block("", shorter))
+        blocks.append(Passage("", shorter))
     if found.misclassified:
         text = f"{counted(len(found.misclassified), 'row')}, worth checking for a wrong label:"
-        blocks.append(Block("Misclassified", [text], table=summary.row_table(sample, found.misclassified)))
+        blocks.append(Passage("Misclassified", [text], table=summary.row_table(sample, found.misclassified)))
     if found.obstacle is not None:
         why, rows = [found.obstacle.certificate.reason], summary.obstacle_table(found, sample)
-        blocks.append(Block("No way back", [summary.obstacle_caption(found)], table=rows, notes=why))
+        blocks.append(Passage("No way back", [summary.obstacle_caption(found)], table=rows, notes=why))
     blocks += _alternative_blocks(found)
     if found.guarantee is not None:
         assumed = "A bound assumes that all rows are independent draws from one distribution (i.i.d.), and that the "
         assumed += "class and the columns were chosen before looking at them."
-        blocks.append(Block("New rows", [summary.promise(found.guarantee)], notes=[assumed]))
+        blocks.append(Passage("New rows", [summary.promise(found.guarantee)], notes=[assumed]))
     return blocks
 
 
-def _alternative_blocks(found: Found) -> list[Block]:
+def _alternative_blocks(found: Found) -> list[Passage]:
     blocks = []
     if others := found.alternatives:
-        blocks.append(Block("Alternatives", [summary.alternatives_caption(found), *map(str, others.concepts)]))
+        blocks.append(Passage("Alternatives", [summary.alternatives_caption(found), *map(str, others.concepts)]))
         if row := others.disagreement:
             table = tuple(map(printable, row)), tuple(map(value_text, row.values()))
-            blocks.append(Block("The row to label next", ["Two of them disagree on this possible row:"], table=table))
+            blocks.append(Passage("The row to label next", ["Two of them disagree on this possible row:"], table=table))
     return blocks
 
 
-def _progress(run: Run) -> list[Block]:
+def _progress(run: Run) -> list[Passage]:
     """For each goal, the best value found and the bound proved, as they stood over time."""
     pictures = []
     for goal in dict.fromkeys(bounds.goal for bounds in run.history):
@@ -163,15 +163,15 @@ def _progress(run: Run) -> list[Block]:
         noun = f"{concept_class.output_class(run.method).form.unit}s" if goal == SIZE.name else goal
         chart = Chart(noun.capitalize(), Axis("seconds", "seconds"), Axis(noun), series)
         pictures.append(chart_picture(chart, f"The fewest {noun} lie between the two lines."))
-    return [Block("Bounds over time", pictures=pictures)] if pictures else []
+    return [Passage("Bounds over time", pictures=pictures)] if pictures else []
 
 
 def _changes(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return [point for index, point in enumerate(points) if not index or point[1] != points[index - 1][1]]
 
 
-def _step(number: int, step: Step) -> Block:
-    return Block(f"Step {number}", [step.text], table=step.table)
+def _step(number: int, step: Step) -> Passage:
+    return Passage(f"Step {number}", [step.text], table=step.table)
 
 
 def _facts(run: Run) -> dict[str, str]:

@@ -13,7 +13,7 @@ from solverlearn.solvers.highs import new_highs, status
 
 _DUAL, _PRIMAL = 1, 4
 
-Indices = NDArray[np.int64]
+Wholes = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class CoveringLp:
             self._highs.addRow(-np.inf, most_columns, 0, np.zeros(0, np.int32), np.zeros(0))
 
     @classmethod
-    def of(cls, rows: int, costs: Floats, starts: Indices, entries: Indices, deadline: Deadline) -> "CoveringLp":
+    def of(cls, rows: int, costs: Floats, starts: Wholes, entries: Wholes, deadline: Deadline) -> "CoveringLp":
         """With all its columns at once: `entries` has the rows of each in turn, from `starts`."""
         lp = cls(None, deadline)
         lp.add_rows(np.zeros((rows, 0), np.bool_))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags
 from solverlearn.core.evaluation import Floats
-from solverlearn.search.covering.reduction import Rows
+from solverlearn.search.covering.reduction import Holders
 
 SCALE = 1 << 16
 """The weight that stands for a cost of 1."""
@@ -18,7 +18,7 @@ SCALE = 1 << 16
 Wholes = NDArray[np.int64]
 
 
-class Node(NamedTuple):
+class ProofNode(NamedTuple):
     """Whole weights on the rows. Unless they close the node, two subtrees follow: with a column, and without it."""
 
     weights: Wholes
@@ -28,7 +28,7 @@ class Node(NamedTuple):
 class Block:
     """Its own rows and columns are numbered from 0; `rows` and `columns` give their numbers in the whole problem."""
 
-    def __init__(self, rows: Rows, costs: Sequence[int]) -> None:
+    def __init__(self, rows: Holders, costs: Sequence[int]) -> None:
         self.rows = list(rows)
         sizes = [len(columns) for columns in rows.values()]
         entries = np.fromiter(chain.from_iterable(rows.values()), np.int64, sum(sizes))
@@ -45,7 +45,7 @@ class Block:
         self.best = list(range(len(self.columns)))
         self.upper = int(self.costs.sum())
         self.lower = 0
-        self.tree = [Node(np.zeros(len(rows), np.int64))]
+        self.tree = [ProofNode(np.zeros(len(rows), np.int64))]
         """In preorder. It shows that no cover costs less than `lower`."""
 
     @property
@@ -65,7 +65,7 @@ class Block:
         reduced = SCALE * self.costs - np.add.reduceat(weights[self.entries], self.starts[:-1])
         return int(weights.sum() + reduced[taken].sum() + reduced[free].clip(max=0).sum()), reduced
 
-    def prove(self, lower: int, tree: list[Node]) -> None:
+    def prove(self, lower: int, tree: list[ProofNode]) -> None:
         if lower > self.lower:
             self.lower, self.tree = lower, tree
 

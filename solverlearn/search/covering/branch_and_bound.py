@@ -12,7 +12,7 @@ import numpy as np
 from solverlearn.core.bits import Flags
 from solverlearn.core.deadline import Deadline
 from solverlearn.search.base import Sliced, Slices
-from solverlearn.search.covering.block import SCALE, Block, Node, Wholes
+from solverlearn.search.covering.block import SCALE, Block, ProofNode, Wholes
 from solverlearn.solvers.covering import CoveringLp, LpSolution
 
 _WHOLE = 1e-6
@@ -43,7 +43,7 @@ class BranchAndBound:
         block = self._block
         solution = yield from self._solve(~self._everything, self._everything)
         weights = _rounded(solution)
-        block.prove(-(-block.bound(weights, ~self._everything, self._everything)[0] // SCALE), [Node(weights)])
+        block.prove(-(-block.bound(weights, ~self._everything, self._everything)[0] // SCALE), [ProofNode(weights)])
         yield block.cover_greedily(solution.values + 1e-3)
 
     def search(self) -> Slices:
@@ -51,7 +51,7 @@ class BranchAndBound:
         block = self._block
         while not block.closed:
             aim = block.lower + 1 if block.uniform else block.upper
-            tree: list[Node] = []
+            tree: list[ProofNode] = []
             waiting = [_Case(~self._everything, self._everything, None)]
             while waiting and not block.closed:
                 if len(tree) * len(block.rows) > _MOST_WEIGHTS:
@@ -62,11 +62,11 @@ class BranchAndBound:
             if not waiting:
                 block.prove(min(aim, block.upper), tree)
 
-    def _visit(self, case: _Case, aim: int) -> Sliced[tuple[Node, list[_Case]]]:
+    def _visit(self, case: _Case, aim: int) -> Sliced[tuple[ProofNode, list[_Case]]]:
         """The case's node of the proof that no cover costs less than the aim, and the cases below it."""
         block, (taken, free, origin) = self._block, case
         if not (reachable := block.covered(taken | free)).all():
-            return Node(~reachable * np.int64(SCALE * aim)), []
+            return ProofNode(~reachable * np.int64(SCALE * aim)), []
         solution = yield from self._solve(taken, free)
         if origin is not None:
             self._learn(*origin, solution)
@@ -77,10 +77,10 @@ class BranchAndBound:
         bound, reduced = block.bound(weights, taken, free)
         slack = SCALE * (min(aim, block.upper) - 1) - bound
         if slack < 0:
-            return Node(weights), []
+            return ProofNode(weights), []
         free = free & (reduced <= slack)
         column = yield from self._choose(solution, fractional, taken, free)
-        return Node(weights, column), [
+        return ProofNode(weights, column), [
             _Case(*_fixed(taken, free, column, take), (column, take, solution)) for take in (False, True)
         ]
 

@@ -22,7 +22,7 @@ _PRIMES_A_STEP = 12
 _MOST_STEPS = 2_000_000
 """Each step leaves some 250 bytes behind."""
 
-_Node = int
+_Vertex = int
 
 
 def list_primes(cover: Cover, value: bool, inputs: int, outputs: int) -> Sliced[Cover]:
@@ -46,12 +46,12 @@ class _Diagram:
         self._order, self._shift, self._unlisted = order, 2 * inputs, unlisted
         self._nodes: list[tuple[int, int, int]] = []
         """A level and two nodes; or for a leaf, the last level and its outputs twice."""
-        self._numbers: dict[tuple[int, int, int], _Node] = {}
-        self._combined: dict[Callable[[Bits, Bits], Bits], dict[tuple[_Node, _Node], _Node]] = {and_: {}, or_: {}}
-        self._primes: dict[_Node, frozenset[Bits]] = {}
+        self._numbers: dict[tuple[int, int, int], _Vertex] = {}
+        self._combined: dict[Callable[[Bits, Bits], Bits], dict[tuple[_Vertex, _Vertex], _Vertex]] = {and_: {}, or_: {}}
+        self._primes: dict[_Vertex, frozenset[Bits]] = {}
         self._steps = self._reported = 0
 
-    def of(self, cubes: list[tuple[Cube, Bits]], level: int) -> Sliced[_Node]:
+    def of(self, cubes: list[tuple[Cube, Bits]], level: int) -> Sliced[_Vertex]:
         if not cubes or level == len(self._order):
             return self._leaf(cubes[0][1] ^ self._unlisted if cubes else self._unlisted)
         groups: tuple[list[tuple[Cube, Bits]], ...] = [], [], []
@@ -66,7 +66,7 @@ class _Diagram:
         )
         return (yield from self._combine(and_ if self._unlisted else or_, split, either)) if groups[0] else split
 
-    def primes(self, node: _Node) -> Sliced[frozenset[Bits]]:
+    def primes(self, node: _Vertex) -> Sliced[frozenset[Bits]]:
         """Each is its literals, and above them its outputs."""
         if node in self._primes:
             return self._primes[node]
@@ -85,7 +85,7 @@ class _Diagram:
         self._primes[node] = found
         return found
 
-    def _combine(self, operator: Callable[[Bits, Bits], Bits], one: _Node, other: _Node) -> Sliced[_Node]:
+    def _combine(self, operator: Callable[[Bits, Bits], Bits], one: _Vertex, other: _Vertex) -> Sliced[_Vertex]:
         known, key = self._combined[operator], (one, other) if one < other else (other, one)
         if one == other or key in known:
             return known.get(key, one)
@@ -109,13 +109,13 @@ class _Diagram:
         steps, self._reported = self._steps - self._reported, self._steps
         return steps * _STEP_SECONDS
 
-    def _node(self, level: int, low: _Node, high: _Node) -> _Node:
+    def _node(self, level: int, low: _Vertex, high: _Vertex) -> _Vertex:
         return low if low == high else self._numbered((level, low, high))
 
-    def _leaf(self, outputs: Bits) -> _Node:
+    def _leaf(self, outputs: Bits) -> _Vertex:
         return self._numbered((len(self._order), outputs, outputs))
 
-    def _numbered(self, node: tuple[int, int, int]) -> _Node:
+    def _numbered(self, node: tuple[int, int, int]) -> _Vertex:
         number = self._numbers.setdefault(node, len(self._nodes))
         if number == len(self._nodes):
             self._nodes.append(node)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from solverlearn.search.base import Sliced
 
-Rows = dict[int, set[int]]
+Holders = dict[int, set[int]]
 """For each row, the columns that cover it."""
 
 _ENTRY_SECONDS = 1.2e-7
@@ -17,12 +17,12 @@ _ENTRIES_A_SLICE = 100_000
 
 def reduce_to_core(
     holders: Sequence[Collection[int]], costs: Sequence[int]
-) -> Sliced[tuple[dict[int, int], list[Rows]]]:
+) -> Sliced[tuple[dict[int, int], list[Holders]]]:
     """The rows that only one column is left to cover, each with that column; and the blocks of the rest.
 
     Of equal rows or columns, the first stays.
     """
-    matrix = _Matrix(holders)
+    matrix = _Reducing(holders)
     essential: dict[int, int] = {}
     while matrix.shrunk_rows or matrix.shrunk_columns:
         for row in sorted(matrix.shrunk_rows, key=lambda row: (len(matrix.rows[row]), row)):
@@ -44,9 +44,9 @@ def reduce_to_core(
     return essential, list(matrix.blocks())
 
 
-class _Matrix:
+class _Reducing:
     def __init__(self, holders: Sequence[Collection[int]]) -> None:
-        self.rows: Rows = dict(enumerate(map(set, holders)))
+        self.rows: Holders = dict(enumerate(map(set, holders)))
         self.columns: dict[int, set[int]] = {column: set() for column in set().union(*holders)}
         for row, columns in self.rows.items():
             for column in columns:
@@ -79,7 +79,7 @@ class _Matrix:
         for row in rows:
             self.rows[row].remove(column)
 
-    def blocks(self) -> Iterator[Rows]:
+    def blocks(self) -> Iterator[Holders]:
         """This uses the matrix up."""
         for first in sorted(self.rows):
             block, waiting = {}, {first} & self.rows.keys()

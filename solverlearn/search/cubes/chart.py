@@ -23,7 +23,7 @@ _MOST_GROUPS = 1_500
 _MOST_ENTRIES = 4_000_000
 
 
-class Chart:
+class PrimeChart:
     """With `every_prime`, a row gets all the primes through it, as is needed where their lengths count."""
 
     def __init__(self, implicants: Implicants, primes: Sequence[Cube], complete: bool, every_prime: bool) -> None:

@@ -10,7 +10,7 @@ from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import LITERALS
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering.set_cover import Proof, SetCover
-from solverlearn.search.cubes.chart import Chart
+from solverlearn.search.cubes.chart import PrimeChart
 from solverlearn.search.cubes.implicants import Covers
 from solverlearn.search.cubes.primes import Listing
 from solverlearn.search.state import SearchState
@@ -33,7 +33,7 @@ def cover_by_all_primes(state: SearchState) -> Slices:
         yield from listing.run()
     except LimitError:
         return
-    yield from _ChartSearch(state, Chart(state.shared(Covers), listing.primes or (), True, True)).run()
+    yield from _ChartSearch(state, PrimeChart(state.shared(Covers), listing.primes or (), True, True)).run()
 
 
 def cover_by_some_primes(state: SearchState) -> Slices:
@@ -43,7 +43,7 @@ def cover_by_some_primes(state: SearchState) -> Slices:
         primes.add(implicants.prime(term))
         yield implicants.space.effort()
     lengths_count = state.measure == LITERALS or state.constraints.literals is not None
-    for effort in _ChartSearch(state, Chart(implicants, sorted(primes), False, lengths_count)).run():
+    for effort in _ChartSearch(state, PrimeChart(implicants, sorted(primes), False, lengths_count)).run():
         yield effort
         if state.shared(Listing).primes is not None:
             return
@@ -53,7 +53,7 @@ class _ChartSearch:
     """Where an earlier goal caps the terms or the literals at their minimum, each of those is priced above all that the
     others can add up to. The cheapest cover then keeps the cap, and its cost less the cap's is the goal's."""
 
-    def __init__(self, state: SearchState, chart: Chart) -> None:
+    def __init__(self, state: SearchState, chart: PrimeChart) -> None:
         self._state, self._chart, self._implicants = state, chart, state.shared(Covers)
         caps, dear = state.constraints, (state.upper or 0) + 1
         if state.measure == LITERALS:

@@ -11,7 +11,7 @@ from solverlearn.core.errors import LimitError
 from solverlearn.core.problem import Candidate
 from solverlearn.search.base import Sliced, finished
 from solverlearn.search.covering.set_cover import SetCover
-from solverlearn.search.cubes.chart import Chart
+from solverlearn.search.cubes.chart import PrimeChart
 from solverlearn.search.cubes.exact import Prices
 from solverlearn.search.cubes.implicants import Covers
 from solverlearn.search.cubes.primes import Listing
@@ -23,7 +23,7 @@ def covers_within(state: SearchState) -> Iterator[Candidate]:
     implicants, listing, deadline = state.shared(Covers), state.shared(Listing), state.deadline
     with suppress(LimitError):
         finished(listing.run(), deadline)
-    chart = Chart(implicants, listing.primes or (), listing.primes is not None, every_prime=True)
+    chart = PrimeChart(implicants, listing.primes or (), listing.primes is not None, every_prime=True)
     size, literals = state.constraints.size or 0, state.constraints.literals
     prices = Prices(1, 0) if literals is None else Prices(literals + 1, 1)
     if literals and finished(_cover(state, chart, prices, prices.of(size, literals) - 1, (), ()), deadline):
@@ -43,7 +43,7 @@ def covers_within(state: SearchState) -> Iterator[Candidate]:
 
 
 def _cover(
-    state: SearchState, chart: Chart, prices: Prices, budget: int, taken: Sequence[int], banned: Sequence[int]
+    state: SearchState, chart: PrimeChart, prices: Prices, budget: int, taken: Sequence[int], banned: Sequence[int]
 ) -> Sliced[list[int] | None]:
     """Primes that complete the taken ones within the budget, if there are any."""
     while True:

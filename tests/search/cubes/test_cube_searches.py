@@ -38,9 +38,9 @@ def test_the_two_charts_agree_on_larger_functions_and_their_certificates_hold(se
 
 
 def test_points_with_too_many_primes_are_left_out_and_the_bound_stays_true(monkeypatch):
-    function = function_of(pla(random_lines(0, 8, 3, 40, marks="01--")))
+    function = function_of(pla(random_lines(0, 7, 3, 120, marks="01")))
     (least,) = optima(function, DNF, alone("all primes"), method="cubes")
-    monkeypatch.setattr(chart, "_MOST_GROUPS", 0)
+    monkeypatch.setattr(chart, "_MOST_GROUPS", 1)
     state = run_for(60, alone("some primes"), state_for(function, DNF, method="cubes"))
     assert 0 < state.lower < least
     assert holds(state.bounds[-1].certificate(), state.problem.capped(SIZE, state.lower - 1), Deadline())
