@@ -1,76 +1,85 @@
 """Compiled kernels on disk. A cache that is full, damaged or stale costs a compilation, and never the result.
 
-numba's own files raise on a full disk or when cut short, and go stale when a helper from another file is edited. So
-numba still picks the folder and packs the code, but each file here carries a checksum of that code and of its sources.
+numba's own files raise on a full disk or when cut short, go stale when a helper from another file is edited, and are
+not read from a folder that cannot be written. So each file here carries a checksum of its code and of its sources.
 """
 
 import ast
 import hashlib
 import os
-import pickle
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import numba
-from numba.core.caching import FunctionCache
-from numba.core.serialize import dumps
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        """RuntimeError if no folder is writable."""
-        super().__init__(function)
-        sources = _sources(Path(function.__code__.co_filename))
-        self._cache_file = _CheckedFiles(Path(self.cache_path), self._impl.filename_base, sources)
+class KernelFiles:
+    """One kernel's files. A key names a signature, a processor and the compiler's version."""
 
-    def save_overload(self, sig: Any, data: Any) -> None:
+    def __init__(self, source: Path, name: str) -> None:
+        self._source, self._name = source, f"{source.stem}.{name}"
+
+    def any_saved(self) -> bool:
+        """Whether `read` can succeed at all, which is known without the compiler that a key needs."""
         with suppress(OSError):
-            super().save_overload(sig, data)
+            return any(any(folder.glob(f"{self._name}.*.nbc")) for folder in self._folders())
+        return True
 
+    def read(self, key: str) -> bytes | None:
+        for path in self._paths(key):
+            with suppress(OSError):
+                content = path.read_bytes()
+                if content[:_CHECKSUM_BYTES] == self._checksum(content[_CHECKSUM_BYTES:]):
+                    return content[_CHECKSUM_BYTES:]
+        return None
 
-class _CheckedFiles:
-    """One file for each key, which is numba's name for a signature on a processor."""
+    def write(self, key: str, code: bytes) -> None:
+        """Into the first folder that takes it. Two processes may write at once, so a file is replaced whole."""
+        for path in self._paths(key):
+            partial = path.with_suffix(f".{os.urandom(4).hex()}.tmp")
+            with suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    partial.write_bytes(self._checksum(code) + code)
+                    partial.replace(path)
+                    return
+                finally:
+                    partial.unlink(missing_ok=True)
 
-    def __init__(self, folder: Path, name: str, sources: bytes) -> None:
-        self._folder, self._name = folder, name
-        self._stamp = hashlib.sha256(numba.__version__.encode() + sources).digest()
+    def _folders(self) -> list[Path]:
+        """A folder that several installations share has a part for each."""
+        part = f"solverlearn-{_digest(str(self._source.parent))}"
+        if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+            return [Path(chosen, part)]
+        users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        return [self._source.parent / "__pycache__", Path(users, "numba", part)]
 
-    def load(self, key: object) -> Any:
-        try:
-            content = self._path(key).read_bytes()
-        except OSError:
-            return None
-        checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        return pickle.loads(code) if checksum == self._checksum(code) else None
-
-    def save(self, key: object, data: object) -> None:
-        """Two processes may save at once, so each writes beside the file and then takes its place."""
-        code, path = dumps(data), self._path(key)
-        partial = path.with_suffix(f".{os.urandom(4).hex()}.tmp")
-        try:
-            partial.write_bytes(self._checksum(code) + code)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-
-    def _path(self, key: object) -> Path:
-        return self._folder / f"{self._name}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc"
+    def _paths(self, key: str) -> list[Path]:
+        return [folder / f"{self._name}.{_digest(key)}.nbc" for folder in self._folders()]
 
     def _checksum(self, code: bytes) -> bytes:
-        return hashlib.sha256(self._stamp + code).digest()
+        return hashlib.sha256(_stamp(self._source) + code).digest()
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+
+
+def _stamp(source: Path) -> bytes:
+    """A digest of a file and of all that it may take code from, through any number of imports."""
+    files = [source]
+    for file in files:
+        files += [each for each in _read(file)[1] if each not in files]
+    return b"".join(_read(file)[0] for file in files)
 
 
 @cache
-def _sources(path: Path) -> bytes:
-    """A digest of a file, and of those beside it or in this folder that it imports: it may inline code from any."""
-    source, names = path.read_bytes(), set()
-    for node in ast.parse(source).body:
+def _read(file: Path) -> tuple[bytes, list[Path]]:
+    """A file's digest, and the files beside it or in this folder that it imports."""
+    text, names = file.read_bytes(), set()
+    for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.ImportFrom):
             names |= {(node.module or "").rpartition(".")[2], *(alias.name for alias in node.names)}
-    files = {folder / f"{name}.py" for name in names for folder in (path.parent, Path(__file__).parent)} - {path}
-    return hashlib.sha256(source + b"".join(_sources(file) for file in sorted(files) if file.is_file())).digest()
+    imported = (folder / f"{name}.py" for folder in (file.parent, Path(__file__).parent) for name in sorted(names))
+    return hashlib.sha256(text).digest(), [each for each in imported if each.is_file()]

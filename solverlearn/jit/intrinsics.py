@@ -1,24 +1,12 @@
-"""Processor instructions on 64-bit words, for kernels."""
+"""Functions on a 64-bit word, each of which is one instruction in a kernel."""
 
-from collections.abc import Callable
-from typing import Any
-
-import numba
 import numpy as np
-from numba.extending import intrinsic
 
 
-def _count_ones(context: Any, word: Any) -> Any:
-    return numba.int64(numba.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+def popcount(word: np.uint64) -> int:
+    return int(word).bit_count()
 
 
-def _count_trailing_zeros(context: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
-
-    return numba.int64(numba.uint64), emit
-
-
-popcount: Callable[[np.uint64], int] = intrinsic(_count_ones)
-first: Callable[[np.uint64], int] = intrinsic(_count_trailing_zeros)
-"""The place of the lowest bit that is set."""
+def first(word: np.uint64) -> int:
+    """The place of the lowest bit that is set."""
+    return (int(word) & -int(word)).bit_length() - 1

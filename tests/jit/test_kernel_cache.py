@@ -2,11 +2,9 @@
 
 import errno
 import importlib.util
-import shutil
 import sys
 from pathlib import Path
 
-import numba
 import pytest
 
 from solverlearn.jit import caching, kernel
@@ -30,31 +28,33 @@ def step(x):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    """`run()` imports a kernel afresh, as a new process would, and gives its answer and whether it was compiled."""
-    (tmp_path / "kernels").mkdir()
-    (tmp_path / "kernels" / "helper.py").write_text(HELPER)
-    (tmp_path / "user.py").write_text(KERNEL)
-    monkeypatch.setattr(caching, "__file__", str(tmp_path / "kernels" / "caching.py"))
-    (tmp_path / "kernels" / "deeper.py").write_text("STEP = 1")
-    monkeypatch.setattr(caching, "_sources", caching._sources.__wrapped__)
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+def afresh(tmp_path, monkeypatch):
+    """`afresh()` imports a kernel as a new process would."""
+    for name, text in {"deeper": "STEP = 1", "helper": HELPER, "user": KERNEL}.items():
+        (tmp_path / f"{name}.py").write_text(text)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
-    def imported(path):
-        spec = importlib.util.spec_from_file_location(path.stem, path)
-        monkeypatch.setitem(sys.modules, path.stem, importlib.util.module_from_spec(spec))
-        spec.loader.exec_module(sys.modules[path.stem])
-        return sys.modules[path.stem]
+    def imported():
+        caching._read.cache_clear()
+        for name in ("deeper", "helper", "user"):
+            spec = importlib.util.spec_from_file_location(name, tmp_path / f"{name}.py")
+            monkeypatch.setitem(sys.modules, name, importlib.util.module_from_spec(spec))
+            spec.loader.exec_module(sys.modules[name])
+        return sys.modules["user"].advance
 
-    def afresh(before_the_call=lambda: None):
-        imported(tmp_path / "kernels" / "deeper.py")
-        imported(tmp_path / "kernels" / "helper.py")
-        advance = imported(tmp_path / "user.py").advance
-        before_the_call()
-        return advance(1), "loaded" if advance.stats.cache_hits else "compiled"
+    return imported
 
-    return afresh
+
+@pytest.fixture
+def run(afresh):
+    """`run()` gives a fresh kernel's answer, and whether it had to be compiled."""
+
+    def called():
+        advance = afresh()
+        return advance(1), "loaded" if advance.dispatcher.stats.cache_hits else "compiled"
+
+    return called
 
 
 def cached_files(folder):
@@ -75,11 +75,11 @@ def test_a_damaged_file_is_replaced(run, tmp_path, damage):
 
 def test_editing_a_file_compiles_again_only_the_kernels_that_import_it(run, tmp_path):
     assert run() == (2, "compiled")
-    (tmp_path / "kernels" / "unrelated.py").write_text("STEP = 9")
+    (tmp_path / "unrelated.py").write_text("STEP = 9")
     assert run() == (2, "loaded")
-    (tmp_path / "kernels" / "helper.py").write_text(HELPER.replace("x + STEP", "x + 5 * STEP"))
+    (tmp_path / "helper.py").write_text(HELPER.replace("x + STEP", "x + 5 * STEP"))
     assert [run(), run()] == [(6, "compiled"), (6, "loaded")]
-    (tmp_path / "kernels" / "deeper.py").write_text("STEP = 2")
+    (tmp_path / "deeper.py").write_text("STEP = 2")
     assert [run(), run()] == [(11, "compiled"), (11, "loaded")]
     assert len(cached_files(tmp_path)) == 1
 
@@ -93,9 +93,17 @@ def test_a_full_disk_leaves_no_file_behind(run, tmp_path, monkeypatch):
     assert (run(), cached_files(tmp_path)) == ((2, "compiled"), [])
 
 
-def test_a_folder_that_goes_away_is_not_needed(run, tmp_path):
-    def replace_it_with_a_file():
-        shutil.rmtree(tmp_path / "cache")
-        (tmp_path / "cache").touch()
+def test_the_users_folder_serves_where_the_packages_own_cannot_be_written(run, tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (tmp_path / "__pycache__").touch()
+    assert [run(), run()] == [(2, "compiled"), (2, "loaded")]
+    assert len(cached_files(tmp_path)) == 1
 
-    assert run(replace_it_with_a_file) == (2, "compiled")
+
+def test_loading_never_compiles_and_needs_no_folder_if_given_the_code(afresh, tmp_path):
+    (tmp_path / "cache").touch()
+    code, advance = afresh().compile(), afresh()
+    assert not advance.load()
+    assert advance.load(code)
+    assert (advance(1), advance.dispatcher.stats.cache_misses) == (2, {})

@@ -7,8 +7,9 @@ their negative weight, and a pair's lead is that of the rows that pass both test
 import numpy as np
 from numpy.typing import NDArray
 
+from solverlearn.core.bits import Words
 from solverlearn.jit.intrinsics import popcount
-from solverlearn.jit.kernel import ThreeD, TwoD, inlined, kernel
+from solverlearn.jit.kernel import ThreeD, TwoD, inlined, kernel, unrolled_kernel
 from solverlearn.search.kernels.words import Ints
 
 Octets = NDArray[np.uint8]
@@ -16,10 +17,12 @@ Sums = NDArray[np.int32]
 
 
 @kernel
-def add_pairs(matrix: TwoD[Octets], weights: Sums, sums: TwoD[Sums]) -> None:
-    """Add each row's weight to every pair of tests that it passes, 64 rows of one binary digit at a time."""
+def add_pairs(matrix: TwoD[Octets], weights: Sums, sums: TwoD[Sums], words: Words) -> None:
+    """Add each row's weight to every pair of tests that it passes, 64 rows of one binary digit at a time.
+
+    `words` is room to work in: a zero for each test.
+    """
     tests = matrix.shape[1]
-    words = np.zeros(tests, np.uint64)
     for sign in (1, -1):
         digits = 0
         for weight in weights:
@@ -39,7 +42,7 @@ def add_pairs(matrix: TwoD[Octets], weights: Sums, sums: TwoD[Sums]) -> None:
 
 
 @inlined
-def _add_words(words: NDArray[np.uint64], weight: np.int32, sums: Sums) -> None:
+def _add_words(words: Words, weight: np.int32, sums: Sums) -> None:
     for i in range(len(words)):
         word, line = words[i], sums[i]
         if word:
@@ -50,25 +53,27 @@ def _add_words(words: NDArray[np.uint64], weight: np.int32, sums: Sums) -> None:
 
 
 @kernel
-def distinct_tests(overlaps: TwoD[Sums], weight: int) -> Ints:
-    """One test for each way to split the rows, given the weight that passes each pair."""
-    kept, count = np.empty(len(overlaps), np.int64), 0
+def distinct_tests(overlaps: TwoD[Sums], weight: int, kept: Ints) -> int:
+    """Keep one test for each way to split the rows, given the weight that passes each pair; return how many."""
+    count = 0
     for i in range(len(overlaps)):
         new = 0 < overlaps[i, i] < weight
-        for j in kept[: count if new else 0]:
+        for place in range(count if new else 0):
+            j = kept[place]
             apart = overlaps[i, i] + overlaps[j, j] - 2 * overlaps[i, j]
             new &= 0 < apart < weight
         kept[count] = i
         count += new
-    return kept[:count]
+    return count
 
 
-@kernel
-def _shallow_errors(leads: TwoD[Sums], lead: np.int64, weight: np.int64, errors: Ints) -> None:
+@inlined
+def _shallow_errors(leads: Sums, lead: np.int64, weight: np.int64, errors: Ints, room: Sums) -> None:
     """The fewest errors with 0 to 3 splits in two levels, as in `shallow_roots`."""
     tests = len(leads)
-    high_yes, low_yes = np.zeros(tests, np.int32), np.zeros(tests, np.int32)
-    high_no, low_no = np.zeros(tests, np.int32), np.zeros(tests, np.int32)
+    high_yes, low_yes, high_no, low_no = room[0], room[1], room[2], room[3]
+    for root in range(tests):
+        high_yes[root] = low_yes[root] = high_no[root] = low_no[root] = 0
     for i in range(tests):
         line, passing = leads[i], leads[i, i]
         for root in range(tests):
@@ -99,7 +104,7 @@ def _cheapest_shares(errors: Ints, splits: int, error_price: int, split_price: i
     return best
 
 
-@kernel
+@unrolled_kernel
 def try_roots(
     matrix: TwoD[Octets],
     signed: Sums,
@@ -110,13 +115,15 @@ def try_roots(
     best: Ints,
     roots: tuple[int, int],
     prices: tuple[int, int, int],
+    room: tuple[Words, Sums, TwoD[Sums]],
 ) -> None:
     """Improve `best`, which is a cost, a root and its sides' splits, with a range of roots.
 
     `leads` has the pairs' leads on all rows, on those `inside` the last root tried, and room for those outside.
     `bounds[root, side, splits]` is at most the errors of that side. `prices` is as for `_cheapest_shares`.
+    `room` has a zero for each test, a place for each row, and four lines with a place for each test.
     """
-    tests, change = matrix.shape[1], np.empty_like(signed)
+    tests, (words, change, lines) = matrix.shape[1], room
     lead = weight = 0
     for each in signed:
         lead, weight = lead + each, weight + abs(each)
@@ -126,13 +133,13 @@ def try_roots(
         for row in range(len(signed)):
             change[row] = signed[row] * (np.int32(matrix[row, root]) - np.int32(inside[row]))
             inside[row] = matrix[row, root]
-        add_pairs(matrix, change, leads[1])
+        add_pairs(matrix, change, leads[1], words)
         for i in range(tests):
             for j in range(tests):
                 leads[2, i, j] = leads[0, i, j] - leads[1, i, j]
         errors, passing = bounds[root], overlaps[root, root]
-        _shallow_errors(leads[1], np.int64(leads[0, root, root]), np.int64(passing), errors[0])
-        _shallow_errors(leads[2], np.int64(lead - leads[0, root, root]), np.int64(weight - passing), errors[1])
+        _shallow_errors(leads[1], np.int64(leads[0, root, root]), np.int64(passing), errors[0], lines)
+        _shallow_errors(leads[2], np.int64(lead - leads[0, root, root]), np.int64(weight - passing), errors[1], lines)
         cost, yes, no = _cheapest_shares(errors, *prices)
         if cost < best[0]:
             best[0], best[1], best[2], best[3] = cost, root, yes, no

@@ -30,6 +30,7 @@ class Grower(NamedTuple):
     fewer_literals: Ints
     candidates: Ints
     appeal: Floats
+    ones: Floats
     rejecting: Words
     accepted: Words
     losses: Floats
@@ -53,6 +54,7 @@ def grower_for(instance: Instance, seed: int) -> Grower:
         np.zeros(instance.literals, np.int64),
         np.zeros(len(positives.rows), np.int64),
         np.zeros(len(positives.rows)),
+        np.ones(len(positives.rows)),
         np.zeros(positives.row_words.shape[1], np.uint64),
         np.zeros_like(negatives.everything_words),
         np.zeros(instance.literals),
@@ -96,7 +98,7 @@ def _accepted_negative(g: Grower, term: Words, row: int, length: int) -> int:
     return -1 - kept
 
 
-@kernel
+@inlined
 def grow(g: Grower, term: Words, count: int, weights: Floats, noise: float) -> float:
     """Stretch a term, in place, over as much weight of `g.candidates[:count]` as it can take; return that weight."""
     length = 0
@@ -154,7 +156,7 @@ def _tally(g: Grower, term: Words, row: int, weight: float) -> None:
             word &= word - ONE
 
 
-@kernel
+@inlined
 def specialise(g: Grower, term: Words, count: int, weights: Floats) -> None:
     """Cut a term down to what it shares with the candidates that a few of its literals, picked greedily, cover.
 
@@ -197,7 +199,7 @@ def specialise(g: Grower, term: Words, count: int, weights: Floats) -> None:
             term[x] &= g.positive_rows[g.candidates[i], x]
 
 
-@kernel
+@inlined
 def cover_of(g: Grower, term: Words, covered: Words) -> None:
     """Write the positives that a term covers into `covered`."""
     for w in range(len(covered)):
@@ -233,7 +235,6 @@ def enrol(
     g: Grower, terms: TwoD[Words], pool: TwoD[Words], covers: TwoD[Words], holders: TwoD[Words], size: int
 ) -> int:
     """Add to a pool each term that none in it outdoes, grown until it can take no more; return the pool's size."""
-    everyone = np.ones(len(g.candidates))
     for term in terms:
         cover_of(g, term, covers[size])
         count = list_members(covers[size], g.candidates, 0)
@@ -250,7 +251,7 @@ def enrol(
                 pool[size, x] = ~NOTHING
                 for i in range(count):
                     pool[size, x] &= g.positive_rows[g.candidates[i], x]
-            grow(g, pool[size], list_members(g.all_positives, g.candidates, 0), everyone, 1.0)
+            grow(g, pool[size], list_members(g.all_positives, g.candidates, 0), g.ones, 1.0)
             cover_of(g, pool[size], covers[size])
             for i in range(list_members(covers[size], g.candidates, 0)):
                 holders[g.candidates[i], size >> 6] |= bit(size)

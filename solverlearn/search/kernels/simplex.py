@@ -6,7 +6,7 @@ columns keep the values feasible, and are taken in by the primal one. Both choos
 
 import numpy as np
 
-from solverlearn.jit.kernel import inlined, kernel
+from solverlearn.jit.kernel import inlined, unrolled_kernel
 from solverlearn.search.kernels import tableau
 from solverlearn.search.kernels.tableau import DEAD, PRIMAL, ROWS, SIZE, Basis, Matrix
 
@@ -121,7 +121,7 @@ def _primal_ratio_test(a: Matrix, b: Basis, size: int, entering: int) -> tuple[i
     return leaving, row
 
 
-@kernel
+@unrolled_kernel
 def reoptimise(a: Matrix, b: Basis, cutoff: float, pivots: int) -> tuple[float, bool]:
     """Pivot until optimal, past the cutoff, or out of pivots or room. Returns the cost and whether it is final."""
     size = b.state[SIZE]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags, Words
 from solverlearn.jit.intrinsics import first
-from solverlearn.jit.kernel import TwoD, inlined, kernel
+from solverlearn.jit.kernel import TwoD, inlined, unrolled_kernel
 from solverlearn.search.kernels.words import NOTHING, ONE, Floats, Ints, bit
 
 Singles = NDArray[np.float32]
@@ -202,12 +202,17 @@ def exchange(b: Basis, size: int, leaving: int, entering: int) -> int:
     return last
 
 
-@kernel
 def weigh(a: Matrix, rows: Ints, weights: Ints) -> NDArray[np.int32]:
     """The whole weight of these rows that each column covers. Bounds rest on this, never on the floats."""
     loads = np.zeros(len(a.terms), np.int32)
     # Where the columns are much of the pool, going through a row's few terms is quicker than unpacking it.
     pooled = np.zeros(64 * a.holders.shape[1] if len(a.terms) > _WIDE * a.holders.shape[1] else 0, np.int32)
+    add_loads(a, rows, weights, loads, pooled)
+    return loads
+
+
+@unrolled_kernel
+def add_loads(a: Matrix, rows: Ints, weights: Ints, loads: NDArray[np.int32], pooled: NDArray[np.int32]) -> None:
     for r in range(len(rows)):
         weight = np.int32(weights[r])
         if len(pooled) and not a.has_row[rows[r]]:
@@ -222,4 +227,3 @@ def weigh(a: Matrix, rows: Ints, weights: Ints) -> NDArray[np.int32]:
                 loads[j] += weight * line[j]
     for j in range(len(loads) if len(pooled) else 0):
         loads[j] += pooled[a.terms[j]]
-    return loads

@@ -17,6 +17,7 @@ from solverlearn.core.problem import ERRORS
 from solverlearn.core.trees import Split, Tree, most_splits, require_depth
 from solverlearn.search.base import Slices, exhausted
 from solverlearn.search.examples import Examples
+from solverlearn.search.kernels.depth_three import add_pairs, distinct_tests, try_roots
 from solverlearn.search.restarts import MEMORY_BYTES, Budget
 from solverlearn.search.state import SearchState
 from solverlearn.search.trees.goal import TreeGoal
@@ -258,22 +259,23 @@ def _best_root(
     examples: Examples, rows: Bits, limit: int, splits: int, error_price: int, split_price: int
 ) -> tuple[int, int, int, int] | None:
     """If a tree with a split costs less than `limit`: the least cost, the root's test, and the splits of its sides."""
-    from solverlearn.search.kernels.depth_three import add_pairs, distinct_tests, try_roots
-
     indices = examples.indices(rows)
     matrix, signed = examples.matrix(indices), examples.signed[indices].astype(np.int32)
     overlaps = np.zeros((matrix.shape[1],) * 2, np.int32)
-    add_pairs(matrix, np.abs(signed), overlaps)
-    tests = distinct_tests(overlaps, examples.weight(rows))
+    words, tests = np.zeros(len(overlaps), np.uint64), np.zeros(len(overlaps), np.int64)
+    add_pairs(matrix, np.abs(signed), overlaps, words)
+    tests = tests[: distinct_tests(overlaps, examples.weight(rows), tests)]
+    room = words[: len(tests)], np.zeros_like(signed), np.zeros((4, len(tests)), np.int32)
     matrix, overlaps = matrix.take(tests, axis=1), overlaps.take(tests, axis=0).take(tests, axis=1)
     leads = np.zeros((3, *overlaps.shape), np.int32)
-    add_pairs(matrix, signed, leads[0])
+    add_pairs(matrix, signed, leads[0], room[0])
     inside, bounds = np.zeros(len(signed), np.uint8), np.zeros((len(tests), 2, 4), np.int64)
     best, prices = np.array([limit, 0, 0, 0]), (splits, error_price, split_price)
     step = max(1, _SLICE_PRODUCTS // ((len(signed) + 200) * overlaps.size))
     for start in range(0, len(tests), step):
         examples.deadline.check()
-        try_roots(matrix, signed, overlaps, leads, inside, bounds, best, (start, min(start + step, len(tests))), prices)
+        roots = start, min(start + step, len(tests))
+        try_roots(matrix, signed, overlaps, leads, inside, bounds, best, roots, prices, room)
     cost, root, yes, no = best.tolist()
     return (cost, int(tests[root]), yes, no) if cost < limit else None
 
