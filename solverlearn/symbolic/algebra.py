@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from solverlearn.core.expression import And, Cases, Coordinate, Expression, Linear, Literal, Not, Op, Or, Sphere, Xor
 from solverlearn.core.moments import Moment
-from solverlearn.symbolic.reshaping import shallow
+from solverlearn.symbolic.reshaping import depth, has_cases, shallow
 
 
 class Call(NamedTuple):
@@ -27,10 +27,13 @@ SympyTerm: TypeAlias = Call | str | Fraction | bool
 _RELATIONS = {Op.EQ: "Eq", Op.NE: "Ne", Op.LE: "Le", Op.GT: "Gt", Op.GE: "Ge"}
 _OPPOSITES = {"Eq": "Ne", "Ne": "Eq", "Le": "Gt", "Gt": "Le", "Ge": "Lt"}
 _LONGEST_CHAIN = 16
+_DEEPEST_PLAIN = 50
+"""Up to this, Python and sympy can take ANDs and ORs as they are nested."""
 
 
 def term_of(expression: Expression) -> SympyTerm:
-    return _term(shallow(expression))
+    is_plain = not isinstance(expression, Cases) and depth(expression) <= _DEEPEST_PLAIN and not has_cases(expression)
+    return _term(expression if is_plain else shallow(expression))
 
 
 def is_quoted(name: object) -> bool:

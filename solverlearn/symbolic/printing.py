@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from solverlearn.core.expression import And, Cases, Coordinate, Expression, Linear, Literal, Not, Op, Or, Sphere, Xor
 from solverlearn.symbolic.latex_names import latex_name, latex_number, latex_text
-from solverlearn.symbolic.reshaping import children
+from solverlearn.symbolic.reshaping import children, has_cases
 from solverlearn.symbolic.rewriting import literal_count
 from solverlearn.symbolic.saved_text import sympy_text
 
@@ -37,7 +37,7 @@ def to_latex(expression: Expression, copies: int = 1, any_script: bool = False) 
             lines = [rf"{written(then)} & \text{{if }} {written(test)}" for test, then in node.branches]
             lines.append(rf"{written(node.otherwise)} & \text{{otherwise}}")
             return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
-        if is_short and not _has_cases(node):
+        if is_short and not has_cases(node):
             from solverlearn.symbolic.printers import as_latex
 
             return as_latex(node, name)
@@ -49,10 +49,6 @@ def to_latex(expression: Expression, copies: int = 1, any_script: bool = False) 
         return _CONNECTIVES[type(node)].join(parts) or latex_text(str(isinstance(node, And)))
 
     return written(expression)
-
-
-def _has_cases(expression: Expression) -> bool:
-    return isinstance(expression, Cases) or any(map(_has_cases, children(expression)))
 
 
 def _test(test: Literal | Linear | Sphere, name: Callable[[str], str]) -> str:

@@ -17,10 +17,15 @@ def shallow(expression: Expression) -> Expression:
 
 def depth(expression: Expression) -> int:
     """The levels of nesting, counted without recursion."""
-    levels, level = -1, [expression]
-    while level:
-        levels, level = levels + 1, list({id(part): part for node in level for part in children(node)}.values())
+    levels, level = 0, [expression]
+    while any(map(children, level)):
+        nested = {id(part): part for node in level for part in children(node) if type(part) is not Literal}
+        levels, level = levels + 1, list(nested.values())
     return levels
+
+
+def has_cases(expression: Expression) -> bool:
+    return isinstance(expression, Cases) or any(has_cases(x) for x in children(expression) if type(x) is not Literal)
 
 
 def _shallow(expression: Expression, known: _Depths) -> Expression:

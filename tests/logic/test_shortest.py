@@ -15,6 +15,7 @@ from solverlearn.classes.decision_tree import BranchingTree
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.values import domain_of
 from solverlearn.logic.shortest import shortest
+from solverlearn.symbolic.parsing import parse
 from solverlearn.symbolic.rewriting import folded, literal_count
 from tests.commands import call, call_after, write_table
 from tests.support import EVERY_CLASS, FORMAT_1, INSTANCES, seeded, truth_table, verdicts
@@ -82,6 +83,12 @@ def test_beyond_the_reach_of_sympy():
     assert literals(sl.learn(cyclic, method="memorize").concept.simplified()) == 6 + 7
     either = truth_table(9, lambda a, b, c, *rest: (a and not b) or (b and not c) or (c and not a) or all(rest))
     assert literals(sl.learn(either, method="memorize").concept.simplified()) == 6 + 6
+
+
+def test_a_long_list_becomes_ands_and_ors():
+    text = "".join(f"if x{i} then {i % 2 == 0} else " for i in range(20)) + "true"
+    simplified = BranchingTree(parse(text).expression).simplified()
+    assert literals(simplified) == 20 and not simplified.has(sympy.ITE) and sl.equivalent(simplified, text)
 
 
 def test_a_parity_is_an_xor():
