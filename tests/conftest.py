@@ -1,5 +1,7 @@
 import logging
 import os
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
@@ -7,6 +9,12 @@ import pytest
 
 # Many tests start the command afresh, and without bytecode each start compiles the whole package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_sessionstart(session):
+    """With every kernel in the cache, no search waits for one, and so no test depends on how long compiling takes."""
+    if not hasattr(session.config, "workerinput"):
+        subprocess.run([sys.executable, "-m", "solverlearn", "compile"], stdout=subprocess.DEVNULL, check=False)
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -14,9 +14,10 @@ import typer
 from solverlearn.cli.exits import Exit, start_clock
 from solverlearn.cli.signals import termination_as_interrupt
 from solverlearn.cli.streams import prepare_streams
-from solverlearn.cli.terminal import say
+from solverlearn.cli.terminal import notify, say
 from solverlearn.core.errors import InputError
 from solverlearn.core.version import __version__
+from solverlearn.jit import notice
 
 COMMANDS = (
     "learn",
@@ -36,6 +37,7 @@ COMMANDS = (
     "classes",
     "instances",
     "generate",
+    "compile",
 )
 """Each is a function, or a group of commands, in the module of the same name."""
 
@@ -107,6 +109,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its thread pool costs start-up time and competes with --jobs.
     gc.set_threshold(100_000)  # Imports and encodings make many objects and few cycles.
     prepare_streams()
+    if sys.stderr.isatty():
+        notice.listeners.append(lambda: notify("Compiling kernels for this machine. They are kept for later runs."))
     with termination_as_interrupt() as terminated:
         code = run()
     code = Exit.TERMINATED if code == Exit.INTERRUPTED and terminated.is_set() else code
@@ -116,6 +120,8 @@ def main() -> None:
     ):
         with suppress(OSError):
             sys.stderr.flush()
+        if compiler := sys.modules.get("solverlearn.solvers.compiler"):
+            compiler.COMPILERS.stop()
         os._exit(code)
     gc.freeze()
     sys.exit(code)

@@ -47,6 +47,7 @@ class Job:
         self._problem = settings.problem(sample, concept_class)
         self._route, self._settings = concept_class.route(settings.method), settings
         self._context = Context(deadline, int(settings.seed), int(settings.jobs or available_cores()), settings.explain)
+        self._notify = notify
         self._start = Start(settings.start, self._problem, concept_class.output_class(settings.method), notify)
         self.findings = Findings(self._problem, concept_class, settings, self._context, start=self._start.candidate)
         if settings.solutions > 1:
@@ -65,6 +66,11 @@ class Job:
         finally:
             deadline.cancel()
             stop_overdue()
+        if self._context.uncompiled and not all(state.closed for state in self.findings.states):
+            self._notify(
+                "The run ended while a search was waiting for its kernels to be compiled, so it may have missed a "
+                "better answer. `solverlearn compile` compiles them all, once."
+            )
 
     def _work(self) -> None:
         problem, settings, findings, context = self._problem, self._settings, self.findings, self._context

@@ -12,6 +12,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 from solverlearn.jit.caching import KernelFiles
+from solverlearn.jit.notice import announce
 from solverlearn.jit.pipeline import OPTIONS, KernelCompiler, UnrollingCompiler, register_helper
 from solverlearn.jit.structs import struct_of
 
@@ -30,6 +31,10 @@ class KernelDispatcher(registry.CPUDispatcher):  # type: ignore[misc]
         self.declared = _signature(function)
         self._cache, self._helpers = _Cache(files), helpers
 
+    @property
+    def saved(self) -> bool:
+        return self._cache.files.read(_key(self.declared)) is not None
+
     def load(self, code: bytes | None) -> bool:
         if code:
             self._cache.codes[self.declared] = code
@@ -42,6 +47,7 @@ class KernelDispatcher(registry.CPUDispatcher):  # type: ignore[misc]
     def compile(self, signature: tuple[Any, ...]) -> Any:
         with global_compiler_lock:
             if self._cache.code(signature) is None:
+                announce()
                 for name, function in self._helpers.copy().items():
                     register_helper(name, function)
             return super().compile(signature)
@@ -49,11 +55,11 @@ class KernelDispatcher(registry.CPUDispatcher):  # type: ignore[misc]
 
 class _Cache(caching.NullCache):  # type: ignore[misc]
     def __init__(self, files: KernelFiles) -> None:
-        self._files = files
+        self.files = files
         self.codes: dict[tuple[Any, ...], bytes] = {}
 
     def code(self, signature: tuple[Any, ...]) -> bytes | None:
-        if signature not in self.codes and (code := self._files.read(_key(signature))):
+        if signature not in self.codes and (code := self.files.read(_key(signature))):
             self.codes[signature] = code
         return self.codes.get(signature)
 
@@ -66,7 +72,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
 
     def save_overload(self, signature: tuple[Any, ...], result: Any) -> None:
         self.codes[signature] = serialize.dumps(result._reduce())
-        self._files.write(_key(signature), self.codes[signature])
+        self.files.write(_key(signature), self.codes[signature])
 
 
 def _key(signature: tuple[Any, ...]) -> str:

@@ -37,6 +37,10 @@ class Kernel(Generic[_Parameters, _Result]):
         """If it is not compiled yet, the caller waits for that."""
         return cast(_Result, self.dispatcher(*arguments, **keywords))
 
+    @property
+    def saved(self) -> bool:
+        return self._files.any_saved() and self.dispatcher.saved
+
     def load(self, code: bytes | None = None) -> bool:
         """Make it ready without compiling, from the disk or from the code that `compile` gave in another process."""
         if not self._loaded and (code or self._files.any_saved()):

@@ -20,8 +20,9 @@ never timed, so that searches take their turns in the same order on every run.""
 Sliced = Generator[float, None, Result]
 """Slices that end with a result."""
 
-WAIT = -1.0
-"""Yielded instead of an effort by a search that has nothing to do until the state changes."""
+WAIT = -1e-12
+"""Yielded instead of an effort by a search that has nothing to do until the state changes. Any effort below zero means
+the same, so it can pass through code that scales efforts or adds them up."""
 LAST = math.inf
 """As `Search.after`: only once all the others have ended or are waiting."""
 

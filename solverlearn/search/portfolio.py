@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError
-from solverlearn.search.base import Search
+from solverlearn.search.base import LAST, Search
+from solverlearn.search.compiling import Compilations
 from solverlearn.search.scheduler import Scheduler
 from solverlearn.search.state import SearchState
 
@@ -41,6 +42,7 @@ class _Portfolio:
         self._scheduler = Scheduler([search for search in searches if not search.polishes], state)
         self._to_delegate = [search for search in searches if search.workers and state.context.jobs > 1]
         self._workers: list[Worker] = []
+        self._compilations = Compilations(state)
         self._failures: list[Exception] = []
 
     def run(self) -> None:
@@ -67,13 +69,14 @@ class _Portfolio:
                 raise failure
 
     def _step(self) -> bool:
-        """Take in the workers' news, and give one turn. False once nobody has anything left to do."""
+        """Take in the news from workers and compilers, and give one turn. False once nobody has anything left to do."""
         self._state.deadline.check()
         for worker in self._workers.copy():
             self._hear(worker)
-        effort = self._scheduler.next_effort
-        if effort is None or self._state.closed:
-            waiting = bool(self._workers) and not self._state.closed
+        self._compilations.deliver()
+        effort, compiling = self._scheduler.next_effort, bool(self._compilations.pending)
+        if effort is None or self._state.closed or (effort == LAST and compiling):
+            waiting = (bool(self._workers) or compiling) and not self._state.closed
             time.sleep(_IDLE_SECONDS * waiting)
             return waiting
         if any(effort >= search.after * _WORKERS_EARLIER for search in self._to_delegate):

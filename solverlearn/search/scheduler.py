@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from solverlearn.search.base import WAIT, Search, Slices
+from solverlearn.search.base import Search, Slices
 from solverlearn.search.state import News, SearchState
 
 
@@ -48,7 +48,7 @@ class Scheduler:
         finally:
             if effort is None:
                 self._runners.remove(runner)
-            elif effort == WAIT:
+            elif effort < 0:
                 runner.waiting = True
             else:
                 runner.spent += effort

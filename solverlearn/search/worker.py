@@ -3,7 +3,6 @@
 import logging
 import os
 import pickle
-import sys
 import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,9 +11,10 @@ from typing import NamedTuple
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Candidate
 from solverlearn.search.base import Search
+from solverlearn.search.compiling import awaits_kernels
 from solverlearn.search.scheduler import Scheduler
 from solverlearn.search.state import LowerBound, News, SearchState
-from solverlearn.solvers.child import Child, listen, parent
+from solverlearn.solvers.child import Child, listen, parent, skip_optional_imports
 
 log = logging.getLogger(__name__)
 
@@ -82,15 +82,17 @@ def start_workers(searches: Sequence[Search], state: SearchState) -> list[Worker
 def serve() -> None:
     """The worker's own main function. It ends when its searches have, or when its pipe closes."""
     messages, send = parent()
-    # Where these are installed numba imports them, for a third of its start-up time. No kernel needs them.
-    sys.modules.update(dict.fromkeys(("scipy", "yaml")))  # type: ignore[arg-type]
+    skip_optional_imports()
     try:
         pickled_state, pickled_searches, seed = next(messages)
         state: SearchState = pickle.loads(pickled_state)
         state.context.seed = seed
         scheduler = Scheduler([Search(*each) for each in pickle.loads(pickled_searches)], state)
         inbox, publish = listen(messages), partial(_publish, send)
-        while not state.closed and scheduler.next_effort is not None:
+        while not state.closed and (scheduler.next_effort is not None or awaits_kernels(state)):
+            if scheduler.next_effort is None:
+                state.receive(inbox.get())
+                continue
             state.listeners.append(publish)
             scheduler.take_turn()
             state.listeners.remove(publish)

@@ -82,7 +82,7 @@ class Child:
             self._inbox.put(_ENDED)
 
     def _transmit(self, deadline: Deadline) -> None:
-        """Also ends the process at the deadline, in case its owner is waiting for it or stuck in the compiler."""
+        """Also ends the process at the deadline, in case its owner is waiting for it or busy elsewhere."""
         assert self._process.stdin is not None
         with suppress(OSError), self._process.stdin as pipe:
             while not deadline.passed:
@@ -116,6 +116,11 @@ def parent() -> tuple[Iterator[Any], Callable[[object], None]]:
             os._exit(0)
 
     return _messages(inward), send
+
+
+def skip_optional_imports() -> None:
+    """In a child: numba would spend a third of its start-up on importing these, and no kernel needs them."""
+    sys.modules.update(dict.fromkeys(("scipy", "yaml")))  # type: ignore[arg-type]
 
 
 def listen(messages: Iterator[Any]) -> queue.SimpleQueue[Any]:

@@ -13,7 +13,7 @@ def supervise(work: Callable[[], object], deadline: Deadline, tick: Callable[[],
     """Return when the work ends, or just after the deadline; on Ctrl-C, stop the work and raise KeyboardInterrupt.
 
     The work gets a thread of its own, because Ctrl-C inside a main-thread solve corrupts python-sat. Work that
-    cannot look at its deadline, such as numba's compiler, is left behind and stops at its next look.
+    cannot look at its deadline, such as a large import, is left behind and stops at its next look.
     """
     if deadline.passed:
         return

@@ -51,17 +51,6 @@ class Stuck(Exception):
     """The tree has outgrown its room, or rounding has left a node that can be neither closed nor split."""
 
 
-def load_kernels() -> Slices:
-    """Run the tree's kernels on one row. On first use that compiles them, while a worker compiles the rest."""
-    only = np.zeros(1, np.int64)
-    matrix = matrix_over(np.ones((1, 1), np.uint64), only, 1)
-    NodeLp.cold(matrix, 1).pivot(math.inf, 0)
-    yield 0.0
-    weigh(matrix, only, only)
-    yield 0.0
-    pack(packing_for(1, 1, only, 1), matrix.holders, only, only, 0)
-
-
 @dataclass
 class _Node:
     """The terms still open are those `alive` in `scope`; the LP works on the most promising of them."""

@@ -17,6 +17,7 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Words
 from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.compiling import compiled
 from solverlearn.search.kernels import pricing
 from solverlearn.search.kernels.growing import grow_many, grower_for
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE, Floats
@@ -56,6 +57,8 @@ class ColumnGeneration:
 
     def converge(self) -> Sliced[bool]:
         """Solve until no row is violated and no heuristic finds a better column; False if the LP solver gives up."""
+        growing = [] if self._covering.counts_literals else [grow_many]
+        yield from compiled(self._covering.state, *growing, pricing.price)
         for turn in count():
             solution, effort = self._lp.solve()
             if solution is None:

@@ -10,7 +10,12 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.search.base import Sliced, Slices, reluctant
+from solverlearn.search.compiling import compiled
 from solverlearn.search.kernels import swapping
+from solverlearn.search.kernels.growing import enrol
+from solverlearn.search.kernels.packing import pack
+from solverlearn.search.kernels.simplex import reoptimise
+from solverlearn.search.kernels.tableau import add_loads
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.branch_and_price import BranchAndPrice, Stuck
 from solverlearn.search.rules.column_generation import (
@@ -37,6 +42,7 @@ def search_by_lp(state: SearchState) -> Slices:
         patience = 0.5
         while True:
             solved = yield from bound_by_lp(columns, patience)
+            yield from compiled(state, enrol, swapping.swap)
             while columns.generated[1:]:
                 yield from pool.add(columns.generated.pop())
             yield from pool.add(bits.to_words(covering.terms, instance.literals))
@@ -47,6 +53,8 @@ def search_by_lp(state: SearchState) -> Slices:
             patience *= 3
         pool.instance = instance.facing(columns.duals.weights)
         narrow = yield from _fill(pool, columns.duals, covering, seed)
+        if not state.closed:
+            yield from compiled(state, reoptimise, add_loads, pack)
         while not state.closed:
             target = state.lower if state.cost else state.constraints.size or 0
             hopeless = (target - columns.value > 1.5) + (covering.upper - 1 - columns.value > 1.5)

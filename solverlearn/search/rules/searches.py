@@ -8,6 +8,7 @@ from functools import partial
 
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Problem
 from solverlearn.search.base import WAIT, Search, Slices, allows_errors, error_free
+from solverlearn.search.compiling import compiled
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.rules.clique import explain_clique, grow_cliques
 from solverlearn.search.rules.conjunctions import eliminate, shorten
@@ -52,9 +53,6 @@ def _counts_literals(problem: Problem) -> bool:
 def _local_search(state: SearchState) -> Slices:
     if state.searching in state.delegated:
         yield _BEFORE_HELPING
-        from solverlearn.search.rules.branch_and_price import load_kernels
-
-        yield from load_kernels()
     from solverlearn.search.rules.local_search import search_locally
 
     yield from search_locally(state)
@@ -89,9 +87,11 @@ def _literal_lp(state: SearchState) -> Slices:
 
 
 def _annealing(formulas: Formulas) -> Slices:
+    from solverlearn.search.kernels.annealing import anneal
     from solverlearn.search.rules.noisy.annealing import search_by_annealing
 
-    return search_by_annealing(formulas)
+    yield from compiled(formulas.state, anneal)
+    yield from search_by_annealing(formulas)
 
 
 def _on(

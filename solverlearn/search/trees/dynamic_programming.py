@@ -16,6 +16,7 @@ from solverlearn.core.bits import Bits
 from solverlearn.core.problem import ERRORS
 from solverlearn.core.trees import Split, Tree, most_splits, require_depth
 from solverlearn.search.base import Slices, exhausted
+from solverlearn.search.compiling import is_compiled
 from solverlearn.search.examples import Examples
 from solverlearn.search.kernels.depth_three import add_pairs, distinct_tests, try_roots
 from solverlearn.search.restarts import MEMORY_BYTES, Budget
@@ -90,7 +91,7 @@ class CheapestTree:
 
     def __init__(self, state: SearchState) -> None:
         goal = state.shared(TreeGoal)
-        self._examples, self._budget = goal.examples, state.shared(Budget)
+        self._state, self._examples, self._budget = state, goal.examples, state.shared(Budget)
         self._error_price, self._split_price = (goal.examples.count, 1) if goal.perfect else (1, 0)
         self._answers: dict[tuple[Bits, int, int], Subtree] = {}
         self._rankings: dict[Bits, list[int]] = {}
@@ -233,6 +234,7 @@ class CheapestTree:
             and exact
             and len(self._examples.columns) <= _KERNEL_TESTS
             and self._suits_matrices(rows, breadth)
+            and is_compiled(self._state, add_pairs, distinct_tests, try_roots)
         )
 
     def _kernel_work(self, rows: Bits) -> int:
