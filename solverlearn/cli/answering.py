@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NoReturn
 import typer
 
 from solverlearn.cli.exits import Exit
-from solverlearn.cli.pages import require_report
+from solverlearn.cli.pages import require_page, require_report
 from solverlearn.cli.signals import Stop
 from solverlearn.cli.terminal import live_status, notify, right_of_way
 from solverlearn.core.deadline import Deadline
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from solverlearn.core.sample import Sample
     from solverlearn.engine.settings import Settings
     from solverlearn.io.exports import Language
+    from solverlearn.io.readers.rereading import NewRows
     from solverlearn.logic.shortest import Form
 
 _TIME_FOR_SYMPY = 1.5
@@ -35,6 +36,8 @@ class Delivery:
     output: str | None
     html: str | None
     form: "Form | None"
+    score: bool = False
+    show_rows: bool = False
 
     def prepare(self, inputs: Sequence[str], deadline: Deadline) -> None:
         """Refuse before the work what would fail after it."""
@@ -43,7 +46,8 @@ class Delivery:
 
         if self.as_json and self.language != "text":
             raise InputError("--json and --format both say what to print; keep one, and save the result with -o")
-        require_printable(self.form, self.language)
+        require_printable(self.form, self.language, self.score)
+        require_page(self.html, self.show_rows)
         if self.output is not None:
             require_writable(self.output, inputs)
         require_report(self.html, inputs, [self.output])
@@ -59,6 +63,7 @@ def answer(
     settings: "Settings",
     deadline: Deadline,
     delivery: Delivery,
+    test_rows: "NewRows | None" = None,
 ) -> NoReturn:
     """There are no samples if time ran out in reading. `subject` heads the page."""
     from solverlearn.cli.export import print_export, print_steps
@@ -79,6 +84,10 @@ def answer(
             outcomes = with_shortest(outcomes, deadline, None)
         elif saves or delivery.html is not None or language == "text":
             outcomes = with_shortest(outcomes, deadline, STORED if saves else SHOWN)
+        if test_rows is not None:
+            from solverlearn.cli.testing import show_tests, with_test
+
+            outcomes = with_test(outcomes, test_rows)
         with right_of_way():
             result = json_text(document(outcomes)) if saves else ""
             try:  # Files come first, since a pipe may close; and the screen gets its part even if a file fails.
@@ -88,16 +97,18 @@ def answer(
                 if delivery.html is not None:
                     from solverlearn.report.pages import write_outcomes_page
 
-                    write_outcomes_page(delivery.html, subject, outcomes, samples, command)
+                    write_outcomes_page(delivery.html, subject, outcomes, samples, command, delivery.show_rows)
             finally:
                 if delivery.as_json:
                     sys.stdout.write(result)
                 else:
                     show_each(outcomes, samples, verdicts_only=language != "text", form=form)
+                    if test_rows is not None:
+                        show_tests(outcomes, stderr=language != "text")
                 if language == "latex" and settings.explain:
                     print_steps(outcomes, form)
                 elif language != "text":
-                    print_export(outcomes, language, form)
+                    print_export(outcomes, language, form, delivery.score)
     if settings.certify and any(map(_lacks_proof, outcomes)):
         notify(
             "A claim is left without a certificate: its proof needs a longer --time-limit, is too large, "

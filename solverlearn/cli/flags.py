@@ -20,6 +20,10 @@ MaxErrors = Annotated[
 CsvOutput = Annotated[
     str | None, typer.Option("-o", "--output", metavar="FILE.csv", help="By default, standard output.")
 ]
+Test = Annotated[
+    str | None,
+    typer.Option(metavar="DATA", help="Labelled rows that are not learned from: report the figures on them."),
+]
 MaxSize = Annotated[int | None, typer.Option(metavar="N", help="Allow at most this size.")]
 MaxCuts = Annotated[
     int | None,

@@ -8,7 +8,7 @@ import typer
 from solverlearn.cli import flags
 from solverlearn.cli.answering import Delivery, answer
 from solverlearn.cli.exits import command_deadline
-from solverlearn.cli.pages import Html
+from solverlearn.cli.pages import Html, ShowRows
 from solverlearn.cli.reading import reads_data
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
@@ -25,6 +25,7 @@ def learn(
     max_errors: flags.MaxErrors = None,
     max_size: flags.MaxSize = None,
     start: flags.StartFrom = None,
+    test: flags.Test = None,
     solutions: flags.Solutions = 1,
     explain: flags.Explain = False,
     certify: flags.Certify = False,
@@ -34,22 +35,25 @@ def learn(
     seed: flags.Seed = 0,
     form: flags.Format = "text",
     formula_form: flags.FormulaForm = None,
+    score: flags.Score = False,
     as_json: flags.AsJson = False,
     output: flags.ResultOutput = None,
     html: Html = None,
+    show_rows: ShowRows = False,
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Find a concept that fits the examples, or a reason why none does. By default, the DNF with the fewest terms."""
     from solverlearn.classes.table import class_named
-    from solverlearn.cli.timed_reading import read_in_time
+    from solverlearn.cli.timed_reading import read_in_time, read_test
     from solverlearn.engine.settings import Settings
     from solverlearn.engine.starting import earlier_results
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     concept_class.route(method)
-    delivery = Delivery(form, as_json, output, html, formula_form)
-    delivery.prepare([data] if start is None else [data, start], deadline)
+    delivery = Delivery(form, as_json, output, html, formula_form, score, show_rows)
+    delivery.prepare([each for each in (data, start, test) if each is not None], deadline)
     samples = read_in_time(data, options, deadline, cubes=True)
+    test_rows = read_test(test, data, samples)
     earlier = earlier_results(start, samples[0].names) if samples else ()
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
-    answer("learn", data, samples, concept_class, replace(settings, start=earlier), deadline, delivery)
+    answer("learn", data, samples, concept_class, replace(settings, start=earlier), deadline, delivery, test_rows)

@@ -13,6 +13,17 @@ Html = Annotated[
     str | None,
     typer.Option("--html", metavar="PAGE", help="Write a self-contained report page.", rich_help_panel=flags.OUTPUT),
 ]
+ShowRows = Annotated[
+    bool,
+    typer.Option(
+        "--show-rows", help="Put the cells of the rows that the page names on it.", rich_help_panel=flags.OUTPUT
+    ),
+]
+
+
+def require_page(path: str | None, show_rows: bool) -> None:
+    if show_rows and path is None:
+        raise InputError("--show-rows is for the page of --html")
 
 
 def require_report(

@@ -11,8 +11,7 @@ from solverlearn.cli.terminal import notify, write_data
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
-    from solverlearn.core.column import Column
-    from solverlearn.core.precedence import Decision, Predictions
+    from solverlearn.core.precedence import Predictions
 
 
 @reads_new_data
@@ -24,8 +23,10 @@ def predict(
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Label new rows with a saved result, as CSV: each row's prediction, the rule that gave it, and its identifier."""
+    from solverlearn.cli.testing import checked_confusion
     from solverlearn.core.precedence import decisions
     from solverlearn.engine.predicting import predictions, require_concepts
+    from solverlearn.io.accuracy import report_lines
     from solverlearn.io.exports.predictions import predictions_csv
     from solverlearn.io.readers.rereading import read_new_rows
     from solverlearn.io.results.loading import load_all
@@ -44,30 +45,17 @@ def predict(
     else:
         write_atomically(output, pieces)
     for decision, each in made:
-        _report(decision, each, actual.get(decision.name), alone=len(made) == 1)
+        _count_the_doubtful(each)
+        if decision.name in actual and (confusion := checked_confusion(each, actual[decision.name])):
+            for line in report_lines(confusion, "labelled row", alone=len(made) == 1):
+                notify(line)
 
 
-def _report(decision: "Decision", made: "Predictions", actual: "Column | None", alone: bool) -> None:
-    from solverlearn.core.phrases import counted, listed, printable, quoted
-    from solverlearn.io.exports.predictions import confusion, confusion_text, error_count, errors_text, unseen_labels
-    from solverlearn.io.readers.recipe import Recipe
-    from solverlearn.pac.binomial import binomial_interval
+def _count_the_doubtful(made: "Predictions") -> None:
+    from solverlearn.core.phrases import counted
 
-    if len(decision.outcomes) > 1:
+    if made.decision.positive is None:
         if made.contested:
             notify(f"{counted(made.contested, 'row')} matched several labels, and got the rarest of them")
         if unmatched := int((made.fired == len(made.rules) - 1).sum()):
-            notify(f"{counted(unmatched, 'row')} matched no label, and got the commonest, {decision.default!r}")
-    if actual is not None:
-        trained = Recipe.from_json(decision.outcomes[0].run.reading).format_of(decision.name).categories
-        if unseen := unseen_labels(decision, actual, trained):
-            new, old = (listed(map(quoted, labels), 6) for labels in (unseen, trained or decision.labels))
-            notify(f"These labels never occurred in training, which had {old}: {new}")
-            if len(unseen) == len(actual.levels):
-                return
-    if actual is not None and (counts := confusion(decision, made, actual)):
-        notify(errors_text(counts) if alone else f"{printable(decision.name)}: {errors_text(counts)}")
-        if alone:
-            notify(confusion_text(counts, decision.labels))
-            rate = binomial_interval(error_count(counts), counts.total())
-            notify(f"If these rows are new and i.i.d., the true error is {rate}, with 95% confidence")
+            notify(f"{counted(unmatched, 'row')} matched no label, and got the commonest, {made.decision.default!r}")

@@ -110,11 +110,11 @@ class Concept(ABC):
         return self.expression
 
     def to_sympy(self) -> Any:
-        return _above("symbolic.conversion").to_sympy(self.expression)
+        return above("symbolic.conversion").to_sympy(self.expression)
 
     def simplified(self) -> Any:
         """The same function as a short sympy formula, which need not be in the concept's class."""
-        return _above("logic.shortest").simplified_sympy(self)
+        return above("logic.shortest").simplified_sympy(self)
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]: ...
@@ -135,10 +135,13 @@ class Concept(ABC):
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self}>"
 
+    def _repr_html_(self) -> str | None:
+        return above("io.notebook").concept_html(self)  # type: ignore[no-any-return]
+
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {_above('symbolic.printing').to_latex(self.expression, any_script=True)}$"
+        return f"$\\displaystyle {above('symbolic.printing').to_latex(self.expression, any_script=True)}$"
 
 
-def _above(module: str) -> Any:
+def above(module: str) -> Any:
     """The one way up the layers, for the methods that are there only for a user's convenience."""
     return import_module(f"solverlearn.{module}")

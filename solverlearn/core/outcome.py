@@ -1,11 +1,12 @@
 """The three answers: a concept, a reason why there is none, or neither."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NoReturn, TypeAlias
 
-from solverlearn.core.concept import Concept
+from solverlearn.core.concept import Concept, above
+from solverlearn.core.confusion import Confusion
 from solverlearn.core.expression import Expression
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Target
@@ -183,6 +184,8 @@ class Found(_Answer):
     alternatives: Alternatives | None = None
     counts: tuple[tuple[Amount, Amount], ...] = field(default=(), kw_only=True, repr=False)
     """What `Concept.counts` gave on the training rows. Scores come from it, and the first release saved none."""
+    test: Confusion | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """How it did on test rows. The concepts of several labels predict together, and share one."""
     guarantee: Guarantee | None = field(default=None, kw_only=True, repr=False)
     found_by: str | None = field(default=None, kw_only=True, repr=False, compare=False)
     """The search that first reached these values."""
@@ -208,6 +211,9 @@ class Found(_Answer):
         """One for each output of a concept that has several. The bounds are about them all, and stay behind."""
         runs = {name: replace(self.run, target=Target(name)) for name in self.concept.outputs}
         return tuple(Found(each, run=runs[name]) for name, each in self.concept.outputs.items()) or (self,)
+
+    def _repr_html_(self) -> str | None:
+        return above("io.notebook").found_html(self)  # type: ignore[no-any-return]
 
     def _repr_latex_(self) -> str:
         return self.concept._repr_latex_()
@@ -238,6 +244,11 @@ class Unknown(_Answer):
 
 
 Outcome: TypeAlias = Found | Refuted | Unknown
+
+
+def tests_of(outcomes: Iterable[Outcome]) -> list[Confusion]:
+    """One for each target column that was tested."""
+    return list({each.test.target: each.test for each in outcomes if isinstance(each, Found) and each.test}.values())
 
 
 class Interrupted(KeyboardInterrupt):

@@ -15,6 +15,7 @@ from solverlearn.core.outcome import Found, Outcome, Unknown
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learning import learn
+from solverlearn.engine.predicting import require_alike
 from solverlearn.engine.settings import ErrorCap, Goals, Settings, require_seconds, require_whole, run_of
 from solverlearn.logic.equivalence import difference
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
@@ -94,7 +95,7 @@ def compare(
         rules.check(each)
         for concept_class in chosen or ():
             Settings().problem(each, concept_class)
-        _require_alike(each, tests[key])
+        require_alike(each, tests[key])
     routes = routes_of(chosen, [method] if isinstance(method, str) else list(method or ()))
     entries: list[Entry] = []
     for key, each in samples.items():
@@ -108,15 +109,6 @@ def _by_key(samples: Any) -> dict[Hashable, Sample]:
     if isinstance(samples, Mapping):
         return dict(samples)
     return dict(enumerate(samples)) if isinstance(samples, list | tuple) else {0: samples}
-
-
-def _require_alike(sample: Sample, test: object) -> None:
-    if test is None:
-        return
-    if not (isinstance(test, Sample) and set(sample.names) <= set(test.names)):
-        raise InputError("test must be a Sample with the same features as the first")
-    if test.target.positive != sample.target.positive:
-        raise InputError(f"test must have {sample.target.positive!r} as its positive label: name it with positive=")
 
 
 def routes_of(

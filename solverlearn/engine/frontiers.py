@@ -4,7 +4,8 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
@@ -12,19 +13,25 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError, LimitError
+from solverlearn.core.evaluation import evaluate
 from solverlearn.core.frontier import Frontier, Point
-from solverlearn.core.outcome import Amount, Found, Interrupted, Objective
+from solverlearn.core.outcome import Amount, Found, Interrupted, Objective, Refuted
 from solverlearn.core.sample import Sample
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.engine.job import Job
-from solverlearn.engine.settings import Settings, require_seconds, require_whole
+from solverlearn.engine.predicting import require_alike, tested_on
+from solverlearn.engine.settings import Settings, constraints_given, require_seconds, require_whole
 
 _PATIENCE = 5
 """So many sizes in a row that predict no better end the survey."""
 _HORIZON = 10
 """The survey plans for so many further sizes, which leaves time both for more and for proofs."""
+_MOST_REFUTED = 100
 _LEAST_SECONDS = 0.05
 _UNLIMITED_PACE = 60.0
+
+_SizeAndFold = tuple[int, int | None]
+"""A size, and the position of a fold or else None for all rows."""
 
 
 def frontier(
@@ -37,81 +44,92 @@ def frontier(
     time_limit: float | None = 60,
     jobs: int | None = None,
     seed: int = 0,
+    test: Sample | None = None,
+    **constraints: Any,
 ) -> Frontier:
     """The fewest errors at each size, proved or bounded, with held-out errors and a recommended size.
 
     The default class is `DNF()`. Sizes rise until errors can fall no further, and up to `max_size` or else until
     held-out errors stop falling. The recommended size is the smallest within one standard error of the fewest
-    held-out errors; with `folds=0`, the smallest with the fewest errors. Ctrl-C raises `Interrupted`, which carries
-    the recommended outcome.
+    held-out errors; with `folds=0`, the smallest with the fewest errors. `complete` says whether the time sufficed.
+    `test` and the constraints are those of `learn`. Ctrl-C raises `Interrupted`, which carries the recommended outcome.
 
     >>> xor = Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     >>> [(point.size, point.errors) for point in frontier(xor).points]
     [(1, 1), (2, 0)]
     """
     require_seconds(time_limit)
-    settings = SweepSettings(max_size, folds, max_cuts, jobs, seed)
-    sweep = Sweep(sample, concept_class or DNF(), settings, Deadline(time_limit))
+    require_alike(sample, test)
+    further = constraints_given("frontier", constraints)
+    settings = Settings(max_size=max_size, max_cuts=max_cuts, jobs=jobs, seed=seed, constraints=further)
+    sweep = Sweep(sample, concept_class or DNF(), settings, folds, Deadline(time_limit))
     try:
         sweep.work()
     except KeyboardInterrupt:
         if recommended := sweep.frontier().recommended:
             raise Interrupted(recommended.outcome) from None
         raise
-    return sweep.frontier()
-
-
-@dataclass(frozen=True)
-class SweepSettings:
-    max_size: int | None
-    folds: int
-    max_cuts: int | None
-    jobs: int | None
-    seed: int
+    result = sweep.frontier()
+    if test is None or result.recommended is None:
+        return result
+    return result.recommending(tested_on(result.recommended.outcome, test))
 
 
 @dataclass
 class _Fold:
     held_out: Bits
     training: Sample
-    found: Found | None = None
-    """The best on the training rows at any size so far."""
+    found: dict[int, Found] = field(default_factory=dict)
+    """On the training rows, by the size allowed."""
+
+    def mistakes(self, size: int, sample: Sample) -> Bits:
+        """The held-out rows that its best concept of at most this size gets wrong."""
+        best = min((found for cap, found in self.found.items() if cap <= size), key=lambda found: found.errors)
+        return best.concept.mistakes(sample) & self.held_out
+
+    def is_settled(self, size: int) -> bool:
+        return size in self.found and self.found[size].optimal
 
 
 class Sweep:
-    """First a quick survey of the sizes, then proofs with the time left. `frontier` may be called at any moment."""
+    """First a quick survey of the sizes, then proofs with the time left. `frontier` may be called at any moment.
+
+    Each search has the `settings`, but for their goals; their `max_size` is the last size to try.
+    """
 
     def __init__(
         self,
         sample: Sample,
         concept_class: ConceptClass,
-        settings: SweepSettings,
+        settings: Settings,
+        folds: int,
         deadline: Deadline,
         progress: Callable[[int, str], None] = lambda size, activity: None,
     ) -> None:
         require_whole("--max-size", settings.max_size, 1)
-        problem = Settings(minimize="errors,size", max_size=settings.max_size).problem(sample, concept_class)
-        require_whole("--seed", settings.seed, 0)
-        require_whole("--folds", settings.folds, 0)
-        if settings.folds == 1:
+        self._problem = replace(settings, minimize="errors,size").problem(sample, concept_class)
+        require_whole("--folds", folds, 0)
+        if folds == 1:
             raise InputError("--folds must be at least 2, or 0 for no cross-validation")
-        self._sample, self._class, self._settings = sample, concept_class, settings
+        self._sample, self._class, self._settings, self._fold_count = sample, concept_class, settings, folds
         self._deadline, self._progress = deadline, progress
-        largest = problem.constraints.size
+        largest = self._problem.constraints.size
         self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step)
         self._folds: list[_Fold] = []
         self._found: dict[int, Found] = {}
         self._held_out: dict[int, Bits] = {}
         self._floor: Amount = 0
         self._least_seconds = _LEAST_SECONDS
-        self._ending = "time ran out"
+        self._ending, self._cut_off = "time ran out", True
 
     def work(self) -> None:
         try:
             with suppress(OutOfTime):
                 self._folds = list(self._dealt())
-                self._ending = self._survey()
-                self._prove()
+                self._ending, self._cut_off = self._survey(), False
+                if self.frontier().recommended is None:  # Then more careful folds may yet decide.
+                    self._prove(self._open_searches)
+                self._prove(self._open_sizes)
         except LimitError as error:
             if not self._found:
                 raise
@@ -122,15 +140,24 @@ class Sweep:
 
     def frontier(self) -> Frontier:
         points = self._points()
-        if self._held_out:
-            recommended = points[first_as_good_as_best(list(self._held_out.values()), self._sample)]
-            recommended = next(point for point in points if point.errors == recommended.errors)
-            return Frontier(points, recommended, len(self._folds), self._ending)
-        return Frontier(points, min(points, key=lambda point: point.errors, default=None), 0, self._ending)
+        unfinished = tuple(sorted({size for size, _ in self._open_searches()}))
+        result = Frontier(
+            points, None, len(self._folds) * bool(self._held_out), self._ending, self._cut_off, unfinished
+        )
+        validated = [point for point in points if point.held_out is not None]
+        later = points[points.index(validated[-1]) + 1 :] if validated else points
+        choices = [min(later, key=lambda point: point.errors)] if later else []
+        if validated:
+            mistakes = [self._held_out[point.size] for point in validated]
+            chosen = validated[first_as_good_as_best(mistakes, self._problem.sample)]
+            choices.insert(0, next(point for point in points if point.errors == chosen.errors))
+        # That nothing beats a constant is a verdict, and only finished searches can give it.
+        sound = (point for point in choices if result.complete or not _is_constant(point.outcome, self._sample))
+        return replace(result, recommended=next(sound, None))
 
     def _dealt(self) -> Iterator[_Fold]:
         self._deadline.check()
-        for rows in stratified_folds(self._sample, self._settings.folds, self._settings.seed):
+        for rows in stratified_folds(self._sample, self._fold_count, self._settings.seed):
             self._deadline.check()
             yield _Fold(rows, self._sample.take(bits.members(bits.everything(len(self._sample)) ^ rows)))
 
@@ -139,76 +166,102 @@ class Sweep:
             pace = self._deadline.remaining if math.isfinite(self._deadline.remaining) else _UNLIMITED_PACE
             planned = min(len(self._sizes) - done + 2, _HORIZON if self._settings.max_size is None else 3 * _HORIZON)
             seconds = pace / planned / (len(self._folds) + 1)
-            self._keep(size, self._learn(self._sample, size, seconds, "all rows"))
-            if self._folds:
-                self._held_out[size] = sum(self._validate(fold, size, seconds) for fold in self._folds)
-            if not done and self._found[size].errors:
+            if not self._learn(size, None, seconds):
+                if done >= _MOST_REFUTED and self._settings.max_size is None:
+                    raise InputError(f"no {self._class.title} of size {size} or less keeps the constraints")
+                continue
+            for position, fold in enumerate(self._folds):
+                if flawless := [found for found in fold.found.values() if not found.errors]:
+                    self._keep(size, position, flawless[0])
+                else:
+                    self._learn(size, position, seconds)
+            if len(self._found) == 1 and self._found[size].errors:
                 self._find_floor(seconds)
             points = self._points()
             if points[-1].errors <= self._floor:
                 return "no larger one makes fewer errors"
             scores = [point.errors if point.held_out is None else point.held_out for point in points]
-            if self._settings.max_size is None and done - scores.index(min(scores)) >= _PATIENCE:
+            if self._settings.max_size is None and len(scores) - scores.index(min(scores)) > _PATIENCE:
                 return f"{'held-out ' * bool(self._folds)}errors stopped falling; --max-size goes further"
+        if not self._found:
+            raise InputError(f"no {self._class.title} of the sizes allowed keeps the constraints")
         return "it is the largest size allowed"
-
-    def _validate(self, fold: _Fold, size: int, seconds: float) -> Bits:
-        """The held-out rows that the fold's best concept of at most this size gets wrong."""
-        if fold.found is None or fold.found.errors:
-            found = self._learn(fold.training, size, seconds, f"fold {self._folds.index(fold) + 1}")
-            fold.found = found if fold.found is None or found.errors < fold.found.errors else fold.found
-        return fold.found.concept.mistakes(self._sample) & fold.held_out
 
     def _find_floor(self, seconds: float) -> None:
         """Bound the errors at every size at once, by leaving the size free."""
         with suppress(LimitError):
             found = self._attempt(self._sample, None, seconds, "")
-            self._floor = 0 if found is None else found.objectives[0].lower_bound
+            self._floor = found.objectives[0].lower_bound if isinstance(found, Found) else 0
 
-    def _prove(self) -> None:
-        """Share out the time left among the open sizes, and again while that gives one of them much more."""
-        given: dict[int, float] = {}
-        while True:
-            now = self.frontier()
-            waiting = [point for point in now.points if point.lower_bound < point.errors]
-            share = self._deadline.remaining / max(1, len(waiting))
-            waiting = [point for point in waiting if share > 2 * given.get(point.size, 0)]
-            if not waiting:
+    def _open_sizes(self) -> list[_SizeAndFold]:
+        return [(point.size, None) for point in self._points() if point.lower_bound < point.errors]
+
+    def _open_searches(self) -> list[_SizeAndFold]:
+        in_folds = [
+            (size, n) for size in self._found for n, fold in enumerate(self._folds) if not fold.is_settled(size)
+        ]
+        return sorted([*self._open_sizes(), *in_folds], key=lambda search: search[0])
+
+    def _prove(self, open_searches: Callable[[], list[_SizeAndFold]]) -> None:
+        """Share out the time left among the open searches, and again while that gives one of them much more."""
+        given: dict[_SizeAndFold, float] = {}
+        while waiting := open_searches():
+            share = self._deadline.remaining / len(waiting)
+            if not (waiting := [search for search in waiting if share > 2 * given.get(search, 0)]):
                 return
-            untried = [point for point in waiting if point.size not in given] or waiting
-            size = untried[0].size
-            given[size] = self._deadline.remaining / len(untried)
-            if (found := self._attempt(self._sample, size, given[size], "proving")) is not None:
-                self._keep(size, found)
+            untried = [search for search in waiting if search not in given] or waiting
+            size, fold = search = untried[0]
+            given[search] = self._deadline.remaining / len(untried)
+            self._search(size, fold, given[search], "proving")
 
-    def _learn(self, sample: Sample, size: int, seconds: float, activity: str) -> Found:
-        """Some concept, even if this sample needs longer than planned to give one."""
-        while (found := self._attempt(sample, size, max(seconds, self._least_seconds), activity)) is None:
-            self._least_seconds = 2 * max(seconds, self._least_seconds)
+    def _learn(self, size: int, fold: int | None, seconds: float) -> bool:
+        """Search until there is an answer, however long this sample needs for one; false if the size has no concept."""
+        activity = "all rows" if fold is None else f"fold {fold + 1}"
+        while True:
+            seconds = max(seconds, self._least_seconds)
+            found = self._search(size, fold, seconds, activity)
+            if isinstance(found, Refuted):
+                return False
+            if found is not None and not _stands_in(found, self._rows(fold)):
+                return True
+            seconds *= 2
+            if found is None:  # Setting up takes that long, and will again.
+                self._least_seconds = seconds
+
+    def _rows(self, fold: int | None) -> Sample:
+        return self._sample if fold is None else self._folds[fold].training
+
+    def _search(self, size: int, fold: int | None, seconds: float, activity: str) -> Found | Refuted | None:
+        found = self._attempt(self._rows(fold), size, seconds, activity)
+        if isinstance(found, Found) and (fold is None or not _stands_in(found, self._rows(fold))):
+            self._keep(size, fold, found)
         return found
 
-    def _attempt(self, sample: Sample, size: int | None, seconds: float, activity: str) -> Found | None:
+    def _attempt(self, sample: Sample, size: int | None, seconds: float, activity: str) -> Found | Refuted | None:
         if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
-        given = self._settings
-        settings = Settings(minimize="errors", max_size=size, max_cuts=given.max_cuts, jobs=given.jobs, seed=given.seed)
+        settings = replace(self._settings, minimize="errors", max_size=size)
         attempt = Job(sample, self._class, settings, self._deadline.within(seconds))
         try:
             attempt.run(None if size is None else lambda _: self._progress(size, activity))
         except KeyboardInterrupt:
-            if sample is self._sample and size is not None and (best := _searched(attempt)) is not None:
-                self._keep(size, best)
+            if sample is self._sample and size is not None and isinstance(best := _searched(attempt), Found):
+                self._keep(size, None, best)
             raise
         return _searched(attempt)
 
-    def _keep(self, size: int, found: Found) -> None:
-        earlier = self._found.get(size, found)
+    def _keep(self, size: int, fold: int | None, found: Found) -> None:
+        known = self._found if fold is None else self._folds[fold].found
+        earlier = known.get(size, found)
         bound = max(each.objectives[0].lower_bound for each in (earlier, found))
-        self._found[size] = _restated(min(earlier, found, key=_rank), size, bound)
+        known[size] = _restated(min(earlier, found, key=_rank), size, bound)
+        for larger in self._found if fold is not None else ():
+            if larger >= size and all(larger in each.found for each in self._folds):
+                self._held_out[larger] = sum(each.mistakes(larger, self._sample) for each in self._folds)
 
     def _points(self) -> tuple[Point, ...]:
         """A concept also serves every larger size, and a bound every smaller one."""
-        weights, results, points = self._sample.weights, list(self._found.values()), []
+        weights, results, points = self._problem.sample.weights, list(self._found.values()), []
         for position, size in enumerate(self._found):
             bound = max(self._floor, *(found.objectives[0].lower_bound for found in results[position:]))
             best = min(results[: position + 1], key=_rank)
@@ -217,10 +270,21 @@ class Sweep:
         return tuple(points)
 
 
-def _searched(job: Job) -> Found | None:
-    """A constant that only stands in for want of time says nothing about a size."""
-    outcome = job.findings.outcome() if job.findings.incumbent else None
-    return outcome if isinstance(outcome, Found) else None
+def _searched(job: Job) -> Found | Refuted | None:
+    """None where no search got as far as a concept of its own."""
+    outcome = job.findings.outcome()
+    if isinstance(outcome, Found):
+        return outcome if job.findings.incumbent else None
+    return outcome if isinstance(outcome, Refuted) else None
+
+
+def _stands_in(found: Found, sample: Sample) -> bool:
+    """A constant that is not proved best says nothing about a size: there may have been no time for more."""
+    return not found.optimal and _is_constant(found, sample)
+
+
+def _is_constant(found: Found, sample: Sample) -> bool:
+    return evaluate(found.concept.expression, sample.frame) in (0, bits.everything(len(sample)))
 
 
 def _rank(found: Found) -> tuple[Amount, int, int]:

@@ -6,12 +6,12 @@ from typing import Any
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
-from solverlearn.classes.table import CONSTRAINTS
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.outcome import Bounds, Interrupted, Outcome
+from solverlearn.core.outcome import Bounds, Found, Interrupted, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.job import Job
-from solverlearn.engine.settings import ErrorCap, Goals, Settings, require_seconds
+from solverlearn.engine.predicting import require_alike, tested_on
+from solverlearn.engine.settings import ErrorCap, Goals, Settings, constraints_given, require_seconds
 from solverlearn.engine.starting import StartSource, earlier_results
 
 
@@ -32,6 +32,7 @@ def learn(
     seed: int = 0,
     progress: Callable[[Bounds], None] | None = None,
     start: StartSource = None,
+    test: Sample | None = None,
     **constraints: Any,
 ) -> Outcome:
     """Find a concept of the class that fits the sample (`Found`), or a reason why none does (`Refuted`).
@@ -45,15 +46,18 @@ def learn(
     `start` is an earlier outcome, a concept, a formula or a result file's path. Its concept is checked again, and its
     bound is used only if its certificate checks. A warning says what could not be used.
 
+    `test` holds rows that are not learned from. A `Found` then says in its own `test` how it does on them.
+
     >>> print(learn(Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])).concept)
     (~x1 and x2) or (x1 and ~x2)
     """
     require_seconds(time_limit)
-    for name in constraints.keys() - CONSTRAINTS.keys():
-        raise TypeError(f"learn() got an unexpected keyword argument {name!r}")
+    require_alike(sample, test)
     asked = method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed
-    settings = Settings(*asked, tuple(constraints.items()), earlier_results(start, getattr(sample, "names", ())))
-    return outcome_of(sample, concept_class or DNF(), settings, Deadline(time_limit), progress)
+    further = constraints_given("learn", constraints)
+    settings = Settings(*asked, further, earlier_results(start, getattr(sample, "names", ())))
+    outcome = outcome_of(sample, concept_class or DNF(), settings, Deadline(time_limit), progress)
+    return tested_on(outcome, test) if test is not None and isinstance(outcome, Found) else outcome
 
 
 def outcome_of(

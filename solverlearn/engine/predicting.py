@@ -1,16 +1,23 @@
-"""Applying what was learned to new rows: a label for each, and the rule that gave it."""
+"""Applying what was learned to new rows: a label for each, the rule that gave it, and how often it is right."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solverlearn.core import bits
+from solverlearn.core.column import MISSING, Column
+from solverlearn.core.confusion import Confusion
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate, first_reached
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import listed
-from solverlearn.core.precedence import Decision, Predictions
-from solverlearn.core.sample import Frame
+from solverlearn.core.precedence import Decision, Predictions, decisions
+from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.tabular.labels import find_label
 
 
 def require_concepts(outcomes: Sequence[Outcome]) -> list[Found]:
@@ -19,6 +26,12 @@ def require_concepts(outcomes: Sequence[Outcome]) -> list[Found]:
         which = listed(f"{target.name} = {target.positive}" for target in lacking)
         raise InputError(f"the result has no concept for {which}; learning with --minimize errors always gives one")
     return [each for outcome in outcomes if isinstance(outcome, Found) for each in outcome.by_output()]
+
+
+def whole_decisions(outcomes: Sequence[Outcome]) -> list[Decision]:
+    """Those of the target columns for which no concept is lacking."""
+    lacking = {each.run.target.name for each in outcomes if not isinstance(each, Found)}
+    return decisions([each for each in outcomes if isinstance(each, Found) and each.run.target.name not in lacking])
 
 
 def predictions(decision: Decision, frame: Frame) -> Predictions:
@@ -32,3 +45,65 @@ def predictions(decision: Decision, frame: Frame) -> Predictions:
         contested |= taken & accepted
         taken |= accepted
     return Predictions(decision, fired, contested.bit_count())
+
+
+def confusion(made: Predictions, actual: Column) -> Confusion | None:
+    """Against a file's labels, in whatever way it spells them. None if no row has one."""
+    decision, spelled = made.decision, actual.level_texts()
+    meant = [decision.default] * len(spelled) if _is_open(decision) else spelled.copy()
+    for label in decision.labels:
+        if (found := find_label(label, spelled)) is not None:
+            meant[found] = label
+    known = actual.codes != MISSING
+    return _tally(decision, meant, actual.codes[known], made.fired[known]) if known.any() else None
+
+
+def unseen_labels(decision: Decision, actual: Column, trained: Sequence[str]) -> list[str]:
+    """The file's labels that training did not have. `trained` lists all that it had, if that is known."""
+    if _is_open(decision) and not trained:
+        return []
+    spelled = actual.level_texts()
+    seen = {find_label(label, spelled) for label in (*decision.labels, *trained)}
+    return [label for code, label in enumerate(spelled) if code not in seen]
+
+
+def confusion_on(decision: Decision, samples: Sequence[Sample]) -> Confusion:
+    """On rows that are given as a sample for each of the decision's concepts, as its training rows are."""
+    own = [sample for sample in samples if sample.target.name == decision.name]
+    codes = np.argmax([*(sample.labels for sample in own), np.ones(len(own[0]), bool)], axis=0)
+    labels = [*(sample.target.positive for sample in own), decision.default]
+    return _tally(decision, labels, codes, predictions(decision, own[0].frame).fired)
+
+
+def require_alike(sample: Sample, test: object) -> None:
+    if test is None or not isinstance(sample, Sample):
+        return
+    if not (isinstance(test, Sample) and set(sample.names) <= set(test.names)):
+        raise InputError("test must be a Sample with the same features as the first")
+    if test.target.positive != sample.target.positive:
+        raise InputError(f"test must have {sample.target.positive!r} as its positive label: name it with positive=")
+    if not len(test):
+        raise InputError("test has no rows")
+
+
+def tested_on(found: Found, test: Sample) -> Found:
+    target = found.run.target
+    pairs = Counter(zip(test.labels.tolist(), found.concept.predict(test).tolist(), strict=True))
+    counts = {(target.label(actual), target.label(predicted)): count for (actual, predicted), count in pairs.items()}
+    return replace(
+        found, test=Confusion(target.name, (target.label(True), target.label(False)), target.positive, counts)
+    )
+
+
+def _is_open(decision: Decision) -> bool:
+    """Whether it tells one label from all the rest."""
+    return decision.positive is not None and decision.outcomes[0].run.target.negative is None
+
+
+def _tally(decision: Decision, actual: Sequence[str], codes: NDArray[Any], fired: NDArray[np.intp]) -> Confusion:
+    branches = decision.branches
+    pairs, sizes = np.unique(codes.astype(np.int64) * len(branches) + fired, return_counts=True)
+    counts: Counter[tuple[str, str]] = Counter()
+    for pair, size in zip(pairs.tolist(), sizes.tolist(), strict=True):
+        counts[actual[pair // len(branches)], branches[pair % len(branches)].label] += size
+    return Confusion(decision.name, tuple(decision.labels), decision.positive, dict(counts))

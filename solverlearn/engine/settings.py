@@ -1,13 +1,13 @@
 """The keywords of `learn`, and the problem that they pose."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import constraints_named
+from solverlearn.classes.table import CONSTRAINTS, constraints_named
 from solverlearn.core import limits
 from solverlearn.core.bits import everything
 from solverlearn.core.concept import Concept
@@ -71,6 +71,13 @@ def run_of(sample: Sample, concept_class: ConceptClass, method: str) -> Run:
     kinds = {column.name: column.kind.value for column in sample.frame.columns}
     counts = len(sample), sample.positives.bit_count()
     return Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, sample.reading)
+
+
+def constraints_given(function: str, keywords: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
+    """A function's further keywords, each of which must name a constraint."""
+    for name in keywords.keys() - CONSTRAINTS.keys():
+        raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
+    return tuple(keywords.items())
 
 
 def require_whole(flag: str, value: object, least: int) -> None:

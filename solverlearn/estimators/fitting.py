@@ -64,7 +64,14 @@ class Fitting:
             raise InputError(
                 "max_size='cv' chooses size and errors itself: leave method, minimize, max_errors and start unset"
             )
-        recommended = frontier(sample, self.concept_class, folds=_FOLDS, time_limit=seconds, **shared).recommended
-        if recommended is None:
+        result = frontier(sample, self.concept_class, folds=_FOLDS, time_limit=seconds, **shared)
+        if not result.points:
             raise InputError(f"no {self.concept_class.title} was found in time: raise time_limit")
-        return recommended.outcome
+        if result.recommended is None:
+            warnings.warn(
+                f"time ran out before any {self.concept_class.title} predicted {sample.target.positive!r} better than "
+                "a constant, so fit took the smallest that it found: raise time_limit",
+                InexactFitWarning,
+                stacklevel=4,
+            )
+        return (result.recommended or result.points[0]).outcome

@@ -125,7 +125,7 @@ def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
     if found.concept.layout is Layout.STEPS:
         return list(_step_lines(found, sample))
     return [
-        _counted(_rule_text(rule) + _caution(rule, sample), evaluate(rule.reach, sample.frame), rule.verdict, sample)
+        _counted(rule_text(rule) + _caution(rule, sample), evaluate(rule.reach, sample.frame), rule.verdict, sample)
         for rule in found.concept.rules()
     ]
 
@@ -139,14 +139,14 @@ def _step_lines(found: Found, sample: Sample) -> Iterator[RuleLine]:
         waiting[-1] ^= rows
         if rule.verdict is None:
             waiting.append(rows)
-            yield RuleLine(f"{_rule_text(rule)}:{_caution(rule, sample)}", None)
+            yield RuleLine(f"{rule_text(rule)}:{_caution(rule, sample)}", None)
         else:
             yield _counted(
-                f"{_rule_text(rule)}: {labels[rule.verdict]}{_caution(rule, sample)}", rows, rule.verdict, sample
+                f"{rule_text(rule)}: {labels[rule.verdict]}{_caution(rule, sample)}", rows, rule.verdict, sample
             )
 
 
-def _rule_text(rule: Rule) -> str:
+def rule_text(rule: Rule) -> str:
     words = [rule.lead, "" if rule.condition is None else phrase(rule.condition)]
     return "    " * rule.depth + " ".join(filter(None, words))
 

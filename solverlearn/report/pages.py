@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TypeVar
 
@@ -21,10 +21,10 @@ from solverlearn.lab.experiments.base import Experiment, caveats
 from solverlearn.lab.tasks import Row
 from solverlearn.report.charts import chart_picture
 from solverlearn.report.figures import shortened
-from solverlearn.report.sections import Passage, Section, frontier_section, outcome_section
+from solverlearn.report.sections import Passage, Section, frontier_section, outcome_section, with_figures
 
 _Answer = TypeVar("_Answer", Outcome, Frontier)
-_NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved")
+_NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved|n/a")
 _LONGEST_FORMULA = 600
 _PAGE = jinja2.Environment(
     loader=jinja2.PackageLoader("solverlearn.report"),
@@ -36,29 +36,36 @@ _PAGE = jinja2.Environment(
 
 
 def write_outcomes_page(
-    path: StrPath, data: str, outcomes: Sequence[Outcome], samples: Sequence[Sample], command: str = "learn"
-) -> None:
-    _write_by_label(path, command, data, outcome_section, outcomes, samples)
-
-
-def write_frontiers_page(path: StrPath, data: str, frontiers: Sequence[Frontier], samples: Sequence[Sample]) -> None:
-    _write_by_label(path, "frontier", data, frontier_section, frontiers, samples)
-
-
-def _write_by_label(
     path: StrPath,
-    command: str,
     data: str,
-    section: Callable[[str, _Answer, Sample | None], Section],
-    answers: Sequence[_Answer],
+    outcomes: Sequence[Outcome],
     samples: Sequence[Sample],
+    command: str = "learn",
+    show_rows: bool = False,
 ) -> None:
-    """There are no samples if time ran out in reading. The file's folders are left out: a page gets passed around."""
+    sections = [outcome_section(title, x, sample, show_rows) for x, title, sample in _titled(outcomes, samples)]
+    _write_about(path, command, data, with_figures(sections, outcomes, samples))
+
+
+def write_frontiers_page(
+    path: StrPath, data: str, frontiers: Sequence[Frontier], samples: Sequence[Sample], show_rows: bool
+) -> None:
+    sections = [frontier_section(title, x, sample, show_rows) for x, title, sample in _titled(frontiers, samples)]
+    recommended = [each.recommended.outcome for each in frontiers if each.recommended]
+    if len(recommended) == len(frontiers):
+        sections = with_figures(sections, recommended, samples)
+    _write_about(path, "frontier", data, sections)
+
+
+def _titled(answers: Sequence[_Answer], samples: Sequence[Sample]) -> Iterator[tuple[_Answer, str, Sample | None]]:
+    """There are no samples if time ran out in reading."""
     known: Sequence[Sample | None] = list(samples) or [None]
-    sections = [
-        section(label_caption(sample) if sample is not None and len(samples) > 1 else "", answer, sample)
-        for answer, sample in zip(answers, known, strict=True)
-    ]
+    for answer, sample in zip(answers, known, strict=True):
+        yield answer, label_caption(sample) if sample is not None and len(samples) > 1 else "", sample
+
+
+def _write_about(path: StrPath, command: str, data: str, sections: Sequence[Section]) -> None:
+    """The file's folders are left out: a page gets passed around."""
     is_formula = command == "simplify" and not os.path.exists(os.path.expanduser(data))
     _write(path, command, source_name(shortened(data, 120) if is_formula else os.path.basename(data)), sections)
 
@@ -83,7 +90,7 @@ def write_experiment_page(path: StrPath, experiment: Experiment, rows: Sequence[
         for name, value in asdict(experiment).items()
         if value not in (None, ())
     }
-    section = Section("", blocks, [experiment.question, experiment.description], facts=settings)
+    section = Section("", [Passage("", facts=settings), *blocks], [experiment.question, experiment.description])
     _write(path, "experiment", experiment.name, [section])
 
 

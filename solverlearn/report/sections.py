@@ -1,17 +1,20 @@
 """What a page says about one outcome or one frontier, as plain text and pictures for the templates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from solverlearn.classes.table import class_named
 from solverlearn.core.frontier import Frontier
 from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.outcome import Found, Outcome, Run, Step, Unknown
-from solverlearn.core.phrases import counted, printable, value_text
+from solverlearn.core.phrases import counted, listed, printable, value_text
+from solverlearn.core.precedence import Decision
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
-from solverlearn.io import summary
+from solverlearn.engine.predicting import confusion_on, whole_decisions
+from solverlearn.io import accuracy, summary
 from solverlearn.io.function_summary import primes_caption, primes_table
-from solverlearn.io.results.frontier import frontier_caption, frontier_notes, frontier_table
+from solverlearn.io.results.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
 from solverlearn.io.results.writing import status_of
 from solverlearn.io.summary import RuleLine, TextTable
 from solverlearn.lab.charts import Axis, Chart, Series
@@ -22,6 +25,7 @@ from solverlearn.report.plane import plane_picture
 from solverlearn.report.tree import tree_picture
 
 _MOST_RULES = 2000
+_MOST_NUMBERS = 100
 _LONGEST_FORMULA = 20_000
 
 
@@ -35,7 +39,7 @@ class RuleTable:
 
 @dataclass(frozen=True)
 class Passage:
-    """A heading and whichever of the rest it has, shown in this order."""
+    """A heading and whichever of the rest it has."""
 
     heading: str
     text: list[str] = field(default_factory=list)
@@ -43,6 +47,9 @@ class Passage:
     pictures: list[Picture] = field(default_factory=list)
     table: TextTable = ()
     notes: list[str] = field(default_factory=list)
+    side_by_side: dict[str, TextTable] = field(default_factory=dict)
+    """Tables by their captions."""
+    facts: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -53,20 +60,49 @@ class Section:
     blocks: list[Passage]
     verdict: list[str] = field(default_factory=list)
     status: str = "plain"
-    facts: dict[str, str] = field(default_factory=dict)
 
 
-def outcome_section(title: str, outcome: Outcome, sample: Sample | None) -> Section:
-    """There is no sample if time ran out before the data was read."""
-    blocks = [] if sample is None else _evidence(outcome, sample)
+def outcome_section(title: str, outcome: Outcome, sample: Sample | None, show_rows: bool) -> Section:
+    """There is no sample if time ran out before the data was read. Only with `show_rows` are its cells given."""
+    blocks = [] if sample is None else _evidence(outcome, sample, show_rows)
     blocks += _progress(outcome.run)
     blocks += [_step(number, step) for number, step in enumerate(outcome.run.steps, 1)]
-    return Section(title, blocks, summary.verdict(outcome), status_of(outcome), _facts(outcome.run))
+    blocks.append(Passage("The run", facts=_facts(outcome.run)))
+    return Section(title, blocks, summary.verdict(outcome), status_of(outcome))
 
 
-def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> Section:
+def with_figures(sections: Sequence[Section], outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> list[Section]:
+    """Each outcome's section led by how well it predicts; several labels do so together, in a section ahead."""
+    if not samples or any(isinstance(each, BooleanFunction) or not len(each) for each in samples):
+        return list(sections)
+    made = whole_decisions(outcomes)
+    if made and made[0].positive is None:
+        rule = f"A row that several labels' rules accept gets the rarest; one that none accept, {made[0].default!r}."
+        verdict = [f"{printable(made[0].name)} has {len(outcomes):,} labels, each with rules of its own.", rule]
+        return [Section("", [_figures(made[0], samples)], verdict), *sections]
+    leads = {decision.name: [_figures(decision, samples)] for decision in made}
+    return [
+        replace(section, blocks=[*leads.get(outcome.run.target.name, ()), *section.blocks])
+        for section, outcome in zip(sections, outcomes, strict=True)
+    ]
+
+
+def _figures(decision: Decision, samples: Sequence[Sample]) -> Passage:
+    test, training = decision.outcomes[0].test, confusion_on(decision, samples)
+    confusions = {"training": training} if test is None else {"test": test, "training": training}
+    caveat = "These are the rows that it was learned from, which flatter it; --test measures it on others"
+    notes = [
+        accuracy.figures_key(training),
+        f"{caveat if test is None else accuracy.true_error(test, 'the test rows')}.",
+    ]
+    notes += ["Each row counts once here, whatever its weight."] * (samples[0].weights.units is not None)
+    tables = {f"On the {name} rows": accuracy.confusion_table(each) for name, each in confusions.items()}
+    return Passage("How well it predicts", table=accuracy.figures_table(confusions), side_by_side=tables, notes=notes)
+
+
+def frontier_section(title: str, frontier: Frontier, sample: Sample | None, show_rows: bool) -> Section:
     best = frontier.recommended
-    if best is None or sample is None:
+    if not frontier.points or sample is None:
         return Section(title, [], [frontier_caption(frontier)], "unknown")
     points = frontier.points
     series = [Series("errors", [(point.size, float(point.errors)) for point in points])]
@@ -74,13 +110,14 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None) -> S
         series.append(Series("held out", held_out))
     if any(point.lower_bound < point.errors for point in points):
         series.append(Series("lower bound", [(point.size, float(point.lower_bound)) for point in points], "bound"))
-    x = Axis(f"{best.outcome.concept.unit}s")
-    chart = Chart("Errors against size", x, Axis("errors"), series, marks={"recommended": best.size})
-    ending, advice = frontier_notes(frontier)
+    x = Axis(f"{points[0].outcome.concept.unit}s")
+    chart = Chart("Errors against size", x, Axis("errors"), series, marks={"recommended": best.size} if best else {})
     caption = "Errors on the rows themselves can only fall; held-out errors show what that is worth."
-    pictures = [chart_picture(chart, caption)]
-    survey = Passage("The frontier", [frontier_caption(frontier)], None, pictures, frontier_table(frontier), [ending])
-    return Section(title, [survey, *_evidence(best.outcome, sample)], [advice], "found")
+    pictures, ending = [chart_picture(chart, caption)], frontier_ending(frontier)
+    survey = Passage("The frontier", [frontier_caption(frontier)], None, pictures, frontier_table(frontier), ending)
+    blocks = [] if best is None else _evidence(best.outcome, sample, show_rows)
+    status = "found" if frontier.complete else "unknown"
+    return Section(title, [*blocks[:1], survey, *blocks[1:]], [frontier_advice(frontier)], status)
 
 
 def _function_blocks(found: Found, function: BooleanFunction) -> list[Passage]:
@@ -96,33 +133,45 @@ def _function_blocks(found: Found, function: BooleanFunction) -> list[Passage]:
     return blocks + _alternative_blocks(found)
 
 
-def _evidence(outcome: Outcome, sample: Sample) -> list[Passage]:
+def _evidence(outcome: Outcome, sample: Sample, show_rows: bool) -> list[Passage]:
     if isinstance(sample, BooleanFunction):
         return _function_blocks(outcome, sample) if isinstance(outcome, Found) else []
     if isinstance(outcome, Unknown):
         if outcome.closest is None:
             return []
-        rules, *rest = _concept_blocks(summary.closest_found(outcome, sample), sample, [])
+        rules, *rest = _concept_blocks(summary.closest_found(outcome, sample), sample, [], show_rows)
         return [replace(rules, heading="The closest", text=[summary.closest_caption(outcome), *rules.text]), *rest]
     tree = tree_picture(outcome, sample) if isinstance(outcome, Found) else None
     pictures = list(filter(None, [tree, plane_picture(outcome, sample)]))
     if isinstance(outcome, Found):
-        return _concept_blocks(outcome, sample, pictures)
-    table, advice = summary.row_table(sample, outcome.certificate.rows), summary.next_step(outcome)
-    witness = Passage("The witness", [summary.witness_caption(outcome)], table=table, notes=[advice])
+        return _concept_blocks(outcome, sample, pictures, show_rows)
+    witness = _named_rows("The witness", summary.witness_caption(outcome), outcome.certificate.rows, sample, show_rows)
+    witness = replace(witness, notes=[*witness.notes, summary.next_step(outcome)])
     return [witness, *([Passage("The rows", pictures=pictures)] if pictures else [])]
 
 
-def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture]) -> list[Passage]:
+def _named_rows(heading: str, caption: str, numbers: tuple[int, ...], sample: Sample, show_rows: bool) -> Passage:
+    """By number alone unless more is asked for, since people forward the page."""
+    if show_rows:
+        return Passage(heading, [caption], table=summary.row_table(sample, numbers))
+    text = [caption, f"Row{'s' * (len(numbers) > 1)} {listed(numbers, _MOST_NUMBERS)}."]
+    if caption.startswith(("Row ", "Rows ")):  # It names them itself.
+        text = [f"{caption.removesuffix(':')}."]
+    return Passage(heading, text, notes=["Their cells are left out of this page; --show-rows puts them in."])
+
+
+def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture], show_rows: bool) -> list[Passage]:
     lines = summary.rule_lines(found, sample)
     rules = RuleTable(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), bool(found.misclassified))
     cut = [f"{len(lines) - _MOST_RULES:,} more are in the saved result."] if len(lines) > _MOST_RULES else []
-    blocks = [Passage("The rules", [summary.heading(found)], rules if lines else None, pictures, notes=cut)]
+    blocks = [Passage("The rules", [summary.heading(found)], rules if lines else None, notes=cut)]
     if shorter := summary.simplified_lines(found):
         blocks.append(Passage("", shorter))
+    if pictures:
+        blocks.append(Passage("In a picture", pictures=pictures))
     if found.misclassified:
         text = f"{counted(len(found.misclassified), 'row')}, worth checking for a wrong label:"
-        blocks.append(Passage("Misclassified", [text], table=summary.row_table(sample, found.misclassified)))
+        blocks.append(_named_rows("Misclassified", text, found.misclassified, sample, show_rows))
     if found.obstacle is not None:
         why, rows = [found.obstacle.certificate.reason], summary.obstacle_table(found, sample)
         blocks.append(Passage("No way back", [summary.obstacle_caption(found)], table=rows, notes=why))

@@ -12,10 +12,13 @@ from hypothesis import strategies as st
 import solverlearn as sl
 from solverlearn.cli.main import run
 from solverlearn.core import bits
+from solverlearn.core.deadline import OutOfTime
 from solverlearn.engine import frontiers
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.engine.job import Job
+from solverlearn.estimators import ConceptClassifier, InexactFitWarning
 from tests import oracle
+from tests.commands import call
 from tests.support import EVERY_CLASS, random_bits, sample_of, seeded, tiny_tables, truth_table, verdicts
 
 
@@ -128,17 +131,71 @@ def test_ctrl_c_gives_the_sizes_done_so_far(table, monkeypatch, capsys):
     assert interruption.value.outcome.concept.size == 3
 
 
+def unproved(found):
+    return replace(found, objectives=(replace(found.objectives[0], lower_bound=0),))
+
+
 def test_a_search_cut_short_borrows_from_its_neighbours(monkeypatch):
     def poor_at_five(sweep, sample, size, *rest):
-        if size != 5:
-            return attempt(sweep, sample, size, *rest)
-        leaf = attempt(sweep, sample, 1, *rest)
-        return replace(leaf, objectives=(replace(leaf.objectives[0], lower_bound=0),))
+        return unproved(attempt(sweep, sample, 3, *rest)) if size == 5 else attempt(sweep, sample, size, *rest)
 
     attempt = frontiers.Sweep._attempt
     monkeypatch.setattr(frontiers.Sweep, "_attempt", poor_at_five)
-    _, three, five, seven = sl.frontier(sl.Sample(*noisy()), sl.DecisionTree(), max_size=7).points
+    result = sl.frontier(sl.Sample(*noisy()), sl.DecisionTree(), max_size=7)
+    _, three, five, seven = result.points
     assert (five.errors, five.lower_bound, five.outcome.optimal) == (three.errors, seven.errors, False)
+    assert (result.complete, result.unfinished) == (False, (5,))
+
+
+def run_out_after(monkeypatch, searches, spoil=lambda attempt, sample, size: attempt(sample, size)):
+    """Time ends after so many searches, whose answers `spoil` may make worse."""
+    attempt, left = frontiers.Sweep._attempt, iter(range(searches))
+
+    def rationed(sweep, sample, size, *rest):
+        if next(left, None) is None:
+            raise OutOfTime
+        return spoil(lambda *asked: attempt(sweep, *asked, *rest), sample, size)
+
+    monkeypatch.setattr(frontiers.Sweep, "_attempt", rationed)
+
+
+@pytest.mark.parametrize(
+    ("searches", "size", "words"),
+    [
+        (4, None, "Undecided: nothing tried so far predicts better than a constant"),
+        (5, 3, "Not reached: any larger size and cross-validation at 3 nodes"),
+        (7, 3, "Not reached: any larger size."),
+    ],
+)
+def test_running_out_of_time_recommends_no_constant_and_claims_nothing_of_larger_sizes(
+    table, tmp_path, monkeypatch, searches, size, words
+):
+    run_out_after(monkeypatch, searches)
+    saved = tmp_path / "result.json"
+    ended = call("frontier", table, "--class", "decision-tree", "--folds", 2, "--time-limit", 1e6, "-o", saved)
+    assert words in ended.out and "as well as any" not in ended.out
+    assert (ended.code, sl.load(saved).concept.size if saved.exists() else None) == (0 if size else 4, size)
+
+
+def only_a_leaf(attempt, sample, size):
+    return attempt(sample, 1) if size == 1 else unproved(attempt(sample, 1))
+
+
+def test_a_constant_that_stands_in_for_a_search_ends_no_survey(monkeypatch):
+    run_out_after(monkeypatch, 60, only_a_leaf)
+    result = sl.frontier(sl.Sample(*noisy()), sl.DecisionTree())
+    assert (result.recommended, result.ending, result.unfinished) == (None, "time ran out", (3,))
+
+
+def test_an_estimator_then_takes_the_constant_and_warns(monkeypatch):
+    run_out_after(monkeypatch, 10, only_a_leaf)
+    with pytest.warns(InexactFitWarning, match="better than a constant"):
+        assert ConceptClassifier("decision-tree", max_size="cv").fit(*noisy()).outcomes_[1].concept.size == 1
+
+
+def test_finished_searches_may_recommend_the_constant():
+    result = sl.frontier(sl.Sample([[0], [1]] * 6, [1, 1] + [0] * 10), sl.DecisionTree(), max_size=3)
+    assert result.complete and result.recommended.size == 1
 
 
 def test_no_time_at_all_is_undecided(table, capsys):

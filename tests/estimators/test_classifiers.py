@@ -5,7 +5,8 @@ import pandas as pd
 import polars as pl
 import pytest
 import sympy
-from sklearn.model_selection import GridSearchCV
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -106,3 +107,22 @@ def test_cross_validation_leaves_the_noise_unexplained():
 def test_categorical_may_be_a_frame_s_own_columns():
     X = pd.DataFrame({"code": [3, 4, 5, 3], "same": [7] * 4})
     assert DNFClassifier(categorical=X.columns).fit(X, [0, 1, 0, 0]).rules_[0]["rule"] == "code == 4"
+
+
+@pytest.mark.parametrize("model", [DNFClassifier(), ConceptClassifier("decision-list", 2)], ids=["dnf", "list"])
+def test_scores_rank_rows_and_can_be_calibrated(model):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 2, (240, 3))
+    y = rng.random(240) < np.where(X[:, 0] & X[:, 1], 0.95, np.where(X[:, 2], 0.75, 0.05))
+    model.set_params(minimize="errors,size", max_size=2)
+    assert cross_val_score(model, X, y, scoring="roc_auc", cv=3).min() > 0.8
+    low, high = CalibratedClassifierCV(model, cv=3).fit(X, y).predict_proba([[0, 0, 0], [1, 1, 0]])[:, 1]
+    assert low < 0.25 and high > 0.75
+
+
+def test_probabilities_are_in_the_order_of_the_classes():
+    model = DNFClassifier(positive="no").fit(pd.DataFrame({"sky": ["sun", "sun", "sun", "fog"]}), ["yes"] * 3 + ["no"])
+    assert model.predict_proba(pd.DataFrame({"sky": ["sun", "fog"]})).tolist() == [[0.2, 0.8], [0.666667, 0.333333]]
+    unseen = DNFClassifier().fit([[0], [1], [2]], list("abc"), sample_weight=[1, 0, 1])
+    assert unseen.predict_proba([[0]]).tolist() == [[0.666667, 0, 0.333333]]
+    assert DNFClassifier().fit(SQUARE, [7] * 4).predict_proba([[0, 0]]).tolist() == [[1]]

@@ -42,6 +42,8 @@ def test_labels_rules_and_the_confusion_table(predict):
         "actual \\ predicted  go  stay",
         "go                   1     0",
         "stay                 1     3",
+        "Accuracy 80.0%, where always saying 'stay' would get 80.0%",
+        "For 'go': precision 50.0%, recall 100.0%",
         "If these rows are new and i.i.d., the true error is 20.0% (0.50% to 71.7%), with 95% confidence",
     ]
 

@@ -69,8 +69,8 @@ def tables(draw):
 
 def by_file(result, rows):
     with saved(written([("a", "b", "key"), *((*row, "k") for row in rows)])) as path:
-        ended = call("predict", result, path)
-    return [row["prediction"] for row in csv.DictReader(io.StringIO(ended.out))]
+        ended = call("predict", result, path, "--score")
+    return [(row["prediction"], float(row["score"])) for row in csv.DictReader(io.StringIO(ended.out))]
 
 
 @seeded
@@ -82,14 +82,17 @@ def test_a_row_alone_is_predicted_as_in_a_batch(table, data):
     )
     found = sl.learn(sample, minimize="errors", max_size=1, jobs=1)
     expected = [str(int(flag)) for flag in found.concept.predict(sample)]
-    exec(sl.export(found, "python"), module := {})
+    exec(sl.export(found, "python", score=True), module := {})
     query, types = sl.export(found, "sql"), {"a": "TEXT", "b": "TEXT"}
+    scores, scoring = [module["score"]({"a": a, "b": b}) for a, b in rows], sl.export(found, "sql", score=True)
     chosen = data.draw(st.lists(st.integers(0, len(rows) - 1), min_size=1, max_size=3))
     with saved("") as result:
         sl.save(found, result)
         for batch in range(len(rows)), chosen, chosen[:1]:
             some, right = [rows[i] for i in batch], [expected[i] for i in batch]
-            assert by_file(result, some) == right
+            scored = [scores[i] for i in batch]
+            assert by_file(result, some) == list(zip(right, scored, strict=True))
+            assert list(map(float, predicted_by("sqlite", scoring, types, some))) == scored
             assert [str(int(x)) for x in found.concept.predict(pd.DataFrame(some, columns=["a", "b"]))] == right
             assert [str(module["predict"]({"a": a, "b": b})) for a, b in some] == right
             assert all(predicted_by(database, query, types, some) == right for database in AT_HAND)
@@ -104,3 +107,4 @@ def test_so_it_is_by_an_estimator(table, data):
     together, row = model.predict(frame), data.draw(st.integers(0, len(rows) - 1))
     assert sum(together != labels) == sum(rule["errors"] for rule in model.rules_)
     assert model.predict(frame[row : row + 1]) == together[row]
+    assert (model.predict_proba(frame[row : row + 1]) == model.predict_proba(frame)[row]).all()

@@ -57,6 +57,11 @@ def test_its_outcomes_are_exported_and_saved(name, tmp_path):
     assert saved == list(map(model.to_sympy, model.outcomes_))
 
 
+def test_it_says_why_it_has_no_probabilities():
+    with pytest.raises(sl.InputError, match="earlier release"):
+        unpickled("k-term-dnf").predict_proba(rows_for("k-term-dnf"))
+
+
 @pytest.mark.parametrize("name", ["unfitted", "k-term-dnf"])
 def test_its_parameters_serve_for_another_fit(name):
     model = unpickled(name)

@@ -96,6 +96,25 @@ def test_the_frontier():
     assert "Recommended" in page.text and {"errors", "held out", "recommended"} <= set(page.pictures[0])
 
 
+def test_the_page_leads_with_the_figures_and_the_rules():
+    text = page_of(f"learn {DATA} --class decision-tree --max-size 3 --minimize errors --test {DATA}").text
+    headings = ["How well it predicts", "On the test rows", "On the training rows", "The rules", "The run"]
+    assert sorted(headings, key=text.index) == headings and "test25676.0%76.0%" in text.replace("\n", "")
+
+
+def test_several_labels_have_their_figures_together():
+    Path("three.csv").write_text("a,y\n0,r\n1,g\n2,b\n2,b\n2,r\n")
+    text = page_of("learn three.csv --minimize errors").text
+    assert text.count("How well it predicts") == 1 and "training5180.0%40.0%88.9%83.3%" in text.replace("\n", "")
+
+
+@pytest.mark.parametrize(("question", "code"), [("learn --minimize errors", 0), ("learn", 3), ("frontier", 0)])
+def test_cells_are_shown_only_on_request(question, code):
+    Path("private.csv").write_text("pay,ill,y\n" + "98765,1,1\n" * 5 + "98765,1,0\n" + "98765,0,0\n" * 5)
+    plain, shown = (page_of(f"{question} private.csv {flag}", code).text for flag in ("", "--show-rows"))
+    assert "98765" not in plain and re.search(r"Rows? (\d and )?6", plain) and "98765" in shown
+
+
 def test_a_comparison():
     page = page_of(f"compare {DATA} --class conjunction --class ball --test {DATA}")
     assert "Of 3 methods" in page.text and "test error" in page.text and NAMES[0] in page.text

@@ -1,6 +1,7 @@
 """Reading a file the way a result's own data was read: to verify it, to test it, or to predict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,22 +50,51 @@ def _schema_of(sample: Sample) -> Schema:
     return Schema(kinds, sample.target, Recipe.from_json(sample.reading), categories)
 
 
+class NewRows(NamedTuple):
+    frame: Frame
+    labels: dict[str, Column]
+    """By name, the target columns that the file has."""
+    identifier: tuple[str, Cells] | None
+
+
 def read_new_rows(
     source: Source, outcomes: Sequence[Found], given: ReadOptions = DEFAULTS, notify: Notify = lambda _: None
-) -> tuple[Frame, dict[str, Column], tuple[str, Cells] | None]:
-    """The features that the concepts test, by name the target columns that the file has, and its identifier."""
+) -> NewRows:
+    """With only the features that the concepts test."""
     expressions, run = [outcome.concept.expression for outcome in outcomes], outcomes[0].run
     needed = dict.fromkeys(name for expression in expressions for name in features(expression))
     schema = Schema(run.columns, run.target, Recipe.from_json(run.reading), tested_categories(expressions))
+    return _new_rows(source, schema, needed, [each.run.target for each in outcomes], given, notify)
+
+
+def read_test_rows(source: Source, training: Sequence[Sample], notify: Notify = lambda _: None) -> NewRows:
+    """With every feature, since nothing is learned yet. Each target must be there."""
+    targets = [sample.target for sample in training]
+    rows = _new_rows(source, _schema_of(training[0]), training[0].names, targets, DEFAULTS, notify)
+    with naming(source):
+        for target in targets:
+            if target.name not in rows.labels:
+                raise InputError(f"there is no column {quoted(target.name)} with the labels")
+    return rows
+
+
+def _new_rows(
+    source: Source,
+    schema: Schema,
+    needed: Collection[str],
+    wanted: Sequence[Target],
+    given: ReadOptions,
+    notify: Notify,
+) -> NewRows:
     with naming(source):
         matched = Matched(content(source), schema, needed, given, every_row=True)
-        targets = {each.run.target.name: each.run.target for each in outcomes}
+        targets = {target.name: target for target in wanted}
         positions = {name: at for name, target in targets.items() if (at := matched.label_position(target)) is not None}
         labels = {name: matched.labels(position, targets[name]) for name, position in positions.items()}
     marks = sorted(matched.reader.marks_met - {""})
     for note in notices(source, matched.notes + [f"{listed(map(quoted, marks))} read as missing"] * bool(marks)):
         notify(note)
-    return matched.frame, labels, matched.identifier(positions.values())
+    return NewRows(matched.frame, labels, matched.identifier(positions.values()))
 
 
 def _samples(source: Source, schemas: Sequence[Schema], notify: Notify) -> tuple[Sample, ...]:

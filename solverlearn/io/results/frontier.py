@@ -4,8 +4,9 @@ from typing import Any
 
 from solverlearn.classes.table import class_named
 from solverlearn.core.frontier import Frontier, Point
-from solverlearn.core.phrases import amount_text, counted
-from solverlearn.io.results.writing import amount_json, result_json, version_of
+from solverlearn.core.outcome import tests_of
+from solverlearn.core.phrases import amount_text, counted, listed
+from solverlearn.io.results.writing import amount_json, result_json, tests_json, version_of
 from solverlearn.io.summary import TextTable
 
 
@@ -15,6 +16,9 @@ def frontier_json(frontier: Frontier) -> dict[str, Any]:
         "recommended_size": None if frontier.recommended is None else frontier.recommended.size,
         "folds": frontier.folds,
         "ending": frontier.ending,
+        "complete": frontier.complete,
+        "unfinished": list(frontier.unfinished),
+        **tests_json(tests_of(point.outcome for point in frontier.points)),
         "points": list(map(_point_json, frontier.points)),
     }
 
@@ -38,15 +42,44 @@ def frontier_table(frontier: Frontier) -> TextTable:
     return tuple(line if frontier.folds else line[:3] + line[4:] for line in lines)
 
 
-def frontier_notes(frontier: Frontier) -> list[str]:
-    """Why the table ends, and why its recommendation."""
-    assert frontier.recommended is not None
-    unit = frontier.recommended.outcome.concept.unit
-    why = "that predicts about as well as any" if frontier.folds else "with the fewest errors, and not cross-validated"
-    return [
-        f"Stopped at {counted(frontier.points[-1].size, unit)}: {frontier.ending}.",
-        f"Recommended: {counted(frontier.recommended.size, unit)}, the smallest size {why}.",
-    ]
+def frontier_ending(frontier: Frontier) -> list[str]:
+    """Why the table ends, and what the search did not get to."""
+    last = frontier.points[-1]
+    unit = last.outcome.concept.unit
+    lines = [f"Stopped at {counted(last.size, unit)}: {frontier.ending}."]
+    skipped = ["any larger size"] * frontier.cut_off
+    if frontier.folds and last.held_out is None:
+        skipped.append(f"cross-validation at {counted(last.size, unit)}")
+    if skipped:
+        lines.append(f"Not reached: {listed(skipped)}.")
+    if frontier.unfinished:
+        first, final = frontier.unfinished[0], frontier.unfinished[-1]
+        is_run = len(frontier.unfinished) > 2 and frontier.unfinished == tuple(
+            point.size for point in frontier.points if first <= point.size <= final
+        )
+        sizes = f"{first:,} to {final:,}" if is_run else listed(frontier.unfinished)
+        lines.append(f"Searches were cut short at {sizes} {unit}{'s' * (final > 1)}, so those figures may yet change.")
+    return lines
+
+
+def frontier_advice(frontier: Frontier) -> str:
+    """The recommendation with its grounds, which are only as wide as what was tried."""
+    best, more = frontier.recommended, "A longer --time-limit may find better."
+    if best is None:
+        return f"Undecided: nothing tried so far predicts better than a constant. {more}"
+    size = counted(best.size, best.outcome.concept.unit)
+    if frontier.complete:
+        why = (
+            "that predicts about as well as any"
+            if frontier.folds
+            else "with the fewest errors, and not cross-validated"
+        )
+        return f"Recommended: {size}, the smallest size {why}."
+    if best.held_out is None:
+        return f"Recommended for now: {size}, which has the fewest errors so far, but is not cross-validated. {more}"
+    if sum(point.held_out is not None for point in frontier.points) == 1:
+        return f"Recommended for now: {size}, the only size that was cross-validated. {more}"
+    return f"Recommended for now: {size}, the smallest size that is close to the best held-out figure so far. {more}"
 
 
 def _point_json(point: Point) -> dict[str, Any]:

@@ -10,11 +10,23 @@ from solverlearn.classes.saved import literals_json
 from solverlearn.classes.table import class_named
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
+from solverlearn.core.confusion import Confusion
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import parts_of
 from solverlearn.core.function import CUBES
-from solverlearn.core.outcome import Amount, Certificate, Found, Gap, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.outcome import (
+    Amount,
+    Certificate,
+    Found,
+    Gap,
+    Objective,
+    Outcome,
+    Refuted,
+    Run,
+    Unknown,
+    tests_of,
+)
 from solverlearn.core.version import __version__
 from solverlearn.io.saving import StrPath, write_atomically
 from solverlearn.symbolic.saved_text import sympy_text
@@ -45,6 +57,7 @@ def document(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         **{key: results[0][key] for key in ("class", "k", "method")},
         "status": min((result["status"] for result in results), key=_WORST_FIRST.index),
         "optimal": all(result["optimal"] for result in results),
+        **tests_json([test for test in tests_of(outcomes) if test.positive is None]),
         "results": results,
     }
 
@@ -127,6 +140,8 @@ def _found(found: Found) -> dict[str, Any]:
         fields["obstacle"] = witness | {"certificate": _certificate(obstacle.certificate)}
     if found.run.max_errors != 0:
         fields["misclassified"] = list(found.misclassified)
+    if found.test is not None and found.test.positive is not None:
+        fields |= tests_json([found.test])
     if found.counts:
         fields["counts"] = [list(map(amount_json, pair)) for pair in found.counts]
     if found.guarantee is not None:
@@ -152,6 +167,18 @@ def _formula(concept: Concept) -> str | dict[str, str]:
     return {name: sympy_text(each.expression) for name, each in concept.outputs.items()} or sympy_text(
         concept.expression
     )
+
+
+def tests_json(tests: Sequence[Confusion]) -> dict[str, Any]:
+    """The field for the one test of a column, if there was one."""
+    if not tests:
+        return {}
+    [confusion] = tests
+    names = "rows", "errors", "accuracy", "constant_accuracy", "precision", "recall"
+    table: dict[str, dict[str, int]] = {}
+    for (actual, predicted), count in confusion.counts.items():
+        table.setdefault(actual, {})[predicted] = count
+    return {"test": {name: getattr(confusion, name) for name in names} | {"confusion": table}}
 
 
 def _undecided(unknown: Unknown) -> dict[str, Any]:

@@ -1,0 +1,99 @@
+"""Long rules and frontiers as HTML tables, for a notebook. Given None instead, it typesets the formula."""
+
+from collections.abc import Collection
+from html import escape
+
+from solverlearn.core.concept import Concept, Layout
+from solverlearn.core.frontier import Frontier
+from solverlearn.core.outcome import Found
+from solverlearn.core.phrases import amount_text, printable
+from solverlearn.core.precedence import NO_RULE, decisions
+from solverlearn.core.scores import scores
+from solverlearn.io import summary
+from solverlearn.io.accuracy import figures_table
+from solverlearn.io.results.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
+from solverlearn.io.summary import TextTable
+
+_LONGEST_FORMULA = 80
+_MOST_LINES = 200
+_CAPTIONS = {
+    Layout.ANY: "True when any of these rules holds:",
+    Layout.ALL: "True when all of these rules hold:",
+    Layout.STEPS: "Decided by the first line that holds:",
+}
+
+
+def concept_html(concept: Concept) -> str | None:
+    if _is_short(concept):
+        return None
+    lines = [(str(number), text) for number, text in enumerate(_rule_texts(concept, ("false", "true")), 1)]
+    return _wrapped(_paragraph(_CAPTIONS[concept.layout]), _table((("", "rule"), *lines), left=[1]))
+
+
+def found_html(found: Found) -> str | None:
+    if _is_short(found.concept) and found.test is None:
+        return None
+    return _wrapped(*map(_paragraph, summary.verdict(found)), *_rules(found))
+
+
+def frontier_html(frontier: Frontier) -> str:
+    parts = [_paragraph(frontier_caption(frontier))]
+    if frontier.points:
+        parts += [_table(frontier_table(frontier)), *map(_paragraph, frontier_ending(frontier))]
+        parts.append(_paragraph(frontier_advice(frontier)))
+    return _wrapped(*parts, *(_rules(frontier.recommended.outcome) if frontier.recommended else ()))
+
+
+def _is_short(concept: Concept) -> bool:
+    return concept.literals < _LONGEST_FORMULA and len(str(concept)) <= _LONGEST_FORMULA
+
+
+def _rules(found: Found) -> list[str]:
+    """Where the result has its counts, each rule has the rows that it is the first to decide, and their score."""
+    concept, target = found.concept, found.run.target
+    texts = _rule_texts(concept, (printable(target.label(False)), printable(target.label(True))))
+    lines: list[tuple[str, ...]] = [("", "rule"), *((str(number), text) for number, text in enumerate(texts, 1))]
+    if found.counts:
+        measured = (
+            (amount_text(yes + no), amount_text(no if case.verdict else yes), f"{score:.3f}")
+            for case, (yes, no), score in zip(
+                concept.cases(), found.counts, scores(decisions([found])[0]), strict=False
+            )
+        )
+        lines[0] += "rules out" if concept.layout is Layout.ALL else "decides", "wrong", "score"
+        for number, rule in enumerate(concept.rules(), 1):
+            lines[number] += ("", "", "") if rule.verdict is None else next(measured)
+        lines += [("", NO_RULE if concept.layout is Layout.ANY else "none rules it out", *rest) for rest in measured]
+    test = [_table(figures_table({"test": found.test}))] if found.test else []
+    return [_paragraph(summary.heading(found)), _table(tuple(lines), left=[1]), *test]
+
+
+def _rule_texts(concept: Concept, labels: tuple[str, str]) -> list[str]:
+    if concept.layout is not Layout.STEPS:
+        return list(map(summary.rule_text, concept.rules()))
+    return [f"{summary.rule_text(x)}: {'' if x.verdict is None else labels[x.verdict]}" for x in concept.rules()]
+
+
+def _table(table: TextTable, left: Collection[int] = ()) -> str:
+    def row(cells: tuple[str, ...], tag: str) -> str:
+        styles = (
+            "left; white-space: pre-wrap" if i in left else "right; white-space: nowrap" for i in range(len(cells))
+        )
+        inner = (
+            f'<{tag} style="text-align: {x}">{escape(cell)}</{tag}>' for cell, x in zip(cells, styles, strict=True)
+        )
+        return f"<tr>{''.join(inner)}</tr>"
+
+    header, *lines = table
+    body = "".join(row(cells, "td") for cells in lines[:_MOST_LINES])
+    cut = _paragraph(f"{len(lines) - _MOST_LINES:,} more lines are not shown.") if len(lines) > _MOST_LINES else ""
+    return f'<table style="table-layout: auto"><thead>{row(header, "th")}</thead><tbody>{body}</tbody></table>{cut}'
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
+
+
+def _wrapped(*parts: str) -> str:
+    """The classes keep MathJax from reading a user's dollar signs as mathematics."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
