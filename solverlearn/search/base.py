@@ -46,6 +46,8 @@ class Search:
     """The effort that each of the others gets before this one starts, so that an easy problem never pays for it."""
     workers: int = 0
     """In how many workers it should run too, each with its own seed. `run` must then be picklable."""
+    patience: float = math.inf
+    """After so much effort without moving a bound its share is halved, and goes on falling until it moves one."""
     polishes: bool = False
     """If so, it takes no turns, but tidies the incumbent once the others have stopped."""
 

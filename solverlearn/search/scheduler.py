@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from solverlearn.search.base import Search, Slices
 from solverlearn.search.state import News, SearchState
 
+_MOST_CHARGE = 20
+
 
 @dataclass
 class _Runner:
@@ -14,6 +16,16 @@ class _Runner:
     spent: float
     slices: Slices | None = None
     waiting: bool = False
+    fruitful: float = 0.0
+    """Its effort up to the last time that it moved a bound."""
+    fruitless: float = 0.0
+
+    def charge(self, effort: float, moved: bool) -> None:
+        """Fruitless effort counts for more and more, so that the turns go to whatever is moving a bound."""
+        self.spent += effort * min(_MOST_CHARGE, 1 + self.fruitless / (self.search.patience + self.fruitful))
+        self.fruitless += effort
+        if moved:
+            self.fruitful, self.fruitless = self.fruitful + self.fruitless, 0.0
 
 
 class Scheduler:
@@ -38,7 +50,7 @@ class Scheduler:
         state = self._state
         runner = min((runner for runner in self._runners if not runner.waiting), key=lambda runner: runner.spent)
         self._clock, state.searching = runner.spent if runner.spent < math.inf else self._clock, runner.search.name
-        effort = None
+        effort, gap = None, (state.lower, state.upper)
         try:
             if runner.slices is None:
                 if runner.search.name not in state.context.searches:
@@ -51,4 +63,4 @@ class Scheduler:
             elif effort < 0:
                 runner.waiting = True
             else:
-                runner.spent += effort
+                runner.charge(effort, moved=gap != (state.lower, state.upper))

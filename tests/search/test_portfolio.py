@@ -56,6 +56,19 @@ def test_the_search_with_the_least_effort_goes_next():
     assert ("".join(turns), state.context.searches) == ("abaabcaaz", list("abcz"))
 
 
+def test_a_search_that_moves_no_bound_loses_turns_to_one_that_does():
+    turns = []
+
+    def rising(state):
+        for step in range(1, 21):
+            turns.append("r")
+            state.prove(state.measure, step, exhausted(()))
+            yield 1.0
+
+    run_portfolio([Search("r", rising, patience=1), ticking(turns, "t", 1, 20, patience=1)], state_for(XOR, sl.DNF()))
+    assert "".join(turns).rstrip("t").count("t") == 6
+
+
 def test_a_waiting_search_wakes_at_news_and_keeps_nobody_waiting():
     seen = []
 

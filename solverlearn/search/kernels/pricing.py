@@ -24,6 +24,8 @@ known term covers, and MINIMAL those with no idle literal."""
 TOTAL_WEIGHT = 2**30
 _FRESH = -2
 _NEGATIVES_TRIED = 64
+_SPARSE = 0.875
+"""Negatives are sparse if so many of the literals let them through."""
 
 
 class Pricing(NamedTuple):
@@ -42,6 +44,8 @@ class Pricing(NamedTuple):
     carried: TwoD[Words]
     covered: TwoD[Words]
     accepted: TwoD[Words]
+    urgent: TwoD[Words]
+    """The negatives that a literal which is no longer allowed would reject. Kept only where negatives are sparse."""
     taken: TwoD[Words]
     allowed: TwoD[Words]
     barred: TwoD[Words]
@@ -70,6 +74,7 @@ def pricing_for(
     charges[:, :literals] = ~true * weights[:, None].astype(np.int32)
     losses, weight = np.zeros((depths, charges.shape[1]), np.int32), np.zeros(depths, np.int64)
     losses[0], weight[0] = charges.sum(axis=0), weights.sum()
+    is_sparse = sum(map(int.bit_count, negatives.columns)) > _SPARSE * literals * len(negatives.rows)
     return Pricing(
         weights,
         charges,
@@ -83,6 +88,7 @@ def pricing_for(
         stack(len(weighted), True),
         stack(len(positives.rows) if mode == UNHELD else 0, True),
         stack(len(negatives.rows), True),
+        np.zeros((depths, len(negatives.everything_words) * is_sparse), np.uint64),
         stack(literals, False),
         stack(literals, True),
         stack(literals, False),
@@ -91,6 +97,13 @@ def pricing_for(
         losses,
         np.zeros(depths, np.int64),
     )
+
+
+@inlined
+def _disallow(p: Pricing, depth: int, literal: int) -> None:
+    p.allowed[depth, literal >> 6] &= ~bit(literal)
+    for w in range(p.urgent.shape[1]):
+        p.urgent[depth, w] |= ~p.negative_columns[literal, w]
 
 
 @inlined
@@ -108,7 +121,9 @@ def _descend(p: Pricing, depth: int) -> bool:
         return False
     child = depth + 1
     p.branches[depth, literal >> 6] &= ~bit(literal)
-    p.allowed[depth, literal >> 6] &= ~bit(literal)
+    for w in range(p.urgent.shape[1]):
+        p.urgent[child, w] = p.urgent[depth, w]
+    _disallow(p, depth, literal)
     p.path[depth], p.weight[child] = literal, p.weight[depth] - loss
     for x in range(p.allowed.shape[1]):
         p.allowed[child, x], p.barred[child, x] = p.allowed[depth, x], p.barred[depth, x]
@@ -132,7 +147,7 @@ def _descend(p: Pricing, depth: int) -> bool:
             rows += 1
             for i in range(len(losses)):
                 losses[i] -= charges[i]
-    p.state[WORK] += 80 + p.covered.shape[1] + p.accepted.shape[1] + rows * (8 + len(losses) // 12)
+    p.state[WORK] += 80 + p.covered.shape[1] + p.urgent.shape[1] + p.accepted.shape[1] + rows * (8 + len(losses) // 12)
     return True
 
 
@@ -156,7 +171,11 @@ def _settle_literals(p: Pricing, depth: int) -> bool:
         for i in range(len(losses)):
             costly |= np.uint64(losses[i] >= slack) << np.uint64(i)
             free |= np.uint64(losses[i] == 0) << np.uint64(i)
+        newly = p.allowed[depth, x] & costly if p.urgent.shape[1] else NOTHING
         p.allowed[depth, x] &= ~costly
+        while newly:
+            _disallow(p, depth, 64 * x + first(newly))
+            newly &= newly - ONE
         free &= p.allowed[depth, x] | p.barred[depth, x]
         p.state[WORK] += 20 + popcount(free) * (4 + p.accepted.shape[1] + p.covered.shape[1])
         while free:
@@ -174,10 +193,15 @@ def _settle_literals(p: Pricing, depth: int) -> bool:
 
 @inlined
 def _choose_branches(p: Pricing, depth: int) -> int:
-    """Branch on the scarcest of the first accepted negatives. Returns the number of branches, or -1 if none is."""
-    scarcest, fewest, seen, w = -1, 1 << 30, 0, 0
+    """Branch on the scarcest of the first accepted negatives. Returns the number of branches, or -1 if none is.
+
+    The urgent ones come first. Or a literal that is forced would be found late or soon by the order of the rows.
+    """
+    scarcest, fewest, seen, w, urgent = -1, 1 << 30, 0, 0, NOTHING
+    for v in range(p.urgent.shape[1]):
+        urgent |= p.urgent[depth, v] & p.accepted[depth, v]
     while w < p.accepted.shape[1] and fewest > 1 and seen < _NEGATIVES_TRIED:
-        word = p.accepted[depth, w]
+        word = p.accepted[depth, w] & (p.urgent[depth, w] if urgent else ~NOTHING)
         seen += popcount(word)
         while word:
             negative = 64 * w + first(word)

@@ -1,58 +1,29 @@
 """A lower bound that anyone can check: positives of which no two fit in one term, so that each needs its own.
 
-They are a clique in the graph of conflicts between positives, and a tabu search looks for a large one.
+They are a clique in the graph of conflicts between positives, and a tabu search looks for a large one, as in Gendreau,
+Soriano and Salvail, "Solving the maximum clique problem using a tabu search approach", Annals of Operations
+Research 41, 1993.
 """
 
 import random
-
-import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.phrases import listed
 from solverlearn.search.base import Slices
+from solverlearn.search.rules.conflicts import Conflicts
 from solverlearn.search.rules.covering import Covering
-from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
 
-_NEAREST = 96
-_MOST_WORDS = 50_000
 _TABU_MOVES = 7
 _HEAD_START = 0.006
 _LONGEST_START = 0.1
 
 
-class _Conflicts(dict[int, Bits]):
-    """For a positive, others that surely conflict with it, worked out on demand from its nearest negatives."""
-
-    def __init__(self, instance: Instance) -> None:
-        self._instance = instance
-        self._by_word = np.ascontiguousarray(instance.positives.column_words.T)
-        self.effort = 0.0
-
-    def __missing__(self, positive: int) -> Bits:
-        """A partner must share, for each negative, one of the literals that reject it."""
-        positives, negatives = self._instance.positives, self._instance.negatives
-        distances = negatives.distances(positives.rows[positive])
-        nearest = distances.argpartition(min(_NEAREST, len(distances) - 1))[:_NEAREST]
-        rejecting = positives.row_words[positive] & ~negatives.row_words[nearest]
-        literals = np.flatnonzero(bits.words_to_flags(rejecting, self._instance.literals)) % self._instance.literals
-        starts = distances[nearest].cumsum() - distances[nearest]
-        compatible = np.empty(len(self._by_word), np.uint64)
-        step = max(1, _MOST_WORDS // len(literals))
-        for at in range(0, len(compatible), step):
-            partners = np.bitwise_or.reduceat(self._by_word[at : at + step].take(literals, axis=1), starts, axis=1)
-            compatible[at : at + step] = np.bitwise_and.reduce(partners, axis=1)
-        self.effort += 5e-5 + negatives.row_words.size * 4e-9 + len(literals) * (1e-8 + len(compatible) * 2e-9)
-        self[positive] = positives.everything ^ bits.from_words(compatible[None])[0]
-        return self[positive]
-
-
 def grow_cliques(state: SearchState) -> Slices:
     """Tabu search: add a positive that conflicts with the whole clique, else swap one in, else start afresh nearby."""
     covering = state.shared(Covering)
-    instance = covering.instance
-    rng, conflicts = random.Random(state.context.seed), _Conflicts(instance)
+    instance, conflicts, rng = covering.instance, state.shared(Conflicts), random.Random(state.context.seed)
     count = len(instance.positives.rows)
     clique: list[int] = []
     recent: list[int] = []
@@ -74,10 +45,9 @@ def grow_cliques(state: SearchState) -> Slices:
             staying = [member for member in clique if conflicts[member] >> newcomer & 1]
             recent = recent[-_TABU_MOVES:] + sorted(set(clique) - set(staying))
             clique = [*staying, newcomer]
-            conflicts.effort += 1e-5 + len(clique) * 4e-7
             if len(clique) > len(covering.clique):
                 covering.prove_by_clique(clique)
-        effort, conflicts.effort = conflicts.effort, 0.0
+        effort = conflicts.spent() + 1e-4 + len(clique) * 4e-6
         spent += effort
         improved_at = spent if len(covering.clique) > largest else improved_at
         largest = len(covering.clique)

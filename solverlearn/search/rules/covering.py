@@ -20,6 +20,8 @@ from solverlearn.search.state import LazyCertificate, SearchState
 
 BRANCHING = "branching"
 """A note under this key says that some process has begun a branch-and-price tree."""
+LISTED = "listed"
+"""And under this one, that every maximal term is known, with good duals."""
 
 
 @dataclass(frozen=True)

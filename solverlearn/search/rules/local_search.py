@@ -17,7 +17,7 @@ from solverlearn.search.compiling import compiled
 from solverlearn.search.kernels.growing import grower_for
 from solverlearn.search.kernels.regrowing import Walk, regrow
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
-from solverlearn.search.rules.covering import BRANCHING, Covering
+from solverlearn.search.rules.covering import BRANCHING, LISTED, Covering
 from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
 
@@ -45,7 +45,7 @@ def search_locally(state: SearchState) -> Slices:
             effort = 2e-5 + (grower.work[0] - work) * SECONDS_PER_STEP
             spent += effort
             stale = spent > 0.3 + 4 * improved_at and covering.upper - state.lower <= 2
-            yield effort * ((20 if BRANCHING in state.notes else 6) if stale else 1)
+            yield effort * (20 if stale and BRANCHING in state.notes else 6 if stale or LISTED in state.notes else 1)
         patience *= 1.3
 
 

@@ -24,6 +24,7 @@ from solverlearn.search.rules.subproblems import any_within_the_cap, fit_the_maj
 from solverlearn.search.state import SearchState
 
 _BEFORE_KERNELS = 0.4
+_BEFORE_SAMPLING = 1.0
 _BEFORE_HELPING = 1.6
 _NARROW_GAP = 2
 _MOST_WORKERS = 7
@@ -56,6 +57,29 @@ def _local_search(state: SearchState) -> Slices:
     from solverlearn.search.rules.local_search import search_locally
 
     yield from search_locally(state)
+
+
+def _colouring(state: SearchState) -> Slices:
+    from solverlearn.search.rules.colouring import search_by_colouring
+
+    return search_by_colouring(state)
+
+
+def _listing(state: SearchState) -> Slices:
+    from solverlearn.search.rules.listing import bound_by_listing
+
+    return bound_by_listing(state)
+
+
+def _row_weighting(state: SearchState) -> Slices:
+    from solverlearn.search.rules.row_weighting import cover_by_weighting
+
+    return _sparing(cover_by_weighting(state), state)
+
+
+def _sparing(slices: Slices, state: SearchState) -> Slices:
+    """Within a narrow gap the cover is likely the best already, and the cores are better spent on a proof."""
+    return (effort * (10 if (state.upper or 0) - state.lower <= _NARROW_GAP else 1) for effort in slices)
 
 
 def _balanced_weights(state: SearchState) -> Slices:
@@ -124,6 +148,9 @@ DNF_SEARCHES: tuple[Search, ...] = (
     Search("shortening", polish, _counts_literals),
     Search("clique", grow_cliques, _counts_terms),
     Search("pinned SAT", search_by_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
+    Search("tabu colouring", _colouring, _counts_terms, after=_BEFORE_KERNELS, patience=0.05),
+    Search("listing", _listing, _counts_terms, after=_BEFORE_KERNELS, patience=1.0),
+    Search("row weighting", _row_weighting, _counts_terms, after=_BEFORE_SAMPLING, patience=3.0),
     Search("local search", _local_search, _counts_terms, after=_BEFORE_KERNELS, workers=_MOST_WORKERS),
     Search("balanced weights", _balanced_weights, _counts_terms, after=_BEFORE_KERNELS, workers=1),
     Search("covering LP", _covering_lp, _counts_terms, after=_BEFORE_KERNELS, workers=1),

@@ -1,0 +1,56 @@
+"""The covering LP with unit costs, by a first-order method. On thousands of rows it is far quicker than the simplex.
+
+It is an augmented Lagrangian, whose sweeps are in `kernels/lagrangian.py`. They go over only the columns in use and
+those that are loaded most, and all the columns are priced between rounds.
+"""
+
+import numpy as np
+
+from solverlearn.core.bits import Flags
+from solverlearn.core.evaluation import Floats
+from solverlearn.search.covering.incidence import Incidence
+from solverlearn.search.kernels.lagrangian import sweep
+
+_SWEEPS = 20
+_FIRST_SWEEPS = 4
+_COLUMNS_A_ROW = 5
+_ACCURACY = 0.01
+
+
+class FirstOrderLp:
+    def __init__(self, matrix: Incidence, upper: int, seed: int) -> None:
+        """`upper` is the size of some cover, which sets the scale of the duals."""
+        self._matrix, self._rng, self._penalty = matrix, np.random.default_rng(seed), 0.5 * upper / matrix.rows
+        self._values, self._multipliers = np.zeros(len(matrix.sizes)), np.zeros(matrix.rows)
+        self._pushes = np.full(matrix.rows, self._penalty)
+        self._working = np.arange(len(matrix.sizes))
+        self.duals: Floats = np.zeros(matrix.rows)
+        """The best so far that load no column beyond 1."""
+
+    @property
+    def converged(self) -> bool:
+        best = self.duals.sum()
+        return bool(best and max(abs(each.sum() - best) for each in (self._values, self._multipliers)) < _ACCURACY)
+
+    def advance(self) -> float:
+        """One round. Returns its effort."""
+        matrix, working = self._matrix, self._rng.permutation(self._working)
+        sweeps = _SWEEPS if self.duals.any() else _FIRST_SWEEPS
+        for _ in range(sweeps):
+            pressures = self._multipliers + self._pushes
+            sweep(matrix.starts, matrix.entries, working, self._values, self._pushes, pressures, self._penalty)
+            self._multipliers = pressures.clip(0)
+        loads = matrix.loads(self._multipliers)
+        over, excess = matrix.only(loads > 1), np.ones(matrix.rows)
+        np.maximum.at(excess, over.entries, loads[loads > 1].repeat(over.sizes))
+        self.duals = max(self.duals, self._multipliers / excess, key=np.sum)
+        self._working = np.flatnonzero(heaviest(loads, _COLUMNS_A_ROW * matrix.rows) | (self._values > 0))
+        return float(
+            4e-4 + 1e-8 * len(matrix.entries) + sweeps * (2e-8 * len(working) + 3e-9 * matrix.sizes[working].sum())
+        )
+
+
+def heaviest(loads: Floats, count: int) -> Flags:
+    chosen = np.zeros(len(loads), np.bool_)
+    chosen[np.argpartition(-loads, min(count, len(loads)) - 1)[:count]] = True
+    return chosen
