@@ -1,4 +1,5 @@
 import logging
+import math
 import os
 import subprocess
 import sys
@@ -37,3 +38,10 @@ def search_failures():
     yield failures
     logging.getLogger("solverlearn.search").removeHandler(handler)
     assert not failures
+
+
+@pytest.fixture(params=["interpreted", "compiled"])
+def tier(request, monkeypatch):
+    """The checkers' kernels run one way throughout. Only the interpreter notices an index that is out of bounds."""
+    seconds = math.inf if request.param == "interpreted" else 0
+    monkeypatch.setattr("solverlearn.jit.tiered.INTERPRETED_SECONDS", seconds)

@@ -9,6 +9,7 @@ from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Problem
 from solverlearn.proofs.evidence import CLAUSAL, cnf_of, version_for
+from solverlearn.proofs.v1.classes import BY_CLASS
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.sat import Sat
 
@@ -25,7 +26,7 @@ def certified_bounds(state: SearchState, deadline: Deadline) -> Iterator[tuple[i
 
     doubted = []
     for lower, build, _ in reversed(state.bounds[-_BOUNDS_TRIED:]):
-        if (certificate := build()).kind is not None:
+        if (certificate := _checkable(build(), state.problem)).kind is not None:
             yield lower or 0, certificate
             break
         doubted.append((lower or 0, certificate))
@@ -40,7 +41,7 @@ def certified_bounds(state: SearchState, deadline: Deadline) -> Iterator[tuple[i
 
 def certified(certificate: Certificate, problem: Problem, deadline: Deadline) -> Certificate:
     """The certificate with evidence that no concept keeps the problem's constraints on its rows."""
-    if certificate.kind is not None:
+    if (certificate := _checkable(certificate, problem)).kind is not None:
         return certificate
     certificate = replace(certificate, encoding=version_for(problem))
     sat = Sat(deadline, with_proof=True)
@@ -48,3 +49,10 @@ def certified(certificate: Certificate, problem: Problem, deadline: Deadline) ->
     if sat.satisfiable():
         raise AssertionError("a claimed bound turned out to be false while it was being certified")
     return replace(certificate, kind=CLAUSAL, evidence={**certificate.evidence, "proof": sat.proof})
+
+
+def _checkable(certificate: Certificate, problem: Problem) -> Certificate:
+    """A search's own evidence is about a frozen table. For a class that was added, and has none, it is only a word."""
+    if problem.concept_class.name in BY_CLASS or certificate.kind in (None, "clash", "farkas"):
+        return certificate
+    return replace(certificate, kind=None, evidence={k: v for k, v in certificate.evidence.items() if k == "majority"})

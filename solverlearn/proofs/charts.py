@@ -16,7 +16,7 @@ from solverlearn.core.cubes import Cube, from_line, opposite
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.function import BooleanFunction
 from solverlearn.core.problem import Constraints
-from solverlearn.proofs.branching import bound_shown
+from solverlearn.proofs.branching import exceeds_caps
 
 CHART = "chart"
 
@@ -26,16 +26,11 @@ Demands = Bits
 
 def chart_holds(evidence: Mapping[str, Any], function: BooleanFunction, caps: Constraints, deadline: Deadline) -> bool:
     """Whether no DNF of the function keeps the caps."""
-    per_term, per_literal = typed(evidence["per_term"], int), typed(evidence["per_literal"], int)
-    priced = [(price, cap) for price, cap in ((per_term, caps.size), (per_literal, caps.literals)) if price]
-    if any(price < 0 or cap is None for price, cap in priced):
-        return False
-    chart = _ListedTerms(function, evidence["points"], evidence["terms"], bool(per_literal))
+    chart = _ListedTerms(function, evidence["points"], evidence["terms"], bool(evidence["per_literal"]))
     if not all(chart.is_complete_at(row, deadline) for row in range(len(chart.points))):
         return False
-    costs = [per_term + per_literal * length for length in chart.lengths]
-    shown = bound_shown(evidence, list(map(bits.members, chart.columns)), costs, len(chart.points), deadline)
-    return shown > sum(price * (cap or 0) for price, cap in priced)
+    columns = list(map(bits.members, chart.columns))
+    return exceeds_caps(evidence, columns, chart.lengths, len(chart.points), caps, deadline)
 
 
 class _ListedTerms:

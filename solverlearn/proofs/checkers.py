@@ -3,7 +3,7 @@
 Each is given the table of a certificate's rows, and says whether surely no concept keeps the problem's constraints.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 from typing import Any
@@ -13,6 +13,8 @@ from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Problem
 from solverlearn.core.tables import BitTable, Table
+from solverlearn.proofs.branch_and_price import tree_holds
+from solverlearn.proofs.covers import listing_holds, set_cover_holds, weights_hold
 
 Evidence = Mapping[str, Any]
 
@@ -52,21 +54,6 @@ def _clique(table: BitTable, evidence: Evidence, problem: Problem, deadline: Dea
     return caps.errors == 0 and too_many and _is_clique(table.columns, table.negatives, members)
 
 
-def _weights(table: BitTable, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
-    """If no term carries more than its allowance, then terms within the caps cannot carry the whole weight."""
-    caps = problem.constraints
-    weights = dict(zip(bits.members(table.positives), evidence["weights"], strict=True))
-    per_term, per_literal = evidence["per_term"], evidence["per_literal"]
-    if caps.errors != 0 or min(typed(number, int) for number in [per_term, per_literal, *weights.values()]) < 0:
-        return False
-    if (per_term and caps.size is None) or (per_literal and caps.literals is None):
-        return False
-    affordable = per_term * (caps.size or 0) + per_literal * (caps.literals or 0)
-    return sum(weights.values()) > affordable and _no_term_outweighs(
-        table.columns, table.negatives, weights, per_term, per_literal, deadline
-    )
-
-
 def _leaves(table: BitTable, evidence: Evidence, problem: Problem, deadline: Deadline) -> bool:
     """A leaf is an AND of tests and failed tests, so rows that no such AND can take together need a leaf each."""
     caps, depth = problem.constraints, problem.concept_class.parameter
@@ -95,7 +82,10 @@ BY_KIND: dict[str | None, Callable[[Any, Evidence, Problem, Deadline], bool]] = 
     "forced": _forced,
     "stuck": _stuck,
     "clique": _clique,
-    "weights": _weights,
+    "weights": weights_hold,
+    "branch-and-price": tree_holds,
+    "listing": listing_holds,
+    "set-cover": set_cover_holds,
     "leaves": _leaves,
     "parity-sum": _parity_sum,
 }
@@ -125,62 +115,3 @@ def _is_clique(columns: Sequence[int], negatives: int, members: Sequence[int]) -
         if not accepted:
             return False
     return len(true_on) == len(members)
-
-
-def _no_term_outweighs(
-    columns: Sequence[int],
-    negatives: int,
-    weights: Mapping[int, int],
-    allowance: int,
-    per_variable: int,
-    deadline: Deadline,
-) -> bool:
-    """Whether each AND that rejects all negatives covers a weight of `allowance + per_variable * length` at most."""
-    planes = [
-        sum(1 << row for row, weight in weights.items() if weight >> place & 1)
-        for place in range(max(weights.values(), default=0).bit_length())
-    ]
-
-    def weigh(rows: int) -> int:
-        return sum((rows & plane).bit_count() << place for place, plane in enumerate(planes))
-
-    def children(heavy: int, accepted: int, open_columns: list[int], limit: int) -> Iterator[_PartialTerm]:
-        """Some variable must reject the negative that the fewest can; each branch bars the ones before it."""
-        limit += per_variable
-        useful = [column for column in open_columns if accepted & ~column and weigh(heavy & column) > limit]
-        scarce = _least_rejected(useful, accepted)
-        rejecting = sorted((c for c in useful if not c & scarce), key=lambda c: -(heavy & c).bit_count())
-        others = [column for column in useful if column & scarce]
-        for i, column in enumerate(rejecting):
-            yield heavy & column, accepted & column, rejecting[i + 1 :] + others, limit
-
-    weighted = sum(1 << row for row in weights)
-    if weigh(weighted) <= allowance:
-        return True
-    stack: list[Iterator[_PartialTerm]] = [iter([(weighted, negatives, list(set(columns)), allowance)])]
-    while stack:
-        deadline.check()
-        node = next(stack[-1], None)
-        if node is None:
-            stack.pop()
-        elif not node[1]:
-            return False
-        else:
-            stack.append(children(*node))
-    return True
-
-
-_PartialTerm = tuple[int, int, list[int], int]
-
-
-def _least_rejected(columns: Sequence[int], rows: int) -> int:
-    """One of the rows that is false in the fewest columns, found by counting in binary across all rows at once."""
-    digits = [0] * len(columns).bit_length()
-    for column in columns:
-        carry, place = rows & ~column, 0
-        while carry:
-            digits[place], carry = digits[place] ^ carry, digits[place] & carry
-            place += 1
-    for digit in reversed(digits):
-        rows = rows & ~digit or rows
-    return rows & -rows

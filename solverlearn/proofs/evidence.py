@@ -21,13 +21,15 @@ from solverlearn.core.problem import ERRORS, Constraints, Problem
 from solverlearn.core.tables import BitTable, PointTable, Table
 from solverlearn.proofs import checkers
 from solverlearn.proofs.charts import CHART, chart_holds
-from solverlearn.proofs.drup import refutes
+from solverlearn.proofs.kernels.drup import refutes
 from solverlearn.proofs.v1 import classes as v1
 from solverlearn.proofs.v1.formulas import Cnf, whole
 
 CLAUSAL = "clausal"
 LIVE, LATEST = 0, 1
 VERSIONS = (LIVE, LATEST)
+LATER_KINDS: dict[str | None, str] = {"branch-and-price": "weights", "listing": "weights", "set-cover": "forced"}
+"""Evidence on the tables of version 1 that the first release cannot check. Each suits where an older kind does."""
 
 _FIXED = -1
 """In a conflict, the row that stands for "the last weight is negative"."""
@@ -45,19 +47,13 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
             ones = function if problem.concept_class.form.layout is Layout.ANY else function.complement()
             return kind == CHART and chart_holds(evidence, ones, problem.constraints, deadline)
         if kind in (CLAUSAL, "farkas"):
-            clauses = _in_time(cnf_of(certificate, problem, deadline), deadline)
-            return refutes(clauses, _in_time(evidence.get("proof", ()), deadline))
+            return refutes(cnf_of(certificate, problem, deadline), evidence.get("proof", ()), deadline)
         problem, table = _subject(certificate, problem, deadline)
         frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding == LATEST else ()
-        return kind in ("clash", *frozen) and checkers.BY_KIND[kind](table, evidence, problem, deadline)
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+        suits = LATER_KINDS.get(kind, kind) in ("clash", *frozen)
+        return suits and checkers.BY_KIND[kind](table, evidence, problem, deadline)
+    except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError):
         return False
-
-
-def _in_time(items: Iterable[Any], deadline: Deadline) -> Iterator[Any]:
-    for item in items:
-        deadline.check()
-        yield item
 
 
 def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:

@@ -101,6 +101,15 @@ def reluctant(slices: Slices, factor: float) -> Slices:
     return (effort * factor for effort in slices)
 
 
+def for_effort(slices: Slices, effort: float) -> Slices:
+    """The slices, cut off after so much effort."""
+    for step in slices:
+        yield step
+        effort -= step
+        if effort <= 0:
+            return
+
+
 def unproved(reason: str, order: Sequence[int]) -> LazyCertificate:
     """A search's word that these rows admit no concept. Their order is kept: a proof is far shorter in a good one."""
 

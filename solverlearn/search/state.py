@@ -113,10 +113,13 @@ class SearchState:
         self.receive(candidate)
         return candidate
 
-    def prove(self, cost: Cost, lower: int, certificate: LazyCertificate) -> None:
-        """No concept within the other constraints costs less. Off the measure, that matters only beyond a cap."""
+    def prove(self, cost: Cost, lower: int, certificate: LazyCertificate, by: str | None = None) -> None:
+        """No concept within the other constraints costs less. Off the measure, that matters only beyond a cap.
+
+        The credit goes to the search whose turn it is, unless a part of it is named.
+        """
         if cost == self.measure:
-            self.receive(LowerBound(lower, certificate, self.searching))
+            self.receive(LowerBound(lower, certificate, by or self.searching))
         elif (cap := self.constraints.cap(cost)) is not None and lower > cap:
             self.refute(certificate)
 

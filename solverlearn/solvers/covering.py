@@ -1,7 +1,7 @@
 """A covering LP that gains rows and columns between solves. PuLP cannot re-solve, so this talks to HiGHS itself."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,14 @@ class LpSolution:
     """The dual of the cap on the sum of the columns."""
 
 
+class SideCap(NamedTuple):
+    """The sizes of a cover's columns should add up to `most`. Each unit beyond that costs a penalty."""
+
+    sizes: Wholes
+    most: int
+    penalty: int
+
+
 class CoveringLp:
     """Minimise the cost of columns that cover each row once, and add up to `most_columns` at most."""
 
@@ -33,15 +41,22 @@ class CoveringLp:
         self._highs = new_highs(deadline)
         self._highs.setOptionValue("presolve", "off")
         self._first_row = int(most_columns is not None)
+        self._shown = slice(None)
         if most_columns is not None:
             self._highs.addRow(-np.inf, most_columns, 0, np.zeros(0, np.int32), np.zeros(0))
 
     @classmethod
-    def of(cls, rows: int, costs: Floats, starts: Wholes, entries: Wholes, deadline: Deadline) -> "CoveringLp":
+    def of(
+        cls, rows: int, costs: Floats, starts: Wholes, entries: Wholes, deadline: Deadline, cap: SideCap | None = None
+    ) -> "CoveringLp":
         """With all its columns at once: `entries` has the rows of each in turn, from `starts`."""
-        lp = cls(None, deadline)
+        lp, values = cls(None if cap is None else cap.most, deadline), np.ones(len(entries))
         lp.add_rows(np.zeros((rows, 0), np.bool_))
-        matrix = len(entries), starts[:-1].astype(np.int32), entries.astype(np.int32), np.ones(len(entries))
+        if cap is not None:  # Its row comes first, and a last column pays for whatever passes it.
+            entries, values = np.insert(entries + 1, starts, 0), np.insert(values, starts, [*cap.sizes, -1])
+            starts = np.append(starts + np.arange(len(starts)), len(entries))
+            costs, lp._shown = np.append(costs, cap.penalty), slice(-1)
+        matrix = len(entries), starts[:-1].astype(np.int32), entries.astype(np.int32), values
         lp._highs.addCols(len(costs), costs, np.zeros(len(costs)), np.full(len(costs), np.inf), *matrix)
         return lp
 
@@ -84,7 +99,7 @@ class CoveringLp:
         effort = 5e-4 + (info.simplex_iteration_count + 20) * (2e-9 * highs.getNumNz() + 5e-8 * highs.getNumRow())
         duals = np.array(found.row_dual)
         price = max(0.0, -duals[:1].sum()) if self._first_row else 0.0
-        values, reduced_costs = np.array(found.col_value), np.array(found.col_dual)
+        values, reduced_costs = np.array(found.col_value)[self._shown], np.array(found.col_dual)[self._shown]
         cost = info.objective_function_value
         return LpSolution(cost, values, reduced_costs, duals[self._first_row :].clip(0), price), effort
 

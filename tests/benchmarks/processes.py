@@ -66,7 +66,7 @@ def measure(command, limit):
 
 def tables_in(folder, patterns):
     """The folder's CSV tables whose names match a pattern. `answers.csv` is not a table."""
-    matching = {path for pattern in patterns or ["*"] for path in folder.glob(f"{pattern}.csv")}
+    matching = {path for pattern in patterns or ["*"] for path in folder.glob(f"{pattern}.csv*")}
     tables = sorted(path for path in matching if path.stem != "answers")
     if not tables:
         sys.exit(f"no table in {folder} matches")

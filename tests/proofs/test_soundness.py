@@ -53,5 +53,5 @@ def test_a_checked_none_is_true():
                 assert is_true or not is_checked, (tiny, certificate, names, max_errors, max_size)
                 accepted[certificate.kind] += is_checked
                 refused[certificate.kind] += not is_true
-    kinds = {"clash", "forced", "stuck", "parity-sum", "farkas", "clique", "weights", "leaves", "clausal"}
+    kinds = {"clash", "forced", "stuck", "parity-sum", "farkas", "clique", "weights", "leaves", "clausal", "set-cover"}
     assert set(+accepted) == set(+refused) == kinds

@@ -25,6 +25,24 @@ PENTAGON = (
     [[int(j not in (i, (i + step) % 5)) for j in range(5)] for step in (0, 1) for i in range(5)],
     [1] * 5 + [0] * 5,
 )
+TRIANGLE = [(1, 1, 1), (0, 0, 1), (0, 1, 0), (1, 0, 0)], [1, 0, 0, 0]
+
+WEIGHING = {"groups": [[0], [1], [2], [3], [4]], "weights": [1] * 5, "per_term": 2}
+NO_WEIGHTS = {"groups": [], "weights": [], "per_term": 0, "leaf": True}
+SLOW_TO_FIND = {
+    "weights": {"weights": [1] * 5, "per_term": 2, "per_literal": 0},
+    "branch-and-price": {"tree": [{"split": [0, 2]}, NO_WEIGHTS, WEIGHING, NO_WEIGHTS]},
+    "listing": {
+        "rows": [0, 1, 2, 3, 4],
+        "columns": [[0, 2], [1, 3], [2, 4], [0, 3], [1, 4]],
+        "literals": [0] * 5,
+        "per_term": 1,
+        "per_literal": 0,
+        "scale": 2,
+        "blocks": [{"rows": 5, "bound": 3, "tree": [{"weights": [1] * 5}]}],
+    },
+}
+"""The search turns to such evidence only on instances that are too slow for a test."""
 
 REFUTATIONS = {
     "clash": (CLASH, "--class dnf"),
@@ -35,6 +53,9 @@ REFUTATIONS = {
     "clique": (ODD, "--class k-term-dnf -k 3"),
     "clausal": (PENTAGON, "--class k-term-dnf -k 2"),
     "weights": (PENTAGON, "--class k-term-dnf -k 2"),
+    "branch-and-price": (PENTAGON, "--class k-term-dnf -k 2"),
+    "listing": (PENTAGON, "--class k-term-dnf -k 2"),
+    "set-cover": (TRIANGLE, "--class conjunction --max-size 1"),
     "leaves": (ODD, "--class decision-tree --max-size 5"),
 }
 
@@ -58,8 +79,9 @@ class Saved:
 
 def refutation(folder, kind):
     saved = Saved(folder, *REFUTATIONS[kind])
-    if kind == "weights":  # The search turns to these only on instances that are too slow for a test.
-        saved.result["certificate"] |= {"kind": kind, "evidence": {"weights": [1] * 5, "per_term": 2, "per_literal": 0}}
+    if kind in SLOW_TO_FIND:
+        saved.result["certificate"] |= {"kind": kind, "evidence": dict(SLOW_TO_FIND[kind])}
+        saved.result["format_version"] = 1 if kind == "weights" else 2
     assert saved.result["certificate"]["kind"] == kind
     assert saved.holds()
     return saved
@@ -101,6 +123,44 @@ def test_evidence_does_not_stretch_to_a_wider_claim(tmp_path, kind, wider):
         ("weights", {"weights": [3, 1, 1, 1, 1]}),
         ("weights", {"weights": [9, -9, 9, -9, 9]}),
         ("weights", {"weights": [1.0] * 5}),
+        ("weights", {"weights": [2**62] * 5, "per_term": 1}),
+        ("branch-and-price", {"tree": []}),
+        ("branch-and-price", {"tree": [WEIGHING]}),
+        ("branch-and-price", {"tree": [{"split": [0, 2]}, NO_WEIGHTS]}),
+        ("branch-and-price", {"tree": [NO_WEIGHTS, NO_WEIGHTS]}),
+        *(
+            ("branch-and-price", {"tree": [{"split": group}, NO_WEIGHTS, NO_WEIGHTS]})
+            for group in ([], [5], [-1], [True], [0.0], "0", None)
+        ),
+        *(
+            ("branch-and-price", {"tree": [WEIGHING | {"leaf": True} | change]})
+            for change in (
+                {"per_term": 1},
+                {"per_term": -1},
+                {"per_term": 2.0},
+                {"per_term": 2**64},
+                {"weights": [1] * 4},
+                {"weights": [1, 1, 1, 1, -1]},
+                {"weights": [2**62] * 5},
+                {"groups": [[0], [1], [2], [3], [0, 1]]},
+                {"leaf": "yes"},
+            )
+        ),
+        ("listing", {"columns": [[0, 2], [1, 3], [2, 4], [0, 3], [1]]}),
+        ("listing", {"columns": [[0, 2], [1, 3], [2, 4], [0, 3], [1, 4, 5]]}),
+        ("listing", {"columns": [[0, 2], [1, 3], [2, 4], [0, 3], [1, 4, -1]]}),
+        ("listing", {"literals": [0, 0, 0, 0, 4]}),
+        ("listing", {"literals": [0, 0, 0, 0, -1]}),
+        ("listing", {"literals": []}),
+        ("listing", {"rows": [0, 1, 2, 3, -1]}),
+        ("listing", {"rows": [0, 1, 2, 4, 3]}),
+        ("listing", {"per_term": 2}),
+        ("listing", {"per_literal": 1}),
+        ("listing", {"duals": {"weights": [9] * 5, "per_term": 2, "per_literal": 0}}),
+        ("listing", {"duals": {"weights": [1] * 5, "per_term": 2, "per_literal": 1}}),
+        ("set-cover", {"columns": [[0], [1], [2]]}),
+        ("set-cover", {"literals": [2] * 3}),
+        ("set-cover", {"blocks": []}),
         ("farkas", {"conflicts": []}),
         ("farkas", {"conflicts": [[]]}),
         ("farkas", {"conflicts": [[[row, "0"] for row in range(4)]]}),
@@ -194,7 +254,7 @@ def test_altered_data_fails(tmp_path):
         assert saved.verify().code == 3
 
 
-@pytest.mark.parametrize("kind", ["clausal", "farkas", "weights"])
+@pytest.mark.parametrize("kind", ["clausal", "farkas", "weights", "branch-and-price", "listing", "set-cover"])
 def test_no_solver_is_involved(tmp_path, kind):
     saved = refutation(tmp_path, kind)
     barred = "import sys; sys.modules.update(dict.fromkeys(['pysat', 'pysolvers', 'pulp', 'highspy', 'numba']))"

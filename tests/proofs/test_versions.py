@@ -14,8 +14,9 @@ from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Constraints, Problem
 from solverlearn.encodings.variables import Variables
 from solverlearn.proofs.evidence import cnf_of
+from solverlearn.proofs.v1.classes import BY_CLASS
 from solverlearn.reductions.literals import with_fewer_cuts
-from tests.support import EVERY_CLASS, FORMAT_1, INSTANCES, verdicts
+from tests.support import EVERY_CLASS, FORMAT_1, INSTANCES, truth_table, verdicts
 
 CAPS = [(3, None, 0), (7, 4, 0), (5, None, 2), (None, None, 9000)]
 """Size, literals and errors."""
@@ -86,3 +87,12 @@ def test_a_majority_counts_only_where_no_error_is_to_spare(tmp_path):
     tied = size.certificate.rows.index(9)
     for majority in ([*evidence["majority"], tied], [*evidence["majority"], 99], [-1], "all"):
         assert "false" in verdicts(with_certificate(found, evidence={"majority": majority}), sample)
+
+
+@pytest.mark.parametrize("rule,kind", [(all, sl.Found), (any, sl.Refuted)])
+def test_an_added_class_that_borrows_a_route_gets_clausal_proofs(rule, kind, monkeypatch):
+    monkeypatch.delitem(BY_CLASS, "conjunction")
+    sample = truth_table(3, lambda *bits: rule(bits))
+    outcome = sl.learn(sample, sl.Conjunction(), minimize="size", certify=True, jobs=1)
+    assert isinstance(outcome, kind)
+    assert verdicts(outcome, sample) == {"checked"}

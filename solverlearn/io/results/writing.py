@@ -36,6 +36,9 @@ FORMAT_VERSION = 2
 _ASSUMPTION = "rows are independent draws from one distribution; class and columns were chosen beforehand"
 _WORST_FIRST = ("none", "unknown", "found")
 
+_FIRST_KINDS = (None, "clash", "forced", "stuck", "parity-sum", "farkas", "clique", "weights", "leaves", "clausal")
+"""The evidence that the first release can check. It would call any other false."""
+
 
 def save(outcomes: Outcome | Sequence[Outcome], path: StrPath) -> None:
     """Write an outcome, or one for each label, as a JSON file that `load`, `verify` and `predict` read."""
@@ -72,7 +75,9 @@ def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> str:
 def version_of(outcome: Outcome) -> int:
     certificates = [outcome.certificate] if isinstance(outcome, Refuted) else []
     certificates += [each.certificate for each in outcome.bounds if each.certificate]
-    new_evidence = any(each.encoding != 1 or "majority" in each.evidence for each in certificates)
+    new_evidence = any(
+        each.encoding != 1 or "majority" in each.evidence or each.kind not in _FIRST_KINDS for each in certificates
+    )
     is_new = new_evidence or outcome.run.constraints or outcome.run.method == CUBES or "version" in outcome.run.reading
     if isinstance(outcome, Found) and outcome.proper and _route(outcome.run).returns:
         return FORMAT_VERSION  # Its concept has another form than its method's.

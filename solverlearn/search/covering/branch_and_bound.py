@@ -32,7 +32,8 @@ class _Case(NamedTuple):
 class BranchAndBound:
     def __init__(self, block: Block, deadline: Deadline) -> None:
         self._block = block
-        self._lp = CoveringLp.of(len(block.rows), block.costs.astype(float), block.starts, block.entries, deadline)
+        costs = block.costs.astype(float)
+        self._lp = CoveringLp.of(len(block.rows), costs, block.starts, block.entries, deadline, block.cap)
         self._everything = np.ones(len(block.columns), np.bool_)
         self._gains, self._trials = np.zeros((2, 2, len(block.columns)))
         """For leaving and for taking each column, the rises of the LP for each unit of change, and how many there
@@ -42,15 +43,15 @@ class BranchAndBound:
         """Bound the block by its LP, and round that to a cover."""
         block = self._block
         solution = yield from self._solve(~self._everything, self._everything)
-        weights = _rounded(solution)
-        block.prove(-(-block.bound(weights, ~self._everything, self._everything)[0] // SCALE), [ProofNode(weights)])
+        node = _rounded(solution)
+        block.prove(-(-block.bound(node, ~self._everything, self._everything)[0] // SCALE), [node])
         yield block.cover_greedily(solution.values + 1e-3)
 
     def search(self) -> Slices:
         """Close the block, unless the tree outgrows memory. With equal costs, the bound rises by one at a time."""
         block = self._block
         while not block.closed:
-            aim = block.lower + 1 if block.uniform else block.upper
+            aim = block.lower + 1 if block.uniform else block.ceiling
             tree: list[ProofNode] = []
             waiting = [_Case(~self._everything, self._everything, None)]
             while waiting and not block.closed:
@@ -60,7 +61,7 @@ class BranchAndBound:
                 tree.append(node)
                 waiting += children
             if not waiting:
-                block.prove(min(aim, block.upper), tree)
+                block.prove(min(aim, block.ceiling), tree)
 
     def _visit(self, case: _Case, aim: int) -> Sliced[tuple[ProofNode, list[_Case]]]:
         """The case's node of the proof that no cover costs less than the aim, and the cases below it."""
@@ -70,17 +71,17 @@ class BranchAndBound:
         solution = yield from self._solve(taken, free)
         if origin is not None:
             self._learn(*origin, solution)
-        values, weights = solution.values, _rounded(solution)
+        values, node = solution.values, _rounded(solution)
         fractional = np.flatnonzero(free & (values > _WHOLE) & (values < 1 - _WHOLE))
         if not len(fractional) and block.covered(values > 0.5).all():
             block.offer(np.flatnonzero(values > 0.5).tolist())
-        bound, reduced = block.bound(weights, taken, free)
-        slack = SCALE * (min(aim, block.upper) - 1) - bound
+        bound, reduced = block.bound(node, taken, free)
+        slack = SCALE * (min(aim, block.ceiling) - 1) - bound
         if slack < 0:
-            return ProofNode(weights), []
+            return node, []
         free = free & (reduced <= slack)
         column = yield from self._choose(solution, fractional, taken, free)
-        return ProofNode(weights, column), [
+        return node._replace(column=column), [
             _Case(*_fixed(taken, free, column, take), (column, take, solution)) for take in (False, True)
         ]
 
@@ -119,8 +120,8 @@ class BranchAndBound:
                 return solution
 
 
-def _rounded(solution: LpSolution) -> Wholes:
-    return np.floor(solution.duals * SCALE).astype(np.int64)
+def _rounded(solution: LpSolution) -> ProofNode:
+    return ProofNode(np.floor(solution.duals * SCALE).astype(np.int64), price=int(solution.price_of_a_column * SCALE))
 
 
 def _fixed(taken: Flags, free: Flags, column: int, take: bool) -> tuple[Flags, Flags]:

@@ -16,11 +16,11 @@ _ENTRIES_A_SLICE = 100_000
 
 
 def reduce_to_core(
-    holders: Sequence[Collection[int]], costs: Sequence[int]
+    holders: Sequence[Collection[int]], costs: Sequence[int], sizes: Sequence[int]
 ) -> Sliced[tuple[dict[int, int], list[Holders]]]:
     """The rows that only one column is left to cover, each with that column; and the blocks of the rest.
 
-    Of equal rows or columns, the first stays.
+    A column gives way only to one of no greater cost or size. Of equal rows or columns, the first stays.
     """
     matrix = _Reducing(holders)
     essential: dict[int, int] = {}
@@ -35,8 +35,8 @@ def reduce_to_core(
         matrix.shrunk_rows.clear()
         for column in sorted(matrix.shrunk_columns, reverse=True):
             rows = matrix.columns[column]
-            wider = matrix.shared(matrix.rows, rows) if rows else ()
-            if not rows or any(costs[other] <= costs[column] and other != column for other in wider):
+            wider = matrix.shared(matrix.rows, rows) - {column} if rows else ()
+            if not rows or any(costs[other] <= costs[column] and sizes[other] <= sizes[column] for other in wider):
                 matrix.drop_column(column)
             yield from matrix.pause()
         matrix.shrunk_columns.clear()

@@ -1,5 +1,6 @@
 """The cheapest columns that cover every row: reduce, then close each block by local search and branch and bound."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering.block import SCALE, Block
 from solverlearn.search.covering.branch_and_bound import BranchAndBound
 from solverlearn.search.covering.reduction import reduce_to_core
+from solverlearn.solvers.covering import SideCap
 
 _BEFORE_KERNELS = 0.3
 _PATIENCE = 0.3
@@ -26,16 +28,23 @@ class SetCover:
 
     @classmethod
     def of(
-        cls, holders: Sequence[Collection[int]], costs: Sequence[int], earlier: "SetCover | None" = None
+        cls,
+        holders: Sequence[Collection[int]],
+        costs: Sequence[int],
+        earlier: "SetCover | None" = None,
+        cap: SideCap | None = None,
     ) -> Sliced["SetCover"]:
         """`holders` lists the columns of each row, at least one. Blocks that an `earlier` problem with fewer rows or
         columns had too keep what was found for them."""
-        essential, cores = yield from reduce_to_core(holders, costs)
+        essential, cores = yield from reduce_to_core(holders, costs, costs if cap is None else cap.sizes.tolist())
+        if cap is not None and holders:  # It ties all the blocks together.
+            whole = {row: {column} for row, column in essential.items()}
+            essential, cores = {}, [whole | {row: columns for core in cores for row, columns in core.items()}]
         known = {(tuple(block.rows), tuple(block.columns)): block for block in (earlier.blocks if earlier else ())}
         liked = set(earlier.best if earlier else ())
         blocks = []
         for rows in sorted(cores, key=len):
-            block = known.get((tuple(rows), tuple(sorted(set().union(*rows.values()))))) or Block(rows, costs)
+            block = known.get((tuple(rows), tuple(sorted(set().union(*rows.values()))))) or Block(rows, costs, cap)
             if not block.closed:
                 yield block.cover_greedily(np.array([1.0 + 99 * (column in liked) for column in block.columns]))
             blocks.append(block)
@@ -53,12 +62,17 @@ class SetCover:
     def lower(self) -> int:
         return sum(self._essential_costs) + sum(block.lower for block in self.blocks)
 
-    def solve(self, deadline: Deadline) -> Slices:
-        """The bounds have met when it ends, unless a tree outgrew memory. The smallest block goes first."""
+    def solve(self, deadline: Deadline, enough: float = math.inf) -> Slices:
+        """When it ends the bound has met the cover or is `enough`, unless a tree outgrew memory.
+
+        The smallest block goes first.
+        """
+        self._share(enough)
         trees = [(block, BranchAndBound(block, deadline)) for block in self.blocks if not block.closed]
         for block, tree in trees:
             yield from _beside_swapping(tree.root(), block)
         self.bounded = True
+        self._share(enough)
         yield 0.0
         searches = {_beside_swapping(tree.search(), block): 0.0 for block, tree in trees}
         while searches:
@@ -68,6 +82,11 @@ class SetCover:
             else:
                 searches[search] += effort
                 yield effort
+
+    def _share(self, enough: float) -> None:
+        spare = enough - self.lower
+        for block in self.blocks:
+            block.enough = block.lower + spare
 
     def proof(self) -> "Proof":
         return Proof(self)
@@ -82,14 +101,21 @@ class Proof:
         self.rows = [*cover.essential, *(row for block, _, _ in self._blocks for row in block.rows)]
         self.columns = [*cover.essential.values(), *(c for block, _, _ in self._blocks for c in block.columns)]
 
+    @property
+    def weights(self) -> int:
+        """How many the evidence would hold."""
+        return sum(len(block.rows) * len(tree) for block, _, tree in self._blocks)
+
     def evidence(self) -> dict[str, Any]:
         """As `proofs.branching` reads it. The essential rows make the first block."""
         start = len(self._costs)
         blocks = [{"rows": start, "bound": sum(self._costs), "tree": [{"weights": [SCALE * c for c in self._costs]}]}]
         for block, lower, tree in self._blocks:
             nodes = [
-                {"weights": weights.tolist()} | ({} if column is None else {"column": start + column})
-                for weights, column in tree
+                {"weights": weights.tolist()}
+                | ({} if column is None else {"column": start + column})
+                | ({"price": price} if price else {})
+                for weights, column, price in tree
             ]
             blocks.append({"rows": len(block.rows), "bound": lower, "tree": nodes})
             start += len(block.columns)

@@ -267,7 +267,7 @@ def price(p: Pricing, holders: TwoD[Words], work: int) -> bool:
         if (
             not branches
             or (p.state[MODE] == MINIMAL and _has_idle_literal(p, depth))
-            or (p.state[MODE] == UNHELD and branches != 1 and _is_held(p, holders, depth))
+            or (p.state[MODE] == UNHELD and branches < 0 and _is_held(p, holders, depth))
         ):
             depth -= 1
         elif branches < 0:

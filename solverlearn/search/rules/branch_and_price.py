@@ -10,11 +10,15 @@ integer arithmetic. Where it is narrower still, a plain search finishes the node
 
 Processes share a tree through the state's notes: they take the same upper branches in opposite orders, and skip
 what another has closed.
+
+The tree leaves its proof behind: each split, and the whole weights at each node whose scope is complete. A note that a
+branch is closed carries that branch's part of it. `proofs/branch_and_price.py` says what the steps mean.
 """
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,8 +37,6 @@ from solverlearn.search.state import SearchState
 RowSet = tuple[int, ...]
 """Positives. A branch demands one term that covers them all, or forbids any."""
 Branches = tuple[tuple[RowSet, bool], ...]
-Exploration = Sliced[list[Cube] | None]
-"""Returns terms that cover the rows in use, or None if there are none within the target."""
 
 _MOST_REQUIRED = 100
 _MOST_ROUNDS = 200
@@ -45,6 +47,35 @@ _PACKING_PATIENCE = 5_000
 _LONGEST_PACKING = 300_000_000
 _CURIOSITY = 1.2
 _TRUST_IN_PROMISE = 0.7
+_MOST_WEIGHTS = 1_500_000
+"""A proof with more is not kept."""
+
+
+class _Weighing(NamedTuple):
+    """No term in a node's scope carries more than `per_term` of these weights."""
+
+    groups: tuple[RowSet, ...]
+    weights: tuple[int, ...]
+    per_term: int
+    leaf: bool = False
+
+
+class ClosedTree(NamedTuple):
+    """That no cover lies below a node: splits and weighings in preorder, or None if they were too many to keep."""
+
+    steps: tuple[_Weighing | RowSet, ...] | None
+
+    def evidence(self) -> dict[str, Any] | None:
+        def saved(step: _Weighing | RowSet) -> dict[str, Any]:
+            if not isinstance(step, _Weighing):
+                return {"split": list(step)}
+            return step._asdict() | {"groups": list(map(list, step.groups)), "weights": list(step.weights)}
+
+        return None if self.steps is None else {"tree": list(map(saved, self.steps))}
+
+
+Exploration = Sliced[list[Cube] | ClosedTree]
+"""Returns terms that cover the rows in use, or why there are none within the target."""
 
 
 class Stuck(Exception):
@@ -62,7 +93,12 @@ class _Node:
     lp: NodeLp
     pool_size: int
     """How large the pool was when the scope was taken from it."""
-    complete: bool = False
+    weighings: tuple[_Weighing, ...] = ()
+    """Those on the path, from the one at which the scope was listed."""
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.weighings)
 
 
 class BranchAndPrice:
@@ -75,6 +111,7 @@ class BranchAndPrice:
         self._pseudocosts = _Pseudocosts()
         self._reach = narrow
         """The widest gap at which a plain search is likely to end in time."""
+        self._room = _MOST_WEIGHTS
         self.nodes = 0
 
     def search(self) -> Exploration:
@@ -85,15 +122,13 @@ class BranchAndPrice:
 
     def _explore(self, node: _Node) -> Exploration:
         self.nodes += 1
-        if any(("closed", self._target, node.path[:n]) in self._state.notes for n in range(len(node.path) + 1)):
-            return None
+        if noted := self._noted(node.path, node.weighings):
+            return noted
         loads = yield from self._settle(node)
-        if loads is None:
-            return None
-        if node.complete and self._cutoff - node.lp.cost <= self._reach:
-            packed = yield from self._pack(node)
-            if packed != []:
-                return packed
+        if loads is None or (packed := (yield from self._pack(node))) is None:
+            return self._joined(node.weighings[-1]._replace(leaf=True))
+        if packed:
+            return packed
         if len(node.groups) - len(self._rows) >= _MOST_REQUIRED:
             raise Stuck
         terms = self._most_loaded(node, loads)
@@ -126,7 +161,9 @@ class BranchAndPrice:
                 yield from self._take_in(node, loads)
                 listed_from = math.inf
             elif node.complete or listed_from <= needed:
-                node.complete, node.alive = True, loads >= max(0, least)
+                # Where the listing alone closes the node, terms outside the pool may be the heaviest.
+                self._record(node, weights, heaviest if node.complete else max(heaviest, needed - 1))
+                node.alive = loads >= max(0, least)
                 return loads if node.alive.any() else None
             elif target - lp.cost > self._narrow:
                 return loads
@@ -135,9 +172,34 @@ class BranchAndPrice:
                 listed_from = needed
         raise Stuck
 
-    def _pack(self, node: _Node) -> Exploration:
-        """Finish a node without the LP. No terms means that this took too long."""
+    def _record(self, node: _Node, weights: Ints, per_term: int) -> None:
+        used = np.flatnonzero(weights)
+        groups = tuple(node.groups[row] for row in node.lp.tight[used].tolist())
+        node.weighings += (_Weighing(groups, tuple(weights[used].tolist()), per_term),)
+        self._room -= 1 + len(used)
+
+    def _noted(self, path: Branches, above: tuple[_Weighing, ...]) -> ClosedTree | None:
+        """A proof for a branch that has been closed. It may lean on another process's weighings above it."""
+        for length in range(len(path) + 1):
+            if noted := self._state.notes.get(("closed", self._target, path[:length])):
+                weighings, closed = noted
+                return self._joined(*(each for each in weighings if each not in above), closed)
+        return None
+
+    def _joined(self, *parts: _Weighing | RowSet | ClosedTree) -> ClosedTree:
+        steps: list[_Weighing | RowSet] = []
+        for part in parts:
+            more = part.steps if isinstance(part, ClosedTree) else (part,)
+            if more is None or self._room < 0:
+                return ClosedTree(None)
+            steps += more
+        return ClosedTree(tuple(steps))
+
+    def _pack(self, node: _Node) -> Sliced[list[Cube] | None]:
+        """Finish a node without the LP. None means that it has no cover, and no terms that this is out of reach."""
         lp, terms, gap = node.lp, node.scope.terms[node.alive], self._cutoff - node.lp.cost
+        if not (node.complete and gap <= self._reach):
+            return []
         rows = np.concatenate([lp.tight, np.setdiff1d(np.arange(lp.rows), lp.tight)])
         packing = packing_for(len(terms), len(rows), lp.whole_duals()[0], self._target)
         count = pack(packing, node.scope.holders, terms, rows, min(_LONGEST_PACKING, _PACKING_PATIENCE * lp.size**2))
@@ -196,6 +258,7 @@ class BranchAndPrice:
         elif gap > _SHARED_GAP:
             state.note(BRANCHING)
             state.note(split, best)  # If two processes split a node at once, each goes on with its own.
+        closed = {}
         for required in (False, True) if state.delegated else (True, False):
             write_row(node.scope, lp.rows, self._holders(node, best))
             write_row(lp.matrix, lp.rows, self._holders(node, best))
@@ -204,11 +267,13 @@ class BranchAndPrice:
                 child.groups = [*node.groups, best]
             else:
                 child.alive = node.alive & (node.scope.rows[lp.rows] == 0)
-            if terms := (yield from self._explore(child)):
-                return terms
+            if not isinstance(below := (yield from self._explore(child)), ClosedTree):
+                return below
+            closed[required] = below
             if gap > _SHARED_GAP:
-                state.note(("closed", self._target, child.path))
-        return None
+                state.note(("closed", self._target, child.path), (node.weighings, below))
+        above, own = node.weighings[:-1], node.weighings[-1:]
+        return self._noted(node.path, above) or self._joined(*own, best, closed[True], closed[False])
 
     def _children(self, node: _Node, group: RowSet) -> tuple[NodeLp, NodeLp]:
         write_row(node.lp.matrix, node.lp.rows, self._holders(node, group))

@@ -1,11 +1,10 @@
 """The error-free searches for one monotone conjunction, in which every reduction between conjunctive classes ends.
 
 Elimination is from Valiant, "A theory of the learnable", CACM 27, 1984. Shortening by greedy set cover is from
-Haussler, "Quantifying inductive bias", Artificial Intelligence 36, 1988. A MILP then finds the shortest, and its bound
-rests on HiGHS's floats until it is certified.
+Haussler, "Quantifying inductive bias", Artificial Intelligence 36, 1988. An exact set cover then finds the shortest.
 """
 
-import numpy as np
+from typing import TYPE_CHECKING
 
 from solverlearn.core import bits
 from solverlearn.core.outcome import Certificate, Step
@@ -15,9 +14,14 @@ from solverlearn.core.tables import BitTable
 from solverlearn.core.wording import abridged, bracketed, joined
 from solverlearn.encodings.terms import term_of, width, without_idle_variables
 from solverlearn.reductions.display import cut_short
-from solverlearn.search.state import LazyCertificate, SearchState
+from solverlearn.search.base import Slices
+from solverlearn.search.state import SearchState
 
-_ROWS_A_ROUND = 200
+if TYPE_CHECKING:
+    from solverlearn.search.covering.set_cover import SetCover
+
+_TOO_SHORT = "No formula that short tells these rows apart."
+_MANY_VARIABLES = 200
 _ROWS_SHOWN = 16
 
 
@@ -41,46 +45,40 @@ def eliminate(state: SearchState) -> None:
         state.refute(lambda: _forced(table, bits.lowest(accepted)))
 
 
-def shorten(state: SearchState) -> None:
-    """The shortest conjunction is a smallest cover of the negatives by surviving variables: greedy, then a MILP."""
+def shorten(state: SearchState) -> Slices:
+    """The shortest conjunction is a smallest cover of the negatives by surviving variables: greedy, then exact."""
     table = state.table
     rejects = {v: table.negatives & ~table.columns[v] for v in most_specific(table)}
-    if len(rejects) > _ROWS_A_ROUND:
+    if len(rejects) > _MANY_VARIABLES:
         rejects = _undominated(table, rejects, state)
     variables = list(rejects)
     widths = [width(table.variables[v]) for v in variables]
     counted_cost = LITERALS if state.measure == LITERALS else SIZE
     costs = dict(zip(variables, widths if counted_cost == LITERALS else [1] * len(variables), strict=True))
-    state.offer(term_of(table, _completed(table, [], rejects, costs, state)))
+
+    def offer(chosen: list[int]) -> None:
+        state.offer(term_of(table, _completed(table, [variables[i] for i in chosen], rejects, costs, state)))
+
+    offer([])
     if state.closed or not variables:
         return
-    from solverlearn.solvers.hitting import HittingSet
+    from solverlearn.search.rules.charts import Columns, cover_lazily
 
-    cover = HittingSet(list(costs.values()), state.deadline)
-    if counted_cost == LITERALS:
-        cover.limit([1] * len(variables), state.constraints.size)
-    else:
-        cover.limit(widths, state.constraints.literals)
-    rejecting = bits.to_words(list(rejects.values()), table.count)
-    hardness = np.zeros(table.count, np.int64)
-    for rows in rejects.values():
-        hardness += bits.unpack(rows, table.count)
-    used, missed = table.positives, table.negatives
-    while missed and not state.closed:
-        for row in sorted(bits.members(missed), key=hardness.__getitem__)[:_ROWS_A_ROUND]:
-            cover.require_one_of(np.flatnonzero(rejecting[:, row >> 6] >> np.uint64(row & 63) & 1).tolist())
-            used |= 1 << row
-        hit = cover.solve()
-        if hit.lower is None:
-            return
-        state.prove(counted_cost, hit.lower, _too_few(used))
-        if hit.chosen is None:
-            return
-        chosen = [variables[i] for i in hit.chosen]
-        missed = table.covered(chosen) & table.negatives
-        if not state.closed:
-            state.offer(term_of(table, _completed(table, chosen, rejects, costs, state)))
-        state.deadline.check()
+    cap = state.constraints.cap(SIZE if counted_cost == LITERALS else LITERALS) if max(widths) > 1 else None
+    columns = Columns(list(rejects.values()), widths, counted_cost, cap)
+
+    def prove(cover: "SetCover", rows: list[int]) -> None:
+        proof = cover.proof()
+
+        def certificate() -> Certificate:
+            negatives = sorted(rows[row] for row in proof.rows)
+            evidence = columns.evidence(proof, rows, negatives)
+            named = tuple(bits.members(table.positives | bits.of(negatives)))
+            return Certificate(named, _TOO_SHORT, "set-cover" if evidence else None, evidence or {})
+
+        state.prove(counted_cost, cover.lower, certificate)
+
+    yield from cover_lazily(state, columns, table.negatives, (), offer, prove)
 
 
 def _undominated(table: BitTable, rejects: dict[int, int], state: SearchState) -> dict[int, int]:
@@ -101,10 +99,6 @@ def _completed(
         term.append(max(gains, key=gains.__getitem__))
         accepted &= table.columns[term[-1]]
     return without_idle_variables(table, term)
-
-
-def _too_few(rows: bits.Bits) -> LazyCertificate:
-    return lambda: Certificate(tuple(bits.members(rows)), "No formula that short tells these rows apart.")
 
 
 def _forced(table: BitTable, negative: int) -> Certificate:

@@ -1,8 +1,9 @@
 """What the searches for an error-free DNF share: the covering instance, the best cover on it, and its certificates."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import TYPE_CHECKING, Any
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
@@ -17,6 +18,10 @@ from solverlearn.encodings.terms import formula_of, hypothesis_of, terms_in, wit
 from solverlearn.search.base import unproved
 from solverlearn.search.rules.instance import Instance, instance_of, needed_part, useful_part
 from solverlearn.search.state import LazyCertificate, SearchState
+
+if TYPE_CHECKING:
+    from solverlearn.search.covering.set_cover import SetCover
+    from solverlearn.search.rules.charts import Columns
 
 BRANCHING = "branching"
 """A note under this key says that some process has begun a branch-and-price tree."""
@@ -35,6 +40,10 @@ class DualSolution:
     @property
     def total(self) -> int:
         return sum(self.weights.values())
+
+    def evidence(self, positives: Sequence[int]) -> dict[str, Any]:
+        weights = [self.weights.get(positive, 0) for positive in positives]
+        return {"weights": weights, "per_term": self.per_term, "per_literal": self.per_literal}
 
     def rows(self, instance: Instance) -> list[tuple[Bits, int]]:
         return [(instance.positives.rows[positive], weight) for positive, weight in self.weights.items()]
@@ -108,17 +117,51 @@ class Covering:
 
         def certificate() -> Certificate:
             reason = f"The {label} rows here can be weighted so that so few {part}s cannot carry the whole weight."
-            ascending = [duals.weights[positive] for positive in sorted(duals.weights)]
-            evidence = {"weights": ascending, "per_term": duals.per_term, "per_literal": duals.per_literal}
             rows = [*map(origins.__getitem__, duals.weights), *self.instance.negatives.origins]
-            return Certificate(tuple(sorted(rows)), reason, "weights", evidence)
+            return Certificate(tuple(sorted(rows)), reason, "weights", duals.evidence(sorted(duals.weights)))
 
         self.state.prove(self.counted, lower, certificate)
 
-    def prove_by_exhaustion(self, lower: int, positives: Sequence[int]) -> None:
-        """A complete search failed. The positives come hardest first."""
+    def prove_by_tree(
+        self, lower: int, evidence: Callable[[], dict[str, Any] | None], positives: Sequence[int]
+    ) -> None:
+        """Branch and price found no cover. All the positives come hardest first, in case its tree was not kept."""
         rows = [*map(self.instance.positives.origins.__getitem__, positives), *self.instance.negatives.origins]
-        self.state.prove(self.counted, lower, self.exhausted(rows))
+
+        def certificate() -> Certificate:
+            word, tree = self.exhausted(rows)(), evidence()
+            return word if tree is None else replace(word, kind="branch-and-price", evidence=tree)
+
+        self.state.prove(SIZE, lower, certificate, "branch and price")
+
+    def columns_of(self, terms: Sequence[Cube]) -> "Columns":
+        from solverlearn.search.rules.charts import Columns
+
+        lengths = [term.bit_count() for term in terms]
+        return Columns(list(map(self.instance.positives.covered, terms)), lengths, self.counted, self.most_terms)
+
+    def prove_by_chart(
+        self,
+        cover: "SetCover",
+        positives: Sequence[int],
+        terms: Sequence[Cube],
+        gap: tuple[DualSolution, int] | None = None,
+    ) -> None:
+        """The bound of a set cover of these positives by these terms. On them, no other term does better than all.
+
+        With a `gap`, that need hold only of the terms that the duals leave to a cover whose cost is within a target.
+        """
+        proof, (duals, target) = cover.proof(), gap or (None, cover.lower)
+
+        def certificate() -> Certificate:
+            named = sorted({*(positives[row] for row in proof.rows), *(duals.weights if duals else ())})
+            origins = self.instance.positives.origins
+            word = self.exhausted([*map(origins.__getitem__, named), *self.instance.negatives.origins])()
+            if (evidence := self.columns_of(terms).evidence(proof, positives, named)) is None:
+                return word
+            return replace(word, kind="listing", evidence=evidence | {"duals": duals and duals.evidence(named)})
+
+        self.state.prove(self.counted, min(cover.lower, target + 1), certificate)
 
     def exhausted(self, rows: Sequence[int]) -> LazyCertificate:
         part, label, other = self._words

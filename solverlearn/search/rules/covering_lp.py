@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from solverlearn.core import bits
-from solverlearn.search.base import Sliced, Slices, reluctant
+from solverlearn.search.base import Sliced, Slices, for_effort, reluctant
 from solverlearn.search.compiling import compiled
 from solverlearn.search.kernels import swapping
 from solverlearn.search.kernels.growing import enrol
@@ -17,7 +17,7 @@ from solverlearn.search.kernels.packing import pack
 from solverlearn.search.kernels.simplex import reoptimise
 from solverlearn.search.kernels.tableau import add_loads
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
-from solverlearn.search.rules.branch_and_price import BranchAndPrice, Stuck
+from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree, Stuck
 from solverlearn.search.rules.column_generation import (
     ColumnGeneration,
     bound_by_lp,
@@ -49,7 +49,7 @@ def search_by_lp(state: SearchState) -> Slices:
             if solved:
                 break
             yield from _swap(pool, covering, seed, patience)
-            yield from reluctant(_for(prove_weaker_bounds(columns, covering), 2 * patience), 2)
+            yield from reluctant(for_effort(prove_weaker_bounds(columns, covering), 2 * patience), 2)
             patience *= 3
         pool.instance = instance.facing(columns.duals.weights)
         narrow = yield from _fill(pool, columns.duals, covering, seed)
@@ -70,7 +70,7 @@ def _fill(pool: Pool, duals: DualSolution, covering: Covering, seed: int) -> Sli
     while effort < _CHEAP_LISTING and gap < min(1, covering.upper - 1 - duals.total / duals.per_term):
         gap += _GAP_STEP
         effort = 0.0
-        for step in _for(pool.complete_above(duals.rows(pool.instance), int(duals.per_term * (1 - gap))), 1):
+        for step in for_effort(pool.complete_above(duals.rows(pool.instance), int(duals.per_term * (1 - gap))), 1):
             effort += step
             yield step
         narrow = gap if effort < _CHEAP_LISTING else narrow
@@ -110,8 +110,9 @@ def _decide(pool: Pool, duals: DualSolution, covering: Covering, target: int, na
             return
         except StopIteration as end:
             terms = end.value
-        if terms is None:
-            covering.prove_by_exhaustion(target + 1, sorted(everyone, key=lambda row: -duals.weights.get(row, 0)))
+        if isinstance(terms, ClosedTree):
+            hardest_first = sorted(everyone, key=lambda row: -duals.weights.get(row, 0))
+            covering.prove_by_tree(target + 1, terms.evidence, hardest_first)
             return
         missed = instance.positives.everything
         for term in terms:
@@ -122,12 +123,3 @@ def _decide(pool: Pool, duals: DualSolution, covering: Covering, target: int, na
             covering.offer(terms)
             return
         rows = sorted({*pool.hardest_rows(), *rows, *bits.members(missed)})
-
-
-def _for(slices: Slices, effort: float) -> Slices:
-    """The slices, cut off after so much effort."""
-    for step in slices:
-        yield step
-        effort -= step
-        if effort <= 0:
-            return

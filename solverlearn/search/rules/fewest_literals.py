@@ -1,24 +1,27 @@
 """Fewest literals by way of the covering LP, in which a term then costs its length.
 
 A cover within some gap of the LP's bound can use only terms whose reduced cost is within that gap. Those are listed,
-and HiGHS solves the cover among them as a MILP. The bound that this gives rests on HiGHS's floats.
+and the cover among them is solved exactly.
 """
 
 import math
+from functools import reduce
+from operator import or_
 
 from solverlearn.core import bits
 from solverlearn.core.cubes import Cube
-from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.base import Sliced, Slices, for_effort
+from solverlearn.search.covering.set_cover import SetCover
 from solverlearn.search.kernels import pricing
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
+from solverlearn.search.rules.charts import cover_lazily
 from solverlearn.search.rules.column_generation import NO_HOLDERS, ColumnGeneration, bound_by_lp, fits_in_memory
 from solverlearn.search.rules.covering import Covering, DualSolution
 from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
-from solverlearn.solvers.hitting import HittingSet
 
 _MOST_TERMS = 60_000
-_ROWS_A_ROUND = 400
+_FIRST_LOOK = 0.2
 
 
 def search_by_literal_lp(state: SearchState) -> Slices:
@@ -29,17 +32,16 @@ def search_by_literal_lp(state: SearchState) -> Slices:
     if not (yield from bound_by_lp(columns, math.inf)):
         return
     duals = columns.duals
-    rows = sorted(duals.weights, key=lambda row: -duals.weights[row])
-    yield from _cheapest(covering, columns.terms, rows, nodes=200)
+    yield from for_effort(_cheapest(covering, columns.terms, duals, None), _FIRST_LOOK)
     step = 1
     while not state.closed:
         target = min(state.lower + step, covering.upper) - 1
         terms = yield from _terms_within(instance, duals, target, covering.most_terms or 0)
         if terms is None:
             return
-        lower = yield from _cheapest(covering, terms + covering.terms, rows)
-        others = sorted(set(range(len(instance.positives.rows))) - set(rows))
-        covering.prove_by_exhaustion(min(lower, target + 1), rows + others)
+        yield from _cheapest(covering, terms, duals, target)
+        if state.lower <= target:  # The cover is found, or its tree outgrew memory.
+            return
         step *= 2
 
 
@@ -56,26 +58,20 @@ def _terms_within(instance: Instance, duals: DualSolution, target: int, most_ter
     return bits.from_words(search.found[: search.state[pricing.FOUND]])
 
 
-def _cheapest(covering: Covering, terms: list[Cube], rows: list[int], nodes: int | None = None) -> Sliced[int]:
-    """Offer the best cover among these terms, and return a bound on any such cover."""
-    positives, deadline = covering.instance.positives, covering.state.deadline
-    shortest = {positives.covered(term): term for term in sorted(terms, key=int.bit_count, reverse=True)}
-    terms, covers = list(shortest.values()), list(shortest)
-    holders = bits.transpose(covers, len(positives.rows))
-    milp = HittingSet([term.bit_count() for term in terms], deadline)
-    milp.limit([1] * len(terms), covering.most_terms)
-    while True:
-        for row in rows:
-            milp.require_one_of(bits.members(holders[row]))
-        hit = milp.solve(nodes)
-        yield 0.01 + 1e-5 * len(terms)
-        deadline.check()
-        if hit.chosen is None or (hit.lower or 0) >= covering.upper:
-            return hit.lower or 0
-        missed = positives.everything
-        for index in hit.chosen:
-            missed &= ~covers[index]
-        if not missed:
-            covering.offer([terms[index] for index in hit.chosen])
-            return hit.lower or 0
-        rows = sorted(bits.members(missed), key=lambda row: holders[row].bit_count())[:_ROWS_A_ROUND]
+def _cheapest(covering: Covering, terms: list[Cube], duals: DualSolution, target: int | None) -> Slices:
+    """Look for a better cover among these terms. With a target, they are all that a cover within it could use."""
+    positives = covering.instance.positives
+    terms = [*terms, *covering.terms]
+    terms = list({positives.covered(term): term for term in sorted(terms, key=int.bit_count, reverse=True)}.values())
+    columns = covering.columns_of(terms)
+
+    def offer(chosen: list[int]) -> None:
+        if reduce(or_, map(columns.covers.__getitem__, chosen), 0) == positives.everything:
+            covering.offer([terms[column] for column in chosen])
+
+    def prove(cover: SetCover, rows: list[int]) -> None:
+        if target is not None:
+            covering.prove_by_chart(cover, rows, terms, (duals, target))
+
+    enough = math.inf if target is None else target + 1
+    return cover_lazily(covering.state, columns, positives.everything, list(duals.weights), offer, prove, enough)

@@ -4,12 +4,14 @@ import copy
 import random
 from itertools import combinations
 
+import numpy as np
 import pytest
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.proofs.branching import bound_shown
 from solverlearn.search.base import finished
 from solverlearn.search.covering.set_cover import SetCover
+from solverlearn.solvers.covering import SideCap
 
 
 def solved(holders, costs):
@@ -20,9 +22,10 @@ def solved(holders, costs):
     return cover
 
 
-def shown(proof, evidence, holders, costs):
+def shown(proof, evidence, holders, costs, cap=None):
     columns = [[place for place, row in enumerate(proof.rows) if column in holders[row]] for column in proof.columns]
-    return bound_shown(evidence, columns, [costs[column] for column in proof.columns], len(proof.rows), Deadline())
+    side = cap and (cap.sizes[proof.columns].tolist(), cap.most)
+    return bound_shown(evidence, columns, [costs[c] for c in proof.columns], len(proof.rows), Deadline(), side)
 
 
 @pytest.mark.parametrize("dearest", [1, 9])
@@ -39,6 +42,42 @@ def test_the_minimum_is_that_of_brute_force_and_is_proved(dearest):
         assert cover.upper == least == shown(proof, proof.evidence(), holders, costs)
         branched += any(len(block.tree) > 1 for block in cover.blocks)
     assert branched
+
+
+def test_a_cap_on_the_sizes_is_kept_and_its_price_is_checked():
+    binding = 0
+    for seed in range(25):
+        rng = random.Random(seed)
+        holders = [rng.sample(range(10), rng.choice([2, 3])) for _ in range(rng.randrange(1, 20))]
+        costs, sizes = (np.array([rng.randint(1, 9) for _ in range(10)]) for _ in range(2))
+        every = (list(chosen) for size in range(11) for chosen in combinations(range(10), size))
+        covers = [(costs[c].sum(), sizes[c].sum()) for c in every if not any(map(set(c).isdisjoint, holders))]
+        cap = SideCap(sizes, int(min(size for _, size in covers)) + seed % 3, 100)
+        cover = finished(SetCover.of(holders, costs.tolist(), cap=cap), Deadline())
+        list(cover.solve(Deadline()))
+        proof, least = cover.proof(), min(cost for cost, size in covers if size <= cap.most)
+        assert cover.upper == least == shown(proof, proof.evidence(), holders, costs.tolist(), cap)
+        assert sizes[cover.best].sum() <= cap.most
+        if least > min(covers)[0] and set(proof.columns) == set(range(10)):
+            binding += 1
+            for looser in (None, cap._replace(most=int(min(covers)[1]))):
+                with pytest.raises(ValueError, match="leaves room"):
+                    shown(proof, proof.evidence(), holders, costs.tolist(), looser)
+    assert binding
+
+
+@pytest.mark.parametrize("price", [-1, 2**62])
+def test_a_price_out_of_range_is_refused(price):
+    evidence = {"scale": 1, "blocks": [{"rows": 1, "bound": 9, "tree": [{"weights": [1], "price": price}]}]}
+    with pytest.raises(ValueError, match="price"):
+        bound_shown(evidence, [[0]], [1], 1, Deadline(), ([4], 99))
+
+
+def test_it_stops_at_a_bound_that_is_enough():
+    holders, costs = list(combinations(range(8), 2)), [2] * 8
+    cover = finished(SetCover.of(holders, costs), Deadline())
+    list(cover.solve(Deadline(), enough=11))
+    assert cover.lower == 11 == shown(cover.proof(), cover.proof().evidence(), holders, costs)
 
 
 def test_independent_blocks_are_each_rounded_up():

@@ -12,13 +12,17 @@ from pysat.formula import WCNF
 
 import solverlearn as sl
 from solverlearn.core import bits
+from solverlearn.core.deadline import Deadline
 from solverlearn.encodings.terms import formula_of
 from solverlearn.lab import families, hardness
+from solverlearn.proofs.evidence import holds
+from solverlearn.search.base import finished
+from solverlearn.search.covering.set_cover import SetCover
 from solverlearn.search.kernels.packing import GAVE_UP, NO_COVER, pack, packing_for
 from solverlearn.search.kernels.pricing import ALLOWANCE, HEAVIEST, price, pricing_for
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.rules import branch_and_price, searches
-from solverlearn.search.rules.branch_and_price import BranchAndPrice
+from solverlearn.search.rules import branch_and_price, covering_lp, searches
+from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree
 from solverlearn.search.rules.covering import Covering
 from solverlearn.search.rules.pool import Pool
 from solverlearn.search.scheduler import Scheduler
@@ -108,7 +112,41 @@ def test_the_lp_alone(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_lp_alone_on_literals(seed):
-    assert alone(case(seed)[0], "literal LP", minimize="literals") == (minimum(seed, 0, 1),) * 2
+    state = by_literal_lp(seed)
+    assert state.lower == state.upper == minimum(seed, 0, 1)
+    assert checked_kind(state) in ("weights", "listing")
+
+
+def by_literal_lp(seed, most_terms=None):
+    """Under a cap, the other searches first find some cover within it."""
+    state = memorised(case(seed)[0], minimize="literals", max_size=most_terms)
+    run_portfolio(named(sl.DNF(), "fewest terms first", "literal LP"), state)
+    return state
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_lp_alone_on_literals_under_a_cap_on_the_terms(seed):
+    state = by_literal_lp(seed, minimum(seed))
+    assert state.lower == state.upper == minimum(seed, 1000, 1) % 1000
+    assert checked_kind(state) in ("weights", "listing")
+
+
+@pytest.mark.parametrize("seed", SEEDS[:10])
+def test_a_cover_by_all_the_maximal_terms_certifies_the_fewest_terms(seed):
+    state = by_chart(seed)
+    assert (state.lower, checked_kind(state)) == (minimum(seed), "listing")
+
+
+def by_chart(seed):
+    state = memorised(case(seed)[0])
+    covering = state.shared(Covering)
+    pool, positives = Pool(covering.instance, 0), range(len(covering.instance.positives.rows))
+    list(pool.add(covering.instance.positives.row_words))
+    list(pool.complete_above([(row, 1) for row in covering.instance.positives.rows], 0))
+    cover = finished(SetCover.of(list(map(bits.members, bits.from_words(pool.holders))), [1] * pool.size), Deadline())
+    list(cover.solve(Deadline()))
+    covering.prove_by_chart(cover, positives, pool.terms(range(pool.size)))
+    return state
 
 
 @pytest.mark.parametrize("seed", SEEDS[:12])
@@ -170,30 +208,41 @@ def test_balanced_weights_alone_settle_a_planted_formula():
     assert state.lower == state.upper == 3
 
 
+def checked_kind(state):
+    """The kind of the best bound's evidence, which must show that bound."""
+    certificate = state.bounds[-1].certificate()
+    assert holds(certificate, state.problem.capped(state.measure, state.lower - 1), Deadline())
+    return certificate.kind
+
+
 def decide(sample, target, narrow):
-    """Branch and price from a poor pool, so that it has to find nearly all its terms by listing."""
+    """Branch and price from a poor pool, so that it has to find nearly all its terms by listing.
+
+    Returns the state with its cover or its bound, and the number of nodes.
+    """
     state = memorised(sample)
     instance = state.shared(Covering).instance
     pool = Pool(instance, 0)
     list(pool.add(instance.positives.row_words))
     tree = BranchAndPrice(pool, state, list(range(len(instance.positives.rows))), target, narrow)
-    search = tree.search()
-    try:
-        while True:
-            next(search)
-    except StopIteration as end:
-        if end.value is not None:
-            state.shared(Covering).offer(end.value)
-            assert state.upper <= target
-        return end.value, tree.nodes
+    if isinstance(end := finished(tree.search(), Deadline()), ClosedTree):
+        state.shared(Covering).prove_by_tree(target + 1, end.evidence, range(len(instance.positives.rows)))
+    else:
+        state.shared(Covering).offer(end)
+    return state, tree.nodes
 
 
 @pytest.mark.parametrize("narrow,patience", [(0.0, 5000), (0.3, 5000), (9, 5000), (0.3, 0), (9, 0)])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_branching_decides_both_sides_of_the_minimum(seed, narrow, patience, monkeypatch):
     monkeypatch.setattr(branch_and_price, "_PACKING_PATIENCE", patience)
-    assert decide(case(seed)[0], minimum(seed) - 1, narrow)[0] is None
-    assert len(decide(case(seed)[0], minimum(seed), narrow)[0]) == minimum(seed)
+    below, at = (decide(case(seed)[0], target, narrow)[0] for target in (minimum(seed) - 1, minimum(seed)))
+    assert (below.lower, checked_kind(below), at.lower, at.upper) == (
+        minimum(seed),
+        "branch-and-price",
+        0,
+        minimum(seed),
+    )
 
 
 def grotzsch_successor():
@@ -203,16 +252,24 @@ def grotzsch_successor():
 
 @pytest.mark.parametrize("narrow", [0.0, 0.3])
 def test_branching_closes_a_wide_gap(narrow):
-    terms, nodes = decide(grotzsch_successor(), 4, narrow)
-    assert terms is None
+    state, nodes = decide(grotzsch_successor(), 4, narrow)
+    assert (state.lower, state.bounds[-1].search, checked_kind(state)) == (5, "branch and price", "branch-and-price")
     assert nodes > 10
-    assert len(decide(grotzsch_successor(), 5, narrow)[0]) == 5
+    assert decide(grotzsch_successor(), 5, narrow)[0].upper == 5
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_two_copies_of_branch_and_price_share_one_tree(seed, monkeypatch):
+def test_a_tree_that_is_too_large_to_keep_still_gives_its_bound(monkeypatch):
+    monkeypatch.setattr(branch_and_price, "_MOST_WEIGHTS", 30)
+    state, _ = decide(grotzsch_successor(), 4, 0.3)
+    assert (state.lower, state.bounds[-1].certificate().kind) == (5, None)
+
+
+@pytest.mark.parametrize("seed,listed_within", [(0, 0.12), (1, 0.12), (2, 0.5), (3, 0.5), (4, 1.0)])
+def test_two_copies_of_branch_and_price_share_one_tree(seed, listed_within, monkeypatch):
     """They trade news as a worker and its parent do, but in turns, so that each is sure to close some branches."""
     monkeypatch.setattr(branch_and_price, "_PACKING_PATIENCE", 0)
+    monkeypatch.setattr(branch_and_price, "_SHARED_GAP", 0.02)
+    monkeypatch.setattr(covering_lp, "_GAP_STEP", listed_within)
     graph = grotzsch_successor()
     first = memorised(graph.take(np.random.default_rng(seed).permutation(len(graph))))
     first.shared(Covering)
@@ -231,6 +288,7 @@ def test_two_copies_of_branch_and_price_share_one_tree(seed, monkeypatch):
                 other.receive(each)
     assert first.lower == first.upper == 5
     assert all(closed for *_, closed in copies)
+    assert checked_kind(first) == "branch-and-price"
 
 
 def test_branch_and_price_shared_with_a_real_worker(monkeypatch):
@@ -245,7 +303,7 @@ def test_branch_and_price_shared_with_a_real_worker(monkeypatch):
     state = memorised(grotzsch_successor(), jobs=2)
     run_portfolio(named(sl.DNF(), "covering LP"), state)
     assert state.lower == state.upper == 5
-    assert bounds[0].certificate().kind == "weights"
+    assert (bounds[0].certificate().kind, checked_kind(state)) == ("weights", "branch-and-price")
 
 
 @pytest.mark.parametrize("goal", ["size", "literals", "size,literals"])

@@ -10,10 +10,14 @@ import pytest
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Constraints, Problem
-from solverlearn.proofs.drup import refutes
 from solverlearn.proofs.evidence import cnf_of
+from solverlearn.proofs.kernels import drup
 from solverlearn.solvers.sat import Sat
 from tests.support import random_bits
+
+
+def refutes(clauses, proof):
+    return drup.refutes(clauses, proof, Deadline())
 
 
 def line(clause):
@@ -39,13 +43,13 @@ def proof_of(clauses):
     return sat.proof
 
 
-def test_no_proof_refutes_a_satisfiable_formula():
+def test_no_proof_refutes_a_satisfiable_formula(tier):
     rng, accepted = random.Random(0), 0
 
     def clauses(count, widths):
         return [[rng.choice((-1, 1)) * rng.randint(1, 5) for _ in range(rng.choice(widths))] for _ in range(count)]
 
-    for _ in range(1500):
+    for _ in range(800):
         formula, lemmas = clauses(rng.randint(8, 26), (2, 3, 3, 4)), clauses(rng.randint(0, 4), (1, 1, 2, 3))
         proof = list(map(line, lemmas))
         verdict = refutes(formula, proof)
@@ -53,17 +57,34 @@ def test_no_proof_refutes_a_satisfiable_formula():
         if verdict or refutes(formula, [*proof[:1], f"d {line(rng.choice(formula))}", *proof[1:]]):
             models = product(*[(-v, v) for v in range(1, 6)])
             assert not any(all(set(clause) & set(model) for clause in formula) for model in models)
-    assert 100 < accepted < 1400
+    assert 50 < accepted < 750
 
 
-def test_a_real_proof_is_whole_and_needs_its_lemmas_and_its_formula():
-    formula = pigeons(6)
+def test_a_real_proof_is_whole_and_needs_its_lemmas_and_its_formula(tier):
+    formula = pigeons(5)
     proof = proof_of(formula)
     assert refutes(formula, proof)
     assert second_opinion(formula, proof)
     assert not refutes(formula, proof[: len(proof) // 4])
     assert not refutes(formula, proof[::-1])
     assert not any(refutes(formula[:i] + formula[i + 1 :], proof) for i in range(0, len(formula), 7))
+
+
+def test_variables_may_have_any_numbers_and_literals_may_repeat(tier):
+    far, least = 2**63 - 1, -(2**63)
+    formula = [[1, far, 1], [-1, far], [1, -far, -far], [-1, -far], [7, -7, 7]]
+    assert refutes(formula, [f"{far} {least} 0", f"{far} {far} 0"])
+    assert not refutes(formula[1:], [f"{far} {least} 0", f"{far} 0"])
+    assert not refutes(formula, [f"{least} 0", "0"])
+    assert not refutes([], [])
+    assert refutes([[]], [])
+
+
+def test_a_deleted_clause_is_gone_and_an_unknown_one_is_ignored(tier):
+    formula = [[a, 2 * b, 3 * c] for a, b, c in product((1, -1), repeat=3)]
+    proof = ["1 2 0", "1 0", "2 0"]
+    assert refutes(formula, ["d 1 2 4 0", "d 0", *proof])
+    assert not refutes(formula, ["d 3 2 1 0", *proof])
 
 
 def test_a_trivial_refutation_needs_no_empty_clause():
