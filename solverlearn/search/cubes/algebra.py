@@ -44,6 +44,17 @@ class Space:
         """As the literals that would take them away."""
         return bits.members(self.outputs & ~term)
 
+    def outputs_left(self, term: Cube, others: Sequence[Cube]) -> list[int]:
+        """Those of the term's outputs for which no one of the others covers it."""
+        lacking = self.inputs & ~term
+        self.steps += 10 + len(others)
+        return bits.members(reduce(and_, (other for other in others if not other & lacking), self.outputs & ~term))
+
+    def for_output(self, terms: Sequence[Cube], output: int) -> list[Cube]:
+        excluded = 1 << output
+        self.steps += 3 + len(terms) // 2
+        return [term for term in terms if not term & excluded]
+
     def terms(self, cover: Cover) -> list[Cube]:
         return [cube | self.outputs ^ outputs << self.first_output for cube, outputs in cover.items()]
 

@@ -8,6 +8,8 @@ fits in one term, which can be a few thousand where the primes are 10^15 (compar
 Sanghavi, Brayton and Sangiovanni-Vincentelli, 1993).
 """
 
+import math
+from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import and_, or_
@@ -34,21 +36,34 @@ class PrimeChart:
         self.holders: list[list[int]] = []
         """For each point, the primes that cover it."""
         self._tried: set[Cube] = set()
+        self._cubes, self._first_rows = deque(reversed(implicants.on.members)), 2 * len(primes) + 1
         self._entries = 0
 
     def costs(self, per_term: int, per_literal: int) -> list[int]:
         return [per_term + per_literal * self._space.length(prime) for prime in self.primes.members]
 
     def missed_by(self, terms: Sequence[Cube]) -> Sliced[list[Cube]]:
-        """Points that the terms miss, from each of the function's cubes that has any. Each is in few primes."""
+        """New points that the terms miss, from the function's cubes in turn. Each is in few primes.
+
+        Where primes must be listed for each, it stops at as many as the chart has rows, or at first twice its columns.
+        Only if there is no new point does it give one that could not be made a row.
+        """
         space, implicants, cover = self._space, self._implicants, Index(self._space, terms)
         points: dict[Cube, None] = {}
-        for term in implicants.on.members:
-            for cube, taken in implicants.missed(term, cover, cover.everything, listed=True):
-                if (gap := space.gap(cube, taken)) is not None:
-                    points[self._secluded(gap, cube, taken)] = None
+        refused, enough = list[Cube](), math.inf if self.complete else max(len(self.holders), self._first_rows)
+        for _ in range(len(self._cubes)):
+            self._cubes.rotate()
+            for cube, taken in implicants.missed(self._cubes[0], cover, cover.everything, listed=True):
+                if (gap := space.gap(cube, taken)) is None:
+                    continue
+                if (point := self._secluded(gap, cube, taken)) in self._tried:
+                    refused = [point]
+                else:
+                    points[point] = None
             yield from space.pause()
-        return list(points)
+            if len(points) >= enough:
+                break
+        return list(points) or refused
 
     def extend(self, points: Iterable[Cube]) -> Sliced[bool]:
         """Whether any of the points became a row. One does not if too many primes would have to be listed for it."""
@@ -81,8 +96,9 @@ class PrimeChart:
         open_inputs = bits.members(space.zeros & ~(cube | cube >> 1))
         if not open_inputs:
             return gap
-        near, point = primes.meeting(cube), gap
-        inside = primes.meeting(gap)
+        # Where the primes are only a few of many, those of other outputs stand for the ones that they could join.
+        regarded = -1 if self.complete else space.inputs
+        near, inside, point = primes.meeting(cube & regarded), primes.meeting(gap & regarded), gap
         for zero in open_inputs:
             if not point >> zero & 3:
                 literal = zero + (

@@ -21,6 +21,7 @@ from solverlearn.search.cubes.implicants import Covers, Implicants
 from solverlearn.search.state import SearchState
 
 _NEIGHBOURS_TRIED = 40
+_FRUITLESS_CUBES = 200
 _FIRST_OFFER = 0.5
 _TIDYING_EFFORT = 3.0
 
@@ -28,17 +29,23 @@ _Change = Callable[[Implicants, Cube, Index, Bits], Cube | None]
 
 
 def merge_neighbours(state: SearchState) -> Slices:
-    """The function's own cubes; then with any two that differ in one input made one, which takes no search."""
+    """The function's own cubes, but for those within another; then with any two that differ in one input made one."""
     implicants = state.shared(Covers)
-    space, terms = implicants.space, set(implicants.on.members)
-    implicants.offer(implicants.on.members)
+    space, index = implicants.space, Index(implicants.space, sorted(implicants.on.members, key=int.bit_count))
+    left, fruitless, place = index.everything, 0, -1
+    while fruitless < _FRUITLESS_CUBES and (later := left >> place + 1):
+        place += 1 + bits.lowest(later)
+        within = index.with_all(index.members[place]) & left ^ 1 << place
+        left, fruitless = left ^ within, 0 if within else fruitless + 1
+    implicants.offer(given := index.at(left))
+    terms = set(given)
     for zero in (1 << literal for literal in range(0, space.first_output, 2)):
         both = 3 * zero
         pairs = [term for term in terms if term & zero and term ^ both in terms]
         terms.difference_update(pairs, map(both.__xor__, pairs))
         terms.update(map(zero.__xor__, pairs))
-        yield 2e-8 * len(terms)
-    if 10 * len(terms) < 9 * len(implicants.on.members):
+        yield 5e-8 * len(terms)
+    if 10 * len(terms) < 9 * len(given):
         implicants.offer(sorted(terms))
 
 

@@ -17,6 +17,8 @@ from solverlearn.core.function import BooleanFunction
 from solverlearn.search.cubes.algebra import Index, Space
 from solverlearn.search.state import SearchState
 
+_NEGATIVES_AT_ONCE = 8
+
 
 class Implicants:
     def __init__(self, function: BooleanFunction, deadline: Deadline) -> None:
@@ -52,13 +54,12 @@ class Implicants:
     def missed(self, term: Cube, others: Index, among: Bits, listed: bool = False) -> Iterator[tuple[Cube, list[Cube]]]:
         """Cubes with one output each, and for each some cubes to take away from it. What is then left are the term's
         points on which the function is 1, and that none of some other terms covers. A `listed` term is one of `on`."""
-        space = self.space
-        near, free = others.meeting(term) & among, self.free.meeting(term)
-        whole = listed or self.off is None
-        on = 0 if whole else self.on.meeting(term)
-        for output in space.outputs_of(term):
-            taken = others.at(near & ~others.holding[output]) + self.free.at(free & ~self.free.holding[output])
-            for cube in [term] if whole else self.on.at(on & ~self.on.holding[output]):
+        space, whole = self.space, listed or self.off is None
+        near = others.at(others.meeting(term) & among) + self.free.at(self.free.meeting(term))
+        own = [term] if whole else self.on.at(self.on.meeting(term))
+        for output in space.outputs_left(term, near):
+            taken = space.for_output(near, output)
+            for cube in space.for_output(own, output):
                 yield (term | cube | space.outputs) ^ 1 << output, taken
 
     def is_needed(self, term: Cube, others: Index, among: Bits) -> bool:
@@ -71,15 +72,15 @@ class Implicants:
         """Whether the term is wrong somewhere. If so, it now fails on a known negative."""
         space, known = self.space, len(self.negatives.members)
         side = self.allowed if self.off is None else self.off
-        near = side.meeting(term)
-        for output in space.outputs_of(term):
-            listed = side.everything ^ side.holding[output]
+        near = side.at(side.meeting(term))
+        for output in space.outputs_left(term, near) if self.off is None else space.outputs_of(term):
+            cubes = space.for_output(near, output)
             if self.off is not None:
-                rejecting = [space.opposite(cube) for cube in side.at(near & listed)[:8]]
-            elif (gap := space.gap(term, side.at(near & listed))) is not None:
+                rejecting = list(map(space.opposite, cubes[:_NEGATIVES_AT_ONCE]))
+            elif (gap := space.gap(term, cubes)) is not None:
                 # The larger a negative, the more terms it rules out. What the term says is given up first.
                 against = sorted(bits.members(space.opposite(gap)), key=lambda literal: not term >> (literal ^ 1) & 1)
-                rejecting = [self._hitting(against, side.holding, listed)]
+                rejecting = [self._hitting(against, side.holding, side.everything ^ side.holding[output])]
             else:
                 continue
             for literals in rejecting:
