@@ -20,6 +20,7 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 WITH_COMMANDS = ("tutorial", "classes", "command-line", "certificates", "data", "pac", "experiments", "noise")
 WITH_COMMANDS += (
     "formulas",
+    "simplify",
     "version-spaces",
 )
 

@@ -44,6 +44,7 @@ class _ListedTerms:
         listed = self._parsed(terms)
         self.columns = list(map(self._covered, listed))
         self.lengths = list(map(self._length, listed))
+        self._zeros: dict[Cube, Bits] = {}
         self._holders = bits.transpose(self.columns, len(self.points))
 
     def is_complete_at(self, row: int, deadline: Deadline) -> bool:
@@ -59,7 +60,7 @@ class _ListedTerms:
             return False
         rivals = [(self.columns[column], self.lengths[column]) for column in bits.members(self._holders[row])]
         differences: list[Demands] = []
-        possible, seen, waiting = bits.everything(len(self.points)) >> row << row, set(), [0]
+        possible, seen, waiting = bits.everything(len(self.points)) >> row << row, set(), [self._forced(point)]
         costless = bits.members(point & ~self._inputs if self._length_counts else point)
         while waiting:
             deadline.check()
@@ -81,18 +82,29 @@ class _ListedTerms:
                 waiting.append(term)
         return True
 
+    def _forced(self, point: Demands) -> Demands:
+        """The conditions that alone tell the point from some 0."""
+        cube, output = self._apart(point)
+        literals = (literal for literal in bits.members(cube) if self._zeros_at(cube, 1 << literal) & output)
+        return bits.of(literals) | self._zeros_at(cube, 0) << self._shift
+
     def _difference(self, point: Demands, term: Demands) -> Demands | None:
         """The point's conditions that fail on some nearby 0 within the term, if the term has a 0."""
-        for part, output in self._function.where(False, *self._apart(term)):
-            flips = point & opposite(part)
+        (row, own), (cube, outputs) = self._apart(point), self._apart(term)
+        for part, _ in self._function.where(False, cube, outputs):
+            flips = row & opposite(part)
             for literal in bits.members(flips):
-                if self._is_zero(point, flips ^ 1 << literal, output):
+                if self._zeros_at(row, flips ^ 1 << literal) & outputs:
                     flips ^= 1 << literal
-            return flips | point & 1 << self._shift + output
+            zeros = self._zeros_at(row, flips) & outputs
+            return flips if zeros & own else flips | (zeros & -zeros) << self._shift
         return None
 
-    def _is_zero(self, point: Demands, flips: Cube, output: int) -> bool:
-        return any(self._function.where(False, point & self._inputs ^ flips | opposite(flips), 1 << output))
+    def _zeros_at(self, row: Cube, flips: Cube) -> Bits:
+        """The outputs that are 0 on the row once some of its literals are flipped."""
+        if (row := row ^ flips | opposite(flips)) not in self._zeros:
+            self._zeros[row] = bits.of(output for _, output in self._function.where(False, row, self._outputs))
+        return self._zeros[row]
 
     def _apart(self, term: Demands) -> tuple[Cube, Bits]:
         return term & self._inputs, self._outputs ^ term >> self._shift

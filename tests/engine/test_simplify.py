@@ -125,7 +125,7 @@ def test_a_start_is_checked_and_its_certified_bound_is_used():
     assert "another function" in str(notices[0].message)
 
 
-def test_a_wide_function_whose_zeros_need_too_many_cubes():
+def test_a_wide_function_whose_zeros_need_too_many_cubes(monkeypatch):
     """The 0s of 12 disjoint terms take 4^12 cubes."""
     terms = ["-" * 4 * i + "1111" + "-" * (252 - 4 * i) for i in range(12)]
     lines = [f"{term[:-1]}{bit} {'0' * i}1{'0' * (254 - i)}1" for i, term in enumerate(terms) for bit in "01"]
@@ -133,7 +133,8 @@ def test_a_wide_function_whose_zeros_need_too_many_cubes():
     found = sl.simplify(function, certify=True)
     assert (found.concept.size, found.concept.literals, found.optimal) == (12, 48, True)
     assert sl.verify(found, function)
-    with pytest.raises(sl.InputError, match=f"limit of {limits.PLA_CUBES:,}"):
+    monkeypatch.setattr(limits, "PLA_CUBES", 1_000)
+    with pytest.raises(sl.InputError, match="limit of 1,000"):
         sl.simplify(function, form="cnf")
 
 

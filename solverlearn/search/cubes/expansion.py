@@ -21,7 +21,6 @@ from solverlearn.search.cubes.implicants import Covers, Implicants
 from solverlearn.search.state import SearchState
 
 _NEIGHBOURS_TRIED = 40
-_FRUITLESS_CUBES = 200
 _FIRST_OFFER = 0.5
 _TIDYING_EFFORT = 3.0
 
@@ -31,13 +30,8 @@ _Change = Callable[[Implicants, Cube, Index, Bits], Cube | None]
 def merge_neighbours(state: SearchState) -> Slices:
     """The function's own cubes, but for those within another; then with any two that differ in one input made one."""
     implicants = state.shared(Covers)
-    space, index = implicants.space, Index(implicants.space, sorted(implicants.on.members, key=int.bit_count))
-    left, fruitless, place = index.everything, 0, -1
-    while fruitless < _FRUITLESS_CUBES and (later := left >> place + 1):
-        place += 1 + bits.lowest(later)
-        within = index.with_all(index.members[place]) & left ^ 1 << place
-        left, fruitless = left ^ within, 0 if within else fruitless + 1
-    implicants.offer(given := index.at(left))
+    space, given = implicants.space, implicants.on.members
+    implicants.offer(given)
     terms = set(given)
     for zero in (1 << literal for literal in range(0, space.first_output, 2)):
         both = 3 * zero

@@ -18,6 +18,7 @@ from solverlearn.search.cubes.algebra import Index, Space
 from solverlearn.search.state import SearchState
 
 _NEGATIVES_AT_ONCE = 8
+_FRUITLESS_TERMS = 200
 
 
 class Implicants:
@@ -26,7 +27,7 @@ class Implicants:
         self.free = Index(space, space.terms(function.free))
         everywhere = {0: bits.everything(len(function.outputs))}
         on = function.on if function.on is not None else self._without(everywhere, function.off or {}, function.free)
-        self.on = Index(space, space.terms(on))
+        self.on = _without_contained(space, space.terms(on))
         off = None if function.off is None else self._without(function.off, function.free)
         self.off = None if off is None else Index(space, space.terms(off))
         """Without don't-cares. None where it is all that `allowed` leaves."""
@@ -111,6 +112,17 @@ class Implicants:
                 pairs += ((cube | rest, 1 << output - space.first_output) for rest in space.complement(parts, {}))
             limits.require(len(pairs), 10 * limits.PLA_CUBES, "cubes for the other rows")
         return cover_from(pairs)
+
+
+def _without_contained(space: Space, terms: list[Cube]) -> Index:
+    """Without those that lie within another, for as long as looking for them pays."""
+    index = Index(space, sorted(terms, key=int.bit_count))
+    left, fruitless, place = index.everything, 0, -1
+    while fruitless < _FRUITLESS_TERMS and (later := left >> place + 1):
+        place += 1 + bits.lowest(later)
+        within = index.with_all(index.members[place]) & left ^ 1 << place
+        left, fruitless = left ^ within, 0 if within else fruitless + 1
+    return index if left == index.everything else Index(space, index.at(left))
 
 
 class Covers(Implicants):
