@@ -9,7 +9,7 @@ from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit
 from solverlearn.cli.terminal import notify, say
 
-_LONG_PROOF_BYTES = 2_000_000
+_LONG_PROOF_BYTES = 10_000_000
 
 
 def verify(result: flags.ResultFile, data: flags.Data) -> None:
@@ -33,7 +33,7 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
         samples = read_again(data, runs, notify)
     styles = {Verdict.CHECKED: "green", Verdict.FALSE: "bold red", Verdict.NOT_CERTIFIED: "yellow"}
     if os.path.isfile(result) and (size := os.path.getsize(result)) > _LONG_PROOF_BYTES:
-        notify(f"Checking a result of {size / 1e6:.0f} MB; a proof so long can take minutes.")
+        notify(f"Checking a result of {size / 1e6:.0f} MB; a proof so long can take a minute.")
     claims = verify_document(document, outcomes, samples)
     for claim in claims:
         say((f"{claim.verdict:<15}", styles[claim.verdict]), printable(claim.statement))
