@@ -86,4 +86,4 @@ def _decide(covering: Covering, loaded: LoadedTerms, duals: DualSolution, target
             covering.offer([terms[column] for column in cover.best])
         yield effort
     covering.offer([terms[column] for column in cover.best])
-    covering.prove_by_exhaustion(min(cover.lower, target + 1), range(len(positives.rows)))
+    covering.prove_by_chart(cover, range(len(positives.rows)), terms, (duals, target))

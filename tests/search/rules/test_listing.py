@@ -15,7 +15,7 @@ from solverlearn.search.rules.covering import Covering
 from solverlearn.solvers.covering import CoveringLp
 from tests.search.alone import named, run_for, told
 from tests.search.rules.test_colouring import random_graph
-from tests.search.rules.test_covering import SEEDS, alone, case, memorised, minimum
+from tests.search.rules.test_covering import SEEDS, alone, case, checked_kind, grotzsch_successor, memorised, minimum
 
 
 def listed(sample):
@@ -58,6 +58,11 @@ def test_the_order_of_the_rows_does_not_decide_the_effort():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_listing_alone(seed):
     assert alone(case(seed)[0], "listing") == (minimum(seed),) * 2
+
+
+def test_a_bound_that_needed_branching_is_certified():
+    run_portfolio(named(sl.DNF(), "listing"), state := memorised(grotzsch_successor()))
+    assert (state.lower, state.upper, checked_kind(state)) == (5, 5, "listing")
 
 
 @pytest.mark.parametrize("seed", SEEDS[:8])
