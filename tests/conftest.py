@@ -8,6 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from solverlearn.engine.precompiling import all_kernels
+
 # Many tests start the command afresh, and without bytecode each start compiles the whole package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -21,6 +23,15 @@ def pytest_sessionstart(session):
 def pytest_make_parametrize_id(val, argname):
     """Archives hold the time at which they were made, and parallel workers must collect the same ids."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(autouse=True, scope="session")
+def declared_signatures():
+    """A call with other types than a kernel's annotations give would be compiled apart, and hold up every search."""
+    yield
+    for kernel in all_kernels():
+        if "dispatcher" in vars(kernel):
+            assert set(kernel.dispatcher.signatures) <= {kernel.dispatcher.declared}, kernel.name
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,5 @@
 """One call of `learn`: search, tidy, certify and list other solutions, under supervision."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -22,7 +21,7 @@ from solverlearn.engine.witness import among, refutation_of, refute, smaller_wit
 from solverlearn.proofs.certifying import certified, certified_bounds
 from solverlearn.reductions.literals import with_fewer_cuts
 from solverlearn.search.state import SearchState
-from solverlearn.solvers.child import stop_overdue
+from solverlearn.solvers.child import available_cores, stop_overdue
 from solverlearn.solvers.sat import SolverLost
 from solverlearn.solvers.supervise import supervise
 
@@ -204,7 +203,3 @@ def go_back(findings: Findings, best: Candidate) -> None:
         context.explain(lambda: worded(claim, abridged(concept.expression), "."))
     elif findings.obstacle:
         context.explain(lambda: f"There is no way back: this function is no {asked.title}.")
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

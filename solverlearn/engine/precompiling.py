@@ -5,8 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from solverlearn.engine.job import available_cores
 from solverlearn.jit.kernel import Kernel
+from solverlearn.solvers.child import available_cores
 from solverlearn.solvers.compiler import COMPILERS
 
 

@@ -24,7 +24,6 @@ from solverlearn.core.sample import Frame
 from solverlearn.core.scores import probabilities
 from solverlearn.core.tabular.arrays import default_names, lossless_array, table_of, titles_of
 from solverlearn.core.tabular.frames import features_of, new_features
-from solverlearn.engine.job import available_cores
 from solverlearn.engine.predicting import predictions
 from solverlearn.engine.settings import require_seconds
 from solverlearn.engine.starting import StartSource
@@ -32,6 +31,7 @@ from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training
 from solverlearn.io.readers.recipe import Recipe
+from solverlearn.solvers.child import available_cores
 
 _LEAST_SECONDS = 0.05
 

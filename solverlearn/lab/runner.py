@@ -12,10 +12,10 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from solverlearn.core.errors import InputError
-from solverlearn.engine.job import available_cores
 from solverlearn.engine.settings import require_whole
 from solverlearn.lab.cluster import run_on_cluster
 from solverlearn.lab.tasks import Finished, Task
+from solverlearn.solvers.child import available_cores
 
 _TICK_SECONDS = 0.2
 _ATTEMPTS = 2

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from solverlearn.jit.kernel import Kernel
 from solverlearn.search.base import WAIT, Slices
 from solverlearn.search.state import News, Note, SearchState
+from solverlearn.solvers.child import available_cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -60,6 +61,10 @@ class Compilations:
         for key in state.notes:
             self._hear(Note(key, None))
         state.listeners.append(self._hear)
+
+    @property
+    def take_every_core(self) -> bool:
+        return bool(self.pending) and min(len(self.pending), self._state.context.jobs) >= available_cores()
 
     def deliver(self) -> None:
         for name in [name for name, future in self.pending.items() if future.done()]:

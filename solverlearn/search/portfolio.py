@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from solverlearn.core.deadline import OutOfTime
+from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError
 from solverlearn.search.base import LAST, Search
 from solverlearn.search.compiling import Compilations
@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 _POLISHING_SECONDS = 0.15
 _IDLE_SECONDS = 0.01
+_RESTS_A_TURN = 4
+"""While compilers take every core, a turn here is followed by a rest so many times as long."""
 _WORKERS_EARLIER = 0.3
 """Workers start at this share of a search's `after`, since they take a while and cost this process nothing."""
 
@@ -43,6 +45,7 @@ class _Portfolio:
         self._to_delegate = [search for search in searches if search.workers and state.context.jobs > 1]
         self._workers: list[Worker] = []
         self._compilations = Compilations(state)
+        self._rest = Deadline(0)
         self._failures: list[Exception] = []
 
     def run(self) -> None:
@@ -75,7 +78,8 @@ class _Portfolio:
             self._hear(worker)
         self._compilations.deliver()
         effort, compiling = self._scheduler.next_effort, bool(self._compilations.pending)
-        if effort is None or self._state.closed or (effort == LAST and compiling):
+        resting = self._compilations.take_every_core and not self._rest.passed
+        if effort is None or self._state.closed or resting or (effort == LAST and compiling):
             waiting = (bool(self._workers) or compiling) and not self._state.closed
             time.sleep(_IDLE_SECONDS * waiting)
             return waiting
@@ -84,8 +88,10 @@ class _Portfolio:
 
             self._workers, self._to_delegate = start_workers(self._to_delegate, self._state), []
             self._update_delegated()
+        turn = Deadline()
         with self._outliving_failure():
             self._scheduler.take_turn()
+        self._rest = Deadline(_RESTS_A_TURN * turn.elapsed)
         return True
 
     @contextmanager

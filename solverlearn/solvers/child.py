@@ -93,6 +93,10 @@ class Child:
         self.stop()
 
 
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def stop_overdue() -> None:
     """Return only when every child whose deadline has passed is gone."""
     for child, deadline in _RUNNING.copy().items():
