@@ -19,7 +19,7 @@ _LEAST_SECONDS = 0.5
 
 
 class InexactFitWarning(UserWarning):
-    """No concept fitted the data as asked, so `fit` took the one with the fewest errors that it found."""
+    """`fit` took the best that it found: no concept fitted the data as asked, or time left it only a constant."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,12 @@ class Fitting:
         asked = {"method": self.method, "minimize": self.minimize, "max_errors": self.max_errors}
         outcome = learn(sample, self.concept_class, time_limit=seconds, **asked, **shared)
         if isinstance(outcome, Found):
+            if outcome.objectives and not outcome.optimal and len(set(outcome.concept.predict(sample.frame))) == 1:
+                warnings.warn(
+                    f"time ran out with only a constant found for {sample.target.positive!r}: raise time_limit",
+                    InexactFitWarning,
+                    stacklevel=3,
+                )
             return outcome
         remaining = seconds and max(deadline.remaining, seconds / 4, _LEAST_SECONDS)
         goals = "errors,size" if self.concept_class.has_size else "errors"

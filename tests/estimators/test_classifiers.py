@@ -12,8 +12,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from solverlearn import KCNF
+from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError
+from solverlearn.core.expression import FALSE
 from solverlearn.estimators import ConceptClassifier, DNFClassifier, InexactFitWarning
+from solverlearn.search.base import Search
 
 WEATHER = {"sky": ["sun", "sun", "rain", "fog", "sun"], "heat": [20, 35, 20, 21, 25]}
 PLAY = ["yes", "no", "no", "no", "yes"]
@@ -126,3 +129,13 @@ def test_probabilities_are_in_the_order_of_the_classes():
     unseen = DNFClassifier().fit([[0], [1], [2]], list("abc"), sample_weight=[1, 0, 1])
     assert unseen.predict_proba([[0]]).tolist() == [[0.666667, 0, 0.333333]]
     assert DNFClassifier().fit(SQUARE, [7] * 4).predict_proba([[0, 0]]).tolist() == [[1]]
+
+
+def test_a_constant_that_time_left_is_not_silent(monkeypatch):
+    def offer_only_a_constant(state):
+        state.offer(FALSE)
+        raise OutOfTime
+
+    monkeypatch.setattr("solverlearn.classes.base.Route.portfolio", [Search("constant", offer_only_a_constant)])
+    with pytest.warns(InexactFitWarning, match="only a constant"):
+        DNFClassifier(minimize="errors", max_size=2).fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])

@@ -1,17 +1,22 @@
 """The cheapest columns that cover every row: reduce, then close each block by local search and branch and bound."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from solverlearn.core.deadline import Deadline
+from solverlearn.jit.kernel import Kernel
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering.block import SCALE, Block
 from solverlearn.search.covering.branch_and_bound import BranchAndBound
 from solverlearn.search.covering.reduction import reduce_to_core
+from solverlearn.search.kernels import swapping
+from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.solvers.covering import SideCap
+
+_Ready = Callable[[Kernel[..., Any]], bool]
 
 _BEFORE_KERNELS = 0.3
 _PATIENCE = 0.3
@@ -62,19 +67,19 @@ class SetCover:
     def lower(self) -> int:
         return sum(self._essential_costs) + sum(block.lower for block in self.blocks)
 
-    def solve(self, deadline: Deadline, enough: float = math.inf) -> Slices:
+    def solve(self, deadline: Deadline, enough: float = math.inf, ready: _Ready = lambda kernel: True) -> Slices:
         """When it ends the bound has met the cover or is `enough`, unless a tree outgrew memory.
 
-        The smallest block goes first.
+        The smallest block goes first. The local search joins in only once its kernel is `ready`.
         """
         self._share(enough)
         trees = [(block, BranchAndBound(block, deadline)) for block in self.blocks if not block.closed]
         for block, tree in trees:
-            yield from _beside_swapping(tree.root(), block)
+            yield from _beside_swapping(tree.root(), block, ready)
         self.bounded = True
         self._share(enough)
         yield 0.0
-        searches = {_beside_swapping(tree.search(), block): 0.0 for block, tree in trees}
+        searches = {_beside_swapping(tree.search(), block, ready): 0.0 for block, tree in trees}
         while searches:
             search = min(searches, key=searches.__getitem__)
             if (effort := next(search, None)) is None:
@@ -122,15 +127,17 @@ class Proof:
         return {"scale": SCALE, "blocks": blocks}
 
 
-def _beside_swapping(exact: Slices, block: Block) -> Slices:
+def _beside_swapping(exact: Slices, block: Block, ready: _Ready) -> Slices:
     """Where columns cost the same, the local search takes turns with the exact one, and fewer while it finds
     nothing."""
-    credit, idle, swapping = -_BEFORE_KERNELS, 0.0, _swap(block) if block.uniform else None
+    credit, idle, moves = -_BEFORE_KERNELS, 0.0, _swap(block) if block.uniform else None
     for effort in exact:
         yield effort
         credit += effort
-        while swapping and credit > 0 and not block.closed:
-            upper, step = block.upper, next(swapping)
+        if moves and credit > 0 and not ready(swapping.swap):
+            credit = 0.0
+        while moves and credit > 0 and not block.closed:
+            upper, step = block.upper, next(moves)
             idle = idle + step if block.upper == upper else 0.0
             credit -= step * (0.5 + idle / (_PATIENCE + 5e-6 * len(block.entries)))
             yield step
@@ -139,9 +146,6 @@ def _beside_swapping(exact: Slices, block: Block) -> Slices:
 
 
 def _swap(block: Block) -> Slices:
-    from solverlearn.search.kernels import swapping
-    from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
-
     swaps = swapping.swaps_among(block.starts, block.entries, len(block.rows), 0)
     while True:
         work = swaps.state[swapping.WORK]

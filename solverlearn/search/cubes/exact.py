@@ -9,6 +9,7 @@ from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import LITERALS
 from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.compiling import is_compiled
 from solverlearn.search.covering.set_cover import Proof, SetCover
 from solverlearn.search.cubes.chart import PrimeChart
 from solverlearn.search.cubes.implicants import Covers
@@ -75,7 +76,7 @@ class _ChartSearch:
     def _until_points_are_missed(self, cover: SetCover) -> Sliced[list[Cube]]:
         """Trying a cover on the whole function is slow, so a stream of better ones is tried only now and then."""
         state, space, tried, wait = self._state, self._implicants.space, None, _BEFORE_TRYING
-        for effort in chain(cover.solve(state.deadline), [None]):
+        for effort in chain(cover.solve(state.deadline, ready=partial(is_compiled, state)), [None]):
             yield effort or 0.0
             wait -= effort or 0.0
             if (lower := cover.lower - self._allowance) > state.lower:

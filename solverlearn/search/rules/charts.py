@@ -3,7 +3,7 @@ variables over the negatives. `search/covering` solves them, and `proofs/covers.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
 from operator import and_
 from typing import Any
@@ -14,6 +14,7 @@ from solverlearn.core import bits, limits
 from solverlearn.core.bits import Bits
 from solverlearn.core.problem import LITERALS, SIZE, Cost
 from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.compiling import is_compiled
 from solverlearn.search.covering.set_cover import Proof, SetCover
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.covering import SideCap
@@ -100,6 +101,6 @@ def cover_lazily(
         rows = [*rows, *(hardest if rows or not first_rows else first_rows)]
         cover = yield from SetCover.of([bits.members(holders[row]) for row in rows], columns.costs, cover, cap)
         enough = min(enough, state.upper or enough)
-        if not (yield from report(cover, cover.solve(state.deadline, enough))):
+        if not (yield from report(cover, cover.solve(state.deadline, enough, ready=partial(is_compiled, state)))):
             return
         missed = reduce(and_, (~columns.covers[column] for column in cover.best), wanted)

@@ -5,6 +5,7 @@ a bound in integers. They also rule out most terms (reduced-cost fixing), and if
 the gap.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
 from solverlearn.search.base import Slices
-from solverlearn.search.compiling import compiled
+from solverlearn.search.compiling import compiled, is_compiled
 from solverlearn.search.covering.first_order import FirstOrderLp
 from solverlearn.search.covering.incidence import Incidence
 from solverlearn.search.covering.set_cover import SetCover
@@ -79,7 +80,7 @@ def _decide(covering: Covering, loaded: LoadedTerms, duals: DualSolution, target
     terms = bits.from_words(loaded.terms[within]) + covering.terms  # Those of a cover leave no positive without one.
     holders = bits.transpose(list(map(positives.covered, terms)), len(positives.rows))
     cover = yield from SetCover.of(list(map(bits.members, holders)), [1] * len(terms))
-    for effort in cover.solve(covering.state.deadline):
+    for effort in cover.solve(covering.state.deadline, ready=partial(is_compiled, covering.state)):
         if not (covering.state.lower <= target and cover.lower <= target < cover.upper):
             break
         if cover.upper < covering.upper:
