@@ -38,8 +38,8 @@ class LoadedTerms(NamedTuple):
     loads: NDArray[Any]
 
 
-class ListedTerms:
-    """Ask for it with `state.shared(ListedTerms)`. Once the state has the note `LISTED`, it has every maximal term."""
+class MaximalTerms:
+    """Ask for it with `state.shared(MaximalTerms)`. Once the state has the note `LISTED`, it has every maximal term."""
 
     def __init__(self, state: SearchState) -> None:
         self.loaded: LoadedTerms | None = None
@@ -56,7 +56,7 @@ def bound_by_listing(state: SearchState) -> Slices:
         yield lp.advance()
         if lp.converged or rounds % _ROUGH_ROUNDS == 0:
             weights = (lp.duals * ((TOTAL_WEIGHT - 1) / max(1.0, lp.duals.sum()))).astype(np.int64)
-            loaded = state.shared(ListedTerms).loaded = LoadedTerms(terms, matrix, matrix.loads(weights))
+            loaded = state.shared(MaximalTerms).loaded = LoadedTerms(terms, matrix, matrix.loads(weights))
             duals = DualSolution(
                 {row: w for row, w in enumerate(weights.tolist()) if w}, int(loaded.loads.max(initial=1))
             )

@@ -21,7 +21,7 @@ from solverlearn.search.kernels.growing import grow_many, grower_for
 from solverlearn.search.kernels.lagrangian import sweep
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.covering import Covering
-from solverlearn.search.rules.listing import ListedTerms, LoadedTerms
+from solverlearn.search.rules.listing import MaximalTerms, LoadedTerms
 from solverlearn.search.rules.maximal_terms import incidence_of
 from solverlearn.search.state import SearchState
 
@@ -36,7 +36,7 @@ _LENIENCY = 2.5
 
 
 def cover_by_weighting(state: SearchState) -> Slices:
-    listing, covering = state.shared(ListedTerms), state.shared(Covering)
+    listing, covering = state.shared(MaximalTerms), state.shared(Covering)
     count, sample = len(covering.instance.positives.rows), _TermSample(covering)
     yield from compiled(state, swapping.swap, grow_many, list_covered, sweep)
     for attempt, (listed, sampled) in enumerate(zip(cycle(_LISTED_CORES), cycle(_SAMPLED_CORES))):
