@@ -107,7 +107,7 @@ def run(arguments: list[str] | None = None) -> int:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its thread pool costs start-up time and competes with --jobs.
-    gc.set_threshold(100_000)  # Imports and encodings make many objects and few cycles.
+    gc.set_threshold(500_000)  # Imports and encodings make many objects and few cycles.
     prepare_streams()
     if sys.stderr.isatty():
         notice.listeners.append(lambda: notify("Compiling kernels for this machine. They are kept for later runs."))

@@ -28,7 +28,6 @@ from solverlearn.core.values import domain_of
 from solverlearn.engine.settings import Settings, run_of
 from solverlearn.engine.witness import among
 from solverlearn.pac.guarantee import guarantee_of
-from solverlearn.proofs.evidence import version_for
 from solverlearn.search.state import SearchState
 
 
@@ -158,7 +157,11 @@ class Findings:
         numbered = among(certificate, self.sample.rows.tolist())
         if certificate.kind is None:
             return replace(numbered, evidence={})
-        return replace(numbered, encoding=version_for(self.problem)) if certificate.kind == "clash" else numbered
+        if certificate.kind != "clash":
+            return numbered
+        from solverlearn.proofs.evidence import version_for
+
+        return replace(numbered, encoding=version_for(self.problem))
 
     def _run(self) -> Run:
         settings, context, errors = self.settings, self.context, self.problem.constraints.errors

@@ -18,7 +18,6 @@ from solverlearn.engine.findings import Findings
 from solverlearn.engine.settings import Settings
 from solverlearn.engine.starting import Start
 from solverlearn.engine.witness import among, refutation_of, refute, smaller_witnesses
-from solverlearn.proofs.certifying import certified, certified_bounds
 from solverlearn.reductions.literals import with_fewer_cuts
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.child import available_cores, stop_overdue
@@ -156,6 +155,8 @@ class Job:
             explain_ending(self.findings.states[-1], self._route, best, self._reduced_at)
 
     def _certify(self, state: SearchState) -> None:
+        from solverlearn.proofs.certifying import certified_bounds
+
         for proved in certified_bounds(state, self._context.deadline):
             self.findings.certificates = {**self.findings.certificates, state.measure: proved}
 
@@ -177,6 +178,8 @@ class Job:
             for smaller in smaller_witnesses(witness, problem, route, context.aside(budget)):
                 witness = findings.witness = smaller
         if self._settings.certify:
+            from solverlearn.proofs.certifying import certified
+
             with suppress(LimitError):
                 findings.witness = certified(witness, problem, context.deadline)
 

@@ -22,8 +22,6 @@ from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.io.saving import StrPath
-from solverlearn.proofs.evidence import VERSIONS, holds
-from solverlearn.proofs.verifying import belongs, located
 from solverlearn.search.state import START, SearchState
 from solverlearn.symbolic.formula import Formula
 
@@ -90,6 +88,9 @@ class Start:
         claim = _claim_about(self._earlier, state)
         if claim is None or state.closed:
             return
+        from solverlearn.proofs.evidence import VERSIONS, holds
+        from solverlearn.proofs.verifying import located
+
         lower, certificate = claim
         cap, here = state.constraints.cap(state.measure), located(certificate, state.problem.sample)
         lower = lower if cap is None else min(lower, cap + 1)
@@ -128,6 +129,8 @@ class Start:
         self._notify(f"The start's concept is not used: {flaw}.")
 
     def _flaw(self, concept: Concept, frame: Frame) -> str | None:
+        from solverlearn.proofs.verifying import belongs
+
         kinds = {} if self._earlier is None or isinstance(self._earlier, Concept) else self._earlier.run.columns
         for name in features(concept.expression):
             if kinds.get(name) not in (None, frame.column(name).kind.value):

@@ -21,7 +21,7 @@ from solverlearn.search.kernels.growing import grow_many, grower_for
 from solverlearn.search.kernels.lagrangian import sweep
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.covering import Covering
-from solverlearn.search.rules.listing import MaximalTerms, LoadedTerms
+from solverlearn.search.rules.listing import LoadedTerms, MaximalTerms
 from solverlearn.search.rules.maximal_terms import incidence_of
 from solverlearn.search.state import SearchState
 

@@ -148,7 +148,7 @@ DNF_SEARCHES: tuple[Search, ...] = (
     Search("shortening", polish, _counts_literals),
     Search("clique", grow_cliques, _counts_terms),
     Search("pinned SAT", search_by_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
-    Search("tabu colouring", _colouring, _counts_terms, after=_BEFORE_KERNELS, patience=0.05),
+    Search("tabu colouring", _colouring, _counts_terms, after=_BEFORE_KERNELS / 2, patience=0.2),
     Search("listing", _listing, _counts_terms, after=_BEFORE_KERNELS, patience=1.0),
     Search("row weighting", _row_weighting, _counts_terms, after=_BEFORE_SAMPLING, patience=3.0),
     Search("local search", _local_search, _counts_terms, after=_BEFORE_KERNELS, workers=_MOST_WORKERS),
