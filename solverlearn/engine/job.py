@@ -27,6 +27,7 @@ from solverlearn.solvers.supervise import supervise
 _LEAST_SHRINKING_SECONDS = 1.5
 _LEAST_RETURNING_SECONDS = 3
 _SEARCH_SHARE = 0.75
+_FINISHING_SHARE, _SECONDS_A_MARK = 0.1, 3e-5
 _LATE_TIDYING_SECONDS = 0.15
 
 
@@ -78,7 +79,12 @@ class Job:
             self._start.restrict_to(problem)
             findings.start = self._start.candidate
         bounds = problem.objective or (self._route.exact and problem.constraints.size is not None)
-        if settings.certify and bounds and settings.method != CUBES:  # Its bounds bring their evidence with them.
+        if isinstance(function := problem.sample, BooleanFunction):
+            # Its bounds bring their evidence with them, but tidying and checking a large cover takes a while.
+            marks = len(function.outputs) * sum(len(cover or ()) for cover in (function.on, function.off))
+            reserve = min(_SECONDS_A_MARK * marks, _FINISHING_SHARE * context.deadline.remaining)
+            context = replace(context, deadline=context.deadline.within(context.deadline.remaining - reserve))
+        elif settings.certify and bounds:
             # Or a search that never closes leaves no time to certify its bound.
             context = replace(context, deadline=context.deadline.within(_SEARCH_SHARE * context.deadline.remaining))
         try:

@@ -34,7 +34,7 @@ def _picture(concept: Concept, function: BooleanFunction) -> Picture:
     names, half = [shortened(printable(name), 12) for name in function.names], len(function.names) // 2
     down, across = _gray(half), _gray(len(names) - half)
     width, legend = max(len(across), 4) * _CELL_INCHES + 1.4, concept.size * _LINE_INCHES
-    with new_figure(width, len(down) * _CELL_INCHES + 0.9 + legend) as figure:
+    with new_figure(width, len(down) * _CELL_INCHES + 1.2 + legend) as figure:
         axes = figure.add_subplot(xlim=(0, len(across)), ylim=(len(down), 0), aspect="equal")
         _draw_cells(axes, function, down, across)
         axes.set(xlabel=", ".join(names[half:]), ylabel=", ".join(names[:half]))
@@ -71,6 +71,7 @@ def _draw_cells(axes: Axes, function: BooleanFunction, down: Sequence[str], acro
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")
     axes.tick_params(which="both", length=0)
+    axes.set_axisbelow(True)
     axes.grid(which="minor")
     axes.spines[:].set_visible(True)
 

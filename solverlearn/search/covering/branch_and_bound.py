@@ -13,11 +13,14 @@ from solverlearn.core.bits import Flags
 from solverlearn.core.deadline import Deadline
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering.block import SCALE, Block, ProofNode, Wholes
+from solverlearn.search.covering.incidence import Incidence
 from solverlearn.solvers.covering import CoveringLp, LpSolution
 
 _WHOLE = 1e-6
 _STRONG_CANDIDATES = 6
 _STRONG_PIVOTS = 30
+_MOST_FOR_SIMPLEX = 6_000
+_ROUGH_ROUNDS = 60
 _PIVOTS_A_SLICE = 400
 _MOST_WEIGHTS = 20_000_000
 
@@ -42,10 +45,28 @@ class BranchAndBound:
     def root(self) -> Slices:
         """Bound the block by its LP, and round that to a cover."""
         block = self._block
+        if block.uniform and block.cap is None and len(block.columns) > _MOST_FOR_SIMPLEX:
+            yield from self._bound_roughly()
+            return
         solution = yield from self._solve(~self._everything, self._everything)
-        node = _rounded(solution)
-        block.prove(-(-block.bound(node, ~self._everything, self._everything)[0] // SCALE), [node])
+        self._prove(_rounded(solution))
         yield block.cover_greedily(solution.values + 1e-3)
+
+    def _bound_roughly(self) -> Slices:
+        """The simplex method gives no bound until it ends, which among so many columns takes minutes."""
+        from solverlearn.search.covering.first_order import FirstOrderLp
+
+        block = self._block
+        lp = FirstOrderLp(Incidence(len(block.rows), block.starts, block.entries), block.upper, 0)
+        for _ in range(_ROUGH_ROUNDS):
+            effort = lp.advance()
+            self._prove(ProofNode(np.floor(lp.duals * SCALE).astype(np.int64)))
+            yield effort
+            if lp.converged:
+                return
+
+    def _prove(self, root: ProofNode) -> None:
+        self._block.prove(-(-self._block.bound(root, ~self._everything, self._everything)[0] // SCALE), [root])
 
     def search(self) -> Slices:
         """Close the block, unless the tree outgrows memory. With equal costs, the bound rises by one at a time."""

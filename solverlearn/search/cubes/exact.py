@@ -7,6 +7,7 @@ from typing import NamedTuple
 from solverlearn.core.cubes import Cube
 from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Certificate
+from solverlearn.core.phrases import counted
 from solverlearn.core.problem import LITERALS
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.compiling import is_compiled
@@ -97,5 +98,5 @@ class _ChartSearch:
             "terms": [text(chart.primes.members[column]) for column in proof.columns],
             **self._prices._asdict(),
         }
-        reason = f"So little cannot cover even {len(proof.rows):,} chosen points of the function."
+        reason = f"Even {counted(len(proof.rows), 'chosen row')} of the function cannot be covered within the limit."
         return Certificate((), reason, "chart", evidence | proof.evidence())

@@ -18,6 +18,7 @@ from solverlearn.core.function import BooleanFunction
 from solverlearn.search.base import Sliced, Slices, finished
 from solverlearn.search.cubes.algebra import Index
 from solverlearn.search.cubes.implicants import Covers, Implicants
+from solverlearn.search.cubes.primes import Listing
 from solverlearn.search.state import SearchState
 
 _NEIGHBOURS_TRIED = 40
@@ -52,7 +53,8 @@ def expand_and_reduce(state: SearchState) -> Slices:
         if not terms or state.closest.size < len(terms):
             terms = implicants.terms_of(state.closest.concept)
         for step in _round(implicants, terms, rng):
-            yield step * (1 + idle)
+            # Ever fewer turns while nothing improves, and fewer still beside a chart of all the primes.
+            yield step * (1 + 2 * idle) ** 2 * (1 if state.shared(Listing).primes is None else 6)
         idle = idle + 1 if state.upper == before else 0
 
 
@@ -99,7 +101,7 @@ def shorten(state: SearchState) -> None:
 
 def made_sparse(function: BooleanFunction, cover: Cover, deadline: Deadline) -> Cover:
     """With each term for only the outputs that need it, as far as time allows."""
-    implicants = Implicants(function, deadline)
+    implicants, deadline = Implicants(function, deadline), deadline.within(deadline.remaining / 2)
     return implicants.space.cover(_in_time(implicants, implicants.space.terms(cover), _for_fewer_outputs, deadline))
 
 

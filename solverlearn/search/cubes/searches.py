@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from solverlearn.core import limits
 from solverlearn.core.deadline import OutOfTime
-from solverlearn.core.problem import LITERALS, SIZE, Candidate
+from solverlearn.core.problem import LITERALS, SIZE, Candidate, Problem
 from solverlearn.search.base import Search, Solver
 from solverlearn.search.cubes.exact import cover_by_all_primes, cover_by_some_primes
 from solverlearn.search.cubes.expansion import expand_and_reduce, merge_neighbours, shorten
@@ -35,6 +36,10 @@ def _shorten_exactly(state: SearchState) -> None:
     state.receive(shorter.incumbent or state.incumbent)
 
 
+def _may_have_many_primes(problem: Problem) -> bool:
+    return bool(3 ** len(problem.sample.names) > limits.PRIMES)
+
+
 class CubeSolver(Solver):
     """The prime chart, which decides any problem on a function."""
 
@@ -42,7 +47,7 @@ class CubeSolver(Solver):
     def searches(self) -> Sequence[Search]:
         return (
             Search("all primes", cover_by_all_primes),
-            Search("some primes", cover_by_some_primes, after=0.4),
+            Search("some primes", cover_by_some_primes, _may_have_many_primes, after=0.4),
         )
 
     def solutions(self, state: SearchState) -> Iterator[Candidate]:

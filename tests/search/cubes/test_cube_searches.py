@@ -1,11 +1,14 @@
 """Each search for a function's formula, alone."""
 
+from dataclasses import replace
+
 import pytest
 
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import SIZE
 from solverlearn.proofs.evidence import holds
+from solverlearn.search.base import always
 from solverlearn.search.cubes import chart
 from tests.functions import TYPES, agrees, best_covers, function_of, pla, random_lines, table_of
 from tests.search.alone import named, optima, run_for, state_for, told
@@ -14,7 +17,8 @@ DNF = sl.DNF()
 
 
 def alone(*names):
-    return named(DNF, "merging", *names, method="cubes")
+    """Even on functions so small that the portfolio would leave one out."""
+    return [replace(search, suits=always) for search in named(DNF, "merging", *names, method="cubes")]
 
 
 @pytest.mark.parametrize("kind", TYPES)
