@@ -211,3 +211,18 @@ def test_a_rule_that_names_single_rows_is_pointed_out(tmp_path, capsys):
     (tmp_path / "data").write_text("ticket,y\n" + rows)
     run(["learn", str(tmp_path / "data")])
     assert "(warning: picks out single rows by ticket)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "expected"),
+    [
+        ("a,b,c,y\n1,2,3,1\n7,5,6,0\n", "a,b,c\n(5),(3),(2)\n9,9,9\n", "10"),
+        ("a,b,c,y\n1,2,3,1\n7,5,6,0\n", "a,b,c\nunk,unk,unk\n1,2,3\n", "01"),
+        ("c,a,y\nred,1,1\nred,7,0\n", "c,a\nred,1\n#0f0,unk\nred,7\n", "100"),
+        ("c,y\n---,1\n+++,0\n+--,0\n---,1\n", "c\n+++\n---\n+--\n", "010"),
+        ("a,b,y\na,b,1\nb,a,0\na,a,0\nb,b,0\n", "a,b\nb,a\na,b\na,a\n", "010"),
+    ],
+    ids=["units", "marks as units", "comment", "ruled line", "header again"],
+)
+def test_a_row_of_known_values_is_no_filler(predict, training, new, expected):
+    assert labels(predict(training, new, "--header", "--missing", "unk")[0]) == list(expected)

@@ -32,17 +32,20 @@ def without_filler(table: RawTable, request: ReadRequest) -> RawTable:
     table = _without(table, blank)
     if request.replay:
         return _without(table, np.flatnonzero(np.isin(table.lines, request.layout.skipped)).tolist())
-    ruled = [row for row in _rows_where(table, lambda _, text: not text or is_rule(text)) if any(_cells(table, row))]
+    ruled = _unknown(table, _rows_where(table, lambda _, text: not text or is_rule(text)), request)
     table = _skipping(table, ruled, "a ruled line" * any(0 < row < table.count - 1 for row in ruled), request)
     if (names := table.names) and not all(map(is_number, names)):
-        table = _skipping(table, _rows_where(table, lambda i, text: text == names[i]), "the header again", request)
+        again = _unknown(table, _rows_where(table, lambda i, text: text == names[i]), request)
+        table = _skipping(table, again, "the header again", request)
     hashed = np.flatnonzero(table.columns[0].holding(lambda text: text.startswith("#")))
     if not len(hashed):
         return table
     others = _without(table, hashed.tolist())
     numeric = [index for index, cells in enumerate(others.columns) if _holds_numbers(cells)]
     comments = [
-        row for row in hashed.tolist() if table.lines[row] in request.ragged or _is_comment(_cells(table, row), numeric)
+        row
+        for row in hashed.tolist()
+        if table.lines[row] in request.ragged or _is_comment(_unmarked(table, row, request), numeric)
     ]
     return _skipping(table, comments, "a comment", request)
 
@@ -69,7 +72,7 @@ def _footer_start(table: RawTable, request: ReadRequest) -> int:
     while start > max(2, table.count - _FOOTER_ROWS) and _may_be_footer(table, start - 1):
         start -= 1
     for row in range(start, table.count):
-        above, cells = table.take(np.arange(row)), _cells(table, row)
+        above, cells = table.take(np.arange(row)), _unmarked(table, row, request)
         word, earlier = (
             _word(cells),
             [text for each in above.columns[:2] if each.numbers is None for text in each.texts],
@@ -174,6 +177,17 @@ def _key(word: str) -> str:
 
 def _cells(table: RawTable, row: int) -> list[str]:
     return [column.text(row) for column in table.columns]
+
+
+def _unmarked(table: RawTable, row: int, request: ReadRequest) -> list[str]:
+    """With the stated marks of a missing cell as the customary one, so that they pass for no text."""
+    return [
+        MISSING_MARKS[0] if cell and cell in (request.options.missing or ()) else cell for cell in _cells(table, row)
+    ]
+
+
+def _unknown(table: RawTable, rows: Sequence[int], request: ReadRequest) -> list[int]:
+    return [row for row in rows if not request.knows(_cells(table, row))]
 
 
 def _rows_where(table: RawTable, test: Callable[[int, str], object]) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from solverlearn.core.tabular.spellings import MISSING_MARKS, NO_NUMBER, is_number
+from solverlearn.core.tabular.spellings import MISSING_MARKS, NO_NUMBER, amounts_in, is_number
 
 Rows = Sequence[Sequence[str]]
 
@@ -73,7 +73,7 @@ def is_units(row: Sequence[str], rest: Rows, every_row: bool) -> bool:
         return not every_row and len(row) > 1 and 2 * signed < len(filled)
     return (
         not any(cell in MISSING_MARKS or NO_NUMBER.fullmatch(cell) or cell[0].isdigit() for cell in words.values())
-        and not any(map(is_number, words.values()))
+        and not any(map(amounts_in, words.values()))
         and all(_holds_numbers(index, rest) or cell[0] + cell[-1] in ("()", "[]") for index, cell in words.items())
         and any(_holds_numbers(index, rest) for index in words)
         and (len(filled) < len(row) or len(row) > 2)

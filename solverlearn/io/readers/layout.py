@@ -64,7 +64,8 @@ def find_layout(head: Sequence[Record], request: ReadRequest, may_name_rows: boo
             f"{counted(width, 'cell')} (--skip leaves out lines above the table)"
         )
     layout.header, layout.unnamed = layout.first_line, len(rows[start]) - len(head[start][1])
-    if rows[start + 1 :] and is_units(rows[start + 1], rows[start + 2 :], request.every_row):
+    under = rows[start + 1] if rows[start + 1 :] else []
+    if not request.knows(under) and is_units(under, rows[start + 2 :], request.every_row):
         start += 1
         request.notes.append(f"skipped line {head[start][0]}, which gives units: {joined(rows[start])}")
     layout.first_line = head[start][0] + 1 + "".join(rows[start]).count("\n")

@@ -133,6 +133,8 @@ class Matched:
         request = ReadRequest(
             options, self._match, layout, self._same, [], known, self._named, self._every_row, released_rows
         )
+        seen = (recipe.format_of(name).categories for name in [*names, self._schema.target.name])
+        request.categories = frozenset(chain(*seen, *self._schema.categories.values()))
         self.notes, self._missing = request.notes, options.missing
         self._match(read_table(data, request))
         if self._same or not self._every_row:

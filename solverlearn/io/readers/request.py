@@ -1,6 +1,6 @@
 """What the reader of a format is told, and what it reports back."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from solverlearn.core.tabular.cells import cleaned
@@ -49,6 +49,8 @@ class ReadRequest:
     """Whether any row that could be data counts, as it must if predictions are to line up with rows."""
     released_rows: int | None = None
     """How many rows the first release read in this file."""
+    categories: Collection[str] = ()
+    """Those that its columns are known to hold."""
 
     ragged: dict[int, list[str]] = field(default_factory=dict)
     """By line, the rows that are not of the table's width."""
@@ -56,6 +58,10 @@ class ReadRequest:
     keeps_cubes: bool = False
     """Whether a PLA is wanted as it is written, with a row for each cube."""
     pla_type: str | None = None
+
+    def knows(self, cells: Iterable[str]) -> bool:
+        """Whether each filled cell is a known category or a stated mark for a missing one, which makes a row data."""
+        return all(not cell or cell in self.categories or cell in (self.options.missing or ()) for cell in cells)
 
 
 def name_key(name: str) -> str:
