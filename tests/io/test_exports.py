@@ -24,7 +24,7 @@ from solverlearn.engine.predicting import predictions
 from solverlearn.io.exports import export, sympy_text
 from solverlearn.symbolic.conversion import to_sympy
 from solverlearn.symbolic.printing import to_latex
-from tests.io.files import samples_in
+from tests.io.files import sample_in, samples_in
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
@@ -280,3 +280,10 @@ def test_an_export_knows_the_spellings_that_were_read_as_one(run_export, concept
 def test_sql_does_not_hide_its_prediction_behind_a_column_of_that_name():
     [sample] = samples_in("Prediction,y\n0,0\n1,1\n")
     assert "END AS prediction_\n" in export(sl.learn(sample), "sql")
+
+
+@pytest.mark.parametrize("cells", [("(5)", "3"), ("5-", "3"), ("\u22125", "3"), ("$ -", "$3"), ("1'200", "7'000")])
+def test_python_reads_the_amounts_of_the_training_file(cells):
+    module = {}
+    exec(sl.export(sl.learn(sample_in(f"a,y\n{cells[0]},1\n{cells[1]},0\n", header=True)), "python"), module)
+    assert [module["predict"]({"a": cell}) for cell in cells] == [1, 0]

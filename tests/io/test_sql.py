@@ -93,6 +93,8 @@ def test_dates_and_times(database, cells, kind, concept_class):
     ("training", "plain", "kind"),
     [
         (["31/01/2024", "01/02/2024"], ["2024-01-31", "2024-02-01"], "DATE"),
+        (["2024-01-05 09:30 AM", "2024-01-05 01:30 PM"], ["2024-01-05 09:30:00", "2024-01-05 13:30:00"], "TIMESTAMP"),
+        (["2024-01-05 1:30", "2024-01-05 9:30"], ["2024-01-05 01:30:00", "2024-01-05 09:30:00"], "TIMESTAMP"),
         (["$900.50", "$1,200.00"], ["900.5", "1200"], "DOUBLE PRECISION"),
     ],
 )
@@ -100,3 +102,17 @@ def test_text_that_a_database_would_misjudge_gets_no_prediction(database, traini
     query = sl.export(sl.learn(sample_in(table(training[:1], training[1:]))), "sql")
     assert predicted_by(database, query, {"a": "TEXT"}, [[cell] for cell in training]) == [None, None]
     assert predicted_by(database, query, {"a": kind}, [[STORED.get(kind, str)(cell)] for cell in plain]) == ["1", "0"]
+
+
+@each_database
+@pytest.mark.parametrize("cells", [["1", "9"], ["2024-01-01", "2024-03-01"]])
+def test_a_blank_is_missing_although_training_had_none(database, cells):
+    query = sl.export(sl.learn(sample_in(table(cells[:1], cells[1:]), missing=("unk",))), "sql")
+    assert predicted_by(database, query, {"a": "TEXT"}, [[cells[0]], [""], ["unk"]]) == ["1", "0", "0"]
+
+
+@each_database
+@pytest.mark.parametrize("zone", ["+05:30", "-05"])
+def test_dates_as_text_in_a_time_zone(database, zone):
+    cells = [f"2024-01-01 {hour}:00:00{zone}" for hour in (10, 11, 13, 14)]
+    check(database, "TEXT", cells[:2], cells[2:])

@@ -43,10 +43,11 @@ def code(cell):
     """A cell as an exact number, with this decimal mark. A missing one fails every comparison."""
     if amount(cell) is None:
         return missing
-    value, other = re.sub(r"[$€£¥%\s]", "", amount(cell)), "," if mark == "." else "."
+    value, other = re.sub(r"[$€£¥%\s'’]", "", amount(cell).replace("−", "-")), "," if mark == "." else "."
+    value = "0" if value in ("-", "\u2013", "—") else re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", value)  # as in a ledger
     if isinstance(cell, str) and re.fullmatch(rf"[-+]?[1-9]\d?\d?([{other}]\d\d\d)+([{mark}]\d*)?", value):
         value = value.replace(other, "")
-    return Fraction({"true": "1", "false": "0"}.get(value.lower(), value.replace(mark, ".")))''',
+    return Fraction({"true": "1", "yes": "1", "false": "0", "no": "0"}.get(value.lower(), value.replace(mark, ".")))''',
     "date": '''\
 def date(cell, *formats, missing=float("nan")):
     """A date as seconds since 1970 began in UTC. Text is in one of the formats, or in ISO 8601."""

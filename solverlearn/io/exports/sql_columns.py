@@ -8,7 +8,7 @@ from decimal import Decimal
 from solverlearn.core.categories import synonyms
 from solverlearn.core.column import Kind
 from solverlearn.core.errors import InputError
-from solverlearn.core.moments import Date, Moment
+from solverlearn.core.moments import Date, Duration, Moment
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.io.readers.recipe import Recipe
 
@@ -65,14 +65,19 @@ class SqlColumns:
         trained, text = self.recipe.format_of(name), _text(self._present(name))
         for symbol in trained.symbols.replace(".", "") if self.kinds.get(name) == Kind.NUMBER else "":
             yield f"REPLACE({text}, {quoted(symbol)}, '') <> {text}"
+        if any(each.startswith("%Y-%m-%d") and ":" in each for each in trained.dates):
+            yield f"({text} LIKE '____-__-__ _:%' OR LOWER({text}) LIKE '%m')"
         if set(trained.dates) - {"iso"}:
             yield f"{text} NOT LIKE '____-__-__%'"
         elif trained.example and not trained.dates and "day" not in trained.example:
             yield f"({text} NOT LIKE '__:__%' OR LOWER({text}) LIKE '%m')"
 
     def _present(self, name: str) -> str:
-        """The cell, or NULL where it holds one of the training file's marks."""
-        marks = [each for mark in self.recipe.format_of(name).missing for each in _stored(mark, lower=False)]
+        """The cell, or NULL where it holds one of the training file's marks. SQLite would take a blank for 0."""
+        blanks = ["", *(self.recipe.missing or ())] if self.kinds.get(name) == Kind.NUMBER else []
+        marks = [
+            each for mark in (*self.recipe.format_of(name).missing, *blanks) for each in _stored(mark, lower=False)
+        ]
         return (
             f"CASE WHEN {_among(_text(_cell(name)), marks, wanted=False)} THEN {_cell(name)} END"
             if marks
@@ -84,7 +89,10 @@ class SqlColumns:
         example = self.recipe.format_of(name).example
         if not isinstance(value, Date):
             return value.text if in_full else value.text.removesuffix(":00")
-        zone = "Z" if re.search(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$", example) else ""
+        zoned = re.search(r":\d\d(?:\.\d+)? ?(?:Z|UTC|(([-+]\d\d):?(\d\d)?))$", example)
+        zone = (zoned[1] or "Z") if zoned else ""
+        if zoned and zoned[1]:
+            value = Date(value + (Duration.parse(f"{zoned[2]}:{zoned[3] or '00'}") or 0))
         text = value.text + " 00:00:00" * bool(" " not in value.text and (zone or (in_full and ":" in example)))
         return (text.replace(" ", "T") if "T" in example[10:11] else text) + zone
 
