@@ -37,6 +37,8 @@ class LinearThreshold(Concept):
     def written(cls, expression: Expression) -> Self | None:
         if isinstance(expression, Literal) and isinstance(expression.value, Decimal) and expression.op is Op.GT:
             expression = Linear(((expression.feature, Fraction(1)),), Fraction(expression.value))
+        elif isinstance(expression, Literal) and expression == Literal(expression.feature, Op.EQ, 1):  # as is x > 0.5
+            expression = Linear(((expression.feature, Fraction(1)),), Fraction(1, 2))
         return (
             cls(expression)
             if isinstance(expression, Linear) and len(dict(expression.weights)) == len(expression.weights)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,9 +10,6 @@ from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.terminal import notify, say, say_table
 from solverlearn.core.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 _HELP = "A formula, or a file with a formula, a table or a saved result."
 
@@ -49,18 +46,21 @@ def equivalent(
 
 
 def _read(first: str, second: str) -> Sequence[Sequence[Any]]:
-    """A file goes first, since a formula may then use its columns' names, however odd."""
+    """A result goes first, then any file, since the other source is read by its columns, however odd their names."""
     import os
 
+    from solverlearn.core.outcome import Found
     from solverlearn.engine.equivalence import names_in
     from solverlearn.io.sources import resolve
     from solverlearn.symbolic.formula import Formula
 
-    step = -1 if os.path.exists(second) and not os.path.exists(first) else 1
+    ranks = [os.path.exists(each) * (1 + each.lower().endswith(".json")) for each in (first, second)]
+    step = -1 if ranks[1] > ranks[0] else 1
     early, late = (first, second)[::step]
     ones = _each_output(resolve(early, notify=notify))
     names = [name for each in ones if not isinstance(each, Formula) for name in names_in(each)]
-    return [ones, _each_output(resolve(late, names, notify))][::step]
+    runs = [each.run for each in ones if isinstance(each, Found)]
+    return [ones, _each_output(resolve(late, names, notify, like=runs))][::step]
 
 
 def _each_output(held: Sequence[Any]) -> list[Any]:
@@ -70,7 +70,7 @@ def _each_output(held: Sequence[Any]) -> list[Any]:
 
 
 def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None, Any, Any]]:
-    """Several outputs go together by name, or else in order."""
+    """Several outputs go together by name, and those that are left in order."""
     from solverlearn.core.phrases import counted
 
     if len(ones) != len(others):
@@ -78,8 +78,10 @@ def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None
     if len(ones) == 1:
         return [(None, ones[0], others[0])]
     names, other_names = _output_names(ones), _output_names(others)
-    if len(set(names)) == len(names) and set(names) == set(other_names):
-        others = [others[other_names.index(name)] for name in names]
+    if len(set(names)) == len(set(other_names)) == len(names):
+        named = dict(zip(other_names, others, strict=True))
+        spare = (other for name, other in named.items() if name not in names)
+        others = [named[name] if name in named else next(spare) for name in names]
     return list(zip(names, ones, others, strict=True))
 
 

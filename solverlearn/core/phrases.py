@@ -24,7 +24,8 @@ from solverlearn.core.expression import (
 from solverlearn.core.numbers import number_text
 
 _CONFUSING = re.compile(
-    r"[,{}\"∧∨⊕]|^[\s']|^#(\s|$)|\s$|^$|^(missing|true|false)$|(^|\W)[&|]|\s((?i:and|or|xor)|then|else|\^|<?[-=]>|#)(\s|$)"
+    r"[,{}\"∧∨⊕→⇒↔⇔≡≠]|[-=]>|[=!]=|^[\s'~¬]|^#(\s|$)|\s$|^$|^(missing|true|false)$|(^|\W)[&|]"
+    r"|\s((?i:and|or|xor|nand|xnor|implies|iff)|then|else|\^|#)(\s|$)"
     r"|^(?![^][()]*(\([^][()]*\)[^][()]*)*$)"  # a bracket without its fellow
 )
 _OPPOSITE = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}

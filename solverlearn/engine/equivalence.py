@@ -17,7 +17,7 @@ from solverlearn.core.expression import And, Expression, Linear, Literal, Not, O
 from solverlearn.core.function import BooleanFunction
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
-from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.core.values import Domain, frame_for
 from solverlearn.engine.settings import require_seconds
 from solverlearn.io.sources import formula_from
@@ -90,6 +90,8 @@ def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     if isinstance(a, BooleanFunction) or isinstance(b, BooleanFunction):
         a, b = (_as_formula(each) if isinstance(each, BooleanFunction) else each for each in (a, b))
     a, b = _beside(a, b), _beside(b, a)
+    if _are_opposed(a, b):
+        b = _negated(b)
     if isinstance(a, Sample) and isinstance(b, Sample):
         return _on_common_rows(a, b)
     if isinstance(a, Sample):
@@ -112,6 +114,20 @@ def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     unread = (name for side, formula in ((a, first), (b, second)) if not _domain(side) for name in formula.variables)
     order = dict.fromkeys([*(name for name in first.variables if name in row), *unread, *row])
     return Equivalence({name: row.get(name, "0") for name in order}, (value, not value))
+
+
+def _are_opposed(a: Any, b: Any) -> bool:
+    """Whether the positive label of one is the negative label of the other, as the rarer of two may well be."""
+    if not (isinstance(a, Sample | Found) and isinstance(b, Sample | Found)):
+        return False
+    one, other = (each.target if isinstance(each, Sample) else each.run.target for each in (a, b))
+    return (one.positive, one.negative) == (other.negative, other.positive)
+
+
+def _negated(side: Sample | Found) -> Sample | Found:
+    if isinstance(side, Sample):
+        return assemble(side.frame, ~side.labels, side.target)
+    return replace(side, concept=replace(side.concept, expression=Not(side.concept.expression)))
 
 
 def _as_threshold(frame: Frame, test: Expression) -> Expression:
@@ -142,6 +158,9 @@ def _domain(side: Any) -> Domain:
 def _either(first: Domain, second: Domain) -> Domain:
     merged = {**first, **second}
     for name in first.keys() & second.keys():
+        if first[name].kind is not second[name].kind:
+            kinds = f"{first[name].kind} in the first one's data and {second[name].kind} in the second's"
+            raise InputError(f"column {name!r} is of the kind {kinds}; compare each with a table instead")
         merged[name] = first[name].union(second[name])
     return merged
 

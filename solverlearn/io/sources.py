@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
-from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.outcome import Found, Outcome, Run
 from solverlearn.core.sample import Sample
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 from solverlearn.io.readers.pla import is_pla
@@ -29,11 +30,13 @@ def resolve(
     names: Collection[str] = (),
     notify: Callable[[str], None] = lambda _: None,
     as_function: ReadOptions | None = None,
+    like: Sequence[Run] = (),
 ) -> tuple[Formula, ...] | tuple[Outcome, ...] | tuple[Sample, ...]:
     """The formulas, saved outcomes or labelled tables that the source holds: one for each output.
 
     `names` are columns that a formula may mention, and `notify` hears how a table was read. With options
-    `as_function`, a table or a PLA comes as one `BooleanFunction` with all its outputs.
+    `as_function`, a table or a PLA comes as one `BooleanFunction` with all its outputs. A table that has the columns
+    of the runs `like` is read as their data was.
     """
     if isinstance(source, str) and source != "-" and not os.path.exists(os.path.expanduser(source)):
         if _FILE_NAME.fullmatch(source) and source not in names:
@@ -42,7 +45,7 @@ def resolve(
     with naming(source):
         text = _text(data := content(source))
         lines = [line for line in text.splitlines() if not _COMMENT.fullmatch(line)]
-        is_result = text.lstrip().startswith("{")
+        is_result = bool(re.match(r"\s*\{(?![\\<>|'}])", text))  # LaTeX may begin with a sign such as {\mu}.
         if not is_result and (formulas := _formulas(text, lines, names)):
             return formulas
     if is_result:
@@ -53,6 +56,11 @@ def resolve(
         return (read_function(source, data, as_function, notify),)
     if lines and is_pla(lines):
         return read_function(source, data, DEFAULTS, notify).by_output()
+    if like and os.path.isfile(source):
+        from solverlearn.io.readers.rereading import read_again
+
+        with suppress(InputError):
+            return read_again(source, like, notify)
     return read_samples(source, notify=notify, cubes=True, data=data)
 
 

@@ -77,6 +77,10 @@ def _head(scanner: Scanner) -> tuple[str | None, Sequence[str]]:
     with scanner.blaming(scanner.position):
         if len(set(declared)) < len(declared):
             raise InputError("a variable is declared twice")
+        rest = scanner.text[head.end() :]
+        bit = head[1] and head[2] is None and re.match(r" *[01]\b( *[&|∧∨]| +(?i:and|or) )?", rest)
+        if bit and (bit[1] or head[1] in scanner.names):
+            raise InputError(f"= gives a formula its name; for a test, write {head[1]} ==")
     scanner.take(_HEAD)
     scanner.know(declared)
     return head[1] or head[3], declared

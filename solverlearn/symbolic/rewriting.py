@@ -26,6 +26,7 @@ from solverlearn.core.expression import (
     features,
     parts_of,
 )
+from solverlearn.core.moments import Date, Moment
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame
@@ -70,6 +71,8 @@ def _conformed(test: Literal, column: Column) -> Expression:
     name, value = test.feature, test.value
     number = parse_decimal(value) if isinstance(value, str) else value
     match column.kind, value:
+        case Kind.NUMBER, Decimal() as threshold if not _suits(threshold, column):
+            raise InputError(f"the test {phrase(test)!r} mixes numbers, dates or durations; a date is like 2024-01-31")
         case (_, None) | (Kind.BOOLEAN, int()) | (Kind.CATEGORY, str()) | (Kind.NUMBER, Decimal()):
             return test
         case Kind.BOOLEAN, _ if number is not None:
@@ -82,6 +85,13 @@ def _conformed(test: Literal, column: Column) -> Expression:
             return Literal(name, Op.EQ, max(levels, key=lambda level: answers(levels)[level] == bit))
     holds = {Kind.BOOLEAN: "is true or false", Kind.CATEGORY: "holds categories", Kind.NUMBER: "holds numbers"}
     raise InputError(f"{name!r} {holds[column.kind]}, so the test {phrase(test)!r} has no meaning")
+
+
+def _suits(threshold: Decimal, column: Column) -> bool:
+    """A plain number may count seconds, as in a halfspace, but beside dates a small one is meant for a year."""
+    if isinstance(threshold, Moment):
+        return type(threshold) is column.numbers.moment
+    return column.numbers.moment is not Date or not 1000 <= threshold < 10_000
 
 
 def folded(expression: Expression, frame: Frame, negated: bool = False) -> Expression:

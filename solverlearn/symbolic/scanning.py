@@ -21,10 +21,15 @@ _BEFORE_COMPARISON = re.compile(r" *(?:<(?![-=]>)|[>≤≥≠]|[=!]=|is (?:not )
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?:(?![\w.])|(?=[a-zA-Z]\d*\b))")
 _SHORT_IN_SUM = re.compile(r"[^\W\d_]\d*(?=[-/](?:\d|[^\W\d_]\d*\b))")
 MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?|-?\d+:\d\d(?::\d\d(?:\.\d+)?)?")
+_LIKE_A_DATE = re.compile(r"\d+([-/])\d+\1\d+|[12]\d{3}-[01]\d(?![\w.])")
+"""It would pass for a difference or a quotient."""
 _STRING = re.compile(r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""")
 _ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
-_VALUE_STOPS = re.compile(r"[][(){},\n∧∨⊕]|&|\||\s(?:(?i:and|or|xor)|then|else|\^|<?[-=]>|#)(?=\s|$)")
+_VALUE_STOPS = re.compile(
+    r"[][(){},\n∧∨⊕→⇒↔⇔≡&|]|<?[-=]>|\s(?:(?i:and|or|xor|nand|xnor|implies|iff)|then|else|\^|#)(?=\s|$)"
+)
+_NO_VALUE = re.compile(r"^[~¬]|[=!]=|≠")
 
 
 class Scanner:
@@ -108,6 +113,8 @@ class Scanner:
             return exact_number(text)
 
     def moment(self) -> str | None:
+        if not self.sees(MOMENT) and self.sees(_LIKE_A_DATE):
+            raise self.unexpected("a date written in full, such as 2024-01-31")
         return self.take(MOMENT)
 
     def string(self) -> str | None:
@@ -129,6 +136,8 @@ class Scanner:
                 break
         if not (text := self.text[start:end].strip()):
             raise self.unexpected("a value")
+        if _NO_VALUE.search(text):
+            raise self.unexpected("one value, in quotes if it looks like a formula; join tests with & or |")
         self._skip_to(end)
         return text
 

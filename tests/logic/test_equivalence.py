@@ -132,3 +132,51 @@ def test_bad_sources(first, second, complaint):
     Path("words.csv").write_text("x1,x2,y\nred,up,1\nred,down,0\nblue,up,0\n")
     ended = call("equivalent", first, second)
     assert ended.code == 2 and complaint in ended.err
+
+
+def test_outputs_that_share_a_name_are_paired_even_if_the_others_do_not():
+    Path("one.txt").write_text("s = a ^ b\nc = a & b\n")
+    Path("two.txt").write_text("c = a ^ b\nt = a & b\n")
+    assert call("equivalent", "one.txt", "two.txt").code == 3
+
+
+def test_labels_are_compared_whichever_is_positive():
+    Path("pets.csv").write_text("a,b,y\n0,0,cat\n0,1,dog\n1,0,dog\n1,1,dog\n")
+    Path("swapped.csv").write_text("a,b,y\n0,0,dog\n0,1,cat\n1,0,cat\n1,1,cat\n")
+    for label in "cat", "dog":
+        call("learn", "pets.csv", "--positive", label, "-o", f"{label}.json")
+    for other in "pets.csv", "cat.json", "dog.json":
+        assert call("equivalent", "dog.json", other).code == 0
+        assert call("equivalent", "swapped.csv", other).code == 3
+
+
+def test_a_table_is_read_as_the_result_beside_it_was():
+    Path("first.csv").write_text("y,a,b\n0,0,0\n0,0,1\n0,1,0\n1,1,1\n")
+    call("learn", "first.csv", "--target", "y", "-o", "and.json")
+    assert call("equivalent", "first.csv", "and.json").code == 0
+    Path("cubes.csv").write_text("a,b,y\n0,0,0\n1,-,0\n")
+    assert call("equivalent", "and.json", "cubes.csv").code == 3
+
+
+@pytest.mark.parametrize(("cells", "labels"), [([0, 1, 2], [0, 1, 0]), ([0, 1, None], [0, 1, 1])])
+def test_a_column_of_bits_does_not_hide_the_other_sides_values(cells, labels):
+    bit, wider = sl.learn(sl.Sample({"x": [0, 1]}, [0, 1])), sl.learn(sl.Sample({"x": cells}, labels))
+    with pytest.raises(sl.InputError, match="'x' is of the kind boolean in the first"):
+        sl.equivalent(bit, wider)
+
+
+@pytest.mark.parametrize("other", ["day > 2020", "day > 10:00"])
+def test_a_date_is_compared_with_no_year_or_duration(other):
+    sample = sl.Sample({"day": ["2019-01-01", "2021-01-01"]}, [0, 1])
+    for dated in sample, "day > 2020-01-01":
+        with pytest.raises(sl.InputError, match="mixes numbers, dates or durations"):
+            sl.equivalent(dated, other)
+
+
+def test_latex_in_a_file_may_begin_with_a_brace():
+    Path("formula.txt").write_text(r"{\mu} \wedge x_{1}")
+    assert call("equivalent", "formula.txt", "x1 & µ").code == 0
+
+
+def test_a_halfspace_of_one_bit_is_a_start():
+    assert str(sl.learn(sl.Sample({"x": [0, 1]}, [0, 1]), sl.Halfspace(), start="x > 0.5").concept) == "x > 0.5"

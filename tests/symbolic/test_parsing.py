@@ -96,6 +96,12 @@ def test_a_known_column_may_look_like_anything(name):
         ("x > 1e9999", "character 5, '1e9999' is not a number within the limits"),
         ("x**99999999 > 1", "character 2, the only power"),
         ("ITE(a, b)", "character 1, ITE takes 3 arguments, not 2"),
+        ("a == 1 + b == 0", "character 6; expected one value"),
+        ("a == ~b", "character 6; expected one value"),
+        ("c == red implies d", "'implies' at character 10"),
+        ("a = 1 and b", "for a test, write a =="),
+        ("day > 01/02/2020", "character 7; expected a date written in full"),
+        ("day > 2020-01", "character 7; expected a date written in full"),
         ("m(1,2)", "needs its variables"),
         ("F(A,B) = m(1,4)", "character 14, there is no row 4"),
         ("F(A,B) = m(1) + d(1)", "row 1 is given a value and is also a don't-care"),
@@ -109,7 +115,7 @@ def test_a_known_column_may_look_like_anything(name):
         ("1e300*" * 5000 + "x > 1", "digits in a number is past the limit"),
         ("a" * (limits.FORMULA_CHARACTERS + 1), "characters in a formula is past the limit"),
     ],
-    ids=range(23),
+    ids=range(29),
 )
 def test_a_bad_formula_gets_its_place_and_cause(text, complaint):
     with pytest.raises(sl.InputError, match=complaint.replace("|", r"\|")):
@@ -149,3 +155,19 @@ def test_a_target_may_be_a_sympy_expression():
     x1, x3 = sympy.symbols("x1 x3")
     trial = sl.pac_learn(sl.Conjunction(), x1 & ~x3, sl.RandomBits(5), epsilon=0.1, delta=0.05)
     assert str(trial.outcome.concept) == "x1 and ~x3"
+
+
+@pytest.mark.parametrize("text", ["c == red → d", "c == red ⇒ d", "c==red->d"])
+def test_an_arrow_ends_a_value(text):
+    assert sl.equivalent(text, "c != red or d")
+
+
+@pytest.mark.parametrize("value", ["a->b", "x→y", "~5", "a==b", "<=50K", "this implies that"])
+def test_a_value_that_looks_like_a_formula_reads_back(value):
+    literal = Literal("c", Op.EQ, value)
+    assert parse(phrase(literal)).expression == literal
+
+
+def test_a_column_is_not_taken_for_the_name_of_a_constant():
+    with pytest.raises(sl.InputError, match="write x1 =="):
+        parse("x1 = 1", ["x1"])
