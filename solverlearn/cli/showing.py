@@ -94,7 +94,7 @@ def show_rules(found: Found, sample: Sample, form: "Form | None" = None) -> None
         say(line)
     if found.misclassified:
         say()
-        say(f"Misclassified, and worth checking for a wrong label: {_rows(found.misclassified)}.")
+        say(f"Misclassified{summary.worth_checking(found)}: {_rows(found.misclassified)}.")
     if found.guarantee is not None:
         say()
         say((summary.promise(found.guarantee), "dim"))

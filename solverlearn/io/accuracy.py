@@ -57,8 +57,8 @@ def figures_key(confusion: Confusion) -> str:
     label = "a label" if confusion.positive is None else repr(confusion.positive)
     return (
         "The constant always says the commonest label. "
-        f"Precision is the share of the rows predicted as {label} that have it, and recall the share of those that "
-        f"have it that are so predicted{'; both are means over the labels' * (confusion.positive is None)}."
+        f"Precision is how often a prediction of {label} is right, and recall how many of the rows with that label "
+        f"are found{'; both are means over the labels' * (confusion.positive is None)}."
     )
 
 

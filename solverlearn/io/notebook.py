@@ -17,23 +17,28 @@ from solverlearn.io.summary import TextTable
 _LONGEST_FORMULA = 80
 _MOST_LINES = 200
 _CAPTIONS = {
-    Layout.ANY: "True when any of these rules holds:",
-    Layout.ALL: "True when all of these rules hold:",
-    Layout.STEPS: "Decided by the first line that holds:",
+    Layout.ANY: "true when any of these rules holds",
+    Layout.ALL: "true when all of these rules hold",
+    Layout.STEPS: "decided by the first line that holds",
 }
 
 
 def concept_html(concept: Concept) -> str | None:
     if _is_short(concept):
         return None
-    lines = [(str(number), text) for number, text in enumerate(_rule_texts(concept, ("false", "true")), 1)]
-    return _wrapped(_paragraph(_CAPTIONS[concept.layout]), _table((("", "rule"), *lines), left=[1]))
+    parts = []
+    for name, each in (concept.outputs or {"It": concept}).items():
+        lines = [(str(number), text) for number, text in enumerate(_rule_texts(each, ("false", "true")), 1)]
+        parts += [_paragraph(f"{printable(name)} is {_CAPTIONS[each.layout]}:"), _table((("", "rule"), *lines), [1])]
+    return _wrapped(*parts)
 
 
 def found_html(found: Found) -> str | None:
     if _is_short(found.concept) and found.test is None:
         return None
-    return _wrapped(*map(_paragraph, summary.verdict(found)), *_rules(found))
+    return _wrapped(
+        *map(_paragraph, summary.verdict(found)), *(part for each in found.by_output() for part in _rules(each))
+    )
 
 
 def frontier_html(frontier: Frontier) -> str:
@@ -60,7 +65,7 @@ def _rules(found: Found) -> list[str]:
                 concept.cases(), found.counts, scores(decisions([found])[0]), strict=False
             )
         )
-        lines[0] += "rules out" if concept.layout is Layout.ALL else "decides", "wrong", "score"
+        lines[0] += "decides", "wrong", "score"
         for number, rule in enumerate(concept.rules(), 1):
             lines[number] += ("", "", "") if rule.verdict is None else next(measured)
         lines += [("", NO_RULE if concept.layout is Layout.ANY else "none rules it out", *rest) for rest in measured]

@@ -171,6 +171,15 @@ def rows_caption(found: Found) -> str:
     return "rules out" if found.concept.layout is Layout.ALL else "rows"
 
 
+def worth_checking(found: Found) -> str:
+    """A few errors may be slips in the labels; many are not."""
+    return (
+        ", and worth checking for a wrong label"
+        if 10 * len(found.misclassified) <= max(found.run.examples, 100)
+        else ""
+    )
+
+
 def promise(guarantee: Guarantee) -> str:
     """What the fit says about new rows."""
     if guarantee.bound is None:

@@ -25,7 +25,7 @@ from solverlearn.report.plane import plane_picture
 from solverlearn.report.tree import tree_picture
 
 _MOST_RULES = 2000
-_MOST_NUMBERS = 100
+_MOST_NUMBERS = 60
 _LONGEST_FORMULA = 20_000
 
 
@@ -77,7 +77,8 @@ def with_figures(sections: Sequence[Section], outcomes: Sequence[Outcome], sampl
         return list(sections)
     made = whole_decisions(outcomes)
     if made and made[0].positive is None:
-        rule = f"A row that several labels' rules accept gets the rarest; one that none accept, {made[0].default!r}."
+        rule = "A row that several labels' rules accept gets the rarest of them."
+        rule += f" One that none accept gets {made[0].default!r}."
         verdict = [f"{printable(made[0].name)} has {len(outcomes):,} labels, each with rules of its own.", rule]
         return [Section("", [_figures(made[0], samples)], verdict), *sections]
     leads = {decision.name: [_figures(decision, samples)] for decision in made}
@@ -170,7 +171,7 @@ def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture], show_
     if pictures:
         blocks.append(Passage("In a picture", pictures=pictures))
     if found.misclassified:
-        text = f"{counted(len(found.misclassified), 'row')}, worth checking for a wrong label:"
+        text = f"{counted(len(found.misclassified), 'row')} in all{summary.worth_checking(found)}:"
         blocks.append(_named_rows("Misclassified", text, found.misclassified, sample, show_rows))
     if found.obstacle is not None:
         why, rows = [found.obstacle.certificate.reason], summary.obstacle_table(found, sample)

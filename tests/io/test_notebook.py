@@ -33,3 +33,9 @@ def test_a_frontier_is_a_table_with_the_recommended_rules():
     points, rules = tables_in(sl.frontier(XOR, folds=0)._repr_html_())
     assert points[1:] == [["1", "1", "proved", ""], ["2", "0", "proved", "<- recommended"]]
     assert sorted(line[2:] for line in rules[1:]) == [["1", "0", "0.667"], ["2", "0", "0.250"], ["2", "0", "0.750"]]
+
+
+def test_each_output_has_a_table_of_its_own_terms():
+    found = sl.simplify([f"{'a' * 50} & b", f"{'c' * 50} | d"])
+    for html in found._repr_html_(), found.concept._repr_html_():
+        assert [len(table) - 1 for table in tables_in(html)] == [1, 2]
