@@ -86,6 +86,7 @@ def test_a_truth_table_with_named_rows_signs_and_dont_cares(folder):
     [
         (pla(["1-0 10", "001 00", "-10 0~"], "fr"), r"1-0 \(line 4\) and -10 \(line 6\) overlap, but 'y1' is 1 on"),
         ("a,b,y\n1,X,1\nX,0,0\n", r"1- \(line 2\) and -0 \(line 3\) overlap"),
+        ("a,b,y\n1,X,\n0,0,\n", "no 0 or 1 in column 'y'"),
         ("a,b,y\n1,2,1\n0,0,0\n", r"row 1 \(line 2\), column 'b': '2' is not 0, 1 or X"),
     ],
 )

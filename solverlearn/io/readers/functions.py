@@ -42,6 +42,8 @@ def function_in(data: bytes, options: ReadOptions) -> tuple[BooleanFunction, lis
     cubes = _sets(np.stack([cells == value for cells in signals for value in (0, 1)], axis=1))
     blank = ("-",) if in_pla else (*DONT_CARES, "", "?", *(options.missing or ()))
     marks = np.stack([_cells(table, index, blank, in_pla) for index in outputs], axis=1)
+    if not in_pla and not (marks < _OPEN).any():
+        raise InputError(f"there is no 0 or 1 in {table.title(outputs[0])}; --target names the outputs")
     off, on, free = (
         cover_from(zip(cubes, _sets(marks == mark), strict=True)) if letter in kind else None
         for letter, mark in (("r", 0), ("f", 1), ("d", _OPEN))
