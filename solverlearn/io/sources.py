@@ -89,6 +89,8 @@ def _text(data: bytes) -> str:
 
 def _formulas(text: str, lines: list[str], names: Collection[str]) -> tuple[Formula, ...]:
     """One formula, which may go on over lines that an operator joins; or one on each line, with its name."""
+    if lines[1:] and re.fullmatch(r'"?sep=\W"?', lines[0]):  # A spreadsheet's line above a table.
+        return ()
     if len(lines) > 1 and all(map(_NAMED.match, lines)):
         return tuple(_on_line(line, names) for line in lines)
     is_formula = len(lines) == 1 or (lines and (_NAMED.match(lines[0]) or _CONTINUED.search("\n".join(lines[:2]))))

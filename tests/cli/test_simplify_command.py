@@ -152,3 +152,8 @@ def test_the_factored_form_is_printed_and_the_terms_are_saved():
     assert "y = a and b and (c or d or e)" in ended.out and "3 terms" in ended.out
     assert call("simplify", "a & b | a & c", "--form", "factored", "--format", "sympy").out == "a & (b | c)\n"
     assert "came from: start" in call("simplify", "a ^ b", "--start", "a & ~b | ~a & b", "--explain").out
+
+
+def test_a_spreadsheets_line_about_its_separator_is_no_formula(folder):
+    (folder / "t.csv").write_text("sep=;\na;b;y\n1;X;1\n0;X;0\n")
+    assert "y = a\n" in call("simplify", "t.csv").out
