@@ -193,9 +193,25 @@ def test_an_estimator_then_takes_the_constant_and_warns(monkeypatch):
         assert ConceptClassifier("decision-tree", max_size="cv").fit(*noisy()).outcomes_[1].concept.size == 1
 
 
-def test_finished_searches_may_recommend_the_constant():
-    result = sl.frontier(sl.Sample([[0], [1]] * 6, [1, 1] + [0] * 10), sl.DecisionTree(), max_size=3)
-    assert result.complete and result.recommended.size == 1
+@pytest.mark.parametrize(("hurried", "size"), [(0, 1), (3, 1), (99, None)])
+def test_the_constant_is_recommended_once_the_searches_that_beat_it_by_chance_have_finished(monkeypatch, hurried, size):
+    def at_first_unproved(attempt, sample, size):
+        found = attempt(sample, size)
+        return unproved(found) if size == 3 and next(left, None) is not None else found
+
+    left = iter(range(hurried))
+    run_out_after(monkeypatch, 30, at_first_unproved)
+    result = sl.frontier(sl.Sample(*random_bits(60, 8, 1)), sl.DecisionTree(), max_size=3, folds=2)
+    assert (result.complete, result.recommended and result.recommended.size) == (size is not None, size)
+
+
+def test_a_size_that_admits_no_concept_is_passed_over(monkeypatch):
+    refuted = sl.learn(sl.Sample(*noisy()), sl.Conjunction())
+    run_out_after(monkeypatch, 99, lambda attempt, sample, size: refuted if size == 1 else attempt(sample, size))
+    result = sl.frontier(sl.Sample(*noisy()), sl.DecisionTree(), max_size=7, folds=2)
+    assert ([point.size for point in result.points], result.recommended.size) == ([3, 5, 7], 7)
+    with pytest.raises(sl.InputError, match="keeps the constraints"):
+        sl.frontier(sl.Sample(*noisy()), sl.DecisionTree(), max_size=1)
 
 
 def test_no_time_at_all_is_undecided(table, capsys):
