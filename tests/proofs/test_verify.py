@@ -7,11 +7,13 @@ from itertools import product
 import pytest
 
 import solverlearn as sl
-from solverlearn.core.deadline import OutOfTime
+from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.outcome import Certificate
+from solverlearn.core.problem import Constraints, Problem
 from solverlearn.io.summary import verdict
 from solverlearn.proofs.certifying import certified
+from solverlearn.proofs.evidence import holds
 from tests.commands import call, call_after, write_table
 from tests.support import INSTANCES, random_bits, verdicts
 
@@ -33,6 +35,7 @@ SLOW_TO_FIND = {
     "weights": {"weights": [1] * 5, "per_term": 2, "per_literal": 0},
     "branch-and-price": {"tree": [{"split": [0, 2]}, NO_WEIGHTS, WEIGHING, NO_WEIGHTS]},
     "listing": {
+        "duals": {"weights": [1] * 5, "per_term": 3, "per_literal": 0},
         "rows": [0, 1, 2, 3, 4],
         "columns": [[0, 2], [1, 3], [2, 4], [0, 3], [1, 4]],
         "literals": [0] * 5,
@@ -42,7 +45,7 @@ SLOW_TO_FIND = {
         "blocks": [{"rows": 5, "bound": 3, "tree": [{"weights": [1] * 5}]}],
     },
 }
-"""The search turns to such evidence only on instances that are too slow for a test."""
+"""The search turns to such evidence only on harder instances. Saved results depend on these shapes."""
 
 REFUTATIONS = {
     "clash": (CLASH, "--class dnf"),
@@ -183,6 +186,16 @@ def test_altered_proofs_fail(tmp_path, proof):
     assert saved.holds()
     saved.result["objectives"][0]["certificate"]["evidence"]["proof"] = proof
     assert saved.verify().code == 3
+
+
+def test_a_chart_with_a_price_on_its_cap_holds_only_under_that_cap():
+    """One clause of three literals rejects both negatives, and so do two of one literal each."""
+    sample = sl.Sample([[int(i == j) for j in range(5)] for i in range(5)], [0, 0, 1, 1, 1])
+    chart = {"rows": [0, 1], "columns": [[0], [1], [0, 1]], "literals": [1, 1, 3], "capped": "size"}
+    tree = {"scale": 1, "blocks": [{"rows": 2, "bound": 3, "tree": [{"weights": [2, 2], "price": 1}]}]}
+    certificate = Certificate(tuple(range(5)), "", "set-cover", chart | tree | {"per_term": 0, "per_literal": 1})
+    problems = (Problem(sample, sl.KCNF(3), Constraints(size, 2, 0)) for size in (1, 2, None))
+    assert [holds(certificate, problem, Deadline()) for problem in problems] == [True, False, False]
 
 
 def test_a_none_under_caps_states_them(tmp_path):
