@@ -10,6 +10,7 @@ from typing import Any
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome, Run
+from solverlearn.core.phrases import listed, quoted
 from solverlearn.core.sample import Sample
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 from solverlearn.io.readers.pla import is_pla
@@ -41,13 +42,13 @@ def resolve(
     if isinstance(source, str) and source != "-" and not os.path.exists(os.path.expanduser(source)):
         if _FILE_NAME.fullmatch(source) and source not in names:
             raise InputError(f"cannot read {source_name(source)}: no such file")
-        return (parse(source, names),)
+        return _announced((parse(source, names),), source, names, notify)
     with naming(source):
         text = _text(data := content(source))
         lines = [line for line in text.splitlines() if not _COMMENT.fullmatch(line)]
         is_result = bool(re.match(r"\s*\{(?![\\<>|'}])", text))  # LaTeX may begin with a sign such as {\mu}.
         if not is_result and (formulas := _formulas(text, lines, names)):
-            return formulas
+            return _announced(formulas, text, names, notify)
     if is_result:
         return outcomes_in(parse_document(text, source), source)
     from solverlearn.io.readers.reading import read_function, read_samples
@@ -77,6 +78,18 @@ def formula_from(value: Any, names: Collection[str] = ()) -> Formula:
     if isinstance(value, Outcome):
         raise InputError("this result has no concept, so there is no formula in it")
     return formula_of(value.expression) if isinstance(value, Concept) else from_sympy(value, names)
+
+
+def _announced(
+    formulas: tuple[Formula, ...], text: str, names: Collection[str], notify: Callable[[str], None]
+) -> tuple[Formula, ...]:
+    """Beside a textbook's signs, a name of several letters may have been meant as a product."""
+    unknown = dict.fromkeys(name for formula in formulas for name in formula.variables if name not in names)
+    if re.search(r"\+|\w['’](?!\))", text) and (
+        long := [name for name in unknown if re.fullmatch(r"(\D\d*){2,}", name)]
+    ):
+        notify(f"read as whole names: {listed(map(quoted, long))}; for a product, write & between its variables")
+    return formulas
 
 
 def _text(data: bytes) -> str:

@@ -4,7 +4,20 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import cache, partial
 
-from solverlearn.core.expression import And, Cases, Coordinate, Expression, Linear, Literal, Not, Op, Or, Sphere, Xor
+from solverlearn.core.expression import (
+    And,
+    Cases,
+    Coordinate,
+    Expression,
+    Linear,
+    Literal,
+    Not,
+    Op,
+    Or,
+    Sphere,
+    Xor,
+    atoms,
+)
 from solverlearn.symbolic.latex_names import latex_name, latex_number, latex_text
 from solverlearn.symbolic.reshaping import children, has_cases
 from solverlearn.symbolic.rewriting import literal_count
@@ -18,11 +31,16 @@ _RELATIONS = {Op.EQ: "=", Op.NE: r"\neq", Op.LE: r"\leq", Op.GT: ">", Op.GE: r"\
 
 def to_text(expression: Expression, copies: int = 1) -> str:
     """What `sympy.sympify` reads back, whatever the columns are called. `copies` says how many like it are printed."""
-    if copies * literal_count(expression) > _MOST_LITERALS:
+    # Sympy turns a case such as `ITE(x > 1, False, True)` into `x <= 1`, which differs where x is missing.
+    if copies * literal_count(expression) > _MOST_LITERALS or (has_cases(expression) and _compares(expression)):
         return sympy_text(expression)
     from solverlearn.symbolic.printers import as_text
 
     return as_text(expression)
+
+
+def _compares(expression: Expression) -> bool:
+    return any(isinstance(atom, Literal) and isinstance(atom.value, Decimal) for atom in atoms(expression))
 
 
 def to_latex(expression: Expression, copies: int = 1, any_script: bool = False) -> str:

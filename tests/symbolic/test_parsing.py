@@ -12,6 +12,7 @@ import solverlearn as sl
 from solverlearn.core import limits
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.phrases import phrase
+from solverlearn.io.sources import resolve
 from solverlearn.lab.truth_tables import truth_table
 from solverlearn.symbolic.conversion import from_sympy, to_sympy
 from solverlearn.symbolic.parsing import parse
@@ -171,3 +172,12 @@ def test_a_value_that_looks_like_a_formula_reads_back(value):
 def test_a_column_is_not_taken_for_the_name_of_a_constant():
     with pytest.raises(sl.InputError, match="write x1 =="):
         parse("x1 = 1", ["x1"])
+
+
+@pytest.mark.parametrize(
+    "text,name", [("AB' xor C", "'AB'"), ("AB + A*C", "'AB'"), ("x'yzw + x", "'yzw'"), ("A'B + C", "")]
+)
+def test_a_name_that_may_be_a_product_gets_a_notice(text, name):
+    said = []
+    resolve(text, notify=said.append)
+    assert [name in each for each in said] == [True] * bool(name)

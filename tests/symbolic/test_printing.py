@@ -72,3 +72,8 @@ def test_folding_and_factoring_keep_the_function(expression):
 )
 def test_factors(text, expected):
     assert phrase(factored(parse(text).expression)) == expected
+
+
+def test_a_tree_keeps_its_answer_for_a_missing_cell():
+    tree = Cases(((Literal("x", Op.GT, Decimal("1.5")), FALSE),), TRUE)
+    assert to_text(tree) == "ITE(x > Rational('1.5'), false, true)"
