@@ -12,6 +12,7 @@ import solverlearn as sl
 from solverlearn.cli.exits import Exit
 from solverlearn.cli.main import COMMANDS, app_with
 from solverlearn.core import limits
+from tests.commands import call
 from tests.pages import check_examples
 from tests.support import INSTANCES, ROOT
 
@@ -78,3 +79,7 @@ def test_each_limit_stands_in_a_row_of_its_own():
     cells = [cell for section in sections for cell in re.findall(r"^\|[^|]*\| (\d[\d,]*\d)", section, re.MULTILINE)]
     stated = Counter(int(cell.replace(",", "")) for cell in cells)
     assert stated == Counter(value for name, value in vars(limits).items() if name.isupper())
+
+
+def test_the_list_of_commands_cuts_no_summary_short():
+    assert "..." not in call("--help").out.partition("Commands:")[2]

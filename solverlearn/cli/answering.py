@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NoReturn
 
 import typer
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from solverlearn.logic.shortest import Form
 
 _TIME_FOR_SYMPY = 1.5
+_FORMAT_OF_SUFFIX = {".sql": "sql", ".pla": "pla", ".py": "python", ".tex": "latex"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class Delivery:
         require_page(self.html, self.show_rows)
         if self.output is not None:
             require_writable(self.output, inputs)
+            if meant := _FORMAT_OF_SUFFIX.get(Path(self.output).suffix.lower()):
+                notify(
+                    f"-o saves the result as JSON, whatever the file's name. To save it as {meant}, "
+                    f"use --format {meant} > FILE, or `solverlearn export` on the saved result."
+                )
         require_report(self.html, inputs, [self.output])
         if self.language in ("sympy", "latex") and deadline.remaining > _TIME_FOR_SYMPY:
             import_module("solverlearn.symbolic.printers")  # Within the time limit, and not after it.

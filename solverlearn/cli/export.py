@@ -24,7 +24,7 @@ def export(
         str | None, typer.Option("-o", "--output", metavar="FILE", help="By default, standard output.")
     ] = None,
 ) -> None:
-    """Write a saved concept in another language, with no search: the rules handed over are those that were checked."""
+    """Write a saved concept in another language, such as SQL. There is no search, so the rules stay the same."""
     from solverlearn.engine.predicting import require_concepts
     from solverlearn.io.exports import require_printable
     from solverlearn.io.results.loading import load_all

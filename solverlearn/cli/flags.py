@@ -11,9 +11,14 @@ Data = Annotated[
     str, typer.Argument(metavar="DATA", help="Labelled examples; - is standard input.", show_default=False)
 ]
 ResultFile = Annotated[str, typer.Argument(metavar="RESULT.json", help="Saved by `learn -o`.", show_default=False)]
-ClassName = Annotated[str, typer.Option("--class", metavar="CLASS", help="`solverlearn classes` lists them.")]
+ClassName = Annotated[
+    str, typer.Option("--class", metavar="CLASS", help="The kind of formula; see `solverlearn classes`.")
+]
 K = Annotated[int | None, typer.Option("-k", metavar="K", help="The class's bound: terms, width or depth.")]
-Method = Annotated[str | None, typer.Option("--method", metavar="METHOD", help="By default the class's first.")]
+Method = Annotated[
+    str | None,
+    typer.Option("--method", metavar="METHOD", help="How to learn it; by default the first in `solverlearn classes`."),
+]
 MaxErrors = Annotated[
     str | None, typer.Option(metavar="E", help="Allow so many errors: a count, or a share such as 5%.")
 ]
@@ -24,17 +29,18 @@ Test = Annotated[
     str | None,
     typer.Option(metavar="DATA", help="Labelled rows that are not learned from: report the figures on them."),
 ]
-MaxSize = Annotated[int | None, typer.Option(metavar="N", help="Allow at most this size.")]
+MaxSize = Annotated[int | None, typer.Option(metavar="N", help="Allow at most this size; for a DNF, so many rules.")]
 MaxCuts = Annotated[
     int | None,
     typer.Option(metavar="N", help="Thresholds to try on a column: faster, less exact.", rich_help_panel=_SEARCH),
 ]
 TimeLimit = Annotated[
-    float, typer.Option(metavar="SECONDS", help="For reading, searching and certifying.", rich_help_panel=_SEARCH)
+    float,
+    typer.Option(metavar="SECONDS", help="Stop then, and give the best answer so far.", rich_help_panel=_SEARCH),
 ]
 Patience = Annotated[float, typer.Option("--time-limit", metavar="SECONDS", help="For all the questions together.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default all.", rich_help_panel=_SEARCH)]
-Seed = Annotated[int, typer.Option(metavar="N", help="For the random choices.", rich_help_panel=_SEARCH)]
+Seed = Annotated[int, typer.Option(metavar="N", help="Seed the random choices.", rich_help_panel=_SEARCH)]
 Format = Annotated[
     Literal["text", "sympy", "latex", "python", "sql", "pla"],
     typer.Option("--format", help="How to print the concept.", rich_help_panel=OUTPUT),
@@ -57,5 +63,8 @@ Solutions = Annotated[int, typer.Option(metavar="N", help="List up to N concepts
 Explain = Annotated[bool, typer.Option("--explain", help="Show the steps, as a lecture would.")]
 Certify = Annotated[bool, typer.Option("--certify", help="Add the proofs that `verify` checks.")]
 ResultOutput = Annotated[
-    str | None, typer.Option("-o", "--output", metavar="RESULT.json", help="Save the result.", rich_help_panel=OUTPUT)
+    str | None,
+    typer.Option(
+        "-o", "--output", metavar="RESULT.json", help="Save the result, always as JSON.", rich_help_panel=OUTPUT
+    ),
 ]

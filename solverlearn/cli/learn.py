@@ -20,7 +20,8 @@ def learn(
     k: flags.K = None,
     method: flags.Method = None,
     minimize: Annotated[
-        str | None, typer.Option(metavar="GOALS", help="Of size, literals and errors, most important first.")
+        str | None,
+        typer.Option(metavar="GOALS", help="Any of size, literals and errors, most important first: errors,size."),
     ] = None,
     max_errors: flags.MaxErrors = None,
     max_size: flags.MaxSize = None,

@@ -71,7 +71,8 @@ def app_with(commands: Iterable[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command()(command)
+            # Left to itself, the list of commands cuts each summary off at the end of a line.
+            app.command(short_help=(command.__doc__ or "").split(". ")[0].removesuffix(".") + ".")(command)
     return app
 
 

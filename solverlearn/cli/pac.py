@@ -31,7 +31,7 @@ def pac(
     n: Annotated[int | None, typer.Option("-n", metavar="N", help="Variables, or dimensions.")] = None,
     k: flags.K = None,
     method: Annotated[
-        str | None, typer.Option("--method", metavar="METHOD", help="An improper one pays for the class it outputs.")
+        str | None, typer.Option("--method", metavar="METHOD", help="An improper one is bounded by its larger class.")
     ] = None,
     delta: Annotated[float, typer.Option(parser=_share, metavar="D", help="The chance that the promise fails.")] = 0.05,
     epsilon: Annotated[float | None, typer.Option(parser=_share, metavar="E", help="The true error to reach.")] = None,

@@ -15,9 +15,7 @@ Html = Annotated[
 ]
 ShowRows = Annotated[
     bool,
-    typer.Option(
-        "--show-rows", help="Put the cells of the rows that the page names on it.", rich_help_panel=flags.OUTPUT
-    ),
+    typer.Option("--show-rows", help="On the page, show rows' cells as well as numbers.", rich_help_panel=flags.OUTPUT),
 ]
 
 

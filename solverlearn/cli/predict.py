@@ -22,7 +22,7 @@ def predict(
     score: flags.Score = False,
     options: ReadOptions = DEFAULTS,
 ) -> None:
-    """Label new rows with a saved result, as CSV: each row's prediction, the rule that gave it, and its identifier."""
+    """Label new rows with a saved result. The CSV has each row's prediction, its rule and its identifier."""
     from solverlearn.cli.testing import checked_confusion
     from solverlearn.core.precedence import decisions
     from solverlearn.engine.predicting import predictions, require_concepts

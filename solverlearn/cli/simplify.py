@@ -19,14 +19,14 @@ _SOURCE = "A formula; or a file with a formula, a PLA, a truth table or a saved 
 def simplify(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE, show_default=False)],
     dont_care: Annotated[
-        str | None, typer.Option("--dont-care", metavar="SOURCE", help="Where the value is left open.")
+        str | None, typer.Option("--dont-care", metavar="SOURCE", help="The rows on which the value does not matter.")
     ] = None,
     form: Annotated[
         Literal["dnf", "cnf", "factored"], typer.Option(help="Fewest terms; fewest clauses; or the terms factored.")
     ] = "dnf",
-    primes: Annotated[bool, typer.Option("--primes", help="List the primes, and mark the essential ones.")] = False,
+    primes: Annotated[bool, typer.Option("--primes", help="List the prime implicants; mark the essential.")] = False,
     minimize: Annotated[
-        str | None, typer.Option(metavar="GOALS", help="Of size and literals, most important first.")
+        str | None, typer.Option(metavar="GOALS", help="size, literals or both, most important first: size,literals.")
     ] = None,
     start: flags.StartFrom = None,
     solutions: flags.Solutions = 1,

@@ -117,3 +117,10 @@ def test_only_a_harmless_difference_in_spelling_verifies(formula, code):
     )
     Path("r.json").write_text(json.dumps(json.loads(call("learn", data, "--json").out) | {"formula": formula}))
     assert call("verify", "r.json", data).code == code
+
+
+@pytest.mark.parametrize("name, is_told", [("rules.sql", True), ("rules.PLA", True), ("result.json", False)])
+def test_a_result_named_like_an_export_is_said_to_be_json(tmp_path, name, is_told):
+    ended = call("simplify", "a & b", "--format", "sql", "-o", tmp_path / name)
+    assert ended.code == 0 and json.loads((tmp_path / name).read_text())["status"] == "found"
+    assert ("-o saves the result as JSON" in ended.err) == is_told

@@ -139,7 +139,7 @@ def _negatives_tested(table: BitTable, kept: list[int], accepted: bits.Bits) -> 
     text = "Test the negative rows. Each fails a part of this AND, so it fits:"
     if accepted:
         number = table.sample.rows[bits.lowest(accepted)]
-        text = f"Test the negative rows. Row {number} passes this AND, and so every AND that accepts the positives:"
+        text = f"Test the negative rows. Row {number} passes this AND, so it passes any that accepts the positives:"
     return Step(text, cut_short(lines, table.negatives.bit_count()))
 
 
