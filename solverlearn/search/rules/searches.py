@@ -12,7 +12,7 @@ from solverlearn.search.compiling import compiled
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.rules.clique import explain_clique, grow_cliques
 from solverlearn.search.rules.conjunctions import eliminate, shorten
-from solverlearn.search.rules.covering import BRANCHING
+from solverlearn.search.rules.covering import BRANCHING, LISTED
 from solverlearn.search.rules.greedy import cover_greedily, memorise
 from solverlearn.search.rules.noisy import sat as noisy_sat
 from solverlearn.search.rules.noisy.branch_and_bound import BEFORE_COMPILED, branch_and_bound
@@ -68,18 +68,19 @@ def _colouring(state: SearchState) -> Slices:
 def _listing(state: SearchState) -> Slices:
     from solverlearn.search.rules.listing import bound_by_listing
 
-    return bound_by_listing(state)
+    # Once the LP has left a narrow gap without the list, the list is hardly worth making.
+    return (effort * (1 if LISTED in state.notes else _reluctance(state)) for effort in bound_by_listing(state))
 
 
 def _row_weighting(state: SearchState) -> Slices:
     from solverlearn.search.rules.row_weighting import cover_by_weighting
 
-    return _sparing(cover_by_weighting(state), state)
+    return (effort * _reluctance(state) for effort in cover_by_weighting(state))
 
 
-def _sparing(slices: Slices, state: SearchState) -> Slices:
-    """Within a narrow gap the cover is likely the best already, and the cores are better spent on a proof."""
-    return (effort * (10 if (state.upper or 0) - state.lower <= _NARROW_GAP else 1) for effort in slices)
+def _reluctance(state: SearchState) -> int:
+    """Within a narrow gap the cover is likely the best already, and the cores are better spent on the proof."""
+    return 20 if (state.upper or 0) - state.lower <= _NARROW_GAP else 1
 
 
 def _balanced_weights(state: SearchState) -> Slices:
