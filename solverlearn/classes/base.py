@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -13,12 +13,13 @@ from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.function import CUBES, TOO_WIDE, BooleanFunction
+from solverlearn.core.grammar import Grammar
 from solverlearn.core.outcome import Amount
 from solverlearn.core.phrases import listed
-from solverlearn.core.problem import ERRORS, SIZE, Constraint, Constraints, Cost, Problem
+from solverlearn.core.problem import ERRORS, SIZE, Constraint, Constraints, Cost, CostCap, Problem, RuleConstraint
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.reductions.base import Reduced, Reduction
-from solverlearn.search.base import Search, Solver
+from solverlearn.search.base import Search, Solver, always
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.state import SearchState
 
@@ -40,6 +41,18 @@ class Route:
     noisy_reduction: Reduction[Sample, Any] | None = None
     """Used instead where errors are allowed."""
     simplifies: bool = True
+    suits: Callable[[Problem], bool] = always
+    """Whether its reduction can afford the problem."""
+    fallbacks: tuple["Route", ...] = ()
+    """They stand in, under the same name, where it does not suit a problem or cannot keep its constraints."""
+
+    def keeps(self, constraint: Constraint) -> bool:
+        return any(search.honours(constraint) for search in self.portfolio)
+
+    def serving(self, problem: Problem) -> "Route":
+        """This route or a fallback. If none suits, the first that keeps the constraints gets to name its limit."""
+        able = [route for route in (self, *self.fallbacks) if all(map(route.keeps, problem.demands))]
+        return next((route for route in able if route.suits(problem)), able[0])
 
     @property
     def portfolio(self) -> tuple[Search, ...]:
@@ -92,6 +105,15 @@ class ConceptClass(ABC):
 
     @property
     def size_limit(self) -> int | None:
+        return None
+
+    @property
+    def grammar(self) -> Grammar | None:
+        """What its rules look like, if it is a formula of ANDs and ORs of literals."""
+        return None
+
+    def with_longest_rule(self, conditions: int) -> "ConceptClass | None":
+        """The part of the class whose rules are so short, if that is the class with another k."""
         return None
 
     @abstractmethod
@@ -156,9 +178,20 @@ class ConceptClass(ABC):
             raise InputError(f"method {route.name} cannot minimise, cap the size or allow errors; {exact} can")
         if not self.has_size and (max_size is not None or set(objective) - {ERRORS}):
             raise InputError(f"a {self.title} has no size or literals to minimise, cap or list solutions by")
-        for constraint in further:
-            if not any(search.honours(constraint) for search in route.portfolio):
-                raise InputError(f"method {route.name} cannot hold a {self.title} to {constraint}")
         size = min((cap for cap in (max_size, output_class.size_limit) if cap is not None), default=None)
         errors = None if max_errors is None else math.floor(max_errors / sample.weights.unit)
-        return Problem(sample, output_class, Constraints(size, None, errors, tuple(further)), tuple(objective))
+        problem = Problem(sample, output_class, Constraints(size, None, errors, tuple(further)), tuple(objective))
+        for demand in problem.demands:
+            if not any(each.keeps(demand) for each in (route, *route.fallbacks)):
+                raise InputError(self._refusal(demand, route))
+        return problem
+
+    def _refusal(self, demand: Constraint, route: Route) -> str:
+        if not isinstance(demand, RuleConstraint | CostCap):
+            return f"method {route.name} cannot hold a {self.title} to {demand}"
+        flag = "--penalty" if isinstance(demand, CostCap) else demand.flag
+        if self.grammar is None:
+            return f"{flag} is for DNFs and CNFs, whose rules each stand alone, and not for a {self.title}"
+        if self.grammar.single:
+            return f"{flag} is for DNFs and CNFs; for one rule, use --class {'dc'[self.grammar.clauses]}nf --max-size 1"
+        return f"method {route.name} does not take {flag}; leave out --method"

@@ -1,7 +1,7 @@
 """k-CNF and k-DNF: any number of clauses or terms, each of at most k literals."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from solverlearn.classes.base import Route
 from solverlearn.classes.capacity import Capacity, Quantity, short_terms
@@ -10,6 +10,7 @@ from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFor
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Or
+from solverlearn.core.grammar import Grammar
 from solverlearn.core.sample import Frame
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Expand
@@ -18,6 +19,10 @@ from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Expand
 @dataclass(frozen=True)
 class _BoundedWidth(NormalFormClass):
     k: int
+
+    @property
+    def grammar(self) -> Grammar:
+        return replace(super().grammar, shortest=1, longest=self.k)
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
         narrow = isinstance(concept, NormalForm) and all(1 <= len(group) <= self.k for group in concept.groups)
@@ -42,7 +47,7 @@ class KCNF(_BoundedWidth):
     form = AndOfClauses
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("reduction", Binarise().then(AppendComplements()).then(self._expansion("cnf")))
+        return conjunctive_routes("reduction", Binarise().then(AppendComplements()).then(self._expansion("cnf")), self.grammar)
 
 
 class KDNF(_BoundedWidth):
@@ -54,4 +59,4 @@ class KDNF(_BoundedWidth):
 
     def routes(self) -> tuple[Route, ...]:
         flipped = Binarise().then(AppendComplements()).then(DeMorgan())
-        return conjunctive_routes("reduction", flipped.then(self._expansion("dnf")))
+        return conjunctive_routes("reduction", flipped.then(self._expansion("dnf")), self.grammar)

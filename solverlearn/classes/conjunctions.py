@@ -1,6 +1,7 @@
 """Conjunctions and disjunctions, monotone or not."""
 
 import math
+from dataclasses import replace
 
 from solverlearn.classes.base import Route
 from solverlearn.classes.capacity import Capacity, Quantity, log_terms
@@ -8,6 +9,8 @@ from solverlearn.classes.normal_forms import Clause, NormalFormClass, Term
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Literal, atoms
+from solverlearn.core.grammar import Grammar
+from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import ConjunctionEncoding
@@ -21,13 +24,17 @@ from solverlearn.search.sat import SatSolver
 _PLANTED_LITERALS = 3
 
 
-def conjunctive_routes(name: str, reduction: Reduction[Sample, BitTable]) -> tuple[Route, Route]:
+def conjunctive_routes(name: str, reduction: Reduction[Sample, BitTable], grammar: Grammar) -> tuple[Route, Route]:
     """The polynomial route of a class that reduces to monotone conjunctions, and its twin through SAT."""
     solver = SatSolver(ConjunctionEncoding)
-    return Route(name, reduction, solver, searches.CONJUNCTION_SEARCHES), Route("sat", reduction, solver)
+    return with_fallbacks(Route(name, reduction, solver, searches.CONJUNCTION_SEARCHES), grammar), Route("sat", reduction, solver)
 
 
 class _Monotone(NormalFormClass):
+    @property
+    def grammar(self) -> Grammar:
+        return replace(super().grammar, monotone=True)
+
     def contains(self, concept: Concept, frame: Frame) -> bool:
         monotone = all(isinstance(x, Literal) and is_variable(x, frame) for x in atoms(concept.expression))
         return super().contains(concept, frame) and monotone
@@ -55,7 +62,7 @@ class MonotoneConjunction(_Monotone):
     form = Term
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("direct", Binarise())
+        return conjunctive_routes("direct", Binarise(), self.grammar)
 
 
 class Conjunction(_Signed):
@@ -66,7 +73,7 @@ class Conjunction(_Signed):
     form = Term
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("reduction", Binarise().then(AppendComplements()))
+        return conjunctive_routes("reduction", Binarise().then(AppendComplements()), self.grammar)
 
 
 class MonotoneDisjunction(_Monotone):
@@ -77,7 +84,7 @@ class MonotoneDisjunction(_Monotone):
     form = Clause
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("reduction", Binarise().then(DeMorgan()))
+        return conjunctive_routes("reduction", Binarise().then(DeMorgan()), self.grammar)
 
 
 class Disjunction(_Signed):
@@ -88,4 +95,4 @@ class Disjunction(_Signed):
     form = Clause
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("reduction", Binarise().then(AppendComplements()).then(DeMorgan()))
+        return conjunctive_routes("reduction", Binarise().then(AppendComplements()).then(DeMorgan()), self.grammar)

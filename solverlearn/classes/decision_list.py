@@ -80,6 +80,9 @@ class DecisionList(ConceptClass):
     def contains(self, concept: Concept, frame: Frame) -> bool:
         return isinstance(concept, RuleList) and all(width(test) <= self.k for test, _ in concept.expression.branches)
 
+    def with_longest_rule(self, conditions: int) -> "DecisionList":
+        return DecisionList(min(self.k, conditions))
+
     def constants(self, frame: Frame) -> Iterable[Concept]:
         return RuleList(Cases((), FALSE)), RuleList(Cases((), TRUE))
 

@@ -141,6 +141,9 @@ class DecisionTree(ConceptClass):
         depth = math.inf if self.k is None else self.k
         return isinstance(concept, BranchingTree) and _is_tree(concept.expression, depth)
 
+    def with_longest_rule(self, conditions: int) -> "DecisionTree":
+        return DecisionTree(conditions if self.k is None else min(self.k, conditions))
+
     def constants(self, frame: Frame) -> Iterable[Concept]:
         return BranchingTree(FALSE), BranchingTree(TRUE)
 

@@ -11,6 +11,8 @@ from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.function import CUBES, BooleanFunction
+from solverlearn.core.grammar import Grammar
+from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
@@ -30,9 +32,9 @@ _SOLVER = SatSolver(TermsEncoding, size_per_row=1, suits=searches.is_beyond_cove
 _TEXTBOOK = SatSolver(partial(TermsEncoding, plain=True), size_per_row=1, lazy=False)
 
 
-def _exact_routes(reduction: Reduction[Sample, BitTable]) -> tuple[Route, Route]:
+def _exact_routes(reduction: Reduction[Sample, BitTable], grammar: Grammar) -> tuple[Route, Route]:
     return (
-        Route("sat", reduction, _SOLVER, searches.DNF_SEARCHES),
+        with_fallbacks(Route("sat", reduction, _SOLVER, searches.DNF_SEARCHES), grammar),
         Route("sat-plain", reduction, _TEXTBOOK, searches.TEXTBOOK_SEARCHES),
     )
 
@@ -75,7 +77,7 @@ class DNF(_AnyCount):
     default_objective = (SIZE,)
 
     def routes(self) -> tuple[Route, ...]:
-        return *_exact_routes(_LITERALS), _memorising_route(_LITERALS)
+        return *_exact_routes(_LITERALS, self.grammar), _memorising_route(_LITERALS)
 
 
 class CNF(_AnyCount):
@@ -87,7 +89,7 @@ class CNF(_AnyCount):
     default_objective = (SIZE,)
 
     def routes(self) -> tuple[Route, ...]:
-        return *_exact_routes(_FLIPPED), _memorising_route(_FLIPPED)
+        return *_exact_routes(_FLIPPED, self.grammar), _memorising_route(_FLIPPED)
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ class KTermDNF(_BoundedCount):
     form = OrOfTerms
 
     def routes(self) -> tuple[Route, ...]:
-        return *_exact_routes(_LITERALS), self._improper_route(KCNF(self.k))
+        return *_exact_routes(_LITERALS, self.grammar), self._improper_route(KCNF(self.k))
 
 
 class KClauseCNF(_BoundedCount):
@@ -132,4 +134,4 @@ class KClauseCNF(_BoundedCount):
     form = AndOfClauses
 
     def routes(self) -> tuple[Route, ...]:
-        return *_exact_routes(_FLIPPED), self._improper_route(KDNF(self.k))
+        return *_exact_routes(_FLIPPED, self.grammar), self._improper_route(KDNF(self.k))

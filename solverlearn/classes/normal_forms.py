@@ -19,6 +19,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import And, Expression, Literal, Not, Or, parts_of
 from solverlearn.core.function import BooleanFunction
 from solverlearn.core.phrases import printable
+from solverlearn.core.grammar import Grammar
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.symbolic.rewriting import dual, operands
 
@@ -212,6 +213,11 @@ class Clause(_OneGroup):
 
 
 class NormalFormClass(ConceptClass):
+    @property
+    def grammar(self) -> Grammar:
+        assert issubclass(self.form, NormalForm)
+        return Grammar(clauses=self.form.inner is Or, single=issubclass(self.form, _OneGroup))
+
     def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept:
         assert isinstance(concept, NormalForm)
         return concept.irredundant(sample, deadline)

@@ -9,6 +9,7 @@ from solverlearn.classes.conjunctions import conjunctive_routes
 from solverlearn.classes.normal_forms import NormalFormClass, Term
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.expression import Literal, Op
+from solverlearn.core.grammar import Grammar
 from solverlearn.encodings.terms import ConjunctionEncoding
 from solverlearn.reductions.binarise import Sides
 from solverlearn.search.sat import SatSolver
@@ -26,6 +27,10 @@ class Rectangle(NormalFormClass):
     form = Box
     geometric = True
 
+    @property
+    def grammar(self) -> Grammar:
+        return replace(super().grammar, closed=True)
+
     def capacity(self, n: int) -> Capacity:
         return Capacity(vc_dimension=Quantity(2 * n, "2 * n"))
 
@@ -41,7 +46,7 @@ class Rectangle(NormalFormClass):
         return Box.of([tuple(sides[:size])])
 
     def routes(self) -> tuple[Route, ...]:
-        direct, sat = conjunctive_routes("direct", Sides(tightest=False))
+        direct, sat = conjunctive_routes("direct", Sides(tightest=False), self.grammar)
         # SAT blames the few rows that it was given, whose own box may need sides that are not the tightest of all.
         eager = SatSolver(ConjunctionEncoding, lazy=False)
         return replace(direct, reduction=Sides(tightest=True), noisy_reduction=direct.reduction, solver=eager), sat

@@ -30,7 +30,13 @@ CLASSES = {
 }
 """Where each class is. A run imports only the one that it uses."""
 
-CONSTRAINTS: dict[str, str] = {}
+CONSTRAINTS = {
+    "max_conditions": "constraints.MaxConditions",
+    "min_support": "constraints.MinSupport",
+    "increasing": "constraints.Increasing",
+    "decreasing": "constraints.Decreasing",
+    "require": "constraints.Require",
+}
 """Where each constraint beyond the caps on size and errors is, by its keyword of `learn`."""
 
 

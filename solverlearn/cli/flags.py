@@ -1,6 +1,6 @@
 """Arguments and flags that several commands share."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -68,3 +68,18 @@ ResultOutput = Annotated[
         "-o", "--output", metavar="RESULT.json", help="Save the result, always as JSON.", rich_help_panel=OUTPUT
     ),
 ]
+
+
+def _for_rules(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False, rich_help_panel="Rules that people can use")
+
+
+Penalty = Annotated[
+    str | None, _for_rules("P|auto", "Minimise errors + P for each condition. P is a number, a share such as 0.1%, or auto.")
+]
+LabelWeights = Annotated[list[str] | None, _for_rules("balanced|LABEL=W", "What an error on that label costs.")]
+LongestRule = Annotated[int | None, _for_rules("L", "At most so many conditions in each rule.")]
+Support = Annotated[str | None, _for_rules("N", "Each rule holds on at least so many rows, or a share such as 1%.")]
+Rising = Annotated[list[str] | None, _for_rules("COLUMNS|all", "Raising these never turns a yes into a no.")]
+Falling = Annotated[list[str] | None, _for_rules("COLUMNS|all", "Raising these never turns a no into a yes.")]
+RequiredRules = Annotated[list[str] | None, _for_rules("RULE", "The answer has this rule. Repeat for several.")]

@@ -33,6 +33,13 @@ def frontier(
     ] = None,
     folds: Annotated[int, typer.Option(metavar="N", help="Folds of cross-validation; 0 for none.")] = 5,
     test: flags.Test = None,
+    penalty: flags.Penalty = None,
+    class_weight: flags.LabelWeights = None,
+    max_conditions: flags.LongestRule = None,
+    min_support: flags.Support = None,
+    increasing: flags.Rising = None,
+    decreasing: flags.Falling = None,
+    require: flags.RequiredRules = None,
     max_cuts: flags.MaxCuts = None,
     time_limit: flags.TimeLimit = 60,
     jobs: flags.Jobs = None,
@@ -70,6 +77,8 @@ def frontier(
     samples = read_in_time(data, options, deadline)
     test_rows = read_test(test, data, samples)
     settings = Settings(max_size=max_size, max_cuts=max_cuts, jobs=jobs, seed=seed)
+    settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
+    settings.require_suits(samples)
     with Stop(deadline) as stop:
         frontiers = _sweep_each(samples, concept_class, settings, folds, stop)
         frontiers = frontiers or [Frontier((), None, 0, "time ran out", cut_off=True)]

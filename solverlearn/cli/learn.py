@@ -30,6 +30,13 @@ def learn(
     solutions: flags.Solutions = 1,
     explain: flags.Explain = False,
     certify: flags.Certify = False,
+    penalty: flags.Penalty = None,
+    class_weight: flags.LabelWeights = None,
+    max_conditions: flags.LongestRule = None,
+    min_support: flags.Support = None,
+    increasing: flags.Rising = None,
+    decreasing: flags.Falling = None,
+    require: flags.RequiredRules = None,
     max_cuts: flags.MaxCuts = None,
     time_limit: flags.TimeLimit = 60,
     jobs: flags.Jobs = None,
@@ -57,4 +64,6 @@ def learn(
     test_rows = read_test(test, data, samples)
     earlier = earlier_results(start, samples[0].names) if samples else ()
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
+    settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
+    settings.require_suits(samples)
     answer("learn", data, samples, concept_class, replace(settings, start=earlier), deadline, delivery, test_rows)

@@ -98,6 +98,9 @@ def show_rules(found: Found, sample: Sample, form: "Form | None" = None) -> None
     if found.guarantee is not None:
         say()
         say((summary.promise(found.guarantee), "dim"))
+    for line in summary.memorising_advice(found):
+        say()
+        say(line)
     if fills_screen([line.text for line in lines]):
         say()
         show_verdict(found)

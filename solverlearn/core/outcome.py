@@ -10,6 +10,7 @@ from solverlearn.core.confusion import Confusion
 from solverlearn.core.expression import Expression
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Target
+from solverlearn.core.weights import ClassWeight
 
 Amount: TypeAlias = int | Fraction
 """A count, or for errors among weighted rows a total weight."""
@@ -105,6 +106,12 @@ class Run:
     """Each constraint other than the caps, by name and value."""
     seconds_to_decide: float | None = None
     """When the verdict was known, before any tidying, certifying or shrinking of a witness. A result file lacks it."""
+    penalty: Amount | None = None
+    """What each literal adds to the errors, in the objective that is named "cost"."""
+    penalty_folds: int | None = None
+    """Set where the penalty was chosen by cross-validation."""
+    class_weight: ClassWeight | None = None
+    """It multiplies the rows' weights, and so counts in every amount of errors."""
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,13 @@ Errors are counted here in whole units of weight; `Cost.amount` turns them back 
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Any, ClassVar, Protocol
 
 from solverlearn.core.bits import Bits
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.grammar import Grammar
 from solverlearn.core.outcome import Amount
 from solverlearn.core.sample import Frame, Sample
 
@@ -40,7 +42,7 @@ class Cost:
 
     def amount(self, units: int, sample: Sample) -> Amount:
         """A value of this cost as the user knows it."""
-        return sample.weights.amount(units) if self.errors else units
+        return sample.weights.amount(Fraction(units, self.errors)) if self.errors else units
 
 
 SIZE = Cost("size", size=1)
@@ -48,6 +50,14 @@ LITERALS = Cost("literals", literals=1)
 ERRORS = Cost("errors", errors=1)
 MEASURES = {cost.name: cost for cost in (SIZE, LITERALS, ERRORS)}
 """The costs that count one thing, by name."""
+PENALISED = "cost"
+"""The name of the errors plus a penalty for each literal."""
+
+
+def penalised(penalty: Amount, sample: Sample) -> Cost:
+    """Errors plus `penalty` for each literal, scaled to whole numbers."""
+    price = penalty / sample.weights.unit
+    return Cost(PENALISED, literals=price.numerator, errors=price.denominator)
 
 
 @dataclass(frozen=True)
@@ -68,8 +78,23 @@ class Constraint(ABC):
     @abstractmethod
     def admits(self, candidate: Candidate, sample: Sample) -> bool: ...
 
+    def narrowed(self, grammar: Grammar) -> Grammar:
+        """The rules that are left of a grammar. A search that reads the problem's grammar keeps to this much."""
+        return grammar
+
+    @property
+    def flag(self) -> str:
+        return f"--{self.name.replace('_', '-')}"
+
     def __str__(self) -> str:
         return f"{self.name} {self.value}"
+
+
+class RuleConstraint(Constraint):
+    """A constraint on a DNF or CNF that says no more than how it narrows the grammar."""
+
+    def admits(self, candidate: Candidate, sample: Sample) -> bool:
+        return self.narrowed(Grammar()).admits(candidate.concept, sample.frame)
 
 
 @dataclass(frozen=True)
@@ -112,6 +137,11 @@ class Constraints:
         others = tuple(each for each in self.further if each != CostCap(self.cap(cost), cost))
         return replace(self, further=others if cap is None else (*others, CostCap(cap, cost)))
 
+    def narrowed(self, grammar: Grammar) -> Grammar:
+        for constraint in self.further:
+            grammar = constraint.narrowed(grammar)
+        return grammar
+
     def admit(self, candidate: Candidate, sample: Sample) -> bool:
         within = all((cap := self.cap(cost)) is None or cost(candidate) <= cap for cost in MEASURES.values())
         return within and all(each.admits(candidate, sample) for each in self.further)
@@ -125,6 +155,9 @@ class HypothesisClass(Protocol):
 
     @property
     def parameter(self) -> int | None: ...
+
+    @property
+    def grammar(self) -> Grammar | None: ...
 
     def contains(self, concept: Concept, frame: Frame) -> bool: ...
 
@@ -144,6 +177,26 @@ class Problem:
     def cost(self) -> Cost | None:
         """What is minimised first."""
         return self.objective[0] if self.objective else None
+
+    @property
+    def grammar(self) -> Grammar | None:
+        """The rules that are open to a formula of ANDs and ORs; None for any other class."""
+        plain = self.concept_class.grammar
+        return plain and self.constraints.narrowed(plain)
+
+    @property
+    def required(self) -> int:
+        """How many rules are required."""
+        return 0 if (grammar := self.grammar) is None else len(grammar.required)
+
+    @property
+    def demands(self) -> tuple[Constraint, ...]:
+        """What a search must be able to keep: the further constraints, and a cap on a mixed cost."""
+        mixed = (CostCap(0, cost) for cost in self.objective if cost.name not in MEASURES)
+        return *self.constraints.further, *mixed
+
+    def cost_named(self, name: str) -> Cost:
+        return next((cost for cost in self.objective if cost.name == name), None) or MEASURES[name]
 
     def measured(self, concept: Concept, search: str | None = None) -> Candidate:
         wrong = concept.mistakes(self.sample)

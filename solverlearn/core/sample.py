@@ -19,7 +19,7 @@ from solverlearn.core.tabular.frames import features_of, weights_of
 from solverlearn.core.tabular.kinds import ColumnReader
 from solverlearn.core.tabular.labels import label_pairs, rows_labelled
 from solverlearn.core.tabular.objects import label_text
-from solverlearn.core.weights import Weights
+from solverlearn.core.weights import ClassWeight, Weights
 
 
 @dataclass(frozen=True)
@@ -161,6 +161,13 @@ class Sample:
         return assemble(
             self.frame.take(chosen), self.labels[chosen], self.target, weights, self.rows[chosen], self.reading
         )
+
+
+def class_weighted(sample: Sample, factors: ClassWeight | None) -> Sample:
+    if factors is None:
+        return sample
+    weights = sample.weights.by_label(sample.labels, factors)
+    return assemble(sample.frame, sample.labels, sample.target, weights, sample.rows, sample.reading)
 
 
 assemble = Sample._of

@@ -79,12 +79,19 @@ class Table:
     @cached_property
     def merged(self) -> "MergedRows":
         """The rows, grouped so that no concept can tell two of a group apart."""
-        numbers: dict[Hashable, int] = {}
-        groups = np.array([numbers.setdefault(key, len(numbers)) for key in self._row_keys()], np.intp)
-        return MergedRows(groups, self.labels, self.sample.weights.array(self.count))
+        return MergedRows(self._groups(), self.labels, self.sample.weights.array(self.count))
 
-    def _row_keys(self) -> Iterable[Hashable]:
-        return map(bytes, np.column_stack([column.codes for column in self.sample.frame.columns]))
+    def _groups(self) -> NDArray[np.intp]:
+        """Split by as many columns at a time as one number holds. Measurements soon tell all rows apart."""
+        keys, span = np.zeros(self.count, np.int64), 1
+        for column in self.sample.frame.columns:
+            if span * (len(column.levels) + 1) >= 2**63:
+                distinct, keys = np.unique(keys, return_inverse=True)
+                if (span := len(distinct)) == self.count:
+                    return np.arange(self.count)
+            keys, span = keys * (len(column.levels) + 1) + column.codes + 1, span * (len(column.levels) + 1)
+        _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+        return firsts.argsort().argsort()[groups]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +129,9 @@ class BitTable(Table):
             rows &= self.columns[variable]
         return rows
 
-    def _row_keys(self) -> Iterable[Hashable]:
-        return map(bits.key, self.rows)
+    def _groups(self) -> NDArray[np.intp]:
+        numbers: dict[Hashable, int] = {}
+        return np.array([numbers.setdefault(key, len(numbers)) for key in map(bits.key, self.rows)], np.intp)
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,20 +65,33 @@ class Encoding(ABC):
     ) -> Iterator[tuple[int | None, Iterable[SatClause]]]:
         """The same, in batches that each come from one row or from none. Use up a batch before taking the next."""
         yield None, self.fixed
-        for constraint in self.constraints.further:
-            assert isinstance(constraint, EncodedConstraint)
-            yield None, constraint.clauses(self)
+        costs = [] if costs is None else costs
         if self.constraints.errors == 0:
             yield from ((row, self.hard([row])) for row in (range(self.table.count) if order is None else order))
-            return
-        costs, merged = [] if costs is None else costs, self.table.merged
-        for row, weight in zip(merged.firsts[::-1].T.flat, merged.weights[::-1].T.flat, strict=True):
-            if weight:
+        else:
+            for row, weight in self.distinct_rows():
                 wrong = self.variables.new("row", int(self.table.sample.rows[row]), "and its repeats are misclassified")
-                costs.append((wrong, int(weight)))
-                demands, definitions = self.group(int(row))
-                yield int(row), chain(definitions, [[*demand, wrong] for demand in demands])
-        yield None, at_most(costs, self.constraints.errors, self.variables)
+                costs.append((wrong, weight))
+                demands, definitions = self.group(row)
+                yield row, chain(definitions, [[*demand, wrong] for demand in demands])
+            yield None, at_most(costs, self.constraints.errors, self.variables)
+        for constraint in self.constraints.further:
+            yield None, self.keeping(constraint, costs)
+
+    def distinct_rows(self) -> Iterable[tuple[int, int]]:
+        """One of each set of equal rows with one label, and their weight."""
+        merged = self.table.merged
+        pairs = zip(merged.firsts[::-1].T.flat, merged.weights[::-1].T.flat, strict=True)
+        return ((int(row), int(weight)) for row, weight in pairs if weight)
+
+    @classmethod
+    def expresses(cls, constraint: Constraint) -> bool:
+        return isinstance(constraint, EncodedConstraint) and issubclass(cls, constraint.encodings)
+
+    def keeping(self, constraint: Constraint, wrong: Iterable[tuple[int, int]]) -> Iterable[SatClause]:
+        """The clauses for a constraint that it expresses. `wrong` has the rows' variables for an error, with weights."""
+        assert isinstance(constraint, EncodedConstraint)
+        return constraint.clauses(self)
 
 
 class EncodedConstraint(Constraint):

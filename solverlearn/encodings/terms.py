@@ -125,15 +125,18 @@ class TermsEncoding(Encoding):
         self.covers: dict[int, list[int]] = {}
         self.has = [[self.variables.new("term", j + 1, "has", v) for v in table.variables] for j in slots]
         self._has = np.array(self.has, np.int64).reshape(len(slots), len(table.columns))
-        # A spare term can be made false by contradictory literals, but those must not be counted.
-        counting = constraints.literals is not None
-        self._spare = [[self.variables.new("term", j + 1, "is left out")] if counting else [] for j in slots]
+        counting = self.has_spares()
+        self.spare = [[self.variables.new("term", j + 1, "is left out")] if counting else [] for j in slots]
         self.fixed += at_most(((has, 1) for term in self.has for has in term), constraints.literals, self.variables)
         if plain or counting or constraints.further:  # A constraint might forbid the weaker literal.
             weaker = [NONE] * len(table.columns)
         self._weaker = np.array(implied_neighbours(table, only_thresholds=True) if weaker is None else weaker, np.intp)
         links = [(strong, weak) for strong, weak in enumerate(self._weaker.tolist()) if weak != NONE]
         self.fixed += [[-term[strong], term[weak]] for term in self.has for strong, weak in links]
+
+    def has_spares(self) -> bool:
+        """Whether a term can be left out by name. Contradictory literals do as well, unless literals are limited."""
+        return self.constraints.literals is not None
 
     def pin(self, row: int) -> list[SatClause]:
         """The next term covers this positive. That loses nothing if it conflicts with all those asked for before."""
@@ -143,23 +146,26 @@ class TermsEncoding(Encoding):
     def group(self, row: int) -> RowClauses:
         failed = self._failed(row)
         if not self.table.labels[row]:
-            return RowClauses([some + spare for some, spare in zip(failed, self._spare, strict=True)])
+            return RowClauses([some + spare for some, spare in zip(failed, self.spare, strict=True)])
         self._positives_seen += 1
         slots = range(len(self.has) if self._plain else min(len(self.has), self._positives_seen))
         number = int(self.table.sample.rows[row])
         covers = self.covers[row] = [self.variables.new("term", j + 1, "covers row", number) for j in slots]
-        return RowClauses([covers], [[-covers[j], -has] for j in slots for has in failed[j] + self._spare[j]])
+        return RowClauses([covers], [[-covers[j], -has] for j in slots for has in failed[j] + self.spare[j]])
 
     def terms(self, model: Model) -> list[list[int]]:
         """The model's terms that are in use, as they stand."""
         return [
             [variable for variable, has in enumerate(term) if has in model]
-            for term, spare in zip(self.has, self._spare, strict=True)
+            for term, spare in zip(self.has, self.spare, strict=True)
             if not (spare and spare[0] in model)
         ]
 
     def decode(self, model: Model) -> Expression:
-        return formula_of(self.table, self._useful_terms(model))
+        return self.formula(self._useful_terms(model))
+
+    def formula(self, terms: Sequence[Sequence[int]]) -> Or:
+        return formula_of(self.table, terms)
 
     def exclude(self, model: Model) -> list[SatClause]:
         """Some term of this formula is in no slot, with or without further variables."""
@@ -168,7 +174,7 @@ class TermsEncoding(Encoding):
         clauses = [
             [-flag, *spare, *(-slot[variable] for variable in term)]
             for flag, term in zip(absent, terms, strict=True)
-            for slot, spare in zip(self.has, self._spare, strict=True)
+            for slot, spare in zip(self.has, self.spare, strict=True)
         ]
         return [absent, *clauses]
 
@@ -179,4 +185,7 @@ class TermsEncoding(Encoding):
 
     def _useful_terms(self, model: Model) -> list[list[int]]:
         useful = (term for term in self.terms(model) if self.table.covered(term) & self.table.positives)
-        return [list(term) for term in dict.fromkeys(tuple(without_idle_variables(self.table, t)) for t in useful)]
+        return [list(term) for term in dict.fromkeys(tuple(self.shortened(term)) for term in useful)]
+
+    def shortened(self, term: list[int]) -> list[int]:
+        return without_idle_variables(self.table, term)

@@ -28,6 +28,8 @@ def growing_alternatives(state: SearchState, route: Route, first: Concept, wante
     row = None
     for candidate in route.solver.solutions(state):
         concept = state.problem.concept_class.simplify(candidate.concept, sample, deadline)
+        if not state.problem.admits(state.problem.measured(concept)):  # It has dropped a required rule.
+            concept = candidate.concept
         if (identity := _identity(concept, sample.frame)) in seen:
             continue
         if len(seen) == wanted:

@@ -22,9 +22,10 @@ from solverlearn.core.outcome import (
     Unknown,
 )
 from solverlearn.core.phrases import counted
-from solverlearn.core.problem import ERRORS, SIZE, Candidate, Cost, Problem
+from solverlearn.core.problem import PENALISED, SIZE, Candidate, Cost, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.values import domain_of
+from solverlearn.core.weights import ClassWeight
 from solverlearn.engine.settings import Settings, run_of
 from solverlearn.engine.witness import among
 from solverlearn.pac.guarantee import guarantee_of
@@ -52,6 +53,8 @@ class Findings:
     start: Candidate | None = None
     searched_until: float | None = None
     primes: tuple[Prime, ...] | None = None
+    class_weight: ClassWeight | None = None
+    penalty_folds: int | None = None
 
     @property
     def sample(self) -> Sample:
@@ -73,12 +76,12 @@ class Findings:
         problem, incumbent = self.problem, self.incumbent
         if incumbent is None and self.start is not None and problem.admits(self.start):
             incumbent = self.start
-        if problem.cost != ERRORS or (self.states and self.states[0].closed):
+        if problem.cost is None or not problem.cost.errors or (self.states and self.states[0].closed):
             return incumbent
         output_class, frame = self.concept_class.output_class(self.settings.method), problem.sample.frame
         constants = [each for each in output_class.constants(frame) if output_class.contains(each, frame)]
         candidates = [incumbent, *(problem.measured(each, "constant") for each in constants)]
-        return min((each for each in candidates if each and problem.admits(each)), key=ERRORS, default=None)
+        return min((each for each in candidates if each and problem.admits(each)), key=problem.cost, default=None)
 
     def snapshot(self) -> "Findings":
         """A copy that the search does not change."""
@@ -161,10 +164,11 @@ class Findings:
             return numbered
         from solverlearn.proofs.evidence import version_for
 
-        return replace(numbered, encoding=version_for(self.problem))
+        return replace(numbered, encoding=version_for(self.problem, certificate.kind))
 
     def _run(self) -> Run:
         settings, context, errors = self.settings, self.context, self.problem.constraints.errors
+        cost = self.problem.cost
         return replace(
             run_of(self.sample, self.concept_class, self.concept_class.route(settings.method).name),
             max_errors=None if errors is None else self.sample.weights.amount(errors),
@@ -176,5 +180,8 @@ class Findings:
             history=tuple(context.history),
             steps=tuple(context.steps),
             searches=tuple(context.searches),
-            constraints=settings.constraints,
+            constraints=tuple((each.name, each.value) for each in self.problem.constraints.further),
+            penalty=None if cost is None or cost.name != PENALISED else cost.amount(cost.literals, self.sample),
+            penalty_folds=self.penalty_folds,
+            class_weight=self.class_weight,
         )

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +19,10 @@ from solverlearn.core.outcome import Amount, Found, Interrupted, Objective, Refu
 from solverlearn.core.sample import Sample
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.engine.job import Job
+from solverlearn.engine.settings import AUTO, ErrorCap
+from solverlearn.core.context import Context
+from solverlearn.core.problem import PENALISED
+from solverlearn.solvers.child import available_cores
 from solverlearn.engine.predicting import require_alike, tested_on
 from solverlearn.engine.settings import Settings, constraints_given, require_seconds, require_whole
 
@@ -45,6 +49,13 @@ def frontier(
     jobs: int | None = None,
     seed: int = 0,
     test: Sample | None = None,
+    penalty: ErrorCap = None,
+    class_weight: str | Mapping[Any, Any] | None = None,
+    max_conditions: int | None = None,
+    min_support: int | str | None = None,
+    increasing: str | Sequence[str] | None = None,
+    decreasing: str | Sequence[str] | None = None,
+    require: Any = None,
     **constraints: Any,
 ) -> Frontier:
     """The fewest errors at each size, proved or bounded, with held-out errors and a recommended size.
@@ -52,7 +63,8 @@ def frontier(
     The default class is `DNF()`. Sizes rise until errors can fall no further, and up to `max_size` or else until
     held-out errors stop falling. The recommended size is the smallest within one standard error of the fewest
     held-out errors; with `folds=0`, the smallest with the fewest errors. `complete` says whether the time sufficed.
-    `test` and the constraints are those of `learn`. Ctrl-C raises `Interrupted`, which carries the recommended outcome.
+    `test` and the keywords after it are those of `learn`. With a `penalty`, each size has its least cost instead.
+    Ctrl-C raises `Interrupted`, which carries the recommended outcome.
 
     >>> xor = Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     >>> [(point.size, point.errors) for point in frontier(xor).points]
@@ -62,6 +74,7 @@ def frontier(
     require_alike(sample, test)
     further = constraints_given("frontier", constraints)
     settings = Settings(max_size=max_size, max_cuts=max_cuts, jobs=jobs, seed=seed, constraints=further)
+    settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
     sweep = Sweep(sample, concept_class or DNF(), settings, folds, Deadline(time_limit))
     try:
         sweep.work()
@@ -84,7 +97,7 @@ class _Fold:
 
     def mistakes(self, size: int, sample: Sample) -> Bits:
         """The held-out rows that its best concept of at most this size gets wrong."""
-        best = min((found for cap, found in self.found.items() if cap <= size), key=lambda found: found.errors)
+        best = min((found for cap, found in self.found.items() if cap <= size), key=_rank)
         return best.concept.mistakes(sample) & self.held_out
 
     def is_settled(self, size: int) -> bool:
@@ -107,7 +120,12 @@ class Sweep:
         progress: Callable[[int, str], None] = lambda size, activity: None,
     ) -> None:
         require_whole("--max-size", settings.max_size, 1)
-        self._problem = replace(settings, minimize="errors,size").problem(sample, concept_class)
+        settings, concept_class = settings.narrowed(concept_class)
+        self._goal = "errors" if settings.penalty is None else PENALISED
+        self._problem = replace(settings, minimize=f"{self._goal},size").problem(sample, concept_class)
+        if (grammar := self._problem.grammar) and grammar.support:  # A fold has fewer rows, and needs the same share.
+            share = {"min_support": f"{100 * grammar.support}/{len(sample)}%"}
+            settings = replace(settings, constraints=tuple((dict(settings.constraints) | share).items()))
         require_whole("--folds", folds, 0)
         if folds == 1:
             raise InputError("--folds must be at least 2, or 0 for no cross-validation")
@@ -126,6 +144,8 @@ class Sweep:
         try:
             with suppress(OutOfTime):
                 self._folds = list(self._dealt())
+                if self._settings.penalty == AUTO:
+                    self._choose_penalty()
                 self._ending, self._cut_off = self._survey(), False
                 if self.frontier().recommended is None:  # Then more careful folds may yet decide.
                     self._prove(self._open_searches)
@@ -155,6 +175,14 @@ class Sweep:
         sound = (point for point in choices if result.complete or not _is_constant(point.outcome, self._sample))
         return replace(result, recommended=next(sound, None))
 
+    def _choose_penalty(self) -> None:
+        from solverlearn.engine.penalties import cross_validated
+
+        time, given = self._deadline.within(self._deadline.remaining / 2), self._settings
+        context = Context(time, given.seed, given.jobs or available_cores())
+        _, cost = cross_validated(self._problem, context)
+        self._settings = replace(given, penalty=cost.amount(cost.literals, self._problem.sample))
+
     def _dealt(self) -> Iterator[_Fold]:
         self._deadline.check()
         for rows in stratified_folds(self._sample, self._fold_count, self._settings.seed):
@@ -175,7 +203,7 @@ class Sweep:
                     self._keep(size, position, flawless[0])
                 else:
                     self._learn(size, position, seconds)
-            if len(self._found) == 1 and self._found[size].errors:
+            if len(self._found) == 1 and self._found[size].errors and self._settings.penalty is None:
                 self._find_floor(seconds)
             points = self._points()
             if points[-1].errors <= self._floor:
@@ -194,7 +222,7 @@ class Sweep:
             self._floor = found.objectives[0].lower_bound if isinstance(found, Found) else 0
 
     def _open_sizes(self) -> list[_SizeAndFold]:
-        return [(point.size, None) for point in self._points() if point.lower_bound < point.errors]
+        return [(point.size, None) for point in self._points() if not point.outcome.optimal]
 
     def _open_searches(self) -> list[_SizeAndFold]:
         in_folds = [
@@ -240,7 +268,7 @@ class Sweep:
     def _attempt(self, sample: Sample, size: int | None, seconds: float, activity: str) -> Found | Refuted | None:
         if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
-        settings = replace(self._settings, minimize="errors", max_size=size)
+        settings = replace(self._settings, minimize=self._goal, max_size=size)
         attempt = Job(sample, self._class, settings, self._deadline.within(seconds))
         try:
             attempt.run(None if size is None else lambda _: self._progress(size, activity))
@@ -266,7 +294,8 @@ class Sweep:
             bound = max(self._floor, *(found.objectives[0].lower_bound for found in results[position:]))
             best = min(results[: position + 1], key=_rank)
             held_out = weights.amount(weights.total(self._held_out[size])) if size in self._held_out else None
-            points.append(Point(size, best.errors, bound, held_out, _restated(best, size, bound)))
+            on_errors = bound if self._settings.penalty is None else 0
+            points.append(Point(size, best.errors, on_errors, held_out, _restated(best, size, bound)))
         return tuple(points)
 
 
@@ -288,11 +317,11 @@ def _is_constant(found: Found, sample: Sample) -> bool:
 
 
 def _rank(found: Found) -> tuple[Amount, int, int]:
-    return found.errors, found.concept.size, found.concept.literals
+    return found.objectives[0].value, found.concept.size, found.concept.literals
 
 
 def _restated(found: Found, size: int, bound: Amount) -> Found:
     """The same concept as an answer to the question about this size."""
     own = found.objectives[0]
-    objective = Objective("errors", found.errors, bound, bound_by=own.bound_by if bound == own.lower_bound else None)
+    objective = Objective(own.name, own.value, bound, bound_by=own.bound_by if bound == own.lower_bound else None)
     return replace(found, objectives=(objective,), run=replace(found.run, max_size=size))

@@ -15,9 +15,10 @@ from solverlearn.core.problem import Candidate, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.wording import abridged, worded
 from solverlearn.engine.findings import Findings
-from solverlearn.engine.settings import Settings
+from solverlearn.engine.settings import AUTO, Settings
+from solverlearn.engine.constraining import class_weight_of
 from solverlearn.engine.starting import Start
-from solverlearn.engine.witness import among, refutation_of, refute, smaller_witnesses
+from solverlearn.engine.witness import among, needs_all_rows, refutation_of, refute, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.child import available_cores, stop_overdue
@@ -26,6 +27,7 @@ from solverlearn.solvers.supervise import supervise
 
 _LEAST_SHRINKING_SECONDS = 1.5
 _LEAST_RETURNING_SECONDS = 3
+_LEAST_PENALISED_SECONDS = 3
 _SEARCH_SHARE = 0.75
 _FINISHING_SHARE, _SECONDS_A_MARK = 0.1, 3e-5
 _LATE_TIDYING_SECONDS = 0.15
@@ -41,6 +43,7 @@ class Job:
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         """The deadline is the job's own: it is cancelled when the job ends. `notify` may be called on any thread."""
+        settings, concept_class = settings.narrowed(concept_class)
         if isinstance(sample, BooleanFunction) and settings.method is None and concept_class.route_for_cubes():
             settings = replace(settings, method=CUBES, max_cuts=None)
         self._problem = settings.problem(sample, concept_class)
@@ -49,6 +52,7 @@ class Job:
         self._notify = notify
         self._start = Start(settings.start, self._problem, concept_class.output_class(settings.method), notify)
         self.findings = Findings(self._problem, concept_class, settings, self._context, start=self._start.candidate)
+        self.findings.class_weight = class_weight_of(settings.class_weight, sample)
         if settings.solutions > 1:
             self.findings.alternatives = Alternatives((), False)
 
@@ -78,6 +82,16 @@ class Job:
             findings.max_cuts = None if problem.sample is self._problem.sample else int(settings.max_cuts)
             self._start.restrict_to(problem)
             findings.start = self._start.candidate
+        if settings.penalty == AUTO:
+            from solverlearn.engine.penalties import cross_validated
+
+            findings.penalty_folds, cost = cross_validated(problem, context)
+            problem = replace(problem, objective=(cost, *problem.objective[1:]))
+            findings.problem = self._problem = replace(self._problem, objective=problem.objective)
+            # Proofs are mostly out of reach here, and a far longer search would not be the one that was validated.
+            patience = max(_LEAST_PENALISED_SECONDS, context.deadline.elapsed)
+            context = replace(context, deadline=context.deadline.within(patience))
+        self._route = self._route.serving(problem)
         bounds = problem.objective or (self._route.exact and problem.constraints.size is not None)
         if isinstance(function := problem.sample, BooleanFunction):
             # Its bounds bring their evidence with them, but tidying and checking a large cover takes a while.
@@ -141,7 +155,7 @@ class Job:
             findings.searched_until = deadline.elapsed  # Whether the concept is proper is part of the verdict.
         for state in findings.states if self._settings.certify and problem.objective else ():
             self._certify(state)
-        if findings.alternatives and last.closed and len(last.problem.objective) == 1:
+        if findings.alternatives and self._route.solver and last.closed and len(last.problem.objective) == 1:
             from solverlearn.engine.alternatives import growing_alternatives
 
             equals = SearchState(last.problem.held_at(last.lower), last.reduced, replace(self._context, history=[]))
@@ -172,10 +186,11 @@ class Job:
             # Only a refutation that survives with every threshold open is a "none".
             cuts = counted(findings.max_cuts, "cut")
             findings.undecided = f"nothing fits with at most {cuts} a column; raise --max-cuts"
-            confirmed = refute(replace(problem, sample=problem.sample.take(witness.rows)), route, context.aside())
+            rows = range(len(problem.sample)) if needs_all_rows(problem) else witness.rows
+            confirmed = refute(replace(problem, sample=problem.sample.take(rows)), route, context.aside())
             if confirmed is None:
                 return
-            witness = among(confirmed, witness.rows)
+            witness = among(confirmed, rows)
         findings.witness = witness
         if self._settings.method == CUBES:
             return

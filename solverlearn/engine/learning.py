@@ -1,7 +1,8 @@
 """The one entry point for learning."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from solverlearn.classes.base import ConceptClass
@@ -33,6 +34,13 @@ def learn(
     progress: Callable[[Bounds], None] | None = None,
     start: StartSource = None,
     test: Sample | None = None,
+    penalty: ErrorCap = None,
+    class_weight: str | Mapping[Any, Any] | None = None,
+    max_conditions: int | None = None,
+    min_support: int | str | None = None,
+    increasing: str | Sequence[str] | None = None,
+    decreasing: str | Sequence[str] | None = None,
+    require: Any = None,
     **constraints: Any,
 ) -> Outcome:
     """Find a concept of the class that fits the sample (`Found`), or a reason why none does (`Refuted`).
@@ -48,6 +56,10 @@ def learn(
 
     `test` holds rows that are not learned from. A `Found` then says in its own `test` how it does on them.
 
+    A DNF or CNF can be held to `max_conditions` literals a rule, to rules that reach `min_support` rows, to columns
+    in which it is `increasing` or `decreasing`, and to the rules that you `require`. With a `penalty`, which may be a
+    share or "auto", errors + penalty * literals is minimised. `class_weight` is "balanced" or maps labels to weights.
+
     >>> print(learn(Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])).concept)
     (~x1 and x2) or (x1 and ~x2)
     """
@@ -56,6 +68,7 @@ def learn(
     asked = method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed
     further = constraints_given("learn", constraints)
     settings = Settings(*asked, further, earlier_results(start, getattr(sample, "names", ())))
+    settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
     outcome = outcome_of(sample, concept_class or DNF(), settings, Deadline(time_limit), progress)
     return tested_on(outcome, test) if test is not None and isinstance(outcome, Found) else outcome
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -15,12 +15,16 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.numbers import parse_fraction
 from solverlearn.core.outcome import Amount, Outcome, Run
 from solverlearn.core.phrases import listed
-from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Cost, Problem
-from solverlearn.core.sample import Sample
+from solverlearn.core.problem import ERRORS, MEASURES, PENALISED, SIZE, Cost, Problem, penalised
+from solverlearn.core.sample import Sample, class_weighted
+from solverlearn.engine.constraining import class_weight_of, quantity, stated
 from solverlearn.symbolic.formula import Formula
 
 ErrorCap = int | float | Fraction | str | None
 Goals = str | Sequence[str] | None
+
+AUTO = "auto"
+"""As the penalty: it is chosen by cross-validation, and is 0 until then."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,25 @@ class Settings:
     """Those of `classes.table.CONSTRAINTS`, by name and value."""
     start: tuple[Outcome | Concept | Formula, ...] = ()
     primes: bool = False
+    penalty: ErrorCap = None
+    class_weight: Any = None
+
+    def tailored(self, penalty: ErrorCap, class_weight: Any, *constraints: Any) -> "Settings":
+        """With the options for usable rules. The constraints come in the order of `CONSTRAINTS`, and None asks nothing."""
+        given = tuple((name, value) for name, value in zip(CONSTRAINTS, constraints, strict=False) if value is not None)
+        return replace(self, penalty=penalty, class_weight=class_weight, constraints=(*given, *self.constraints))
+
+    def require_suits(self, samples: Sequence[Sample]) -> None:
+        if len(samples) > 1 and "require" in dict(self.constraints):
+            raise InputError("--require gives a rule for one label, but there are several: choose one with --positive")
+
+    def narrowed(self, concept_class: ConceptClass) -> tuple["Settings", ConceptClass]:
+        """For a list or a tree, a cap on the conditions of a rule is a cap on k."""
+        given = dict(self.constraints)
+        longest = given.pop("max_conditions", None)
+        require_whole("--max-conditions", longest, 1)
+        shorter = longest and isinstance(concept_class, ConceptClass) and concept_class.with_longest_rule(longest)
+        return (replace(self, constraints=tuple(given.items())), shorter) if shorter else (self, concept_class)
 
     def problem(self, sample: Sample, concept_class: ConceptClass) -> Problem:
         if not isinstance(sample, Sample):
@@ -55,14 +78,21 @@ class Settings:
         require_whole("--jobs", self.jobs, 1)
         require_whole("--seed", self.seed, 0)
         objective = concept_class.default_objective if concept_class.route(self.method).exact else ()
+        sample = class_weighted(sample, class_weight_of(self.class_weight, sample))
+        costs = MEASURES
+        if self.penalty is not None:
+            objective = (penalised(0 if self.penalty == AUTO else _penalty(self.penalty, sample), sample),)
+            costs = {PENALISED: objective[0], **MEASURES}
         if self.minimize is not None:
-            objective = _objective(self.minimize)
+            objective = _objective(self.minimize, costs)
+        if self.penalty is not None and objective[:1] != (costs[PENALISED],):
+            raise InputError("--penalty minimises errors and conditions together, so leave out --minimize")
         if self.solutions > 1 and SIZE not in objective:
             objective += (SIZE,)
-        errors: Amount | None = None if objective[:1] == (ERRORS,) else 0
+        errors: Amount | None = None if objective and objective[0].errors else 0
         if self.max_errors is not None:
             errors = _error_cap(self.max_errors, sample)
-        further = constraints_named(self.constraints)
+        further = stated(self.constraints, sample, concept_class)
         return concept_class.problem(sample, self.method, objective, errors, self.max_size, further)
 
 
@@ -90,21 +120,25 @@ def require_seconds(value: float | None) -> None:
         raise InputError(f"--time-limit must be a positive number of seconds, not {value!r}")
 
 
-def _objective(minimize: str | Sequence[str]) -> tuple[Cost, ...]:
+def _objective(minimize: str | Sequence[str], costs: Mapping[str, Cost]) -> tuple[Cost, ...]:
     names = [name.strip().lower() for name in (minimize.split(",") if isinstance(minimize, str) else minimize)]
     for name in filter(None, names):
-        if name not in MEASURES:
+        if name not in costs:
             raise InputError(f"cannot minimise {name!r}: the goals are {listed(MEASURES)}, as in errors,size")
-    return tuple(dict.fromkeys(MEASURES[name] for name in names if name))
+    return tuple(dict.fromkeys(costs[name] for name in names if name))
 
 
 def _error_cap(max_errors: int | float | Fraction | str, sample: Sample) -> Amount:
     text = str(max_errors).strip()
-    cap = parse_fraction(text.removesuffix("%").strip())
-    if cap is None or cap < 0:
-        raise InputError(f"--max-errors must be a count such as 3 or a share such as 5%, not {text!r}")
-    if text.endswith("%"):
-        cap *= sample.weights.total(everything(len(sample))) * sample.weights.unit / 100
-    elif sample.weights.units is None and cap.denominator > 1:
+    cap = quantity("--max-errors", text, _total_weight(sample), "a count such as 3 or a share such as 5%")
+    if not text.endswith("%") and sample.weights.units is None and cap.denominator > 1:
         raise InputError(f"--max-errors {text} is not a number of rows; for a share, write it as in 5%")
     return sample.weights.amount(math.floor(cap / sample.weights.unit))
+
+
+def _penalty(penalty: object, sample: Sample) -> Fraction:
+    return quantity("--penalty", penalty, _total_weight(sample), "a number such as 5, a share such as 0.1%, or auto")
+
+
+def _total_weight(sample: Sample) -> Amount:
+    return sample.weights.amount(sample.weights.total(everything(len(sample))))

@@ -35,7 +35,7 @@ def smaller_witnesses(
     if problem.constraints.errors == 0 and (pair := first_contradiction(Table(sample, sample.positives))):
         certificate = pair
         yield certificate
-    if certificate.minimal:
+    if certificate.minimal or needs_all_rows(problem):
         return
     needed: set[int] = set()
     chunk = len(certificate.rows) + 1
@@ -52,6 +52,11 @@ def smaller_witnesses(
             elif len(tried) == 1:
                 needed |= tried
     yield replace(certificate, minimal=route.outputs is None)  # Fewer rows may defeat the class that was asked for.
+
+
+def needs_all_rows(problem: Problem) -> bool:
+    """Support is counted on the whole sample, so a search on fewer rows would answer another question."""
+    return problem.grammar is not None and problem.grammar.support > 0
 
 
 def among(certificate: Certificate, rows: Sequence[int]) -> Certificate:

@@ -2,7 +2,7 @@
 
 import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +25,7 @@ from solverlearn.core.scores import probabilities
 from solverlearn.core.tabular.arrays import default_names, lossless_array, table_of, titles_of
 from solverlearn.core.tabular.frames import features_of, new_features
 from solverlearn.engine.predicting import predictions
-from solverlearn.engine.settings import require_seconds
+from solverlearn.engine.settings import Settings, require_seconds
 from solverlearn.engine.starting import StartSource
 from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
@@ -34,6 +34,7 @@ from solverlearn.io.readers.recipe import Recipe
 from solverlearn.solvers.child import available_cores
 
 _LEAST_SECONDS = 0.05
+_FOR_RULES = ('penalty', 'class_weight', 'max_conditions', 'min_support', 'increasing', 'decreasing', 'require')
 
 
 class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
@@ -57,6 +58,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             _jobs(self.n_jobs),
             _seed(self.random_state),
             self.start,
+            {name: getattr(self, name) for name in _FOR_RULES},
         )
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
@@ -70,6 +72,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         self.classes_, codes = np.unique(y, return_inverse=True)
         training = Training.of(frame, reading, self.classes_, codes, sample_weight)
         samples = training.samples(self.positive)
+        Settings().tailored(*fitting.for_rules.values()).require_suits(samples)
         outcomes = []
         for done, sample in enumerate(samples):
             seconds = self.time_limit and max(deadline.remaining / (len(samples) - done), _LEAST_SECONDS)
@@ -172,6 +175,13 @@ class ConceptClassifier(_Classifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
         start: StartSource = None,
+        penalty: float | str | None = None,
+        class_weight: str | Mapping[Any, Any] | None = None,
+        max_conditions: int | None = None,
+        min_support: int | str | None = None,
+        increasing: str | Sequence[str] | None = None,
+        decreasing: str | Sequence[str] | None = None,
+        require: Any = None,
     ) -> None:
         self.concept_class = concept_class
         self.k = k
@@ -186,6 +196,13 @@ class ConceptClassifier(_Classifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.start = start
+        self.penalty = penalty
+        self.class_weight = class_weight
+        self.max_conditions = max_conditions
+        self.min_support = min_support
+        self.increasing = increasing
+        self.decreasing = decreasing
+        self.require = require
 
     def _concept_class(self) -> ConceptClass:
         if isinstance(self.concept_class, str):
@@ -202,6 +219,8 @@ class DNFClassifier(_Classifier):
     ----------
     method, minimize, max_errors, max_cuts
         As for `solverlearn.learn`.
+    penalty, class_weight, max_conditions, min_support, increasing, decreasing, require
+        Likewise. On noisy data, `penalty="auto"` gives short rules that predict well.
     max_size
         The most rules for one label, or "cv" to choose their number by five-fold cross-validation.
     positive
@@ -242,6 +261,13 @@ class DNFClassifier(_Classifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
         start: StartSource = None,
+        penalty: float | str | None = None,
+        class_weight: str | Mapping[Any, Any] | None = None,
+        max_conditions: int | None = None,
+        min_support: int | str | None = None,
+        increasing: str | Sequence[str] | None = None,
+        decreasing: str | Sequence[str] | None = None,
+        require: Any = None,
     ) -> None:
         self.method = method
         self.minimize = minimize
@@ -254,6 +280,13 @@ class DNFClassifier(_Classifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.start = start
+        self.penalty = penalty
+        self.class_weight = class_weight
+        self.max_conditions = max_conditions
+        self.min_support = min_support
+        self.increasing = increasing
+        self.decreasing = decreasing
+        self.require = require
 
     def _concept_class(self) -> ConceptClass:
         return DNF()

@@ -33,10 +33,12 @@ class Fitting:
     jobs: int | None
     seed: int
     start: StartSource
+    for_rules: dict[str, Any]
+    """The penalty, the class weights and the constraints, as keywords of `learn`."""
 
     def fit(self, sample: Sample, seconds: float | None) -> Found:
         deadline = Deadline(seconds)
-        shared: dict[str, Any] = {"max_cuts": self.max_cuts, "jobs": self.jobs, "seed": self.seed}
+        shared: dict[str, Any] = {"max_cuts": self.max_cuts, "jobs": self.jobs, "seed": self.seed, **self.for_rules}
         if self.max_size == "cv":
             return self._cross_validated(sample, seconds, shared)
         shared |= {"max_size": self.max_size, "start": self.start}
@@ -52,6 +54,7 @@ class Fitting:
             return outcome
         remaining = seconds and max(deadline.remaining, seconds / 4, _LEAST_SECONDS)
         goals = "errors,size" if self.concept_class.has_size else "errors"
+        goals = goals if shared["penalty"] is None else "cost"
         closest = learn(sample, self.concept_class, minimize=goals, time_limit=remaining, **shared)
         label, title = repr(sample.target.positive), self.concept_class.title
         failure = f"no {title} fits {label}" if isinstance(outcome, Refuted) else f"no {title} was found for {label}"
@@ -59,7 +62,7 @@ class Fitting:
             raise InputError(f"{failure}, even with errors allowed: raise time_limit or max_size")
         warnings.warn(
             f"{failure} as asked, so fit took the closest that it found, with {counted(closest.errors, 'error')}; "
-            "on noisy data, max_size='cv' usually predicts better",
+            "on noisy data, penalty='auto' or max_size='cv' usually predicts better",
             InexactFitWarning,
             stacklevel=3,
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import bits
 from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.evaluation import evaluate
@@ -15,7 +15,7 @@ from solverlearn.core.expression import TRUE, Linear, Literal, Op, Sphere, teste
 from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
-from solverlearn.core.problem import ERRORS, LITERALS, SIZE
+from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE
 from solverlearn.core.sample import Sample, assemble
 from solverlearn.core.tabular.identifiers import is_mostly_unique
 from solverlearn.io.exports import expression_in
@@ -28,6 +28,7 @@ TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
 
 _LINE = 120
+_MANY_ROWS, _MANY_RULES, _ROWS_A_CONDITION = 50, 10, 5
 _MOST_ROWS = 40
 _MOST_COLUMNS = 24
 
@@ -51,7 +52,8 @@ def verdict(outcome: Outcome) -> list[str]:
             return [f"No {title}{_size_cap(outcome.run)} equals the function.", certificate.reason]
         case Refuted(certificate):
             rows = counted(outcome.run.examples, "row")
-            return [f"No {title}{_size_cap(outcome.run)} fits the {rows}{_error_cap(outcome.run)}.", certificate.reason]
+            none = f"No {title}{_size_cap(outcome.run)} fits the {rows}{_error_cap(outcome.run)}"
+            return [none + " within the constraints" * bool(outcome.run.constraints) + ".", *_terms(outcome.run), certificate.reason]
         case Unknown(reason):
             return [f"Undecided: {reason}.", f"A {title} that fits may or may not exist.", *_certified_gap(outcome)]
 
@@ -228,6 +230,8 @@ def obstacle_table(found: Found, sample: Sample) -> TextTable:
 
 def witness_caption(refuted: Refuted) -> str:
     rows, minimal = refuted.certificate.rows, refuted.certificate.minimal
+    if not rows:
+        return "The constraints alone show it, whatever the rows:"
     if len(rows) == 1:
         return f"Row {rows[0]} alone shows it:"
     which = f"Rows {listed(rows)}" if len(rows) <= 8 else f"These {len(rows):,} rows"
@@ -240,10 +244,32 @@ def next_step(refuted: Refuted) -> str:
     concept_class = class_named(run.concept_class, run.k)
     default = "" if concept_class.route(run.method).exact else f" --method {concept_class.route(None).name}"
     advice = f"Try --minimize errors{default}{' without --max-errors' * bool(run.max_errors)} for the closest fit"
+    if _takes_a_penalty(run):
+        advice = f"Try --penalty auto{default} for short rules that allow errors"
     if refuted.certificate.kind == "clash":
         return f"{advice}, or check these rows' labels."
     larger = "a larger --max-size" if run.max_size is not None else "a larger -k" if run.k else "--class dnf"
-    return f"{advice}, or {larger}."
+    return f"{advice}, or {'looser constraints' if run.constraints else larger}."
+
+
+def memorising_advice(found: Found) -> list[str]:
+    """For a formula that is about as long as a list of its rows."""
+    run, concept = found.run, found.concept
+    if not _takes_a_penalty(run) or run.max_size is not None or run.k or concept.size < _MANY_RULES:
+        return []
+    is_whole_table = set(run.columns.values()) == {"boolean"} and run.examples >= 2 ** min(len(run.columns), 62)
+    rarer = min(run.positives, run.examples - run.positives)
+    if is_whole_table or concept.literals * _ROWS_A_CONDITION < rarer:
+        return []
+    return [
+        f"With {counted(concept.literals, 'condition')} for {counted(run.examples, 'row')}, this formula may have "
+        "memorised noise. Try --penalty auto for short rules that predict better."
+    ]
+
+
+def _takes_a_penalty(run: Run) -> bool:
+    grammar = class_named(run.concept_class, run.k).grammar
+    return grammar is not None and not grammar.single and run.penalty is None and run.examples >= _MANY_ROWS
 
 
 def alternatives_caption(found: Found) -> str:
@@ -291,19 +317,37 @@ def _guarantees(found: Found, title: str) -> Iterator[str]:
         if objective.certified_bound is not None:
             noun = _goal_noun(objective.name, found.concept.unit)
             yield f"Certified: at least {counted(objective.certified_bound, noun)}."
+    yield from _terms(found.run)
     if found.objectives and found.run.max_cuts is not None:
         yield f"Bounds are relative to at most {counted(found.run.max_cuts, 'cut')} a column."
+
+
+def _terms(run: Run) -> Iterator[str]:
+    """What every claim of the run is relative to."""
+    if run.constraints:
+        yield f"Constraints: {'; '.join(map(str, constraints_named(run.constraints)))}."
+    if run.penalty is not None:
+        chosen = f", as chosen by {run.penalty_folds}-fold cross-validation" if run.penalty_folds else ""
+        yield f"The cost is the errors plus {amount_text(run.penalty)} for each condition{chosen}."
+    if run.class_weight is not None:
+        negative, positive = (f"{float(weight):.4g}" for weight in run.class_weight)
+        yield printable(f"An error on {run.target.label(True)} weighs {positive}, and any other {negative}.")
 
 
 def _bound(objective: Objective, found: Found) -> str:
     noun = _goal_noun(objective.name, found.concept.unit)
     lower = objective.lower_bound
+    if lower < objective.value and objective.name == PENALISED:
+        floor = f"none costs less than {amount_text(lower)}" if lower else "no bound is known"
+        return f"Not proved best: it costs {amount_text(objective.value)}; {floor}."
     if lower < objective.value:
         floor = (
             f"at least {amount_text(lower)} {'is' if lower == 1 else 'are'} needed" if lower else "no bound is known"
         )
         return f"Not proved best: {counted(objective.value, noun)}; {floor}."
     certified = " (certified)" if objective.certificate and objective.certified_bound is None else ""
+    if objective.name == PENALISED:
+        return f"Proved{certified}: none{_size_cap(found.run)} costs less than its {amount_text(objective.value)}."
     if objective.name == ERRORS.name:
         return f"Proved{certified}: none{_size_cap(found.run)} makes fewer errors."
     within = _error_cap(found.run) if found.run.max_errors else " with so few errors" if found.errors else ""
@@ -317,7 +361,7 @@ def _bound(objective: Objective, found: Found) -> str:
 
 
 def _goal_noun(goal: str, size_unit: str) -> str:
-    return size_unit if goal == SIZE.name else goal.removesuffix("s")
+    return {SIZE.name: size_unit, PENALISED: "cost unit"}.get(goal, goal.removesuffix("s"))
 
 
 def _size_cap(run: Run) -> str:

@@ -13,7 +13,7 @@ from solverlearn.symbolic.reshaping import children, rebuilt
 from solverlearn.symbolic.rewriting import conformed, folded, joined
 
 
-def concept_from(formula: Formula, concept_class: ConceptClass, sample: Sample) -> Concept:
+def concept_from(formula: Formula, concept_class: ConceptClass, sample: Sample, what: str = "the start") -> Concept:
     """Denials may be moved and brackets dropped, but the formula must otherwise have the class's shape."""
     frame = sample.frame
     expression = _on_data(conformed(formula.expression, frame), frame)
@@ -21,7 +21,7 @@ def concept_from(formula: Formula, concept_class: ConceptClass, sample: Sample) 
     if concept is None and not isinstance(expression, Cases):
         concept = concept_class.form.written(folded(expression, frame))
     if concept is None:
-        raise InputError(f"the start does not have the form of a {concept_class.title}; write it as `learn` prints one")
+        raise InputError(f"{what} does not have the form of a {concept_class.title}; write it as `learn` prints one")
     return concept
 
 

@@ -1,6 +1,7 @@
 """What a certificate's evidence means. Certifying and verifying both go through here, and no solver does.
 
-A certificate names the version of the encodings that it speaks of. Version 1 is frozen in `v1`. Version 0 stands for
+A certificate names the version of the encodings that it speaks of. Version 1 is frozen in `v1`, and
+version 3, for constraints on rules and for penalties, in `rules_v1`. Version 0 stands for
 a class's own live encoding, and serves where no frozen one knows the class or a constraint; such a certificate holds
 only as long as that encoding stays as it is.
 """
@@ -17,17 +18,17 @@ from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.problem import ERRORS, Constraints, Problem
+from solverlearn.core.problem import ERRORS, Constraints, CostCap, Problem, RuleConstraint
 from solverlearn.core.tables import BitTable, PointTable, Table
-from solverlearn.proofs import checkers
+from solverlearn.proofs import checkers, rules_v1
 from solverlearn.proofs.charts import CHART, chart_holds
 from solverlearn.proofs.kernels.drup import refutes
 from solverlearn.proofs.v1 import classes as v1
 from solverlearn.proofs.v1.formulas import Cnf, whole
 
 CLAUSAL = "clausal"
-LIVE, LATEST = 0, 1
-VERSIONS = (LIVE, LATEST)
+LIVE, LATEST, RULES = 0, 1, 3
+VERSIONS = (LIVE, LATEST, RULES)
 LATER_KINDS: dict[str | None, str] = {"branch-and-price": "weights", "listing": "weights", "set-cover": "forced"}
 """Evidence on the tables of version 1 that the first release cannot check. Each suits where an older kind does."""
 
@@ -35,8 +36,13 @@ _FIXED = -1
 """In a conflict, the row that stands for "the last weight is negative"."""
 
 
-def version_for(problem: Problem) -> int:
-    return LATEST if problem.concept_class.name in v1.BY_CLASS and not problem.constraints.further else LIVE
+def version_for(problem: Problem, kind: str = CLAUSAL) -> int:
+    """A clash needs only a table, and holds under any constraint."""
+    name, further = problem.concept_class.name, problem.constraints.further
+    if name in v1.BY_CLASS and (not further or kind == "clash"):
+        return LATEST
+    is_frozen = name in rules_v1.CLASSES and all(isinstance(each, RuleConstraint | CostCap) for each in further)
+    return RULES if is_frozen else LIVE
 
 
 def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> bool:
@@ -58,6 +64,8 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
 
 def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:
     """The CNF that is unsatisfiable only if no concept keeps the constraints on the certificate's rows."""
+    if certificate.encoding == RULES:
+        return rules_v1.formula(problem, certificate.rows, deadline)
     (problem, table), evidence = _subject(certificate, problem, deadline), certificate.evidence
     concept_class, constraints = problem.concept_class, problem.constraints
     if isinstance(table, PointTable):
@@ -80,6 +88,8 @@ def _subject(certificate: Certificate, problem: Problem, deadline: Deadline) -> 
     That is the problem on the certificate's rows. But where the evidence lists a `majority` of them, the others leave
     no error to spare for those, so it is the error-free problem on those alone.
     """
+    if problem.grammar and problem.grammar.required:
+        raise ValueError("a required rule may have a threshold that these tables lack")
     problem = replace(problem, sample=problem.sample.take(certificate.rows))
     table = _table(problem, certificate.encoding, deadline)
     if "majority" not in certificate.evidence:

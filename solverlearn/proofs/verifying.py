@@ -17,9 +17,9 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Literal, atoms, features
 from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
-from solverlearn.core.phrases import counted, listed, percent
-from solverlearn.core.problem import ERRORS, MEASURES, SIZE, Candidate, Constraints, Problem
-from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.phrases import amount_text, counted, listed, percent
+from solverlearn.core.problem import ERRORS, MEASURES, PENALISED, SIZE, Candidate, Constraints, Problem, penalised
+from solverlearn.core.sample import Frame, Sample, class_weighted
 from solverlearn.core.values import domain_of, widened
 from solverlearn.logic.probing import Probes
 from solverlearn.logic.tabulating import is_same
@@ -67,7 +67,11 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
     if isinstance(sample, BooleanFunction):
         data = counted(len(run.columns), "input")
     claims = [claim_that(f"the data has {data}, by the same names", same)]
-    objective = [MEASURES[each.name] for each in outcome.bounds]
+    sample = class_weighted(sample, run.class_weight)
+    costs = MEASURES if run.penalty is None else {**MEASURES, PENALISED: penalised(run.penalty, sample)}
+    if any(each.name not in costs for each in outcome.bounds):
+        return Claims([*claims, claim_that("its cost has a penalty", False)])
+    objective = [costs[each.name] for each in outcome.bounds]
     further = constraints_named(run.constraints)
     concept_class.route(run.method)
     try:
@@ -113,8 +117,9 @@ def belongs(concept: Concept, home: ConceptClass, frame: Frame, any_size: bool =
     return all(suits(x, frame.column(x.feature)) for x in literals) and home.contains(concept, frame)
 
 
-def _amount(name: str, candidate: Candidate, sample: Sample) -> Amount:
-    return MEASURES[name].amount(MEASURES[name](candidate), sample)
+def _amount(name: str, candidate: Candidate, problem: Problem) -> Amount:
+    cost = problem.cost_named(name)
+    return cost.amount(cost(candidate), problem.sample)
 
 
 def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
@@ -127,7 +132,7 @@ def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iter
         given = f", but for the {counted(added, 'cube')} of don't-cares that the result lists" * bool(added)
         yield claim_that(f"it equals the function{given}", right and not found.errors and not found.misclassified)
     else:
-        mistakes = _amount(ERRORS.name, measured, sample), tuple(sample.rows[bits.members(measured.wrong)].tolist())
+        mistakes = _amount(ERRORS.name, measured, problem), tuple(sample.rows[bits.members(measured.wrong)].tolist())
         statement = f"it makes {counted(found.errors, 'error')}" + ", on the rows listed" * bool(found.errors)
         yield claim_that(statement, right and mistakes == (found.errors, found.misclassified))
     if found.counts:
@@ -136,7 +141,7 @@ def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iter
         yield claim_that(f"it keeps to {constraint}", constraint.admits(measured, sample))
     for goal in found.objectives:
         if goal.name != ERRORS.name or goal.value != found.errors:
-            true = _amount(goal.name, measured, sample) == goal.value
+            true = _amount(goal.name, measured, problem) == goal.value
             yield claim_that(f"it has {_quantity(goal.name, goal.value, problem)}", true)
 
 
@@ -166,7 +171,7 @@ def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> 
 
     def as_good(other: Concept) -> bool:
         measured = problem.measured(other)
-        no_worse = all(_amount(goal.name, measured, sample) <= goal.value for goal in found.objectives)
+        no_worse = all(_amount(goal.name, measured, problem) <= goal.value for goal in found.objectives)
         return no_worse and problem.admits(measured) and belongs(other, _home(found, asked), sample.frame)
 
     others = found.alternatives.concepts
@@ -190,8 +195,8 @@ def _closest_claims(unknown: Unknown, problem: Problem, asked: ConceptClass) -> 
         true = (
             measured is not None
             and belongs(measured.concept, asked.output_class(unknown.run.method), sample.frame, any_size=True)
-            and problem.capped(MEASURES[gap.name], None).admits(measured)
-            and _amount(gap.name, measured, sample) == gap.upper_bound
+            and problem.capped(problem.cost_named(gap.name), None).admits(measured)
+            and _amount(gap.name, measured, problem) == gap.upper_bound
         )
         amount = _quantity(gap.name, gap.upper_bound, problem)
         yield claim_that(f"the closest concept has {amount}, and is otherwise as asked", true)
@@ -203,7 +208,7 @@ def _bound_claims(outcome: Found | Unknown, problem: Problem, asked: ConceptClas
         problem = replace(problem, sample=with_fewer_cuts(problem.sample, cuts))
         given.append(f"at most {counted(cuts, 'cut')} a column")
     for claimed in outcome.bounds:
-        cost = MEASURES[claimed.name]
+        cost = problem.cost_named(claimed.name)
         unit = cost.amount(1, problem.sample)
         reached = claimed.value if isinstance(claimed, Objective) else claimed.upper_bound
         bounds = [(claimed.lower_bound, claimed.certificate)]
@@ -235,7 +240,7 @@ def _conditions(run: Run, problem: Problem) -> list[str]:
     """A claim must show its constraints: evidence that nothing of size 0 fits is not a plain "none"."""
     caps = ((run.max_size, problem.concept_class.form.unit), (run.max_errors or None, "error"))
     shown = [f"at most {counted(cap, noun)}" for cap, noun in caps if cap is not None]
-    return [*shown, *map(str, problem.constraints.further)]
+    return [*shown, *map(str, problem.constraints.further), *["the class weights"] * bool(run.class_weight)]
 
 
 def _given(conditions: Sequence[str]) -> str:
@@ -243,6 +248,9 @@ def _given(conditions: Sequence[str]) -> str:
 
 
 def _quantity(goal: str, amount: Amount, problem: Problem) -> str:
+    if goal == PENALISED:
+        cost = problem.cost_named(goal)
+        return f"a cost of {amount_text(amount)}, at {amount_text(cost.amount(cost.literals, problem.sample))} a condition"
     return counted(amount, problem.concept_class.form.unit if goal == SIZE.name else goal.removesuffix("s"))
 
 

@@ -6,7 +6,7 @@ It asks for as little as the bound allows: a concept is then optimal, and a fail
 from collections.abc import Callable
 
 from solverlearn.core import bits
-from solverlearn.core.problem import ERRORS, Constraints
+from solverlearn.core.problem import Constraints
 from solverlearn.core.sample import Sample
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.state import SearchState
@@ -19,7 +19,7 @@ _CHEAP = 0.002
 
 def ascend(state: SearchState, decide: Decider) -> Slices:
     """A question that another search settles is dropped. On errors, each should cost a few times the last."""
-    unit = typical_weight(state.problem.sample)
+    unit = typical_weight(state.problem.sample) * max(1, state.measure.errors)
     stride, last = unit, 0.0
     while not state.closed:
         question, spent = _question(state, stride), 0.0
@@ -45,8 +45,8 @@ def ascend(state: SearchState, decide: Decider) -> Slices:
 def _question(state: SearchState, stride: int) -> Constraints:
     if state.cost is None:
         return state.constraints
-    if state.cost == ERRORS and (most := state.wanted.errors) is not None:
-        return state.constraints.capped(ERRORS, min(most, state.lower + stride - 1))
+    if state.cost.errors and (most := state.wanted.cap(state.cost)) is not None:
+        return state.constraints.capped(state.cost, min(most, state.lower + stride - 1))
     return state.constraints.capped(state.cost, state.lower)
 
 

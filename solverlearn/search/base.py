@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.problem import MEASURES, Candidate, Constraint, Constraints, CostCap, Problem
+from solverlearn.core.problem import Candidate, Constraint, Constraints, Problem
 from solverlearn.encodings.programmes import CnfProblem, Programme
 from solverlearn.search.state import LazyCertificate, SearchState
 
@@ -52,8 +52,7 @@ class Search:
     """If so, it takes no turns, but tidies the incumbent once the others have stopped."""
 
     def supports(self, problem: Problem) -> bool:
-        mixed = [] if problem.cost is None or problem.cost.name in MEASURES else [CostCap(0, problem.cost)]
-        return all(map(self.honours, [*problem.constraints.further, *mixed])) and self.suits(problem)
+        return all(map(self.honours, problem.demands)) and self.suits(problem)
 
 
 class Solver(ABC):

@@ -38,7 +38,8 @@ def bound_by_contradictions(state: SearchState) -> None:
         state.prove(ERRORS, merged.unavoidable, certificate)
 
 
-CONTRADICTIONS = Search("contradictions", bound_by_contradictions)
+CONTRADICTIONS = Search("contradictions", bound_by_contradictions, lambda problem: not problem.required)
+"""A required rule may have a threshold that the table lacks, and so tell its equal rows apart."""
 
 
 def by_majority(certificate: Certificate, table: Table, winners: Sequence[int]) -> Certificate:

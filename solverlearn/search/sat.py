@@ -12,7 +12,7 @@ from solverlearn.core import bits, limits
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Constraint, Constraints, Problem
 from solverlearn.core.tables import BitTable
-from solverlearn.encodings.cnf import EncodedConstraint, Encoding
+from solverlearn.encodings.cnf import Encoding
 from solverlearn.encodings.programmes import CnfProblem
 from solverlearn.encodings.variables import Model, SatClause
 from solverlearn.search.ascent import ascend
@@ -155,7 +155,7 @@ class SatSolver(Solver):
 
     def expresses(self, constraint: Constraint) -> bool:
         encoding = self.encode.func if isinstance(self.encode, partial) else self.encode
-        return isinstance(constraint, EncodedConstraint) and encoding in constraint.encodings
+        return isinstance(encoding, type) and issubclass(encoding, Encoding) and encoding.expresses(constraint)
 
     def _lazy(self, state: SearchState, lazy: bool) -> LazySat:
         rows = () if lazy and state.constraints.errors == 0 else range(state.table.count)
@@ -177,7 +177,7 @@ class SatSolver(Solver):
             lazy.conclude(found)
             if found:
                 return
-            if per_row is None or size >= per_row * len(lazy.rows):
+            if per_row is None or size >= per_row * len(lazy.rows) + lazy.state.problem.required:
                 lazy.state.refute(lazy.certificate())
                 return
             size *= 2

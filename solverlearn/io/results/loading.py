@@ -31,9 +31,10 @@ from solverlearn.core.outcome import (
     Step,
     Unknown,
 )
-from solverlearn.core.problem import MEASURES
+from solverlearn.core.problem import MEASURES, PENALISED
 from solverlearn.core.sample import Target
 from solverlearn.core.values import Domain, Values
+from solverlearn.core.weights import ClassWeight
 from solverlearn.io.results.writing import FORMAT_VERSION
 from solverlearn.io.saving import StrPath
 
@@ -235,10 +236,20 @@ def _run(data: Json) -> Run:
         ),
         tuple(typed(name, str) for name in typed(data.get("searches", []), list)),
         tuple(typed(data.get("constraints", {}), dict).items()),
+        penalty=None if data.get("penalty") is None else _amount(data["penalty"]),
+        penalty_folds=_count(data.get("penalty_folds")),
+        class_weight=_class_weight(data["class_weight"]) if data.get("class_weight") else None,
     )
     constraints_named(run.constraints)
     class_named(run.concept_class, run.k).route(run.method)
     return run
+
+
+def _class_weight(data: Json) -> ClassWeight:
+    weights = [fraction_from(_amount(data[label])) for label in ClassWeight._fields]
+    if not all(weights):
+        raise ValueError("a class weight must be above 0")
+    return ClassWeight(*weights)
 
 
 def _optional(value: Any, kind: type) -> Any:
@@ -246,7 +257,7 @@ def _optional(value: Any, kind: type) -> Any:
 
 
 def _cost(name: Any) -> str:
-    if name not in MEASURES:
+    if name not in (*MEASURES, PENALISED):
         raise ValueError(f"{name!r} is no goal")
     return str(name)
 

@@ -78,10 +78,14 @@ def version_of(outcome: Outcome) -> int:
     new_evidence = any(
         each.encoding != 1 or "majority" in each.evidence or each.kind not in _FIRST_KINDS for each in certificates
     )
-    is_new = new_evidence or outcome.run.constraints or outcome.run.method == CUBES or "version" in outcome.run.reading
+    is_new = new_evidence or _is_tailored(outcome.run) or outcome.run.method == CUBES or "version" in outcome.run.reading
     if isinstance(outcome, Found) and outcome.proper and _route(outcome.run).returns:
         return FORMAT_VERSION  # Its concept has another form than its method's.
     return FORMAT_VERSION if is_new or _disagrees_without_a_category(outcome) else 1
+
+
+def _is_tailored(run: Run) -> bool:
+    return bool(run.constraints or run.class_weight) or run.penalty is not None
 
 
 def _disagrees_without_a_category(outcome: Outcome) -> bool:
@@ -232,6 +236,10 @@ def _run(run: Run) -> dict[str, Any]:
     }
     if run.constraints:
         fields["constraints"] = dict(run.constraints)
+    if run.penalty is not None:
+        fields |= {"penalty": amount_json(run.penalty), "penalty_folds": run.penalty_folds}
+    if run.class_weight is not None:
+        fields["class_weight"] = {label: str(weight) for label, weight in run.class_weight._asdict().items()}
     return {**fields, "steps": list(map(asdict, run.steps))} if run.steps else fields
 
 

@@ -4,10 +4,11 @@ Those that need no compiler start alone, since they settle most problems. The ot
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Problem
-from solverlearn.search.base import WAIT, Search, Slices, allows_errors, error_free
+from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Constraint, CostCap, Problem, RuleConstraint
+from solverlearn.search.base import WAIT, Search, Slices, allows_errors, always, error_free
 from solverlearn.search.compiling import compiled
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.rules.clique import explain_clique, grow_cliques
@@ -21,11 +22,15 @@ from solverlearn.search.rules.noisy.greedy import search_greedily
 from solverlearn.search.rules.pinned_sat import search_by_sat
 from solverlearn.search.rules.polishing import polish
 from solverlearn.search.rules.subproblems import any_within_the_cap, fit_the_majority
+from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
+from solverlearn.search.rules.noisy.given import begin_with_the_given, short_rules
+from solverlearn.search.sat import SatSolver
 from solverlearn.search.state import SearchState
 
 _BEFORE_KERNELS = 0.4
 _BEFORE_SAMPLING = 1.0
 _BEFORE_HELPING = 1.6
+_BEFORE_BOUNDING = 0.05
 _NARROW_GAP = 2
 _MOST_WORKERS = 7
 _TINY_ROWS = 24
@@ -111,12 +116,59 @@ def _literal_lp(state: SearchState) -> Slices:
     yield from search_by_literal_lp(state)
 
 
-def _annealing(formulas: Formulas) -> Slices:
-    from solverlearn.search.kernels.annealing import anneal
+def _annealing(state: SearchState) -> Slices:
+    from solverlearn.search.kernels.refitting import anneal
     from solverlearn.search.rules.noisy.annealing import search_by_annealing
 
-    yield from compiled(formulas.state, anneal)
-    yield from search_by_annealing(formulas)
+    yield from compiled(state, anneal)
+    yield from search_by_annealing(state)
+
+
+def _single_rules(state: SearchState) -> Slices:
+    from solverlearn.search.kernels.pairs import extend
+    from solverlearn.search.rules.noisy.single_rule import bound_by_single_rules
+
+    yield from compiled(state, extend)
+    yield from bound_by_single_rules(state)
+
+
+def _sat_with_errors(formulas: Formulas) -> Slices:
+    encode = ConjunctionEncoding if formulas.one_term else TermsEncoding
+    return noisy_sat.search_by_sat(encode, formulas.one_term, formulas.state)
+
+
+def _in_the_grammar(constraint: Constraint) -> bool:
+    return isinstance(constraint, RuleConstraint | CostCap)
+
+
+def _is_not_tiny(problem: Problem) -> bool:
+    return len(problem.sample) > _TINY_ROWS
+
+
+def _column_searches(suits: Callable[[Problem], bool], after: float) -> tuple[Search, Search]:
+    """They read the sample's own columns and the problem's grammar, so they serve any route of any class of rules."""
+
+    def bounds_errors(problem: Problem) -> bool:
+        return suits(problem) and short_rules(problem) is not None and (problem.cost is None or problem.cost.errors > 0)
+
+    return (
+        Search("annealing", _annealing, suits, _in_the_grammar, after),
+        Search("single rules", _single_rules, bounds_errors, _in_the_grammar, after + _BEFORE_BOUNDING),
+    )
+
+
+def constrained_searches(solver: SatSolver) -> tuple[Search, ...]:
+    """For constraints on the rules, or a penalty, on a table of bits."""
+
+    def asks_for_a_fit(problem: Problem) -> bool:
+        return _is_not_tiny(problem) and error_free(problem)
+
+    return (
+        *_FIRST_SEARCHES,
+        Search("rule by rule", partial(noisy_sat.cover_each_positive, solver.encode), asks_for_a_fit, solver.expresses),
+        Search("SAT", partial(noisy_sat.search_by_sat, solver.encode, False), _is_not_tiny, solver.expresses),
+        *_column_searches(_is_not_tiny, BEFORE_COMPILED),
+    )
 
 
 def _on(
@@ -128,15 +180,22 @@ def _on(
 
 def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search, ...]:
     def large(problem: Problem) -> bool:
-        return allows_errors(problem) and len(problem.sample) > _TINY_ROWS
+        return allows_errors(problem) and _is_not_tiny(problem)
 
     return (
         Search("greedy growth", partial(_on, formulas, search_greedily), allows_errors),
         Search("branch and bound", partial(_on, formulas, branch_and_bound), large),
-        Search("SAT with errors", partial(_on, formulas, noisy_sat.search_by_sat), large),
-        Search("annealing", partial(_on, formulas, _annealing), large, after=BEFORE_COMPILED),
+        Search("SAT with errors", partial(_on, formulas, _sat_with_errors), large),
+        *_column_searches(large, BEFORE_COMPILED),
     )
 
+
+_FIRST_SEARCHES = (
+    Search("given rules", begin_with_the_given, honours=_in_the_grammar),
+    replace(CONTRADICTIONS, honours=_in_the_grammar),
+)
+COLUMN_SEARCHES = (*_FIRST_SEARCHES, *_column_searches(always, 0.0))
+"""For a table that is too large to write as bits."""
 
 DNF_SEARCHES: tuple[Search, ...] = (
     CONTRADICTIONS,

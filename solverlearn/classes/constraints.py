@@ -1,0 +1,77 @@
+"""The constraints on the rules of a DNF or CNF. Each holds its value as a result stores it."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from solverlearn.classes.saved import literals_from, typed
+from solverlearn.core.errors import InputError
+from solverlearn.core.grammar import Grammar, Group
+from solverlearn.core.phrases import counted, listed, printable
+from solverlearn.core.problem import RuleConstraint
+
+
+class _Count(RuleConstraint):
+    def check(self) -> None:
+        if type(self.value) is not int or self.value < 1:
+            raise InputError(f"{self.flag} must be a whole number of at least 1, not {self.value!r}")
+
+
+class MaxConditions(_Count):
+    name = "max_conditions"
+
+    def narrowed(self, grammar: Grammar) -> Grammar:
+        return replace(grammar, longest=min(self.value, grammar.longest or self.value))
+
+    def __str__(self) -> str:
+        return f"at most {counted(self.value, 'condition')} a rule"
+
+
+class MinSupport(_Count):
+    name = "min_support"
+
+    def narrowed(self, grammar: Grammar) -> Grammar:
+        return replace(grammar, support=self.value)
+
+    def __str__(self) -> str:
+        return f"at least {counted(self.value, 'row')} a rule"
+
+
+class _Direction(RuleConstraint):
+    def check(self) -> None:
+        if type(self.value) is not list or not all(type(name) is str for name in self.value):
+            raise InputError(f"{self.flag} must list columns by name, not {self.value!r}")
+
+    def __str__(self) -> str:
+        return f"rules {self.name} in {printable(listed(self.value, 6))}"
+
+
+class Increasing(_Direction):
+    name = "increasing"
+
+    def narrowed(self, grammar: Grammar) -> Grammar:
+        return replace(grammar, increasing=frozenset(self.value))
+
+
+class Decreasing(_Direction):
+    name = "decreasing"
+
+    def narrowed(self, grammar: Grammar) -> Grammar:
+        return replace(grammar, decreasing=frozenset(self.value))
+
+
+class Require(RuleConstraint):
+    name = "require"
+
+    @cached_property
+    def groups(self) -> tuple[Group, ...]:
+        return tuple(map(literals_from, typed(self.value, list)))
+
+    def check(self) -> None:
+        if len(set(map(frozenset, self.groups))) < len(self.groups):
+            raise InputError("a rule is required twice")
+
+    def narrowed(self, grammar: Grammar) -> Grammar:
+        return replace(grammar, required=self.groups)
+
+    def __str__(self) -> str:
+        return counted(len(self.value), "required rule")
