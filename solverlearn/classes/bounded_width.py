@@ -47,7 +47,9 @@ class KCNF(_BoundedWidth):
     form = AndOfClauses
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("reduction", Binarise().then(AppendComplements()).then(self._expansion("cnf")), self.grammar)
+        return conjunctive_routes(
+            "reduction", Binarise().then(AppendComplements()).then(self._expansion("cnf")), self.grammar
+        )
 
 
 class KDNF(_BoundedWidth):

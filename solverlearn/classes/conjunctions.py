@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from solverlearn.classes.base import Route
 from solverlearn.classes.capacity import Capacity, Quantity, log_terms
+from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.classes.normal_forms import Clause, NormalFormClass, Term
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Literal, atoms
 from solverlearn.core.grammar import Grammar
-from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import ConjunctionEncoding
@@ -27,7 +27,9 @@ _PLANTED_LITERALS = 3
 def conjunctive_routes(name: str, reduction: Reduction[Sample, BitTable], grammar: Grammar) -> tuple[Route, Route]:
     """The polynomial route of a class that reduces to monotone conjunctions, and its twin through SAT."""
     solver = SatSolver(ConjunctionEncoding)
-    return with_fallbacks(Route(name, reduction, solver, searches.CONJUNCTION_SEARCHES), grammar), Route("sat", reduction, solver)
+    return with_fallbacks(Route(name, reduction, solver, searches.CONJUNCTION_SEARCHES), grammar), Route(
+        "sat", reduction, solver
+    )
 
 
 class _Monotone(NormalFormClass):

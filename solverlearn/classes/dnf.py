@@ -6,13 +6,13 @@ from functools import partial
 from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.classes.bounded_width import KCNF, KDNF
 from solverlearn.classes.capacity import Capacity, Quantity, all_functions, log_terms
+from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFormClass, OrOfTerms
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.grammar import Grammar
-from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable

@@ -18,8 +18,8 @@ from solverlearn.core.cubes import Cover, cover_from, marks_of, opposite
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import And, Expression, Literal, Not, Or, parts_of
 from solverlearn.core.function import BooleanFunction
-from solverlearn.core.phrases import printable
 from solverlearn.core.grammar import Grammar
+from solverlearn.core.phrases import printable
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.symbolic.rewriting import dual, operands
 

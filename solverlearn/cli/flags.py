@@ -75,7 +75,8 @@ def _for_rules(metavar: str, text: str) -> Any:
 
 
 Penalty = Annotated[
-    str | None, _for_rules("P|auto", "Minimise errors + P for each condition. P is a number, a share such as 0.1%, or auto.")
+    str | None,
+    _for_rules("P|auto", "Minimise errors + P for each condition. P is a number, a share such as 0.1%, or auto."),
 ]
 LabelWeights = Annotated[list[str] | None, _for_rules("balanced|LABEL=W", "What an error on that label costs.")]
 LongestRule = Annotated[int | None, _for_rules("L", "At most so many conditions in each rule.")]

@@ -45,9 +45,8 @@ class Grammar:
 
     def formula(self, groups: tuple[Group, ...]) -> Expression:
         """The required rules and these."""
-        inner, outer = (Or, And) if self.clauses else (And, Or)
-        rules = tuple(map(inner, (*self.required, *groups)))
-        return rules[0] if self.single else outer(rules)
+        rules = tuple(Or(group) if self.clauses else And(group) for group in (*self.required, *groups))
+        return rules[0] if self.single else And(rules) if self.clauses else Or(rules)
 
     def admits(self, concept: Concept, frame: Frame) -> bool:
         """Whether a DNF or CNF keeps the limits on length, support and direction, and has the required rules."""

@@ -1,6 +1,6 @@
 """A sample as a learner sees it after reductions: rows of bits, or points. Row i is still the sample's row i."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property

@@ -89,7 +89,7 @@ class Encoding(ABC):
         return isinstance(constraint, EncodedConstraint) and issubclass(cls, constraint.encodings)
 
     def keeping(self, constraint: Constraint, wrong: Iterable[tuple[int, int]]) -> Iterable[SatClause]:
-        """The clauses for a constraint that it expresses. `wrong` has the rows' variables for an error, with weights."""
+        """The clauses for a constraint that it expresses. `wrong` pairs each error's variable with its weight."""
         assert isinstance(constraint, EncodedConstraint)
         return constraint.clauses(self)
 

@@ -65,7 +65,9 @@ class RulesEncoding(TermsEncoding):
         return super().group(row)
 
     def formula(self, terms: Sequence[Sequence[int]]) -> Or:
-        required = tuple(negate(Or(g)) if self._grammar.clauses else self._grammar.reach(g) for g in self._grammar.required)
+        required = tuple(
+            negate(Or(g)) if self._grammar.clauses else self._grammar.reach(g) for g in self._grammar.required
+        )
         found = (term_of(self.table, term) for term in terms)
         return Or((*required, *(term for term in found if term not in required)))
 

@@ -96,7 +96,9 @@ def _directions(given: Mapping[str, Any], sample: Sample) -> dict[str, list[str]
     """`all` is each column that has an order, unless the other direction names it."""
     named = {flag: _names(value, sample) for flag, value in given.items()}
     if both := set(named.get("increasing", ())) & set(named.get("decreasing", ())):
-        raise InputError(f"--increasing and --decreasing both name {listed(sorted(both))}; --ignore leaves a column out")
+        raise InputError(
+            f"--increasing and --decreasing both name {listed(sorted(both))}; --ignore leaves a column out"
+        )
     chosen = {name for names in named.values() for name in names}
     rest = [column.name for column in sample.frame.columns if _has_order(column) and column.name not in chosen]
     for flag, names in named.items():

@@ -15,7 +15,7 @@ from solverlearn.core.numbers import number_text
 from solverlearn.core.outcome import Step
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Candidate, Constraints
-from solverlearn.core.tables import BitTable, PointTable
+from solverlearn.core.tables import PointTable, Table
 from solverlearn.core.wording import abridged, joined, worded
 from solverlearn.encodings.linear import FIXED, LinearEncoding
 from solverlearn.encodings.programmes import CnfProblem
@@ -48,7 +48,7 @@ def explain_ending(state: SearchState, route: Route, answer: Candidate | None, r
     comes after the searches' steps, since they settle its cap.
     """
     steps, table, solved = state.context.steps, state.table, None
-    if not isinstance(table, BitTable | PointTable):
+    if type(table) is Table:  # Its columns were searched as they are.
         return
     if answer is not None and state.incumbent is not None:
         solved = _Solved("as learned", state.reduced.lowered(state.incumbent.concept.expression), answer.concept)

@@ -11,20 +11,19 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
+from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.frontier import Frontier, Point
 from solverlearn.core.outcome import Amount, Found, Interrupted, Objective, Refuted
+from solverlearn.core.problem import PENALISED
 from solverlearn.core.sample import Sample
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.engine.job import Job
-from solverlearn.engine.settings import AUTO, ErrorCap
-from solverlearn.core.context import Context
-from solverlearn.core.problem import PENALISED
-from solverlearn.solvers.child import available_cores
 from solverlearn.engine.predicting import require_alike, tested_on
-from solverlearn.engine.settings import Settings, constraints_given, require_seconds, require_whole
+from solverlearn.engine.settings import AUTO, ErrorCap, Settings, constraints_given, require_seconds, require_whole
+from solverlearn.solvers.child import available_cores
 
 _PATIENCE = 5
 """So many sizes in a row that predict no better end the survey."""

@@ -14,9 +14,9 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Candidate, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.wording import abridged, worded
+from solverlearn.engine.constraining import class_weight_of
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.settings import AUTO, Settings
-from solverlearn.engine.constraining import class_weight_of
 from solverlearn.engine.starting import Start
 from solverlearn.engine.witness import among, needs_all_rows, refutation_of, refute, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts

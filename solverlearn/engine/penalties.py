@@ -36,7 +36,7 @@ class _PenaltyFold:
 
 
 def cross_validated(problem: Problem, context: Context) -> tuple[int | None, Cost]:
-    """The number of folds and the cost. If there was no comparing, the first is None and the penalty is a rule of thumb."""
+    """The number of folds and the cost; or without time to compare any two, None and a middling penalty."""
     sample, costs = problem.sample, _ladder(problem)
     held_out = stratified_folds(sample, _FOLDS, context.seed)
     folds = [_PenaltyFold(rows, context.seed * _FOLDS + number) for number, rows in enumerate(held_out)]

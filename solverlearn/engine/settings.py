@@ -7,15 +7,14 @@ from fractions import Fraction
 from typing import Any
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import CONSTRAINTS, constraints_named
+from solverlearn.classes.table import CONSTRAINTS
 from solverlearn.core import limits
 from solverlearn.core.bits import everything
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
-from solverlearn.core.numbers import parse_fraction
 from solverlearn.core.outcome import Amount, Outcome, Run
 from solverlearn.core.phrases import listed
-from solverlearn.core.problem import ERRORS, MEASURES, PENALISED, SIZE, Cost, Problem, penalised
+from solverlearn.core.problem import MEASURES, PENALISED, SIZE, Cost, Problem, penalised
 from solverlearn.core.sample import Sample, class_weighted
 from solverlearn.engine.constraining import class_weight_of, quantity, stated
 from solverlearn.symbolic.formula import Formula
@@ -49,7 +48,7 @@ class Settings:
     class_weight: Any = None
 
     def tailored(self, penalty: ErrorCap, class_weight: Any, *constraints: Any) -> "Settings":
-        """With the options for usable rules. The constraints come in the order of `CONSTRAINTS`, and None asks nothing."""
+        """With the options for rules. The constraints come in the order of `CONSTRAINTS`, and None asks nothing."""
         given = tuple((name, value) for name, value in zip(CONSTRAINTS, constraints, strict=False) if value is not None)
         return replace(self, penalty=penalty, class_weight=class_weight, constraints=(*given, *self.constraints))
 

@@ -34,7 +34,7 @@ from solverlearn.io.readers.recipe import Recipe
 from solverlearn.solvers.child import available_cores
 
 _LEAST_SECONDS = 0.05
-_FOR_RULES = ('penalty', 'class_weight', 'max_conditions', 'min_support', 'increasing', 'decreasing', 'require')
+_FOR_RULES = ("penalty", "class_weight", "max_conditions", "min_support", "increasing", "decreasing", "require")
 
 
 class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]

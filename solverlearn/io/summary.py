@@ -53,7 +53,11 @@ def verdict(outcome: Outcome) -> list[str]:
         case Refuted(certificate):
             rows = counted(outcome.run.examples, "row")
             none = f"No {title}{_size_cap(outcome.run)} fits the {rows}{_error_cap(outcome.run)}"
-            return [none + " within the constraints" * bool(outcome.run.constraints) + ".", *_terms(outcome.run), certificate.reason]
+            return [
+                none + " within the constraints" * bool(outcome.run.constraints) + ".",
+                *_terms(outcome.run),
+                certificate.reason,
+            ]
         case Unknown(reason):
             return [f"Undecided: {reason}.", f"A {title} that fits may or may not exist.", *_certified_gap(outcome)]
 

@@ -250,7 +250,9 @@ def _given(conditions: Sequence[str]) -> str:
 def _quantity(goal: str, amount: Amount, problem: Problem) -> str:
     if goal == PENALISED:
         cost = problem.cost_named(goal)
-        return f"a cost of {amount_text(amount)}, at {amount_text(cost.amount(cost.literals, problem.sample))} a condition"
+        return (
+            f"a cost of {amount_text(amount)}, at {amount_text(cost.amount(cost.literals, problem.sample))} a condition"
+        )
     return counted(amount, problem.concept_class.form.unit if goal == SIZE.name else goal.removesuffix("s"))
 
 

@@ -14,7 +14,9 @@ from solverlearn.search.state import SearchState
 
 def state_for(sample, concept_class, jobs=1, seed=0, **settings):
     problem, context = Settings(**settings).problem(sample, concept_class), Context(Deadline(), seed, jobs)
-    return SearchState(problem, concept_class.route(settings.get("method")).reduced(problem, context), context)
+    return SearchState(
+        problem, concept_class.route(settings.get("method")).serving(problem).reduced(problem, context), context
+    )
 
 
 def named(concept_class, *names, method=None):
@@ -31,7 +33,7 @@ def run_for(effort, searches, state):
         raise OutOfTime
 
     try:
-        run_portfolio([*searches, Search("stop", stop, after=effort)], state)
+        run_portfolio([*searches, Search("stop", stop, honours=lambda _: True, after=effort)], state)
     except OutOfTime:
         assert not state.closed
     return state
@@ -39,7 +41,7 @@ def run_for(effort, searches, state):
 
 def told(optimum):
     """A search that knows the answer, so that a heuristic closes the state if it ever gets there."""
-    return Search("oracle", lambda state: state.prove(state.measure, optimum, exhausted(())))
+    return Search("oracle", lambda state: state.prove(state.measure, optimum, exhausted(())), honours=lambda _: True)
 
 
 def in_a_worker(search):

@@ -78,7 +78,9 @@ def version_of(outcome: Outcome) -> int:
     new_evidence = any(
         each.encoding != 1 or "majority" in each.evidence or each.kind not in _FIRST_KINDS for each in certificates
     )
-    is_new = new_evidence or _is_tailored(outcome.run) or outcome.run.method == CUBES or "version" in outcome.run.reading
+    is_new = (
+        new_evidence or _is_tailored(outcome.run) or outcome.run.method == CUBES or "version" in outcome.run.reading
+    )
     if isinstance(outcome, Found) and outcome.proper and _route(outcome.run).returns:
         return FORMAT_VERSION  # Its concept has another form than its method's.
     return FORMAT_VERSION if is_new or _disagrees_without_a_category(outcome) else 1

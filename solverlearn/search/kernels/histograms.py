@@ -58,7 +58,9 @@ def add_rows(histogram: TwoD[Floats], bins: Bins, rows: Ints, start: int, stop: 
 
 
 @inlined
-def count_rows(histogram: TwoD[Floats], bins: Bins, rows: Ints, start: int, stop: int, column: int, sign: float) -> None:
+def count_rows(
+    histogram: TwoD[Floats], bins: Bins, rows: Ints, start: int, stop: int, column: int, sign: float
+) -> None:
     cells = bins.of_cell
     histogram[ROWS, TOTAL] += sign * (stop - start)
     for index in range(start, stop):
@@ -91,7 +93,12 @@ def best_threshold(
             rows += histogram[ROWS, at]
             blurred = len(bins.blurred) > 0 and bins.blurred[at] != 0
             value = gain + loss if blurred else gain
-            if value >= best and rows >= support and (left or blurred) and (seed <= start or (seed - place) * step <= 0):
+            if (
+                value >= best
+                and rows >= support
+                and (left or blurred)
+                and (seed <= start or (seed - place) * step <= 0)
+            ):
                 if value > best:
                     best, best_kind, near, far = value, kind, place, place
                 elif kind == best_kind and far == place - step:
@@ -106,7 +113,7 @@ def best_condition(
 ) -> tuple[float, int, int]:
     """As `best_threshold`, among all the conditions on one column."""
     start, stop = bins.starts[column], bins.starts[column + 1]
-    thresholds = np.int64(bins.kinds[stop - 1]) & 3
+    thresholds = bins.kinds[stop - 1] & 3
     best, best_kind, best_place = best_threshold(histogram, bins, start, stop, thresholds, seed, caution, support)
     whole = histogram[POSITIVES, TOTAL] - caution * histogram[NEGATIVES, TOTAL]
     for place in range(start, start + 1 if thresholds else stop):

@@ -1,6 +1,6 @@
 """The best one or two conditions to add to a rule, by trying every first one and scanning a histogram for the second.
 
-The rows are sorted by the first condition's column, so from one threshold to the next the histogram gains one bin's rows.
+The rows are sorted by the first condition's column, so each next threshold adds one bin's rows to the histogram.
 """
 
 from typing import NamedTuple
@@ -76,7 +76,7 @@ def extend(pairs: Pairs, bins: Bins, rows: Ints, column: int, twice: bool) -> in
     for kind in range(4):
         if not (bins.kinds[start] | bins.kinds[start + 1] | bins.kinds[start + count - 1]) >> kind & 1:
             continue
-        clear(histogram, bins.starts[scanned], bins.starts[columns])
+        clear(histogram, int(bins.starts[scanned]), int(bins.starts[columns]))
         sign = -1.0 if kind == IS_NOT else 1.0
         passed = 2 * count if kind == IS_NOT else 2 if kind < IS and bins.missing_passes else 0
         work += span + _add(pairs, bins, 0, passed, scanned, 1.0)

@@ -79,7 +79,9 @@ def _mark(walk: Refitting, bins: Bins, slot: int, position: int) -> None:
     for index in range(len(walk.free)):
         word = NOTHING
         for place in range(64):
-            word |= np.uint64(np.uint32(levels[column, np.uint64(64 * index + place)] - lowest) <= span) << np.uint64(place)
+            word |= np.uint64(np.uint32(levels[column, np.uint64(64 * index + place)] - lowest) <= span) << np.uint64(
+                place
+            )
         walk.passing[position, index] = ~word if outside else word
     walk.numbers[WORK] += 30 * len(walk.free)
 
@@ -103,9 +105,12 @@ def _list(walk: Refitting, length: int, skipped: int, taken: bool, stride: int, 
 def _exact_threshold(
     walk: Refitting, bins: Bins, column: int, near: int, count: int, reach: int, seed: int, caution: float
 ) -> tuple[float, int, int]:
-    """The gain, kind and level of the best threshold within a bin of the one that is `near`. It spoils the histogram."""
+    """The gain, kind and level of the best threshold within one bin of `near`. It spoils the histogram."""
     start, stop, histogram = bins.starts[column], bins.starts[column + 1], walk.histogram
-    low, high = max(1, bins.tops[max(start, near - 2)]), min(bins.tops[stop - 1], bins.tops[min(stop - 1, near + 1)] + 1)
+    low, high = (
+        max(1, bins.tops[max(start, near - 2)]),
+        min(bins.tops[stop - 1], bins.tops[min(stop - 1, near + 1)] + 1),
+    )
     clear(histogram, 0, high - low + 2)
     for index in range(reach):
         row = walk.members[index]
@@ -116,7 +121,7 @@ def _exact_threshold(
             histogram[ROWS, place] += 1.0
     if seed >= 0:
         seed = min(max(walk.levels[column, seed], low), high) - low + 1 if walk.levels[column, seed] else 0
-    kinds = np.int64(bins.kinds[stop - 1]) & 3
+    kinds = bins.kinds[stop - 1] & 3
     gain, kind, place = best_threshold(histogram, bins, 0, high - low + 2, kinds, seed, caution, walk.support)
     walk.numbers[WORK] += 4 * reach + 5 * (high - low)
     return gain, kind, place + low - 1 - (kind == ABOVE)
@@ -132,12 +137,14 @@ def _refit(walk: Refitting, bins: Bins, slot: int, position: int, caution: float
     rules, length, histogram, columns = walk.rules, walk.lengths[slot], walk.histogram, bins.of_cell.shape[1]
     stride = 1 + (len(walk.members) >> length) // _SAMPLED_ROWS if growing and not walk.support else 1
     count = reach = _list(walk, length, position, False, stride, 0)
-    clear(histogram, 0, bins.starts[columns])
+    clear(histogram, 0, len(bins.tops))
     add_rows(histogram, bins, walk.members, 0, count, 0, 1.0)
     if walk.support:
         reach = _list(walk, length, position, True, 1, count)
         count_rows(histogram, bins, walk.members, 0, reach, 0, 1.0)
-    walk.numbers[WORK] += (count + reach * (walk.support > 0)) * (6 + columns) + 5 * bins.starts[columns] + 3 * len(walk.free)
+    walk.numbers[WORK] += (
+        (count + reach * (walk.support > 0)) * (6 + columns) + 5 * bins.starts[columns] + 3 * len(walk.free)
+    )
     positives, negatives = histogram[POSITIVES, TOTAL], histogram[NEGATIVES, TOTAL]
     if growing and negatives > 0:
         caution = min(2 * caution, positives / negatives * math.exp(2.5 * uniform(walk.random) - 1))
@@ -149,7 +156,7 @@ def _refit(walk: Refitting, bins: Bins, slot: int, position: int, caution: float
     offset = below(walk.random, columns)
     for step in range(columns):
         each = (offset + step) % columns
-        own = -1 if seed < 0 else np.int64(bins.of_cell[seed, each])
+        own = -1 if seed < 0 else int(bins.of_cell[seed, each])
         gain, its_kind, its_place = best_condition(histogram, bins, each, own, caution, walk.support)
         if gain > best:
             best, column, kind, place = gain, each, its_kind, its_place
@@ -157,7 +164,7 @@ def _refit(walk: Refitting, bins: Bins, slot: int, position: int, caution: float
 
     # Look closer at the winner; then at the threshold in use, or else at a row, since all may lie in one bin.
     other, current = offset, NO_VALUE
-    near = np.int64(bins.of_cell[walk.members[below(walk.random, count)], other]) if count and best <= without else -1
+    near = int(bins.of_cell[walk.members[below(walk.random, count)], other]) if count and best <= without else -1
     if position < length:
         other, current = rules[slot, position, 0], 0.0
         near = bins.starts[other]
@@ -183,7 +190,7 @@ def _refit(walk: Refitting, bins: Bins, slot: int, position: int, caution: float
     if without >= max(best, current):
         if position < length and without > NO_VALUE:
             _drop(walk, slot, position)
-        return position < length
+        return bool(position < length)
     if best >= current:
         is_new = column != rules[slot, position, 0] or kind != rules[slot, position, 1]
         is_new = is_new or level != rules[slot, position, 2] or position == length
@@ -191,7 +198,7 @@ def _refit(walk: Refitting, bins: Bins, slot: int, position: int, caution: float
         walk.lengths[slot] = max(length, position + 1)
         if is_new:
             _mark(walk, bins, slot, position)
-    return best > current + 1e-9 * abs(best)
+    return bool(best > current + 1e-9 * abs(best))
 
 
 @inlined

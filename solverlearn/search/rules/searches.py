@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Constraint, CostCap, Problem, RuleConstraint
+from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
 from solverlearn.search.base import WAIT, Search, Slices, allows_errors, always, error_free
 from solverlearn.search.compiling import compiled
 from solverlearn.search.contradictions import CONTRADICTIONS
@@ -18,12 +19,11 @@ from solverlearn.search.rules.greedy import cover_greedily, memorise
 from solverlearn.search.rules.noisy import sat as noisy_sat
 from solverlearn.search.rules.noisy.branch_and_bound import BEFORE_COMPILED, branch_and_bound
 from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, single_term
+from solverlearn.search.rules.noisy.given import begin_with_the_given, short_rules
 from solverlearn.search.rules.noisy.greedy import search_greedily
 from solverlearn.search.rules.pinned_sat import search_by_sat
 from solverlearn.search.rules.polishing import polish
 from solverlearn.search.rules.subproblems import any_within_the_cap, fit_the_majority
-from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
-from solverlearn.search.rules.noisy.given import begin_with_the_given, short_rules
 from solverlearn.search.sat import SatSolver
 from solverlearn.search.state import SearchState
 

@@ -141,7 +141,7 @@ def test_each_heuristic_alone_reaches_the_fewest_errors(name, seed):
 
 
 @pytest.mark.usefixtures("even_on_tiny_tables")
-@pytest.mark.parametrize("concept_class", [sl.DNF(), sl.KCNF(2)], ids=["terms", "one term"])
+@pytest.mark.parametrize("concept_class", CLASSES, ids=lambda concept_class: concept_class.name)
 @pytest.mark.parametrize("seed", range(6))
 def test_annealing_alone_on_numbers_and_weights(concept_class, seed):
     tiny = noisy_table(seed)
@@ -164,9 +164,7 @@ def planted(rows, flipped, weights=None):
     return sl.Sample(matrix, labels.astype(int), weights=weights)
 
 
-def test_annealing_on_samples_of_the_variables_finds_a_planted_formula(monkeypatch):
-    monkeypatch.setattr(scoring, "_WORDS_A_SCAN", 0)
-    monkeypatch.setattr(scoring, "_FEWEST_CANDIDATES", 40)
+def test_annealing_finds_a_planted_formula():
     state = state_for(planted(600, 12), sl.DNF(), minimize="errors", max_size=3)
     best = run_for(1, [*named(sl.DNF(), "annealing"), told(12)], state).incumbent
     assert (bits.members(best.wrong), best.literals) == (list(range(12)), 9)

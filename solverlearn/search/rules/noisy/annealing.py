@@ -103,8 +103,8 @@ class Annealer:
         if not len(walk.best_lengths) or not self._unit:
             return False, SLICE * SECONDS_PER_STEP
         # Errors vary between good formulas by about their square root.
-        errors = max(0.0, self._missed - walk.numbers[BEST_GAIN]) / self._unit
-        spread = max(0.7, math.sqrt(errors / max(1, np.count_nonzero(walk.best_lengths != ABSENT))) / _CALM)
+        errors = max(0.0, float(self._missed - walk.numbers[BEST_GAIN])) / self._unit
+        spread = max(0.7, math.sqrt(errors / max(1, int((walk.best_lengths != ABSENT).sum()))) / _CALM)
         before = walk.numbers[WORK]
         improved = anneal(walk, self._bins, self._unit * spread * _COOLING**-cooled, SLICE)
         return improved, float(walk.numbers[WORK] - before) * SECONDS_PER_STEP
@@ -132,6 +132,7 @@ class Annealer:
 
 
 import os
+
 _CALM = float(os.environ.get("CALM", 4))
 _LAP = float(os.environ.get("LAP", 1.5))
 

@@ -47,7 +47,9 @@ class RankedColumns:
         self.levels = np.zeros((len(self.columns), 64 * max(1, -(-self.count // 64))), np.int32)
         for line, column in zip(self.levels, self.columns, strict=True):
             codes = column.codes
-            line[: self.count] = codes if column.cuts is None else np.where(codes < 0, MISSING, column.cuts.searchsorted(codes))
+            line[: self.count] = (
+                codes if column.cuts is None else np.where(codes < 0, MISSING, column.cuts.searchsorted(codes))
+            )
             line[: self.count] += 1
         self.labels: Flags = sample.labels ^ self.grammar.clauses
         required = evaluate(Or(tuple(map(self.grammar.reach, self.grammar.required))), sample.frame)
@@ -65,12 +67,23 @@ class RankedColumns:
             rows = np.bincount(levels, minlength=1 + level_count(column))
             tops.append(_tops(rows, most) if column.kind is Kind.NUMBER else np.arange(len(rows)))
             kinds.append(self._kinds(place, len(tops[-1])))
-            of_cell[:, place] = np.repeat(np.arange(len(tops[-1]), dtype=np.int32), np.diff(tops[-1], prepend=-1))[levels] + starts[-1]
+            of_cell[:, place] = (
+                np.repeat(np.arange(len(tops[-1]), dtype=np.int32), np.diff(tops[-1], prepend=-1))[levels] + starts[-1]
+            )
             starts.append(starts[-1] + len(tops[-1]))
         top = np.concatenate(tops)
         wide = np.diff(top, prepend=0) > 1 if blurred else np.zeros(0, np.bool_)
         labels, weights = self.labels.view(np.uint8), self.weights.astype(np.float64)
-        return Bins(of_cell, np.array(starts), top, np.concatenate(kinds), wide.view(np.uint8), labels, weights, self.grammar.clauses)
+        return Bins(
+            of_cell,
+            np.array(starts),
+            top,
+            np.concatenate(kinds),
+            wide.view(np.uint8),
+            labels,
+            weights,
+            self.grammar.clauses,
+        )
 
     def passing(self, condition: Condition) -> Flags:
         levels = self.levels[condition.column, : self.count]
@@ -115,7 +128,9 @@ class RankedColumns:
             level = below if column.cuts is None else int(column.cuts.searchsorted(below))
             return Condition(place, kind, level) if 0 < level < level_count(column) else None
         values = (0, 1) if column.kind is Kind.BOOLEAN else column.levels
-        return Condition(place, kind, 1 + values.index(value)) if isinstance(values, tuple) and value in values else None
+        return (
+            Condition(place, kind, 1 + values.index(value)) if isinstance(values, tuple) and value in values else None
+        )
 
     def _kinds(self, place: int, bins: int) -> Octets:
         column, grammar = self.columns[place], self.grammar

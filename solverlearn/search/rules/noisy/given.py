@@ -33,4 +33,6 @@ def short_rules(problem: Problem) -> tuple[int, int] | None:
     if grammar is None or caps.size is None:
         return None
     rules, longest = (1, caps.size) if grammar.single else (caps.size - len(grammar.required), grammar.longest)
-    return (rules, longest) if longest is not None and 0 < rules <= _MOST_RULES and longest <= _MOST_CONDITIONS else None
+    return (
+        (rules, longest) if longest is not None and 0 < rules <= _MOST_RULES and longest <= _MOST_CONDITIONS else None
+    )

@@ -113,7 +113,9 @@ class _Round:
                     if place == (start + 1 if kind == ABOVE else stop - 1) and not blurred:
                         continue
                     beyond = own > place if kind == ABOVE else own < place
-                    passes = np.where(missing, bins.missing_passes, beyond | (own == place) & (positive | (not blurred)))
+                    passes = np.where(
+                        missing, bins.missing_passes, beyond | (own == place) & (positive | (not blurred))
+                    )
                 yield (column, kind, place), rows[passes]
 
     def _offer(self, rule: list[_Step]) -> None:

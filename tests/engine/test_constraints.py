@@ -1,0 +1,217 @@
+"""Constraints on rules, the penalty and class weights, held to brute force and to `verify`."""
+
+import json
+import pickle
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import solverlearn as sl
+from solverlearn.classes import fallbacks
+from solverlearn.core import limits
+from solverlearn.engine import penalties
+from tests import rule_oracle
+from tests.commands import call, write_table
+from tests.support import sample_of, truth_table, verdicts
+
+OPTIONS = {
+    "max_conditions": 2,
+    "min_support": 3,
+    "increasing": ["x1"],
+    "decreasing": ["x2"],
+    "require": None,
+    "penalty": Fraction(3, 4),
+    "class_weight": {1: 3, 0: 0.5},
+}
+CLASSES = [sl.DNF(), sl.CNF(), sl.KDNF(2), sl.KClauseCNF(2), sl.KCNF(3), sl.KTermDNF(2)]
+QUESTIONS = [(("size",), 0, None), (("errors", "literals"), None, 2), (("size", "errors"), 2, None), ((), 1, 3)]
+
+
+def check(tiny, concept_class, names, goals, max_errors, max_size, certify):
+    asked = {name: OPTIONS[name] for name in names}
+    clauses, sample = "cnf" in concept_class.name, sample_of(tiny)
+    narrow = {name: asked[name] for name in asked.keys() - {"require", "penalty", "class_weight"}}
+    if concept_class.name in ("k-dnf", "k-cnf"):
+        narrow |= {"shortest": 1, "max_conditions": min(concept_class.k, narrow.get("max_conditions", 9))}
+    required = []
+    if "require" in asked:
+        by_text = {literal.text: literal for literal in rule_oracle.literals(tiny)}
+        rule = [by_text["x1"], by_text["x2 <= 6.0"]]
+        if rule_oracle.reach(tiny, rule, clauses).bit_count() < narrow.get("min_support", 0):
+            rule.pop()
+        required, asked["require"] = [rule], (" or " if clauses else " and ").join(x.text for x in rule)
+    if "penalty" in asked:
+        goals, max_errors = ("cost", *goals[1:]), max_errors or None
+    most = min((cap for cap in (max_size, concept_class.size_limit) if cap is not None), default=None)
+    reachable = rule_oracle.formulas(tiny, clauses, rule_oracle.allowed_rules(tiny, clauses, **narrow), required, most)
+    weight = (Fraction(1, 2), 3) if "class_weight" in asked else (1, 1)
+    expected = rule_oracle.least(tiny, reachable, goals, max_errors, asked.get("penalty", 0), weight)
+    caps = {"minimize": goals, "max_errors": max_errors, "max_size": max_size}
+    sl.save(sl.learn(sample, concept_class, certify=certify, jobs=1, time_limit=None, **caps, **asked), "result.json")
+    outcome = sl.load("result.json")
+    assert isinstance(outcome, sl.Refuted if expected is None else sl.Found)
+    assert expected is None or [(o.value, o.lower_bound) for o in outcome.objectives] == [(v, v) for v in expected]
+    assert verdicts(outcome, sample) <= ({"checked"} if certify else {"checked", "not certified"})
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("number,names", list(enumerate(rule_oracle.option_sets(OPTIONS))), ids=str)
+def test_each_option_and_each_pair_agree_with_brute_force(number, names):
+    for turn, question in enumerate(QUESTIONS):
+        tiny = rule_oracle.mixed_table(4 * number + turn + number // 2, rows=9)
+        check(tiny, CLASSES[(number + turn) % len(CLASSES)], names, *question, certify=True)
+    tiny = rule_oracle.mixed_table(number, rows=26)  # Enough rows for the searches that take turns.
+    check(tiny, CLASSES[number % len(CLASSES)], names, *[((), 0, 3), (("errors",), None, 2)][number % 2], certify=False)
+
+
+def test_support_may_need_a_threshold_inside_a_run_of_negatives():
+    sample = sl.Sample([[x] for x in range(2, 12)], [0] * 8 + [1] * 2)
+    found = sl.learn(sample, minimize="errors", min_support=3, certify=True)
+    assert (str(found.concept), found.errors, found.optimal) == ("x1 > 8.5", 1, True)
+    none = sl.learn(sample, min_support="30%", certify=True)
+    assert isinstance(none, sl.Refuted)
+    assert verdicts(found, sample) == verdicts(none, sample) == {"checked"}
+
+
+def test_a_required_rule_stays_although_another_implies_it():
+    sample = truth_table(4, lambda a, b, c, d: a)
+    found = sl.learn(sample, require=["x1 and x2", "x1 and x3", "x1 and x4"], solutions=3)
+    assert (found.concept.size, found.concept.literals, found.optimal) == (4, 7, True)
+    assert verdicts(found, sample) == {"checked", "not certified"}
+
+
+def test_a_required_threshold_may_part_rows_that_the_cuts_do_not():
+    sample = sl.Sample([[x] for x in range(2, 32)], [x > 29 or x in (3, 6, 9) for x in range(2, 32)])
+    found = sl.learn(sample, minimize="errors", max_size=1, max_cuts=1, require="x1 > 29", certify=True)
+    assert (found.errors, found.optimal, verdicts(found, sample)) == (3, True, {"checked"})
+
+
+@pytest.mark.parametrize(
+    "field,forged",
+    [
+        ("constraints", {"max_conditions": 1}),
+        ("constraints", {"min_support": 3}),
+        ("constraints", {"increasing": ["x3"]}),
+        ("constraints", {"decreasing": ["x1"]}),
+        ("constraints", {"require": [[{"feature": "x2", "op": "==", "value": 1}]]}),
+        ("penalty", "1/2"),
+        ("penalty", None),
+        ("class_weight", {"negative": "1", "positive": "2"}),
+    ],
+)
+def test_an_altered_result_fails_verify(field, forged, tmp_path):
+    sample = truth_table(3, lambda a, b, c: (a and not c) or (b and c and not a))
+    sl.save(sl.learn(sample, max_conditions=2, penalty=0.25, certify=True), "result.json")
+    saved = json.loads((tmp_path / "result.json").read_text())
+    assert (saved["format_version"], saved["errors"], saved["objectives"][0]["name"]) == (2, 1, "cost")
+    assert verdicts(sl.load("result.json"), sample) == {"checked"}
+    (tmp_path / "result.json").write_text(json.dumps(saved | {field: forged}))
+    assert "false" in verdicts(sl.load("result.json"), sample)
+
+
+def test_a_none_does_not_survive_looser_constraints(tmp_path):
+    sample = truth_table(3, lambda a, b, c: a and b and c)
+    sl.save(sl.learn(sample, max_conditions=2, certify=True), "result.json")
+    saved = json.loads((tmp_path / "result.json").read_text())
+    (tmp_path / "result.json").write_text(json.dumps(saved | {"constraints": {"max_conditions": 3}}))
+    assert "false" in verdicts(sl.load("result.json"), sample)
+
+
+def test_for_lists_and_trees_the_conditions_of_a_rule_are_k():
+    sample = truth_table(3, lambda a, b, c: a ^ b ^ c)
+    for concept_class in (sl.DecisionTree(), sl.DecisionList(3)):
+        none = sl.learn(sample, concept_class, max_conditions=2)
+        assert (type(none), none.run.k) == (sl.Refuted, 2)
+
+
+@pytest.mark.parametrize(
+    "flags,cause",
+    [
+        (["--max-conditions", 0], "at least 1"),
+        (["--min-support", 0.5], "as in 1%"),
+        (["--min-support", 9], "more than the 4 rows"),
+        (["--increasing", "height"], "the features are age and town"),
+        (["--increasing", "town"], "holds categories"),
+        (["--increasing", "all", "--decreasing", "all"], "both name"),
+        (["--require", "age > 3 and"], "age > 3 and"),
+        (["--require", "height > 3"], "'height'"),
+        (["--require", "town == Rome"], "Rome"),
+        (["--require", "age > 3", "--decreasing", "age"], "breaks --decreasing"),
+        (["--penalty", "-1"], "--penalty must be"),
+        (["--penalty", 1, "--minimize", "size"], "leave out --minimize"),
+        (["--penalty", 1, "--class", "halfspace"], "is for DNFs and CNFs"),
+        (["--min-support", 1, "--class", "conjunction"], "--class dnf --max-size 1"),
+        (["--min-support", 1, "--method", "sat-plain"], "leave out --method"),
+        (["--class-weight", "maybe=2"], "the labels are '0' and '1'"),
+        (["--class-weight", "1=0"], "above 0"),
+    ],
+)
+def test_what_has_no_meaning_is_refused_with_the_cause(flags, cause, tmp_path):
+    rows = [[2, "Oslo"], [4, "Lima"], [6, "Oslo"], [7, "Lima"]]
+    ended = call("learn", write_table(tmp_path / "t.csv", rows, [0, 0, 1, 1], ["age", "town"]), *flags)
+    assert ended.code == 2 and cause in " ".join(ended.err.split())
+
+
+def planted(rows, flipped):
+    matrix = np.random.default_rng(0).random((rows, 5)).round(4)
+    labels = (matrix[:, 0] > 0.7) & (matrix[:, 1] <= 0.6) | (matrix[:, 2] > 0.8)
+    return matrix, labels ^ (np.arange(rows) < flipped)
+
+
+@pytest.fixture
+def briefly(monkeypatch):
+    """Each search stops after a counted effort, as it would at a time limit."""
+    from solverlearn.classes.base import Route
+    from tests.search.alone import run_for
+
+    monkeypatch.setattr(Route, "solve", lambda route, state: run_for(0.15, route.portfolio, state))
+    monkeypatch.setattr(penalties, "_EFFORT_A_CELL", 0)
+    monkeypatch.setattr(penalties, "_LEAST_EFFORT", 0.01)
+
+
+@pytest.mark.usefixtures("briefly")
+def test_cross_validation_keeps_the_planted_rules_and_leaves_the_noise():
+    sample = sl.Sample(*planted(1000, 50))
+    found = sl.learn(sample, penalty="auto", jobs=2, time_limit=None)
+    assert (found.concept.literals, found.misclassified) == (3, tuple(range(1, 51)))
+    assert (found.run.penalty_folds, found.guarantee.bound) == (5, "occam")
+    assert found.objectives[0].value == 50 + 3 * found.run.penalty
+    assert "false" not in verdicts(found, sample)
+
+
+@pytest.mark.usefixtures("briefly")
+@pytest.mark.parametrize("concept_class", [sl.DNF(), sl.KDNF(4), sl.CNF()], ids=str)
+@pytest.mark.parametrize("flipped", [0, 30])
+def test_a_table_too_large_for_bits_is_searched_by_its_columns(concept_class, flipped, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_BITS", 0)
+    monkeypatch.setattr(fallbacks, "_NOISY_BITS", 0)
+    asked = {"minimize": "errors", "max_size": 2} if flipped or concept_class.parameter else {}
+    found = sl.learn(sl.Sample(*planted(3000, flipped)), concept_class, explain=True, time_limit=None, **asked)
+    assert (found.concept.size, found.misclassified) == (2, tuple(range(1, flipped + 1)))
+
+
+@pytest.mark.usefixtures("briefly")
+def test_noise_that_was_memorised_or_has_no_fit_brings_the_advice(tmp_path):
+    rng = np.random.default_rng(0)
+    matrix, labels = np.unique(rng.integers(2, size=(90, 9)), axis=0)[:70], rng.integers(2, size=70)
+    assert "--penalty auto" in call("learn", write_table(tmp_path / "a.csv", matrix, labels), "--jobs", 1).out
+    clash = write_table(tmp_path / "b.csv", [*matrix, matrix[0]], [*labels, 1 - labels[0]])
+    assert "--penalty auto" in call("learn", clash).out
+    assert "--penalty" not in call("learn", write_table(tmp_path / "c.csv", matrix, matrix[:, 0] & matrix[:, 1])).out
+
+
+def test_the_frontier_and_the_estimators_take_the_same_keywords():
+    from solverlearn.estimators import DNFClassifier
+
+    sample = truth_table(4, lambda a, b, c, d: a or (b and c and d))
+    points = sl.frontier(sample, max_conditions=2, min_support=4, class_weight={1: 3}, folds=2, time_limit=None).points
+    assert [point.errors for point in points] == [3, 1]
+    assert sl.frontier(sample, penalty=1, folds=0, max_size=2, time_limit=None).recommended.outcome.concept.size == 1
+    matrix = np.column_stack([column.codes for column in sample.frame.columns])
+    fitted = DNFClassifier(penalty=0.1, increasing="all", require="x2 and x3").fit(matrix, sample.labels)
+    assert str(pickle.loads(pickle.dumps(fitted)).to_sympy()) == "x1 | (x2 & x3)"
