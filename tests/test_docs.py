@@ -21,6 +21,7 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 WITH_COMMANDS = ("tutorial", "classes", "command-line", "certificates", "data", "pac", "experiments", "noise")
 WITH_COMMANDS += (
     "formulas",
+    "rules",
     "simplify",
     "version-spaces",
 )

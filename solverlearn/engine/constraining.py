@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.dnf import DNF
 from solverlearn.classes.saved import literals_json
 from solverlearn.classes.table import constraints_named
 from solverlearn.core import bits
@@ -43,8 +44,9 @@ def stated(given: Iterable[tuple[str, Any]], sample: Sample, concept_class: Conc
     if "min_support" in values:
         values["min_support"] = _support(values["min_support"], len(sample))
     values |= _directions({name: values[name] for name in ("increasing", "decreasing") if name in values}, sample)
-    if "require" in values and concept_class.grammar is not None:
-        values["require"] = list(map(literals_json, _required(values["require"], sample, concept_class)))
+    if "require" in values:
+        written_as = concept_class if concept_class.grammar else DNF()  # Any other class goes on to refuse them.
+        values["require"] = list(map(literals_json, _required(values["require"], sample, written_as)))
     constraints = constraints_named((name, value) for name, value in values.items() if value not in (None, []))
     _refuse_conflicts(constraints, sample, concept_class)
     return constraints

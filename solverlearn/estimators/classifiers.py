@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
@@ -25,7 +26,7 @@ from solverlearn.core.scores import probabilities
 from solverlearn.core.tabular.arrays import default_names, lossless_array, table_of, titles_of
 from solverlearn.core.tabular.frames import features_of, new_features
 from solverlearn.engine.predicting import predictions
-from solverlearn.engine.settings import Settings, require_seconds
+from solverlearn.engine.settings import AUTO, Settings, require_seconds
 from solverlearn.engine.starting import StartSource
 from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
@@ -58,7 +59,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             _jobs(self.n_jobs),
             _seed(self.random_state),
             self.start,
-            {name: getattr(self, name) for name in _FOR_RULES},
+            self._for_rules(),
         )
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
@@ -70,6 +71,9 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         check_classification_targets(y)
         check_consistent_length(np.empty(frame.count), y)
         self.classes_, codes = np.unique(y, return_inverse=True)
+        if self.class_weight is not None and len(self.classes_) > 2:  # A label's rules see the others as one.
+            own = 1 if sample_weight is None else np.asarray(sample_weight, float)
+            sample_weight, fitting.for_rules["class_weight"] = own * compute_sample_weight(self.class_weight, y), None
         training = Training.of(frame, reading, self.classes_, codes, sample_weight)
         samples = training.samples(self.positive)
         Settings().tailored(*fitting.for_rules.values()).require_suits(samples)
@@ -137,6 +141,15 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         if reset:
             self._titles = titles  # scikit-learn keeps them only if they are text
         return X, list(getattr(self, "feature_names_in_", default_names(self.n_features_in_)))
+
+    def _for_rules(self) -> dict[str, Any]:
+        """Class weights say nothing where no error is allowed, so by themselves they ask for a penalty."""
+        given, grammar = {name: getattr(self, name) for name in _FOR_RULES}, self._concept_class().grammar
+        others = self.penalty, self.method, self.minimize, self.max_errors
+        is_exact = all(each is None for each in others) and self.max_size != "cv"
+        if self.class_weight is not None and is_exact and grammar is not None and not grammar.single:
+            given["penalty"] = AUTO
+        return given
 
     def _label(self, text: str) -> Any:
         return self.classes_.tolist()[self._codes[text]]
@@ -220,7 +233,8 @@ class DNFClassifier(_Classifier):
     method, minimize, max_errors, max_cuts
         As for `solverlearn.learn`.
     penalty, class_weight, max_conditions, min_support, increasing, decreasing, require
-        Likewise. On noisy data, `penalty="auto"` gives short rules that predict well.
+        Likewise. On noisy data, `penalty="auto"` gives short rules that predict well. It is also what
+        `class_weight` implies if nothing else allows errors.
     max_size
         The most rules for one label, or "cv" to choose their number by five-fold cross-validation.
     positive

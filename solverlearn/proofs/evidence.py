@@ -54,6 +54,8 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
             return kind == CHART and chart_holds(evidence, ones, problem.constraints, deadline)
         if kind in (CLAUSAL, "farkas"):
             return refutes(cnf_of(certificate, problem, deadline), evidence.get("proof", ()), deadline)
+        if kind == "clash" and problem.concept_class.name in ("k-dnf", "k-cnf"):  # No expansion parts equal rows.
+            problem = replace(problem, concept_class=class_named("dnf"))
         problem, table = _subject(certificate, problem, deadline)
         frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding == LATEST else ()
         suits = LATER_KINDS.get(kind, kind) in ("clash", *frozen)

@@ -142,6 +142,7 @@ def test_for_lists_and_trees_the_conditions_of_a_rule_are_k():
         (["--require", "height > 3"], "'height'"),
         (["--require", "town == Rome"], "Rome"),
         (["--require", "age > 3", "--decreasing", "age"], "breaks --decreasing"),
+        (["--require", "age > 3", "--class", "decision-tree"], "is for DNFs and CNFs"),
         (["--penalty", "-1"], "--penalty must be"),
         (["--penalty", 1, "--minimize", "size"], "leave out --minimize"),
         (["--penalty", 1, "--class", "halfspace"], "is for DNFs and CNFs"),
@@ -215,3 +216,12 @@ def test_the_frontier_and_the_estimators_take_the_same_keywords():
     matrix = np.column_stack([column.codes for column in sample.frame.columns])
     fitted = DNFClassifier(penalty=0.1, increasing="all", require="x2 and x3").fit(matrix, sample.labels)
     assert str(pickle.loads(pickle.dumps(fitted)).to_sympy()) == "x1 | (x2 & x3)"
+
+
+@pytest.mark.usefixtures("briefly")
+def test_a_wide_k_dnf_with_errors_is_neither_expanded_to_learn_nor_to_verify():
+    matrix = np.random.default_rng(0).integers(2, size=(60, 60))
+    labels = matrix[:, :4].any(axis=1)
+    sample = sl.Sample([*matrix, matrix[0]], [*labels, not labels[0]])
+    found = sl.learn(sample, sl.KCNF(5), minimize="errors", time_limit=None)
+    assert (found.errors, found.optimal, verdicts(found, sample)) == (1, True, {"checked"})

@@ -23,15 +23,14 @@ def search_by_sat(encode: Encoder, one_term: bool, state: SearchState) -> Slices
     sat.conflicts = 300
 
     def decide(constraints: Constraints) -> Sliced[bool]:
+        if not one_term and (constraints.size or 0) > table.positives.bit_count() + state.problem.required:
+            constraints = constraints.capped(SIZE, None)  # No positive needs a second term, so a "no" is final.
         literals = _literals(state, one_term, constraints)
         if literals > _MOST_LITERALS:
             return False
         yield literals * _SECONDS_PER_LITERAL  # Paid beforehand, since encoding cannot pause.
         for effort in sat.decide(constraints):
             yield effort + sat.conflicts * _SECONDS_PER_CONFLICT
-        is_ample = not one_term and state.lower > table.positives.bit_count() + state.problem.required
-        if state.measure == SIZE and is_ample and state.incumbent is None:  # No positive needs a second term.
-            state.refute(sat.certificate())
         return True
 
     return reluctant(ascend(state, decide), _HANDICAP)

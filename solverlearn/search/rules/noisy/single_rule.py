@@ -15,6 +15,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from solverlearn.core.column import Kind
 from solverlearn.core.problem import ERRORS, Cost
 from solverlearn.search.base import Slices, exhausted, reluctant
 from solverlearn.search.kernels.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins
@@ -37,7 +38,8 @@ def bound_by_single_rules(state: SearchState) -> Slices:
     assert shape is not None
     rules, longest = shape
     cost = state.cost if state.cost and state.cost.errors else ERRORS
-    levels, most = max(map(level_count, columns.columns)), _FIRST_BINS
+    levels = max((level_count(column) for column in columns.columns if column.kind is Kind.NUMBER), default=1)
+    most = _FIRST_BINS
     while columns.weights.sum() < 2**53:  # Floats add whole numbers exactly up to there.
         most = levels if levels <= 5 * most or longest < 2 else most
         bins = columns.binned(most, blurred=most < levels)
