@@ -22,14 +22,17 @@ _NOISY_BITS = 20_000_000
 
 def with_fallbacks(route: Route, grammar: Grammar) -> Route:
     """Under constraints every threshold counts: one inside a run of negatives may give a rule its support."""
-    fallbacks = [Route(route.name, KeepColumns(), None, searches.COLUMN_SEARCHES)]
-    if not grammar.single:
-        literals = Binarise(every_cut=True).then(AppendComplements())
-        solver = SatSolver(partial(RulesEncoding, grammar), size_per_row=1)
-        reduction = literals.then(DeMorgan()) if grammar.clauses else literals
-        suits = partial(_fits_in_bits, 1, every_cut=True)
-        fallbacks.insert(0, Route(route.name, reduction, solver, searches.constrained_searches(solver), suits=suits))
-    return replace(route, suits=partial(_suits_unconstrained, grammar), fallbacks=tuple(fallbacks))
+    suits = partial(_suits_unconstrained, grammar)
+    on_columns = Route(route.name, KeepColumns(), None, searches.COLUMN_SEARCHES)
+    if grammar.single:
+        return replace(route, suits=suits, fallbacks=(on_columns,))
+    literals = Binarise(every_cut=True).then(AppendComplements())
+    solver = SatSolver(partial(RulesEncoding, grammar), size_per_row=1)
+    reduction = literals.then(DeMorgan()) if grammar.clauses else literals
+    fits = partial(_fits_in_bits, 1, every_cut=True)
+    on_bits = Route(route.name, reduction, solver, searches.constrained_searches(solver), suits=fits)
+    on_columns = replace(on_columns, searches=searches.keeping_the_grammar(on_columns.searches))
+    return replace(route, suits=suits, fallbacks=(on_bits, on_columns))
 
 
 def _suits_unconstrained(grammar: Grammar, problem: Problem) -> bool:

@@ -133,7 +133,11 @@ def _required(value: object, sample: Sample, concept_class: ConceptClass) -> lis
 
     groups: dict[frozenset[Any], Group] = {}
     for text in value if isinstance(value, list | tuple) else [value]:
-        formula, what = formula_from(text, sample.names), f"the required rule {str(text)!r}"
+        what = f"the required rule {str(text)!r}"
+        try:
+            formula = formula_from(text, sample.names)
+        except InputError as fault:
+            raise InputError(f"{what} cannot be read: {fault.with_flags}") from None
         if absent := [repr(name) for name in features(formula.expression) if name not in sample.names]:
             raise InputError(f"{what} tests {listed(absent)}, which the data does not have as a feature")
         for group in groups_of(concept_from(formula, concept_class, sample, what)):

@@ -54,6 +54,9 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
             return kind == CHART and chart_holds(evidence, ones, problem.constraints, deadline)
         if kind in (CLAUSAL, "farkas"):
             return refutes(cnf_of(certificate, problem, deadline), evidence.get("proof", ()), deadline)
+        if kind == "clash" and problem.required:  # Only rows that are equal in every cell are so to any rule.
+            rows = problem.sample.take(certificate.rows)
+            return checkers.BY_KIND[kind](Table(rows, rows.positives), evidence, problem, deadline)
         if kind == "clash" and problem.concept_class.name in ("k-dnf", "k-cnf"):  # No expansion parts equal rows.
             problem = replace(problem, concept_class=class_named("dnf"))
         problem, table = _subject(certificate, problem, deadline)

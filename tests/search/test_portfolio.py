@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
-import psutil
+import psutilfrom fractions import Fraction
+
 import pytest
 
 import solverlearn as sl
@@ -196,5 +197,5 @@ def test_only_a_search_that_honours_it_is_given_a_mixed_cost():
 
     state = SearchState(problem, plain.reduced, plain.context)
     run_portfolio([Search("listing", offer_all, honours=lambda constraint: True)], state)
-    assert [bounds.upper for bounds in state.context.history] == [12, 4]
+    assert [bounds.upper for bounds in state.context.history] == [4, Fraction(4, 3)]
     assert [problem.held_at(cap).admits(state.incumbent) for cap in (3, 4)] == [False, True]

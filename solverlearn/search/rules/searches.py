@@ -3,7 +3,7 @@
 Those that need no compiler start alone, since they settle most problems. The others are imported only as they join.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -141,6 +141,10 @@ def _in_the_grammar(constraint: Constraint) -> bool:
     return isinstance(constraint, RuleConstraint | CostCap)
 
 
+def keeping_the_grammar(searches: Iterable[Search]) -> tuple[Search, ...]:
+    return tuple(replace(search, honours=_in_the_grammar) for search in searches)
+
+
 def _is_not_tiny(problem: Problem) -> bool:
     return len(problem.sample) > _TINY_ROWS
 
@@ -152,8 +156,8 @@ def _column_searches(suits: Callable[[Problem], bool], after: float) -> tuple[Se
         return suits(problem) and short_rules(problem) is not None and (problem.cost is None or problem.cost.errors > 0)
 
     return (
-        Search("annealing", _annealing, suits, _in_the_grammar, after),
-        Search("single rules", _single_rules, bounds_errors, _in_the_grammar, after + _BEFORE_BOUNDING),
+        Search("annealing", _annealing, suits, after=after),
+        Search("single rules", _single_rules, bounds_errors, after=after + _BEFORE_BOUNDING),
     )
 
 
@@ -164,10 +168,10 @@ def constrained_searches(solver: SatSolver) -> tuple[Search, ...]:
         return _is_not_tiny(problem) and error_free(problem)
 
     return (
-        *_FIRST_SEARCHES,
+        *keeping_the_grammar(_FIRST_SEARCHES),
         Search("rule by rule", partial(noisy_sat.cover_each_positive, solver.encode), asks_for_a_fit, solver.expresses),
         Search("SAT", partial(noisy_sat.search_by_sat, solver.encode, False), _is_not_tiny, solver.expresses),
-        *_column_searches(_is_not_tiny, BEFORE_COMPILED),
+        *keeping_the_grammar(_column_searches(_is_not_tiny, BEFORE_COMPILED)),
     )
 
 
@@ -190,10 +194,7 @@ def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search
     )
 
 
-_FIRST_SEARCHES = (
-    Search("given rules", begin_with_the_given, honours=_in_the_grammar),
-    replace(CONTRADICTIONS, honours=_in_the_grammar),
-)
+_FIRST_SEARCHES = (Search("given rules", begin_with_the_given), CONTRADICTIONS)
 COLUMN_SEARCHES = (*_FIRST_SEARCHES, *_column_searches(always, 0.0))
 """For a table that is too large to write as bits."""
 

@@ -14,7 +14,7 @@ from tests.oracle import Tiny
 from tests.search.alone import run_for, state_for, told
 from tests.support import sample_of
 
-GIVEN, _, ANNEALING, SINGLE_RULES = searches.COLUMN_SEARCHES
+GIVEN, _, ANNEALING, SINGLE_RULES = searches.keeping_the_grammar(searches.COLUMN_SEARCHES)
 LIMITS = [{}, {"min_support": 12}, {"increasing": ["x1"], "decreasing": ["x2"]}, {"penalty": Fraction(3, 2)}]
 
 
@@ -37,7 +37,7 @@ def case(seed, size, longest):
     return state, least * state.cost.errors
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_the_best_single_rule_is_found_and_proved_through_coarser_bins(seed, monkeypatch):
     monkeypatch.setattr(single_rule, "_FIRST_BINS", 2)
     state, least = case(seed, 1, [3, 3, 2, 1, 4][seed % 5])

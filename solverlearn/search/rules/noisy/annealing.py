@@ -104,7 +104,7 @@ class Annealer:
             return False, SLICE * SECONDS_PER_STEP
         # Errors vary between good formulas by about their square root.
         errors = max(0.0, float(self._missed - walk.numbers[BEST_GAIN])) / self._unit
-        spread = max(0.7, math.sqrt(errors / max(1, int((walk.best_lengths != ABSENT).sum()))) / _CALM)
+        spread = max(0.7, math.sqrt(errors / max(1, int((walk.best_lengths != ABSENT).sum()))) / 4)
         before = walk.numbers[WORK]
         improved = anneal(walk, self._bins, self._unit * spread * _COOLING**-cooled, SLICE)
         return improved, float(walk.numbers[WORK] - before) * SECONDS_PER_STEP
@@ -131,10 +131,6 @@ class Annealer:
         return float(self._bins.weights[flags] @ np.where(columns.labels[flags], 1.0, -1.0))
 
 
-import os
-
-_CALM = float(os.environ.get("CALM", 4))
-_LAP = float(os.environ.get("LAP", 1.5))
 
 
 def search_by_annealing(state: SearchState) -> Slices:
@@ -174,4 +170,4 @@ def _coolings() -> Iterator[float]:
     slices = 8.0
     while True:
         yield from np.linspace(0, 1, int(slices)).tolist()
-        slices *= _LAP
+        slices *= 1.5
