@@ -19,7 +19,7 @@ from solverlearn.core.problem import Constraints, Cost, Problem, penalised
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.search.kernels.histograms import Bins
 from solverlearn.search.rules.noisy.annealing import BINS, Annealer
-from solverlearn.search.rules.noisy.columns import Conditions, RankedColumns
+from solverlearn.search.rules.noisy.columns import RankedColumns, RankedRule
 
 _FOLDS = 5
 _SHARE_OF_THE_TIME = 0.6
@@ -32,7 +32,7 @@ _LEAST_EFFORT, _EFFORT_A_CELL = 0.02, 5e-6
 class _PenaltyFold:
     held_out: Bits
     seed: int
-    rules: list[Conditions] = field(default_factory=list)
+    rules: list[RankedRule] = field(default_factory=list)
 
 
 def cross_validated(problem: Problem, context: Context) -> tuple[int | None, Cost]:

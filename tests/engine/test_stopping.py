@@ -78,7 +78,7 @@ def test_the_fewest_errors_have_a_concept_before_any_search(concept_class):
 def test_a_constant_hides_no_refusal(monkeypatch):
     monkeypatch.setattr("solverlearn.core.limits.LITERALS", 1)
     with pytest.raises(sl.InputError, match="past the limit"):
-        sl.learn(XOR, minimize="errors")
+        sl.learn(XOR, sl.DecisionTree(), minimize="errors")
 
 
 def test_a_time_out_gives_the_best_so_far_with_its_bounds(learn_for):

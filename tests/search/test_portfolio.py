@@ -3,11 +3,11 @@
 import os
 import sys
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from types import SimpleNamespace
 
-import psutilfrom fractions import Fraction
-
+import psutil
 import pytest
 
 import solverlearn as sl

@@ -23,7 +23,7 @@ from solverlearn.search.kernels.histograms import (
 from solverlearn.search.kernels.words import Floats, Ints
 
 
-class Pairs(NamedTuple):
+class PairSearch(NamedTuple):
     gains: Floats
     """The gain to beat with one more condition, and with two. The kernel raises them."""
     found: TwoD[Ints]
@@ -36,7 +36,7 @@ class Pairs(NamedTuple):
 
 
 @inlined
-def _sort(pairs: Pairs, bins: Bins, rows: Ints, column: int) -> None:
+def _sort(pairs: PairSearch, bins: Bins, rows: Ints, column: int) -> None:
     start, ends = bins.starts[column], pairs.ends
     keys = 2 * (bins.starts[column + 1] - start)
     for key in range(keys + 2):
@@ -52,7 +52,7 @@ def _sort(pairs: Pairs, bins: Bins, rows: Ints, column: int) -> None:
 
 
 @inlined
-def _add(pairs: Pairs, bins: Bins, first_key: int, stop_key: int, column: int, sign: float) -> int:
+def _add(pairs: PairSearch, bins: Bins, first_key: int, stop_key: int, column: int, sign: float) -> int:
     start, stop = pairs.ends[first_key], pairs.ends[stop_key]
     add_rows(pairs.histogram, bins, pairs.order, start, stop, column, sign)
     if pairs.support:
@@ -61,12 +61,12 @@ def _add(pairs: Pairs, bins: Bins, first_key: int, stop_key: int, column: int, s
 
 
 @inlined
-def _record(pairs: Pairs, line: int, column: int, kind: int, place: int) -> None:
+def _record(pairs: PairSearch, line: int, column: int, kind: int, place: int) -> None:
     pairs.found[line, 0], pairs.found[line, 1], pairs.found[line, 2] = column, kind, place
 
 
 @kernel
-def extend(pairs: Pairs, bins: Bins, rows: Ints, column: int, twice: bool) -> int:
+def extend(pairs: PairSearch, bins: Bins, rows: Ints, column: int, twice: bool) -> int:
     """Try each condition on this column, and if `twice` each second one on it or a later column. Returns the work."""
     histogram, columns = pairs.histogram, bins.of_cell.shape[1]
     start, count = bins.starts[column], bins.starts[column + 1] - bins.starts[column]

@@ -19,7 +19,7 @@ from solverlearn.search.base import Slices
 from solverlearn.search.kernels.histograms import Bins
 from solverlearn.search.kernels.refitting import ABSENT, BEST_GAIN, WORK, Refitting, anneal
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE, random_state
-from solverlearn.search.rules.noisy.columns import Condition, Conditions, RankedColumns, level_count, ranked_columns
+from solverlearn.search.rules.noisy.columns import Condition, RankedColumns, RankedRule, level_count, ranked_columns
 from solverlearn.search.state import SearchState
 
 BINS = 96
@@ -40,7 +40,7 @@ class Annealer:
         bins: Bins,
         caps: Constraints,
         cost: Cost | None,
-        start: list[Conditions],
+        start: list[RankedRule],
         seed: int,
         active: Flags | None = None,
     ) -> None:
@@ -87,7 +87,7 @@ class Annealer:
         )
 
     @property
-    def best(self) -> list[Conditions]:
+    def best(self) -> list[RankedRule]:
         lines = zip(self._walk.best_rules, self._walk.best_lengths.tolist(), strict=True)
         return [list(map(Condition._make, rule[:length].tolist())) for rule, length in lines if length != ABSENT]
 
@@ -110,8 +110,8 @@ class Annealer:
         return improved, float(walk.numbers[WORK] - before) * SECONDS_PER_STEP
 
     def _within_caps(
-        self, columns: RankedColumns, rules: list[Conditions], active: Flags
-    ) -> tuple[list[bits.Bits], list[Conditions]]:
+        self, columns: RankedColumns, rules: list[RankedRule], active: Flags
+    ) -> tuple[list[bits.Bits], list[RankedRule]]:
         """Each rule's rows and the rules, without those that gain least. A single rule is shortened instead."""
         if columns.grammar.single:
             rules = [rule[: max(0, self._literals)] for rule in rules or [[]]]
@@ -131,15 +131,13 @@ class Annealer:
         return float(self._bins.weights[flags] @ np.where(columns.labels[flags], 1.0, -1.0))
 
 
-
-
 def search_by_annealing(state: SearchState) -> Slices:
     """Cool again and again, ever more slowly. Whenever the caps fall, go on from the incumbent."""
     columns, seeds = state.shared(ranked_columns), count(state.context.seed << 32)
     bins = columns.binned(BINS)
     if state.constraints.errors == 0:  # No number of positives is worth one negative.
         bins = bins._replace(weights=np.where(columns.labels, 1, 1 + bins.weights.sum()) * bins.weights)
-    rules: list[Conditions] = []
+    rules: list[RankedRule] = []
     own, stale = None, 0.0
     while True:
         if state.incumbent not in (None, own):

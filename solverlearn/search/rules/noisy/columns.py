@@ -32,7 +32,7 @@ class Condition(NamedTuple):
     level: int
 
 
-Conditions = list[Condition]
+RankedRule = list[Condition]
 
 
 class RankedColumns:
@@ -92,12 +92,12 @@ class RankedColumns:
             return passes
         return np.where(levels == 0, self.grammar.clauses, (levels > condition.level) == (condition.kind == ABOVE))
 
-    def concept(self, rules: Iterable[Conditions]) -> Concept:
+    def concept(self, rules: Iterable[RankedRule]) -> Concept:
         """The required rules and these."""
         groups = (tuple(dict.fromkeys(map(self._literal, sorted(rule)))) for rule in rules)
         return self.problem.concept_class.form(self.grammar.formula(tuple(groups)))
 
-    def rules_of(self, concept: Concept) -> list[Conditions]:
+    def rules_of(self, concept: Concept) -> list[RankedRule]:
         """Without the required rules, and without any that has a condition which is not open here."""
         required = set(map(frozenset, self.grammar.required))
         rules = (list(map(self._condition, group)) for group in groups_of(concept) if frozenset(group) not in required)

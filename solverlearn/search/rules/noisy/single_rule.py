@@ -19,7 +19,7 @@ from solverlearn.core.column import Kind
 from solverlearn.core.problem import ERRORS, Cost
 from solverlearn.search.base import Slices, exhausted, reluctant
 from solverlearn.search.kernels.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins
-from solverlearn.search.kernels.pairs import Pairs, extend
+from solverlearn.search.kernels.pairs import PairSearch, extend
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, Ints
 from solverlearn.search.rules.noisy.columns import Condition, RankedColumns, level_count, ranked_columns
 from solverlearn.search.rules.noisy.given import short_rules
@@ -29,7 +29,7 @@ _FIRST_BINS = 8
 _MOST_STEPS_A_CALL = 50_000_000
 _SECONDS_A_CALL = 1e-5
 
-_Step = tuple[int, int, int]
+_BinTest = tuple[int, int, int]
 """A condition as a column, a kind and the last bin that it passes."""
 
 
@@ -45,13 +45,13 @@ def bound_by_single_rules(state: SearchState) -> Slices:
         bins = columns.binned(most, blurred=most < levels)
         if longest > 1 and np.diff(bins.starts).max() * len(bins.tops) > _MOST_STEPS_A_CALL:
             return
-        yield from reluctant(_Round(state, columns, bins, cost, rules, longest).run(), rules)
+        yield from reluctant(_RuleSearch(state, columns, bins, cost, rules, longest).run(), rules)
         if most == levels:
             return
         most *= 2
 
 
-class _Round:
+class _RuleSearch:
     """One exhaustive search. Gains are in units of the cost, and `_best` never falls below any rule's that was seen."""
 
     def __init__(
@@ -64,7 +64,7 @@ class _Round:
         self._ceiling = fixed - (-cost.errors * int(self._positive.sum()) // rules)
         """The bound if no rule gains anything."""
         self._best = max(0, cost.errors * int(self._positive.sum() - self._negative.sum()))
-        self._pairs = Pairs(
+        self._pairs = PairSearch(
             np.zeros(2),
             np.zeros((3, 3), np.int64),
             np.zeros((3, len(bins.tops))),
@@ -79,7 +79,7 @@ class _Round:
         yield from self._search([], np.arange(self._columns.count))
         self._state.prove(self._cost, self._ceiling - self._best, exhausted(range(self._columns.count)))
 
-    def _search(self, rule: list[_Step], rows: Ints) -> Slices:
+    def _search(self, rule: list[_BinTest], rows: Ints) -> Slices:
         """Every rule that begins so, and is longer."""
         room, pairs, errors = self._longest - len(rule), self._pairs, self._cost.errors
         positives, negatives = int(self._positive[rows].sum()), int(self._negative[rows].sum())
@@ -101,7 +101,7 @@ class _Round:
                 if len(kept) >= pairs.support and self._negative[kept].sum() < negatives:
                     yield from self._search([*rule, step], kept)
 
-    def _conditions(self, column: int, rows: Ints) -> Iterator[tuple[_Step, Ints]]:
+    def _conditions(self, column: int, rows: Ints) -> Iterator[tuple[_BinTest, Ints]]:
         """Each condition on a column, with the rows that it keeps."""
         bins = self._bins
         start, stop, own = int(bins.starts[column]), int(bins.starts[column + 1]), bins.of_cell[rows, column]
@@ -120,7 +120,7 @@ class _Round:
                     )
                 yield (column, kind, place), rows[passes]
 
-    def _offer(self, rule: list[_Step]) -> None:
+    def _offer(self, rule: list[_BinTest]) -> None:
         if self._is_exact:
             tops = self._bins.tops
             conditions = [Condition(column, kind, int(tops[place - (kind == ABOVE)])) for column, kind, place in rule]
