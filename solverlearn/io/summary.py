@@ -28,6 +28,7 @@ TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
 
 _LINE = 120
+_PENALTY_ADVICE = "Try --penalty auto for short rules that allow errors"
 _MANY_ROWS, _MANY_RULES, _ROWS_A_CONDITION = 50, 10, 5
 _MOST_ROWS = 40
 _MOST_COLUMNS = 24
@@ -59,7 +60,13 @@ def verdict(outcome: Outcome) -> list[str]:
                 certificate.reason,
             ]
         case Unknown(reason):
-            return [f"Undecided: {reason}.", f"A {title} that fits may or may not exist.", *_certified_gap(outcome)]
+            advice = [f"{_PENALTY_ADVICE}."] * (outcome.run.max_errors == 0 and _takes_a_penalty(outcome.run))
+            return [
+                f"Undecided: {reason}.",
+                f"A {title} that fits may or may not exist.",
+                *_certified_gap(outcome),
+                *advice,
+            ]
 
 
 def closest_found(unknown: Unknown, sample: Sample) -> Found:
@@ -249,7 +256,7 @@ def next_step(refuted: Refuted) -> str:
     default = "" if concept_class.route(run.method).exact else f" --method {concept_class.route(None).name}"
     advice = f"Try --minimize errors{default}{' without --max-errors' * bool(run.max_errors)} for the closest fit"
     if _takes_a_penalty(run):
-        advice = f"Try --penalty auto{default} for short rules that allow errors"
+        advice = _PENALTY_ADVICE + " (without --method)" * bool(default)
     if refuted.certificate.kind == "clash":
         return f"{advice}, or check these rows' labels."
     larger = "a larger --max-size" if run.max_size is not None else "a larger -k" if run.k else "--class dnf"
