@@ -17,6 +17,7 @@ from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Constraints, Cost, Problem, penalised
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
+from solverlearn.search.ascent import typical_weight
 from solverlearn.search.kernels.histograms import Bins
 from solverlearn.search.rules.noisy.annealing import BINS, Annealer
 from solverlearn.search.rules.noisy.columns import RankedColumns, RankedRule
@@ -25,6 +26,7 @@ _FOLDS = 5
 _SHARE_OF_THE_TIME = 0.6
 _PATIENCE = 3
 """So many penalties in a row that predict no better end the descent."""
+_LEAST_SHARE_OF_CHANCE = 1 / 8
 _LEAST_EFFORT, _EFFORT_A_CELL = 0.02, 5e-6
 
 
@@ -48,8 +50,7 @@ def cross_validated(problem: Problem, context: Context) -> tuple[int | None, Cos
     with ThreadPoolExecutor(min(context.jobs, _FOLDS)) as pool:
         for done, cost in enumerate(costs if folds else ()):
             totals = list(map(sample.weights.total, mistakes))
-            has_learned = totals and min(totals) < totals[0]
-            if whole.passed or (has_learned and done - totals.index(min(totals)) > _PATIENCE):
+            if whole.passed or (totals and _is_too_low(cost, totals, typical_weight(sample))):
                 break
             # A lower penalty has more rules to place, and gets more of the time.
             share = (done + 2) / sum(range(done + 2, len(costs) + 2))
@@ -58,6 +59,16 @@ def cross_validated(problem: Problem, context: Context) -> tuple[int | None, Cos
     if len(mistakes) < 2:
         return None, costs[len(costs) // 2]
     return len(folds), costs[first_as_good_as_best(mistakes, sample)]
+
+
+def _is_too_low(cost: Cost, errors: list[int], unit: int) -> bool:
+    """Whether to end the descent, given the held-out errors of the penalties so far.
+
+    Errors vary by about their square root. A condition that saves a small part of that is not worth a reader's time.
+    """
+    fewest = min(errors)
+    has_stalled = fewest < errors[0] and len(errors) - errors.index(fewest) > _PATIENCE
+    return has_stalled or cost.literals / cost.errors < _LEAST_SHARE_OF_CHANCE * math.sqrt(fewest * unit)
 
 
 def _ladder(problem: Problem) -> list[Cost]:
