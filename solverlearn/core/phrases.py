@@ -32,7 +32,9 @@ _OPPOSITE = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.
 
 
 def amount_text(amount: int | Fraction) -> str:
-    return f"{amount:,}" if isinstance(amount, int) else number_text(amount)
+    """A long ratio, such as balanced class weights give, is rounded."""
+    text = f"{amount:,}" if isinstance(amount, int) else number_text(amount)
+    return f"about {float(amount):,.7g}" if "/" in text and len(text) > 7 and amount < 10**300 else text
 
 
 def counted(count: int | Fraction, noun: str) -> str:

@@ -82,7 +82,7 @@ def compare(mode, folder, *patterns):
     print("| Table | Conditions | Training errors | Lower bound | Held-out errors | Seconds |\n|---" + "|--:" * 5 + "|")
     totals = np.zeros(5)
     for path in tables_in(Path(folder), patterns):
-        table = pd.read_csv(path, na_values=["?"], float_precision="round_trip")
+        table = pd.read_csv(path, na_values=["?"])
         held_out = table.index % 5 == 4
         with warnings.catch_warnings(action="ignore"):
             learner = by_solverlearn if mode in FLAGS else by_a_peer
@@ -104,7 +104,7 @@ def planted(rows, seconds):
     print(f"{result['formula']}\ndiffers from the planted rules on {differing} of {len(table):,} rows")
     print(f"{run.seconds:.1f} s and {run.megabytes:.0f} MB in all; last improved {found_at:.1f} s into the search")
     columns = sorted(sorted(test["feature"] for test in term) for term in terms)
-    sys.exit(columns != [["x1", "x2", "x3"], ["x4", "x5"]] or differing > len(table) / 1000)
+    sys.exit(bool(columns != [["x1", "x2", "x3"], ["x4", "x5"]] or differing > len(table) / 1000))
 
 
 if __name__ == "__main__":

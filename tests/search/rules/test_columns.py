@@ -46,7 +46,7 @@ def test_the_best_single_rule_is_found_and_proved_through_coarser_bins(seed, mon
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_blurred_bins_alone_bound_every_threshold(seed, monkeypatch):
+def test_blurred_bins_alone_bound_every_threshold(seed):
     state, least = case(seed, 1, 3)
     columns = state.shared(single_rule.ranked_columns)
     for _ in single_rule._RuleSearch(state, columns, columns.binned(6, blurred=True), state.cost, 1, 3).run():

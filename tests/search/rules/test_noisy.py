@@ -16,6 +16,7 @@ from solverlearn.search.rules.noisy import scoring
 from solverlearn.search.rules.noisy.formulas import or_of_terms
 from solverlearn.search.rules.noisy.greedy import _grown
 from tests import oracle
+from tests.rule_oracle import mixed_table
 from tests.search.alone import in_a_worker, named, optima, run_for, state_for, told
 from tests.support import random_bits, sample_of, truth_table, verdicts
 
@@ -149,6 +150,21 @@ def test_annealing_alone_on_numbers_and_weights(concept_class, seed):
     (fewest,) = oracle.best(tiny, reachable, ("errors",), None, 2)
     state = state_for(sample_of(tiny), concept_class, minimize="errors", max_size=2)
     assert run_for(1, [*named(concept_class, "annealing"), told(fewest)], state).incumbent.errors == fewest
+
+
+@pytest.mark.usefixtures("even_on_tiny_tables")
+@pytest.mark.parametrize(
+    "concept_class",
+    [sl.Conjunction(), sl.Disjunction(), sl.MonotoneConjunction(), sl.MonotoneDisjunction(), sl.Rectangle()],
+    ids=lambda concept_class: concept_class.name,
+)
+def test_the_bound_on_single_rules_is_exact_for_the_classes_of_one_rule(concept_class):
+    for seed in range(6):
+        tiny = mixed_table(seed, 14)
+        (fewest,) = oracle.best(tiny, oracle.concepts(tiny, concept_class.name), ("errors",), None, 3)
+        state = state_for(sample_of(tiny), concept_class, minimize="errors", max_size=3)
+        run_portfolio(named(concept_class, "single rules"), state)
+        assert state.lower == fewest
 
 
 def test_branch_and_bound_in_a_worker():
