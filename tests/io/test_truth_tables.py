@@ -67,3 +67,17 @@ def test_an_input_of_x_means_both_values(text, mark):
 def test_a_column_that_names_the_rows_is_no_input(first):
     rows = ["a,b,y", "0,0,0", "0,1,0", "1,0,1", "1,1,1", "1,1,1"]
     assert sample_in("".join(f"{name},{row}\n" for name, row in zip(first, rows, strict=False))).names == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("X,0,1\n0,1,0\n1,1,1\n", 4),
+        ("- 0 1\n0 1 0\n1 1 1\n", 4),
+        ("1,X,X,1\n0,1,X,1\n0,0,1,1\n0,0,0,0\n", 8),
+        ("0 X | 0\n1 0 | 0\n1 1 | 1\n", 4),
+        ("x0,x1,X\n0,1,0\n1,1,1\n", 2),
+    ],
+)
+def test_a_first_line_with_an_x_among_bits_is_no_header(text, rows):
+    assert len(sample_in(text)) == rows

@@ -9,6 +9,7 @@ Rows = Sequence[Sequence[str]]
 
 _ANSWERS = {"yes", "no", "true", "false", "+", "-"}
 _DASHES = ("-", "--", "\u2013", "—")
+_BITS, _OPEN = set("01"), set("Xx-dD")
 
 
 def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
@@ -17,6 +18,8 @@ def looks_like_header(first: Sequence[str], rest: Rows) -> bool | None:
     Each column votes. Text above numbers is strong evidence of a name, and text that never recurs is weak evidence.
     A number, a `no` above a `yes`, or a value that recurs below is evidence of data.
     """
+    if _is_cube(first, rest):
+        return False
     strong = weak = recurring = answers = 0
     numbers = []
     for index, cell in enumerate(first):
@@ -78,6 +81,12 @@ def is_units(row: Sequence[str], rest: Rows, every_row: bool) -> bool:
         and any(_holds_numbers(index, rest) for index in words)
         and (len(filled) < len(row) or len(row) > 2)
     )
+
+
+def _is_cube(first: Sequence[str], rest: Rows) -> bool:
+    """As `X,0,1` is, above other lines of a truth table."""
+    has_both = not _BITS.isdisjoint(first) and not _OPEN.isdisjoint(first)
+    return has_both and bool(rest) and set(first).union(*rest) <= {*_BITS, *_OPEN, ""}
 
 
 def _values(index: int, rows: Rows) -> set[str]:
