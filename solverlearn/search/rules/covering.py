@@ -185,9 +185,14 @@ class Covering:
         return without_idle_variables(self._useful, [self._places[literal] for literal in bits.members(term)])
 
     def _terms_of(self, concept: Concept) -> list[Cube]:
-        """Where length is free or a literal is foreign, each term becomes all the literals that its positives share."""
+        """Where length is free or a literal is foreign, each term becomes all the literals that its positives share.
+
+        A term without any, as a start may have, is then left out.
+        """
         table = self.table
         if self.counts_literals and (terms := terms_in(table, hypothesis_of(concept, table))) is not None:
             return list(map(bits.of, terms))
         groups = (evaluate(t, table.sample.frame) & table.positives for t in parts_of(hypothesis_of(concept, table)))
-        return [bits.of(v for v, column in enumerate(table.columns) if column & group == group) for group in groups]
+        return [
+            bits.of(v for v, column in enumerate(table.columns) if column & group == group) for group in groups if group
+        ]

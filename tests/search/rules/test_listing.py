@@ -6,6 +6,7 @@ import pytest
 import solverlearn as sl
 from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.expression import Literal, Op
 from solverlearn.lab import hardness
 from solverlearn.search.covering.first_order import FirstOrderLp
 from solverlearn.search.covering.incidence import Incidence
@@ -13,7 +14,7 @@ from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.rules import listing, maximal_terms
 from solverlearn.search.rules.covering import Covering
 from solverlearn.solvers.covering import CoveringLp
-from tests.search.alone import named, run_for, told
+from tests.search.alone import named, run_for, state_for, told
 from tests.search.rules.test_colouring import random_graph
 from tests.search.rules.test_covering import SEEDS, alone, case, checked_kind, grotzsch_successor, memorised, minimum
 
@@ -93,3 +94,11 @@ def test_the_first_order_duals_are_feasible_and_as_good_as_the_simplex_method_s(
         lp.advance()
     assert lp.converged and (covers @ lp.duals).max() <= 1 + 1e-9
     assert lp.duals.sum() == pytest.approx(exact.solve()[0].cost, abs=0.01)
+
+
+def test_row_weighting_from_a_start_with_a_term_that_covers_nothing():
+    state = state_for(case(0)[0], sl.DNF())
+    best = sl.learn(case(0)[0], sl.DNF()).concept
+    state.offer_concept(best.of([*best.groups, (Literal("x1", Op.EQ, 0), Literal("x1", Op.EQ, 1))]), "start")
+    run_for(9, [*named(sl.DNF(), "row weighting"), told(minimum(0))], state)
+    assert state.upper == minimum(0)
