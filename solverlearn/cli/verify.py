@@ -8,6 +8,7 @@ import typer
 from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit
 from solverlearn.cli.terminal import notify, say
+from solverlearn.core.errors import InputError
 
 _LONG_PROOF_BYTES = 10_000_000
 
@@ -15,6 +16,7 @@ _LONG_PROOF_BYTES = 10_000_000
 def verify(result: flags.ResultFile, data: flags.Data) -> None:
     """Check a saved result against the data, with no solver involved."""
     from solverlearn.core.function import CUBES
+    from solverlearn.core.outcome import Unknown
     from solverlearn.core.phrases import printable
     from solverlearn.core.sample import Sample
     from solverlearn.io.readers.rereading import read_again
@@ -25,6 +27,8 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
     document = read_document(result)
     outcomes = outcomes_in(document, result)
     runs = [outcome.run for outcome in outcomes]
+    if any(isinstance(each, Unknown) and not (each.run.columns or each.bounds) for each in outcomes):
+        raise InputError("this run ended before its data was read, so it claims nothing that could be checked")
     if any(run.method == CUBES for run in runs):
         from solverlearn.io.function_sources import functions_again
 

@@ -9,10 +9,13 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.normal_forms import NormalForm
 from solverlearn.classes.table import class_named
 from solverlearn.core import bits
+from solverlearn.core.bits import Bits
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import Cube, cover_from
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.expression import Literal, Op, atoms, features
@@ -20,7 +23,7 @@ from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unknown
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
-from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.io.saving import StrPath
 from solverlearn.search.state import START, SearchState
 from solverlearn.symbolic.formula import Formula
@@ -65,12 +68,10 @@ class Start:
         for each in results:
             if (given := each if isinstance(each, Formula) else _concept_of(each)) is not None:
                 self._require_usable(given, problem.sample.names)
-        earlier = _about(results, problem)
-        if isinstance(earlier, Formula):
-            from solverlearn.logic.recognising import concept_from
-
-            earlier = concept_from(earlier, output_class, problem.sample)
-        self._earlier = earlier
+        if isinstance(function := problem.sample, BooleanFunction) and function.outputs[1:]:
+            self._earlier = self._joined(results, function) or self._about(results, function)
+        else:
+            self._earlier = self._about([own for each in results for own in _by_output(each)], problem.sample)
         if results and self._earlier is None:
             notify(f"The start is not used: it says nothing about the label {problem.sample.target.positive!r}.")
         self.candidate: Candidate | None = None
@@ -109,6 +110,28 @@ class Start:
         except LimitError as error:
             why = error.with_flags
         self._notify(f"The start's bound on the {state.measure.name} is not used: {why}.")
+
+    def _about(self, results: Sequence[Earlier], sample: Sample) -> Outcome | Concept | None:
+        if isinstance(earlier := _for_target(results, sample.target), Formula):
+            from solverlearn.logic.recognising import concept_from
+
+            return concept_from(earlier, self._class, sample)
+        return earlier
+
+    def _joined(self, results: Sequence[Earlier], function: BooleanFunction) -> Concept | None:
+        """One concept from a result or a formula for each output. A term that several have is shared."""
+        if len(results) < len(function.outputs):
+            return None
+        pairs, form = list[tuple[Cube, Bits]](), self._class.form
+        assert issubclass(form, NormalForm)
+        for place, own in enumerate(function.by_output()):
+            if not isinstance(concept := _concept_of(self._about(results, own)), form):
+                return None
+            try:
+                pairs += ((cube, 1 << place) for cube in concept.cover(own))
+            except KeyError:
+                return None
+        return form.from_cover(cover_from(pairs), function)
 
     def _require_usable(self, concept: Concept | Formula, names: Sequence[str]) -> None:
         if not isinstance(concept, self._class.form | Formula):
@@ -154,9 +177,12 @@ def _concept_of(earlier: Earlier | None) -> Concept | None:
     return earlier if isinstance(earlier, Concept) else None
 
 
-def _about(results: Sequence[Earlier], problem: Problem) -> Earlier | None:
+def _by_output(earlier: Earlier) -> Sequence[Earlier]:
+    return earlier.by_output() if isinstance(earlier, Found) else [earlier]
+
+
+def _for_target(results: Sequence[Earlier], target: Target) -> Earlier | None:
     """A column's name matters only among several outputs: an array's labels have none of their own."""
-    target = problem.sample.target
     name = f"{target.name} = {target.positive}"
 
     def fits(each: Earlier, by_column: bool) -> bool:

@@ -27,13 +27,21 @@ _CURE = "no two-level formula of a useful size may exist, as for a wide XOR; or 
 
 
 def function_from(
-    source: Any, value: bool, dont_care: Any = None, options: ReadOptions = DEFAULTS, notify: Notify = lambda _: None
+    source: Any,
+    value: bool,
+    dont_care: Any = None,
+    options: ReadOptions = DEFAULTS,
+    notify: Notify = lambda _: None,
+    describes: bool = True,
 ) -> BooleanFunction:
-    """A formula is multiplied out where it has this `value`: 1 for a DNF, and 0 for a CNF."""
-    function = _function(source, value, options, notify)
+    """A formula is multiplied out where it has this `value`: 1 for a DNF, and 0 for a CNF.
+
+    Unless it `describes`, `notify` hears only of what the user should check, and not how a file was read.
+    """
+    function = _function(source, value, options, notify, describes)
     if dont_care is None:
         return function
-    extra = _function(dont_care, True, DEFAULTS, notify, function.names)
+    extra = _function(dont_care, True, DEFAULTS, notify, describes, function.names)
     if extra.on is None or (extra.outputs[1:] and set(extra.outputs) != set(function.outputs)):
         raise InputError(
             f"--dont-care needs one output for all, or the outputs {listed(map(quoted, function.outputs))}"
@@ -80,10 +88,12 @@ def _with_dont_cares(function: BooleanFunction, names: Sequence[str], free: Cove
 
 
 def _function(
-    source: Any, value: bool, options: ReadOptions, notify: Notify, names: Collection[str] = ()
+    source: Any, value: bool, options: ReadOptions, notify: Notify, describes: bool = True, names: Collection[str] = ()
 ) -> BooleanFunction:
-    is_text = isinstance(source, str) or hasattr(source, "__fspath__")
-    given: Sequence[Any] = resolve(source, names, notify, options) if is_text else [source]
+    is_text, heard = isinstance(source, str) or hasattr(source, "__fspath__"), list[str]()
+    given: Sequence[Any] = resolve(source, names, heard.append, options) if is_text else [source]
+    for line in heard if describes else heard[1:]:
+        notify(line)
     given = source if isinstance(source, list | tuple) and source else given
     if len(given) == 1 and isinstance(given[0], Sample):
         return given[0] if isinstance(given[0], BooleanFunction) else _of_rows(given[0])
@@ -99,6 +109,8 @@ def _function(
     outputs = [each.name or f"y{number if formulas[1:] else ''}" for number, each in enumerate(formulas, 1)]
     if len(set(outputs)) < len(outputs):
         raise InputError(f"two outputs share the name {quoted(max(outputs, key=outputs.count))}")
+    if formulas[1:] and (reused := [quoted(each.name) for each in formulas if each.name and each.name in inputs]):
+        notify(f"In a formula, {listed(reused)} is an input of its own, and not the output of that name.")
     expansion, pairs = Expansion(inputs, _CURE), list(enumerate(formulas))
     own = cover_from((cube, 1 << at) for at, each in pairs for cube in expansion.cubes(each.expression, value))
     free = cover_from((cube, 1 << at) for at, each in pairs for cube in expansion.cubes(each.dont_care, True))

@@ -33,7 +33,6 @@ def test_a_result_with_several_outputs_is_verified_exported_and_applied(folder):
     (folder / "again.pla").write_text(SHARED + "111 01\n")
     differing = json.loads(call("equivalent", "r.json", "again.pla", "--json").out)
     assert (differing["output"], differing["row"]) == ("v", {"p": "1", "q": "1", "r": "1"})
-    assert "several outputs" in call("learn", "shared.pla", "--start", "r.json").err
     assert call("verify", "r.json", "again.pla").code == 3
     for language in "text", "sympy", "latex", "python", "sql":
         assert re.search(r"(?s)\bu\b.*\bv\b", call("export", "r.json", "--format", language).out)
@@ -157,3 +156,42 @@ def test_the_factored_form_is_printed_and_the_terms_are_saved():
 def test_a_spreadsheets_line_about_its_separator_is_no_formula(folder):
     (folder / "t.csv").write_text("sep=;\na;b;y\n1;X;1\n0;X;0\n")
     assert "y = a\n" in call("simplify", "t.csv").out
+
+
+@pytest.mark.parametrize("form", ["dnf", "cnf"])
+def test_a_start_passes_between_one_result_for_all_outputs_and_one_for_each(form):
+    call("simplify", "shared.pla", "--form", form, "-o", "all.json")
+    each = call("learn", "shared.pla", "--class", form, "--start", "all.json", "-o", "each.json")
+    together = call("simplify", "shared.pla", "--form", form, "--start", "each.json")
+    assert each.code == together.code == 0 and "not used" not in each.err + together.err
+
+
+def test_a_formula_for_each_output_is_a_start(folder):
+    (folder / "start.txt").write_text("v = p & ~r | ~p & ~q & ~r\nu = ~p & r | ~p & ~q & ~r\n")
+    result = json.loads(call("simplify", "shared.pla", "--start", "start.txt", "--json").out)
+    assert (result["size"], result["found_by"]) == (3, "start")
+
+
+@pytest.mark.parametrize(("names", "formula"), [(".ilb x y z", "y_ = x and ~z"), (".ob x1", "x1 = x1_ and ~x3_")])
+def test_a_default_name_gives_way_to_a_given_one(folder, names, formula):
+    (folder / "f.pla").write_text(f".i 3\n.o 1\n{names}\n1-0 1\n")
+    assert formula in call("simplify", "f.pla").out
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        ("f = a & b\ng = f | c\n", "'f' is an input of its own"),
+        ("a,b,y\n0,0,-\n0,1,1\n1,0,-\n1,1,1\n", "no row is 0 in column 'y'"),
+    ],
+)
+def test_a_reading_that_may_not_be_the_one_meant_has_a_notice(folder, text, notice):
+    (folder / "f.txt").write_text(text)
+    assert notice in call("simplify", "f.txt").err
+
+
+@pytest.mark.parametrize("command", ["simplify", "learn"])
+def test_a_run_that_read_nothing_is_not_called_false(command):
+    assert "while reading" in call(command, "shared.pla", "--time-limit", 1e-9, "-o", "r.json").out
+    verified = call("verify", "r.json", "shared.pla")
+    assert verified.code == 2 and "claims nothing" in verified.err

@@ -166,3 +166,16 @@ def test_abc_finds_the_exported_pla_equivalent_and_a_damaged_one_not(tmp_path):
         (tmp_path / "answer.pla").write_text("\n".join(text) + "\n")
         command = ["berkeley-abc", "-c", "cec source.pla answer.pla"]
         assert verdict in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+
+def test_a_clause_of_more_literals_than_the_stack_has_frames():
+    lines = [f"{'-' * i + '1':-<600} 1" for i in range(600)]
+    found = sl.simplify(function_of(pla(lines)), form="cnf")
+    assert (found.concept.size, found.concept.literals, found.optimal) == (1, 600, True)
+    with pytest.raises(sl.InputError, match="too many inputs"):
+        sl.simplify(function_of(pla([f"{'--' * i + '11':-<1200} 1" for i in range(600)])), form="cnf")
+
+
+def test_a_notice_about_a_formula_is_a_warning():
+    with pytest.warns(UserWarning, match="Only the don't-cares mention 'c'"):
+        sl.simplify("a & b", dont_care="c")

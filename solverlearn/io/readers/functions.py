@@ -11,7 +11,7 @@ from solverlearn.core.categories import truth
 from solverlearn.core.cubes import Cover, Cube, cover_from, marks_of, uncovered
 from solverlearn.core.errors import InputError
 from solverlearn.core.function import BooleanFunction
-from solverlearn.core.phrases import counted, quoted
+from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.tabular.arrays import default_names
 from solverlearn.core.tabular.table import RawTable
 from solverlearn.io.readers.formats import read_table
@@ -63,6 +63,8 @@ def function_in(data: bytes, options: ReadOptions) -> tuple[BooleanFunction, lis
         _refuse_overlap(function, table, cubes, marks)
         if not in_pla and any(uncovered(0, 1, [function.lookup(dict.fromkeys(cubes, 1))])):
             notes.append("some rows are not listed, and count as don't-cares")
+        if not in_pla and (dashed := [table.title(i) for i in outputs if set(table.columns[i].texts) == {"1", "-"}]):
+            notes.append(f"'-' is a don't-care, so no row is 0 in {listed(dashed)}")
     sizes = counted(table.count, "cube"), counted(len(inputs), "input"), counted(len(outputs), "output")
     return function, [f"{', '.join(sizes)} ({table.description})", *notes]
 

@@ -9,9 +9,11 @@ from solverlearn.core import bits, limits
 from solverlearn.core.bits import Bits
 from solverlearn.core.cubes import Cover, Cube, cover_from, line_of
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import LimitError
 
 _STEP_SECONDS = 1e-7
 _STEPS_A_SLICE = 20_000
+_CURE = "the other --form may be far smaller"
 
 
 class Space:
@@ -94,20 +96,27 @@ class Space:
         if not cubes or not all(cubes):
             return [] if cubes else [0]
         if (key := frozenset(cubes)) not in known:
-            known[key] = self._complement(list(key), known)
+            try:
+                known[key] = self._complement(list(key), known)
+            except RecursionError:
+                raise LimitError(f"the other rows depend on too many inputs to be worked out; {_CURE}") from None
         return known[key]
 
     def _complement(self, cubes: list[Cube], known: dict[frozenset[Cube], list[Cube]]) -> list[Cube]:
         if shared := reduce(and_, cubes):
             outside = [1 << (literal ^ 1) for literal in bits.members(shared)]
             return outside + self.complement([cube ^ shared for cube in cubes], known)
+        if units := reduce(or_, (cube for cube in cubes if cube.bit_count() == 1), 0):
+            if units & (forced := self.opposite(units)):
+                return []
+            return sorted(map(forced.__or__, self.complement(_given(cubes, forced, units), known)))
         literal, contrary = self._split(cubes)
         one = set(self.complement(_given(cubes, literal, contrary), known))
         other = set(self.complement(_given(cubes, contrary, literal), known))
         held = reduce(or_, cubes)  # Where the input occurs one way only, one half's complement is within the other's.
         lifted = {cube | literal if held & contrary else cube for cube in one - other}
         found = sorted({*one & other, *lifted, *map(contrary.__or__, other - one)})
-        limits.require(len(found), limits.PLA_CUBES, "cubes for the other rows", "the other --form may be far smaller")
+        limits.require(len(found), limits.PLA_CUBES, "cubes for the other rows", _CURE)
         return found
 
     def _split(self, cubes: list[Cube]) -> tuple[Cube, Cube]:
