@@ -122,9 +122,6 @@ class Sweep:
         settings, concept_class = settings.narrowed(concept_class)
         self._goal = "errors" if settings.penalty is None else PENALISED
         self._problem = replace(settings, minimize=f"{self._goal},size").problem(sample, concept_class)
-        if (grammar := self._problem.grammar) and grammar.support:  # A fold has fewer rows, and needs the same share.
-            share = {"min_support": f"{100 * grammar.support}/{len(sample)}%"}
-            settings = replace(settings, constraints=tuple((dict(settings.constraints) | share).items()))
         require_whole("--folds", folds, 0)
         if folds == 1:
             raise InputError("--folds must be at least 2, or 0 for no cross-validation")
@@ -267,7 +264,7 @@ class Sweep:
     def _attempt(self, sample: Sample, size: int | None, seconds: float, activity: str) -> Found | Refuted | None:
         if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
-        settings = replace(self._settings, minimize=self._goal, max_size=size)
+        settings = replace(self._settings_for(sample), minimize=self._goal, max_size=size)
         attempt = Job(sample, self._class, settings, self._deadline.within(seconds))
         try:
             attempt.run(None if size is None else lambda _: self._progress(size, activity))
@@ -276,6 +273,15 @@ class Sweep:
                 self._keep(size, None, best)
             raise
         return _searched(attempt)
+
+    def _settings_for(self, sample: Sample) -> Settings:
+        """A fold needs the same share of its rows as support, but no more than a required rule has there."""
+        grammar, settings = self._problem.grammar, self._settings
+        if grammar is None or not grammar.support:
+            return settings
+        reached = [evaluate(grammar.reach(group), sample.frame).bit_count() for group in grammar.required]
+        support = min([-(-grammar.support * len(sample) // len(self._sample)), *reached])
+        return replace(settings, constraints=tuple((dict(settings.constraints) | {"min_support": support}).items()))
 
     def _keep(self, size: int, fold: int | None, found: Found) -> None:
         known = self._found if fold is None else self._folds[fold].found

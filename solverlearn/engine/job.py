@@ -187,7 +187,9 @@ class Job:
             cuts = counted(findings.max_cuts, "cut")
             findings.undecided = f"nothing fits with at most {cuts} a column; raise --max-cuts"
             rows = range(len(problem.sample)) if needs_all_rows(problem) else witness.rows
-            confirmed = refute(replace(problem, sample=problem.sample.take(rows)), route, context.aside())
+            confirmed = None
+            with suppress(LimitError):
+                confirmed = refute(replace(problem, sample=problem.sample.take(rows)), route, context.aside())
             if confirmed is None:
                 return
             witness = among(confirmed, rows)

@@ -12,6 +12,7 @@ from solverlearn.core import limits
 from solverlearn.core.bits import everything
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
+from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Amount, Outcome, Run
 from solverlearn.core.phrases import listed
 from solverlearn.core.problem import MEASURES, PENALISED, SIZE, Cost, Problem, penalised
@@ -76,6 +77,10 @@ class Settings:
         require_whole("--max-cuts", self.max_cuts, 1)
         require_whole("--jobs", self.jobs, 1)
         require_whole("--seed", self.seed, 0)
+        for_rules = {"penalty": self.penalty, "class_weight": self.class_weight, **dict(self.constraints)}
+        for name in for_rules if isinstance(sample, BooleanFunction) else ():
+            if for_rules[name] is not None:
+                raise InputError(f"--{name.replace('_', '-')} needs rows, but these cubes stand for too many to list")
         objective = concept_class.default_objective if concept_class.route(self.method).exact else ()
         sample = class_weighted(sample, class_weight_of(self.class_weight, sample))
         costs = MEASURES

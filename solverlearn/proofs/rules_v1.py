@@ -29,6 +29,8 @@ def formula(problem: Problem, rows: Sequence[int], deadline: Deadline) -> Iterat
     grammar, caps, sample = problem.grammar, problem.constraints, problem.sample
     if grammar is None or problem.concept_class.name not in CLASSES:
         raise ValueError("this encoding does not know the class")
+    if grammar.support > len(sample):
+        raise ValueError("a term that is left out would lack the support")
     if not grammar.support:
         sample, rows = sample.take(rows), range(len(rows))
     table = tables.with_complements(tables.variables(sample, deadline, every_cut=True))

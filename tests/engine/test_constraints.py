@@ -9,8 +9,14 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.classes import fallbacks
+from solverlearn.classes.constraints import MinSupport
 from solverlearn.core import limits
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.function import BooleanFunction
+from solverlearn.core.outcome import Certificate
+from solverlearn.encodings.rules import RulesEncoding
 from solverlearn.engine import penalties
+from solverlearn.proofs.evidence import CLAUSAL, RULES, holds
 from tests import rule_oracle
 from tests.commands import call, write_table
 from tests.support import sample_of, truth_table, verdicts
@@ -225,3 +231,59 @@ def test_a_wide_k_dnf_with_errors_is_neither_expanded_to_learn_nor_to_verify():
     sample = sl.Sample([*matrix, matrix[0]], [*labels, not labels[0]])
     found = sl.learn(sample, sl.KCNF(5), minimize="errors", certify=True, time_limit=None)
     assert (found.errors, found.optimal, verdicts(found, sample)) == (1, True, {"checked"})
+
+
+@pytest.mark.parametrize("name,value", [("class_weight", "1=2"), ("min_support", "10%"), ("penalty", 1)])
+def test_cubes_refuse_what_needs_rows(name, value):
+    with pytest.raises(sl.InputError, match="needs rows"):
+        sl.learn(BooleanFunction(["a", "b"], ["f"], on={0b1010: 1}), **{name: value})
+
+
+def test_a_support_beyond_the_rows_proves_nothing_about_the_formula_without_rules():
+    sample = truth_table(2, lambda a, b: a and b)
+    problem = sl.DNF().problem(sample, None, (), 1, None, [MinSupport(5)])
+    assert problem.admits(problem.measured(sl.DNF().form.of([])))
+    assert not holds(Certificate((0, 1, 2, 3), "", CLAUSAL, {"proof": [[]]}, encoding=RULES), problem, Deadline())
+
+
+def test_a_required_rule_needs_its_support_on_all_rows_and_not_in_each_fold():
+    sample = truth_table(4, lambda a, b, c, d: (a and b and c) or d)
+    result = sl.frontier(sample, require="x1 and x2 and x3", min_support=2, time_limit=None)
+    assert [(point.errors, point.held_out is None) for point in result.points] == [(7, False), (0, False)]
+
+
+def test_a_none_under_few_cuts_stays_undecided_where_all_thresholds_are_too_many(monkeypatch):
+    monkeypatch.setattr(limits, "LITERALS", 20)
+    sample = sl.Sample([[x] for x in range(2, 42)], [x % 4 < 2 for x in range(40)])
+    assert "raise --max-cuts" in sl.learn(sample, min_support=2, max_cuts=2, time_limit=None).reason
+
+
+@pytest.mark.usefixtures("briefly")
+def test_required_rules_that_use_up_the_size_are_proved_best_on_a_large_table(monkeypatch):
+    monkeypatch.setattr(fallbacks, "_NOISY_BITS", 0)
+    sample = sl.Sample(*planted(300, 30))
+    found = sl.learn(sample, penalty=1, max_size=1, require="x3 > 0.8", certify=True, time_limit=None)
+    assert found.optimal and verdicts(found, sample) == {"checked"}
+
+
+@pytest.mark.usefixtures("briefly")
+def test_a_large_cnf_for_support_does_not_hold_up_the_search_on_columns(monkeypatch):
+    monkeypatch.setattr(RulesEncoding, "_supported", lambda _: pytest.fail("the CNF came first"))
+    found = sl.learn(sl.Sample(*planted(1000, 0)), minimize=(), min_support=20, time_limit=None)
+    assert found.errors == 0
+
+
+@pytest.mark.usefixtures("briefly")
+def test_a_penalty_finds_the_rule_in_a_few_rows_with_awkward_weights():
+    matrix = np.random.default_rng(0).random((24, 8)).round(5)
+    sample = sl.Sample(matrix, matrix[:, 0] > 0.6, weights=matrix[:, 7] + 0.1)
+    found = sl.learn(sample, penalty=1 / 3, time_limit=None)
+    assert (found.errors, found.concept.literals) == (0, 1)
+
+
+@pytest.mark.parametrize("rows", [10, 30])
+@pytest.mark.parametrize("goal", [{"penalty": 1}, {"minimize": "literals"}], ids=str)
+def test_a_cap_on_errors_that_the_constraints_cannot_meet_is_refuted_whatever_the_goal(rows, goal):
+    sample = sl.Sample([[x] for x in range(2, 2 + rows)], [x < 5 for x in range(rows)])
+    none = sl.learn(sample, increasing="x1", max_errors=2, certify=True, time_limit=30, **goal)
+    assert (type(none), verdicts(none, sample)) == (sl.Refuted, {"checked"})

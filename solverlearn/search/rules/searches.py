@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Constraint, CostCap, Problem, RuleConstraint
+from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE, Constraint, CostCap, Problem, RuleConstraint
 from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
 from solverlearn.search.base import WAIT, Search, Slices, allows_errors, always, error_free
 from solverlearn.search.compiling import compiled
@@ -167,11 +167,15 @@ def constrained_searches(solver: SatSolver) -> tuple[Search, ...]:
     def asks_for_a_fit(problem: Problem) -> bool:
         return _is_not_tiny(problem) and error_free(problem)
 
+    def takes_turns(problem: Problem) -> bool:
+        """SAT alone is slow to find a cheap formula, even on a few rows."""
+        return _is_not_tiny(problem) or (problem.cost is not None and problem.cost.name == PENALISED)
+
     return (
         *keeping_the_grammar(_FIRST_SEARCHES),
         Search("rule by rule", partial(noisy_sat.cover_each_positive, solver.encode), asks_for_a_fit, solver.expresses),
-        Search("SAT", partial(noisy_sat.search_by_sat, solver.encode, False), _is_not_tiny, solver.expresses),
-        *keeping_the_grammar(_column_searches(_is_not_tiny, BEFORE_COMPILED)),
+        Search("SAT", partial(noisy_sat.search_by_sat, solver.encode, False), takes_turns, solver.expresses),
+        *keeping_the_grammar(_column_searches(takes_turns, BEFORE_COMPILED)),
     )
 
 

@@ -20,9 +20,11 @@ def begin_with_the_given(state: SearchState) -> None:
         return
     reached = evaluate(Or(tuple(map(grammar.reach, grammar.required))), sample.frame)
     wrong = reached & (sample.positives if grammar.clauses else ~sample.positives)
+    if problem.constraints.size == len(grammar.required):  # No other rule may put a row right.
+        wrong = problem.concept_class.form(grammar.formula(())).mistakes(sample)
     errors, size, literals = sample.weights.total(wrong), len(grammar.required), sum(map(len, grammar.required))
     for cost in dict.fromkeys((ERRORS, SIZE, LITERALS, state.measure)):
-        reason = "A required rule gets these rows wrong." if cost.errors else "The required rules are too many."
+        reason = "The required rules get these rows wrong." if cost.errors else "The required rules are too many."
         least = cost.errors * errors + cost.size * size + cost.literals * literals
         state.prove(cost, least, unproved(reason, bits.members(wrong) if cost.errors else ()))
 

@@ -1,7 +1,9 @@
 """SAT in turns with the other searches, for one cap at a time. It gives up where the formula is too large."""
 
+from itertools import takewhile
+
 from solverlearn.core import bits
-from solverlearn.core.problem import SIZE, Constraints, RuleConstraint
+from solverlearn.core.problem import ERRORS, SIZE, Constraints, RuleConstraint
 from solverlearn.encodings.terms import TermsEncoding
 from solverlearn.search.ascent import ascend
 from solverlearn.search.base import Sliced, Slices, reluctant, unproved
@@ -28,16 +30,26 @@ def search_by_sat(encode: Encoder, one_term: bool, state: SearchState) -> Slices
         literals = _literals(state, one_term, constraints)
         if literals > _MOST_LITERALS:
             return False
+        literals += _support_literals(state) * min(1 if constraints.size is None else constraints.size, table.count)
         yield literals * _SECONDS_PER_LITERAL  # Paid beforehand, since encoding cannot pause.
         for effort in sat.decide(constraints):
             yield effort + sat.conflicts * _SECONDS_PER_CONFLICT
         return True
 
-    return reluctant(ascend(state, decide), _HANDICAP)
+    def search() -> Slices:
+        # Raising a cap on literals never shows that the constraints leave no formula at all.
+        if state.problem.demands and state.measure not in (SIZE, ERRORS):
+            yield from takewhile(lambda _: state.incumbent is None, decide(state.constraints))
+        yield from ascend(state, decide)
+
+    return reluctant(search(), _HANDICAP)
 
 
 def cover_each_positive(encode: Encoder, state: SearchState) -> Slices:
     """Some formula fits just if each positive has an allowed rule that holds on it and on no negative."""
+    yield _support_literals(state) * _SECONDS_PER_LITERAL
+    if state.incumbent is not None:
+        return
     table, further = state.table, tuple(each for each in state.constraints.further if isinstance(each, RuleConstraint))
     encoding = encode(table, Constraints(size=state.problem.required + 1, further=further))
     assert isinstance(encoding, TermsEncoding)
@@ -64,6 +76,12 @@ def cover_each_positive(encode: Encoder, state: SearchState) -> Slices:
         missed &= ~(1 << row)
     if not missed:
         state.offer(encoding.formula(rules))
+
+
+def _support_literals(state: SearchState) -> int:
+    """Roughly, what counting one term's support adds to the CNF. It speaks of all rows, even where they join lazily."""
+    table, grammar = state.table, state.problem.grammar
+    return table.count * (len(table.columns) + min(table.count, 3_000)) if grammar and grammar.support else 0
 
 
 def _literals(state: SearchState, one_term: bool, constraints: Constraints) -> int:
