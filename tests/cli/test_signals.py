@@ -19,14 +19,15 @@ from tests.support import random_bits
 HARD = random_bits(400, 24, seed=0)
 THREE_LABELS = [[0, 0], [0, 1], [1, 0]] * 2, [1, 2, 3] * 2
 FOREVER = "--time-limit", 1e9
-ONCE_THERE_IS_A_CONCEPT = """
+CONSTANT_ERRORS = min(sum(HARD[1]), len(HARD[1]) - sum(HARD[1]))
+ONCE_THERE_IS_A_CONCEPT = f"""
 import signal
 from solverlearn.engine.job import Job
 run, waiting = Job.run, [signal.SIGTERM] * 2
 
 def signalling(job, progress):
     def look(bounds):
-        while bounds.upper is not None and waiting:
+        while bounds.upper is not None and bounds.upper < {CONSTANT_ERRORS} and waiting:
             signal.raise_signal(waiting.pop())
     run(job, look)
 

@@ -13,7 +13,7 @@ from tests.support import random_bits
 def test_rows_with_their_complements_have_keys_that_do_not_collide(columns):
     sample = sl.Sample(*random_bits(200, columns, seed=0))
     table = sl.DNF().route(None).reduction.apply(sample, Context(Deadline())).image
-    assert len(set(map(hash, table._row_keys()))) == 200
+    assert len(set(map(hash, map(bits.key, table.rows)))) == 200
 
 
 def test_the_thresholds_of_a_sorted_column_have_keys_that_do_not_collide():

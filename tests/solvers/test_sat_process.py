@@ -5,7 +5,6 @@ import threading
 
 import psutil
 import pytest
-from tests.proofs.test_drup import pigeons
 
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline, OutOfTime
@@ -16,6 +15,7 @@ from solverlearn.solvers import sat as sat_module
 from solverlearn.solvers.cadical import Cadical
 from solverlearn.solvers.child import Child
 from solverlearn.solvers.sat import Sat
+from tests.proofs.kernels.test_drup import pigeons
 from tests.support import eventually, random_bits
 
 LONG_CLAUSE = list(range(1_000, 5_000))
@@ -43,7 +43,7 @@ def test_a_heavy_formula_moves_whole_and_its_process_ends_with_it(monkeypatch, c
     assert sat.advance(conflicts=5) is None
     assert not sat.satisfiable()
     assert len(children()) == 1
-    assert refutes(clauses, sat.proof)
+    assert refutes(clauses, sat.proof, Deadline())
     del sat
     assert eventually(lambda: not children())
 

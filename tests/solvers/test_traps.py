@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import highspy
 import numpy as np
 import pytest
-from tests.proofs.test_drup import pigeons
 
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.solvers.highs import new_highs, status
 from solverlearn.solvers.hitting import HittingSet
 from solverlearn.solvers.margin import widest_margin
 from solverlearn.solvers.sat import Sat
+from tests.proofs.kernels.test_drup import pigeons
 
 
 def test_cadical_works_in_slices_whose_budget_is_armed_afresh():

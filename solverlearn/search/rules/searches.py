@@ -85,7 +85,7 @@ def _row_weighting(state: SearchState) -> Slices:
 
 def _reluctance(state: SearchState) -> int:
     """Within a narrow gap the cover is likely the best already, and the cores are better spent on the proof."""
-    return 20 if (state.upper or 0) - state.lower <= _NARROW_GAP else 1
+    return (100 if BRANCHING in state.notes else 20) if (state.upper or 0) - state.lower <= _NARROW_GAP else 1
 
 
 def _balanced_weights(state: SearchState) -> Slices:
