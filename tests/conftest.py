@@ -1,6 +1,7 @@
 import logging
 import math
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -12,6 +13,8 @@ from solverlearn.engine.precompiling import all_kernels
 
 # Many tests start the command afresh, and without bytecode each start compiles the whole package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell starts a background job with Ctrl-C ignored, and the tests that send it would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_sessionstart(session):
