@@ -185,10 +185,23 @@ def test_a_label_cannot_act_on_a_terminal(predict, monkeypatch):
         "mark,hours,y\nlow,1,0\nlow,2,0\nhigh,3,1\nlow,2,0\nAverage,9,\n",
         "hours,other\n1,1\n2,5\n3,1\n2,2\n8,9\n",
         "mark,hours\n-,-\n#1,2\n,\n\nhigh,3\nlow,2\n",
+        "hours,other,y\n1,1,0\n2,5,0\n3,1,1\n2,2,0\n8,9,\n",
+        "hours,y\n1,0\n2,0\n3,1\n2,0\n2,\n",
+        "mark,hours,y\nlow,1,0\nlow,2,0\nhigh,3,1\nlow,2,0\nRe: hi,,\n",
+        "mark,hours\nlow,1\nlow,2\nhigh,3\n,\n,\n\n",
+        'hours\n1\n2\n3\n4\n""\n\n',
+        "mark,hours,y\n" + "low,1,0\n" * 5 + "Total,5,\n",
+        "hours,mark\n" + "1,low\n" * 5 + "Source: a survey,\n" + ",\n" * 12,
     ],
 )
 def test_every_data_row_gets_a_line(predict, new):
     assert len(labels(predict("mark,hours,y\nlow,1,0\nlow,9,1\n", new)[0])) == 5
+
+
+@pytest.mark.parametrize("training", ["a,b,y\n1,2,0\n2,1,0\n4,4,1\n7,7,\n", "s,y\nhi,0\nwin,1\nhi,0\nRe: hi,\n"])
+def test_a_footer_in_training_may_be_a_row_to_predict(predict, training):
+    rows, notices = predict(training, training)
+    assert (len(labels(rows)), "kept line 5" in notices) == (4, True)
 
 
 def test_lines_skipped_in_training_cost_a_new_file_no_row(predict):

@@ -25,12 +25,10 @@ _STATISTICS = {"min", "minimum", "max", "maximum", "median", "count", "anzahl", 
 
 
 def without_filler(table: RawTable, request: ReadRequest) -> RawTable:
-    """All but the footer. When predicting, a blank row amid the others is a row of missing cells."""
-    blank = _rows_where(table, lambda _, text: not text)
-    if request.every_row:
-        blank = [row for place, row in enumerate(blank) if row - place == table.count - len(blank)]
-    table = _without(table, blank)
-    if request.replay:
+    """All but the footer. When a result is applied to every row, a blank one is a row of missing cells."""
+    if not (request.every_row and request.names):
+        table = _without(table, _rows_where(table, lambda _, text: not text))
+    if request.replays_rows:
         return _without(table, np.flatnonzero(np.isin(table.lines, request.layout.skipped)).tolist())
     ruled = _unknown(table, _rows_where(table, lambda _, text: not text or is_rule(text)), request)
     table = _skipping(table, ruled, "a ruled line" * any(0 < row < table.count - 1 for row in ruled), request)
@@ -52,8 +50,10 @@ def without_filler(table: RawTable, request: ReadRequest) -> RawTable:
 
 def without_footer(table: RawTable, request: ReadRequest) -> RawTable:
     """Then every row must have the table's width."""
-    if not request.replay and request.options.skip_footer is None:
+    if not request.replays_rows and request.options.skip_footer is None:
         table = _skipping(table, range(_footer_start(table, request), table.count), "a footer", request)
+        if blank := table.count - _filled_height(table):
+            request.notes.append(f"kept {counted(blank, 'row')} of empty cells at the end, from line {table.lines[-blank]}")
     width, used = request.layout.width, max(table.used, default=-1) + 1
     for row in np.flatnonzero(np.isin(table.lines, list(request.ragged))).tolist() if request.ragged else ():
         cells = request.ragged[line := int(table.lines[row])]
@@ -68,35 +68,49 @@ def without_footer(table: RawTable, request: ReadRequest) -> RawTable:
 
 
 def _footer_start(table: RawTable, request: ReadRequest) -> int:
-    start = table.count
-    while start > max(2, table.count - _FOOTER_ROWS) and _may_be_footer(table, start - 1):
+    start = end = _filled_height(table)
+    while start > max(2, end - _FOOTER_ROWS) and _may_be_footer(table, start - 1):
         start -= 1
-    for row in range(start, table.count):
+    for row in range(start, end):
         above, cells = table.take(np.arange(row)), _unmarked(table, row, request)
         word, earlier = (
             _word(cells),
             [text for each in above.columns[:2] if each.numbers is None for text in each.texts],
         )
         if _is_remark(cells[0]) and not any(map(_is_remark, earlier)):
-            if not any(cells[1:]) or table.lines[row] in request.ragged or _has_misfit(cells, above):
+            is_alone = not any(cells[1:])
+            if (is_alone and not request.every_row) or table.lines[row] in request.ragged or _has_misfit(cells, above):
                 return row
+            if is_alone:
+                _note_kept(table, row, request)
         elif (word in _TOTALS and _TOTALS.isdisjoint(map(_key, earlier))) or (not word and _adds_up(cells, above, all)):
             label = request.label_of(above)
             is_sum = _adds_up(cells, above, any)
-            # A row that is to be predicted may well lack its label.
-            unlabelled = (
-                label is not None and _lacks_label(cells, above, label, word) and (is_sum or not request.every_row)
-            )
+            unlabelled = label is not None and _lacks_label(cells, above, label, word)
+            if unlabelled and request.every_row:  # A row to predict may well lack its label.
+                unlabelled = is_sum and _is_set_apart(cells, label, request)
             if unlabelled or _has_misfit(cells, above):
                 return row
             if request.released_rows is not None and request.released_rows <= row and is_sum:
                 return row
-            request.notes.append(
-                f"kept line {table.lines[row]}, {joined(cells)}, which may be a footer "
-                f"(--skip-footer {table.lines[-1] - table.lines[row] + 1} leaves it out)"
-            )
+            _note_kept(table, row, request)
             break
     return table.count
+
+
+def _note_kept(table: RawTable, row: int, request: ReadRequest) -> None:
+    request.notes.append(
+        f"kept line {table.lines[row]}, {joined(_cells(table, row))}, which may be a footer "
+        f"(--skip-footer {table.lines[-1] - table.lines[row] + 1} leaves it out)"
+    )
+
+
+def _filled_height(table: RawTable) -> int:
+    """How many rows there are, without the blank ones at the end."""
+    height = table.count
+    while height and not any(column.text(height - 1) for column in table.columns):
+        height -= 1
+    return height
 
 
 def _may_be_footer(table: RawTable, row: int) -> bool:
@@ -123,6 +137,12 @@ def _lacks_label(cells: Sequence[str], above: RawTable, label: int, word: str) -
     if not cell or _key(cell) in _TOTALS or not any(map(is_number, labels.texts[:9])):
         return not _is_text(cell) or _key(cell) in _TOTALS
     return bool(word or not cells[0]) and _sums_up(cell, labels)
+
+
+def _is_set_apart(cells: Sequence[str], label: int | None, request: ReadRequest) -> bool:
+    """Whether a total has a word or a label that training never had, or several numbers after an empty first cell."""
+    said = (cell for at, cell in enumerate(cells) if (_is_text(cell) or at == label) and cell not in MISSING_MARKS)
+    return not request.knows(said) or (label != 0 and not cells[0] and sum(map(is_number, cells)) > 1)
 
 
 def _adds_up(cells: Sequence[str], above: RawTable, enough: Callable[[list[bool]], bool]) -> bool:

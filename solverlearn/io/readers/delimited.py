@@ -38,6 +38,8 @@ def read_delimited(text: bytes, request: ReadRequest) -> RawTable:
         drawn = head and delimiter in "|\t" and not request.options.delimiter
         layout.groups = group_sizes(head, common_width(head)[0]) if drawn else []
         find_layout(list(ungrouped(head, layout.groups)), request, delimiter != "," or text.startswith(b'"'))
+    if layout.width == 1:  # Here a blank line is a row, but not below the last one.
+        text = text.rstrip(b" \n") + b"\n"
     start = sum(map(len, islice(io.BytesIO(text), min(layout.first_line - 1, len(text)))))
     names = names_in(ungrouped(split_rows(text[:start], delimiter), layout.groups), layout)
     if len(text) - start > LARGE_BYTES and not layout.groups and (columns := _regular(text, start, head, layout)):

@@ -69,7 +69,7 @@ def _text(data: bytes, request: ReadRequest) -> bytes:
 def _trimmed(text: bytes, above: int, below: int) -> bytes:
     """Without its last lines, and with its first ones empty, so that the others keep their numbers."""
     if below:
-        text = (b"\n" + text.rstrip()).rsplit(b"\n", min(below, len(text)))[0][1:]
+        text = (b"\n" + text.rstrip(b" \n")).rsplit(b"\n", min(below, len(text)))[0][1:]
     if above:
         *skipped, rest = (text + b"\n").split(b"\n", min(above, len(text) + 1))
         return b"\n".join(

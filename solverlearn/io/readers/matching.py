@@ -148,7 +148,7 @@ class Matched:
             cure = " (--sheet chooses another sheet)" if data.startswith(ZIP) else ""
             raise InputError(f"there is no column {listed(map(quoted, absent))}; the first row has {present}{cure}")
         self.frame = Frame(tuple(map(self._column, needed)), self.table.count)
-        if self._same and layout.skipped:
+        if request.replays_rows and layout.skipped:
             self.notes.append(
                 f"left out {'lines' if layout.skipped[1:] else 'line'} {listed(sorted(layout.skipped))}, as in training"
             )

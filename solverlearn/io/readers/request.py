@@ -59,6 +59,11 @@ class ReadRequest:
     """Whether a PLA is wanted as it is written, with a row for each cube."""
     pla_type: str | None = None
 
+    @property
+    def replays_rows(self) -> bool:
+        """A row that training passed over for want of a label may still be one to predict."""
+        return self.replay and not self.every_row
+
     def knows(self, cells: Iterable[str]) -> bool:
         """Whether each filled cell is a known category or a stated mark for a missing one, which makes a row data."""
         return all(not cell or cell in self.categories or cell in (self.options.missing or ()) for cell in cells)
