@@ -12,6 +12,8 @@ ON_AND_OFF = [
     *(("positive", "negative"), ("pos", "neg"), ("ja", "nein"), ("wahr", "falsch"), ("oui", "non"), ("vrai", "faux")),
 ]
 _TRUTH = {word: word == on for on, off in ON_AND_OFF for word in (on, off)}
+BIT_WORDS = {word: int(value) for word, value in _TRUTH.items() if parse_decimal(word) is None}
+"""What new rows may hold for 0 and 1, in a column of bits."""
 _ANSWERS = _TRUTH | dict.fromkeys(("si", "sí", "sì", "sim"), True) | dict.fromkeys(("nee", "nej", "não"), False)
 # A letter is not taken for another word's: among categories, `t` need not mean what `y` does.
 _SYNONYMS = [("1", "yes", "true"), ("0", "no", "false"), ("y", "yes"), ("n", "no"), ("t", "true"), ("f", "false")]

@@ -108,3 +108,18 @@ def test_so_it_is_by_an_estimator(table, data):
     assert sum(together != labels) == sum(rule["errors"] for rule in model.rules_)
     assert model.predict(frame[row : row + 1]) == together[row]
     assert (model.predict_proba(frame[row : row + 1]) == model.predict_proba(frame)[row]).all()
+
+
+@pytest.mark.parametrize("concept_class", [sl.DNF(), sl.Halfspace()], ids=str)
+@pytest.mark.parametrize("positive", "01")
+def test_words_for_bits_mean_the_same_everywhere(concept_class, positive):
+    found = sl.learn(sample_in("a,y\n0,0\n1,1\n", positive=positive), concept_class, jobs=1)
+    rows = [(word, "") for word in ("y", "T", "on", "+", " Ja", "1.0", "n", "f", "OFF", "-", "nein", "0.0")]
+    right = list("111111000000")
+    with saved("") as result:
+        sl.save(found, result)
+        assert [label for label, _ in by_file(result, rows)] == right
+    exec(sl.export(found, "python"), module := {})
+    assert [str(module["predict"]({"a": a})) for a, _ in rows] == right
+    for database in AT_HAND:
+        assert predicted_by(database, sl.export(found, "sql"), {"a": "TEXT", "b": "TEXT"}, rows) == right

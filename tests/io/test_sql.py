@@ -46,6 +46,12 @@ def check(database, kind, positives, negatives, concept_class=None, **options):
         (["y"], ["n"], ["TEXT", "BOOLEAN"]),
         (["TRUE", "true"], ["False"], ["TEXT", "BOOLEAN"]),
         (["T"], ["t", "G"], ["TEXT"]),
+        ([" red", "red  "], ["blue ", "green"], ["TEXT"]),
+        ([" yes "], [" no "], ["TEXT"]),
+        ([" 5 ", "20 "], [" 150", " NA ", "  "], ["TEXT"]),
+        (["Ko\u0308ln", "Köln"], ["Bonn", "Ulm"], ["TEXT"]),
+        (["x" * 300], ["x" * 301, "y"], ["TEXT"]),
+        (["50-", "7.5-"], ["3", "20", ""], ["TEXT"]),
         (["5", "20"], ["150", "1000", ""], NUMBERS),
         (["NA", "-"], ["3", "7"], ["TEXT"]),
         (["9007199254740993"], ["9007199254740991"], ["TEXT", "BIGINT"]),
@@ -116,3 +122,26 @@ def test_a_blank_is_missing_although_training_had_none(database, cells):
 def test_dates_as_text_in_a_time_zone(database, zone):
     cells = [f"2024-01-01 {hour}:00:00{zone}" for hour in (10, 11, 13, 14)]
     check(database, "TEXT", cells[:2], cells[2:])
+
+
+@each_database
+@pytest.mark.parametrize(
+    ("cells", "as_text"),
+    [
+        (["05:00:00", "20:00:00", "1 day 03:00:00", "3 days 00:00:00"], ["1", "1", None, None]),
+        (["05:00:00", "30:00:00", "36:00:00", "100:00:00"], ["1", "1", "0", None]),
+        (["05:00:00", "99:00:00", "200:00:00", "1000:00:00"], ["1", "1", None, None]),
+        (["-05:00:00", "-02:00:00", "-01:00:00", "03:00:00"], [None, None, None, "0"]),
+    ],
+)
+def test_long_and_negative_durations(database, cells, as_text):
+    query = sl.export(sl.learn(sample_in(table(cells[:2], cells[2:]), positive="1")), "sql")
+    assert predicted_by(database, query, {"a": "TEXT"}, [[cell] for cell in cells]) == as_text
+    if database != "sqlite":
+        check(database, "INTERVAL", cells[:2], cells[2:])
+
+
+@each_database
+def test_a_padded_date_gets_no_prediction(database):
+    query = sl.export(sl.learn(sample_in(table(["2024-01-01"], ["2024-03-01"]))), "sql")
+    assert predicted_by(database, query, {"a": "TEXT"}, [[" 2024-03-01"]]) == [None]

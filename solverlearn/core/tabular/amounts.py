@@ -85,6 +85,7 @@ def _in_one_style(column: TextColumn, required: bool, known: str | None, new: bo
         )
     column.format.decimal = mark or ""
     column.format.symbols = "".join(sorted(set("".join(split)).difference("0123456789+-eE", "." * (mark != ","))))
+    column.format.symbols += "-" * any(text.endswith("-") for text in split)
     return [text and read[mark or "."][text] for text in column.texts]
 
 

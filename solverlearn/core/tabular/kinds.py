@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from solverlearn.core.categories import answers, confusable, marked, plain, respelled, truth
+from solverlearn.core.categories import BIT_WORDS, answers, confusable, marked, plain, respelled
 from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import quoted
@@ -95,9 +95,7 @@ class ColumnReader:
             ordered = as_moments(column, None if same else self._date_format, trained.dates, trained.moment)
         else:
             if kind is Kind.BOOLEAN:
-                column.texts = [
-                    t if not t or is_number(t) or truth(t) is None else BITS[bool(truth(t))] for t in column.texts
-                ]
+                column.texts = [text and str(BIT_WORDS.get(text.casefold(), text)) for text in column.texts]
             mark = trained.decimal if same else self._decimal or trained.decimal
             ordered = as_numbers(column, True, self._guess_marks, mark or None, new=not same)
         assert ordered is not None

@@ -22,7 +22,7 @@ class CellFormat:
     decimal: str = ""
     """The decimal mark, where the numbers were not plain."""
     symbols: str = ""
-    """The characters in those numbers that a plain one would not have."""
+    """The characters in those numbers that a plain one would not have, with "-" only where it came last."""
     moment: str = ""
     """"date" or "duration", for such a column."""
     dates: list[str] = field(default_factory=list)
@@ -33,6 +33,10 @@ class CellFormat:
     """All of them, if they are few."""
     spellings: dict[str, str] = field(default_factory=dict)
     """The texts that were read as another: `Y` as `yes`."""
+
+    def written(self, categories: Collection[str]) -> list[str]:
+        """The categories, and the texts that were read as one of them."""
+        return [*categories, *(spelling for spelling, meaning in self.spellings.items() if meaning in categories)]
 
 
 def formats_json(formats: Mapping[str, CellFormat]) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """A Python module that predicts, and needs nothing beyond the standard library."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
 from solverlearn.core.categories import synonyms
+from solverlearn.core.column import Kind
 from solverlearn.core.expression import (
     And,
     Cases,
@@ -33,7 +34,8 @@ _LONGEST_CONDITIONAL = 20
 
 
 def python_text(outcomes: Sequence[Found], score: bool = False) -> str:
-    columns, writer = decisions(outcomes), _PythonWriter(Recipe.from_json(outcomes[0].run.reading))
+    columns, run = decisions(outcomes), outcomes[0].run
+    writer = _PythonWriter(run.columns, Recipe.from_json(run.reading))
     parts = _functions("predict", "output", writer.function, columns)
     parts += _functions("score", "score", writer.score_function, columns) if score else []
     tested = tested_categories(outcome.concept.expression for outcome in outcomes)
@@ -51,6 +53,7 @@ def _functions(name: str, part: str, write: Callable[[str, Decision], str], colu
 
 @dataclass(frozen=True)
 class _PythonWriter:
+    kinds: Mapping[str, str]
     recipe: Recipe
     helpers: set[str] = field(default_factory=set)
     """Those that have been called so far."""
@@ -121,12 +124,12 @@ class _PythonWriter:
         ]
 
     def _among(self, name: str, categories: Sequence[str], op: Op) -> str:
-        merged = self.recipe.format_of(name).spellings
-        texts = [*categories, *(spelling for spelling, meaning in merged.items() if meaning in categories)]
+        texts = self.recipe.format_of(name).written(categories)
         words = dict.fromkeys(word for each in texts for word in synonyms(each))
         loose = [repr(word) if (number := parse_decimal(word)) is None else _number(number) for word in words]
-        tests = []
-        for helper, values in ("text", [repr(str(each)) for each in texts if not synonyms(each)]), ("code", loose):
+        exact, tests = [repr(str(each)) for each in texts if not synonyms(each)], []
+        by_meaning = ("bit", categories) if self.kinds.get(name) == Kind.BOOLEAN else ("code", loose)
+        for helper, values in ("text", exact), by_meaning:
             among = (
                 f"{'in' if op is Op.EQ else 'not in'} ({', '.join(values)})"
                 if values[1:]
@@ -149,6 +152,8 @@ class _PythonWriter:
         return f"{self._amount(name)} {op} {_number(value)}"
 
     def _coordinate(self, coordinate: Coordinate) -> str:
+        if isinstance(coordinate, str) and self.kinds.get(coordinate) == Kind.BOOLEAN:
+            coordinate = Literal(coordinate, Op.EQ, 1)
         if isinstance(coordinate, str):
             return self._amount(coordinate, self.recipe.format_of(coordinate).moment, "missing=0")
         return f"({self._literal(coordinate)})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from solverlearn.core.categories import BIT_WORDS
 from solverlearn.core.moments import DURATION
 from solverlearn.core.tabular.spellings import MISSING_MARKS, NO_NUMBER, PLAIN_NUMBER, without_zeros
 from solverlearn.io.readers.recipe import Recipe
@@ -39,6 +40,14 @@ def code(cell):
     """A cell as a number, or else as a word in lower case."""
     value = text(cell) or ""
     return Fraction(value) if re.fullmatch(r"{PLAIN_NUMBER.pattern}", value) else value.casefold()''',
+    "bit": f'''\
+BITS = {BIT_WORDS}
+
+
+def bit(cell):
+    """A cell as 0 or 1, if it is such a number or a word for one."""
+    value = (text(cell) or "").strip().casefold()
+    return Fraction(value) if re.fullmatch(r"{PLAIN_NUMBER.pattern}", value) else BITS.get(value)''',
     "number": r'''def number(cell, mark=".", missing=float("nan")):
     """A cell as an exact number, with this decimal mark. A missing one fails every comparison."""
     if amount(cell) is None:
@@ -47,7 +56,7 @@ def code(cell):
     value = "0" if value in ("-", "\u2013", "—") else re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", value)  # as in a ledger
     if isinstance(cell, str) and re.fullmatch(rf"[-+]?[1-9]\d?\d?([{other}]\d\d\d)+([{mark}]\d*)?", value):
         value = value.replace(other, "")
-    return Fraction({"true": "1", "yes": "1", "false": "0", "no": "0"}.get(value.lower(), value.replace(mark, ".")))''',
+    return Fraction(value.replace(mark, "."))''',
     "date": '''\
 def date(cell, *formats, missing=float("nan")):
     """A date as seconds since 1970 began in UTC. Text is in one of the formats, or in ISO 8601."""

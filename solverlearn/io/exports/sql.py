@@ -30,13 +30,17 @@ from solverlearn.core.expression import (
 from solverlearn.core.outcome import Found
 from solverlearn.core.precedence import Decision, decisions
 from solverlearn.io.exports.code import chained, has_integer_labels, scored_rules, unwrapped, with_sets
-from solverlearn.io.exports.sql_columns import SqlColumns, quoted
+from solverlearn.io.exports.sql_columns import EXACT_INTEGERS, SqlColumns, quoted
 from solverlearn.io.readers.recipe import Recipe
 from solverlearn.symbolic.reshaping import shallow
 
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
 _FAILED = {Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: "<"}
-_EXACT_INTEGERS = 2**53
+_HEADER = """\
+-- Rules learned by solverlearn. Where a column holds text, numbers must be plain (-1234.5), dates in ISO form,
+-- durations from 00:00:00 to 99:59:59, and padding only spaces. Another spelling gets NULL or, if the training data
+-- did not have it, perhaps a wrong label: convert such a column to its type first.
+"""
 
 
 def sql_text(outcomes: Sequence[Found], score: bool = False) -> str:
@@ -51,7 +55,7 @@ def sql_text(outcomes: Sequence[Found], score: bool = False) -> str:
 
     cases = [f"{writer.case(each)} AS {title('prediction', 'predicted', each)}" for each in columns]
     cases += [f"{writer.score_case(each)} AS {title('score', 'score', each)}" for each in columns if score]
-    return "SELECT *,\n" + ",\n".join(cases) + "\nFROM data;"
+    return _HEADER + "SELECT *,\n" + ",\n".join(cases) + "\nFROM data;"
 
 
 @dataclass(frozen=True)
@@ -142,7 +146,7 @@ def _linear(weights: Sequence[tuple[str, Fraction]], threshold: Fraction) -> str
     """In whole numbers where they fit, so that whole cells are added without rounding."""
     numbers = [threshold, *(weight for _, weight in weights)]
     scale, largest = Fraction(math.lcm(*(number.denominator for number in numbers))), max(map(abs, numbers))
-    if scale * largest > _EXACT_INTEGERS:
+    if scale * largest > EXACT_INTEGERS:
         scale = 1 / largest
     products = [f"{_rounded(scale * weight)} * {each}" for each, weight in weights]
     return f"{chained(products, ' + ') or 0} > {_rounded(scale * threshold)}"
@@ -150,7 +154,7 @@ def _linear(weights: Sequence[tuple[str, Fraction]], threshold: Fraction) -> str
 
 def _sphere(centre: Sequence[tuple[str, Fraction]], radius_squared: Fraction) -> str:
     scale = math.lcm(*(at.denominator for _, at in centre))
-    scale = scale if scale**2 * (1 + radius_squared) < _EXACT_INTEGERS else 1
+    scale = scale if scale**2 * (1 + radius_squared) < EXACT_INTEGERS else 1
     factor = "" if scale == 1 else f"{scale} * "
     shifted = [f"({factor}{each} {'+' if at < 0 else '-'} {_rounded(abs(scale * at))})" for each, at in centre]
     return f"{chained([f'{each} * {each}' for each in shifted], ' + ') or 0} <= {_rounded(scale**2 * radius_squared)}"

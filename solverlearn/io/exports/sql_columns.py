@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from unicodedata import normalize
 
-from solverlearn.core.categories import synonyms
+from solverlearn.core.categories import BIT_WORDS, synonyms
 from solverlearn.core.column import Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.moments import Date, Duration, Moment
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.io.readers.recipe import Recipe
 
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
+_PAST_TWO_DIGITS = 100 * 3600
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,21 @@ class SqlColumns:
         return f"{self._present(name)} IS {'NOT ' * (not wanted)}NULL"
 
     def is_among(self, name: str, categories: Sequence[str], wanted: bool) -> str:
-        cell = text = _cell(name)
-        merged = self.recipe.format_of(name).spellings
-        texts = [*categories, *(spelling for spelling, meaning in merged.items() if meaning in categories)]
+        cell, trained = _cell(name), self.recipe.format_of(name)
+        texts = trained.written(categories)
         loose = [spelling for each in texts if synonyms(each) for spelling in _stored(each)]
-        others = set(self.recipe.format_of(name).categories).difference(texts)
-        bits = [bit for word, bit in (("true", "1"), ("false", "0")) if word in loose]  # SQLite's booleans
-        loose = [each for each in loose + bits if each not in others]
+        loose += [bit for word, bit in (("true", "1"), ("false", "0")) if word in loose]  # SQLite's booleans
+        if self.kinds.get(name) == Kind.BOOLEAN:
+            loose += [word for word, bit in BIT_WORDS.items() if str(bit) in categories]
+        others = {*trained.categories, *(self.recipe.missing or ())}.difference(texts)
+        loose = [each for each in loose if each not in others]
         exact = [each for each in texts if not synonyms(each)]
-        tests = [_among(f"LOWER({_text(cell)})", loose)] if loose else []
-        if any(parse_decimal(each) is not None for each in exact):
-            text = _text(cell)
+        text = self._text(name, texts)
+        if self.recipe.width is not None:  # In a file, an accent may be a character of its own.
+            loose, exact = ([*each, *(normalize("NFD", word) for word in each)] for each in (loose, exact))
+        tests = [_among(f"LOWER({text})", loose)] if loose else []
         tests += [_among(text, exact)] if exact else []
-        tests += [_with_carriage_returns(cell, each) for each in exact if "\n" in each]
+        tests += [_with_carriage_returns(text, each) for each in exact if "\n" in each]
         test = f"({' OR '.join(tests)})" if tests[1:] else tests[0]
         if wanted:
             return test
@@ -46,11 +50,16 @@ class SqlColumns:
 
     def comparison(self, name: str, op: str, value: object) -> str:
         assert isinstance(value, Decimal | int)
+        if not isinstance(value, Moment):
+            kind = "DECIMAL(38, 0)" if EXACT_INTEGERS <= abs(int(value)) < 2**63 else "DOUBLE PRECISION"
+            return f"{self._number(name, kind)} {op} {number_text(value)}"
         cell = self._present(name)
-        if isinstance(value, Moment):
-            return f"{cell} {op} {quoted(self._spelled(name, value, in_full=op in ('>', '<=')))}"
-        kind = "DECIMAL(38, 0)" if _EXACT_INTEGERS <= abs(int(value)) < 2**63 else "DOUBLE PRECISION"
-        return f"CAST({cell} AS {kind}) {op} {number_text(value)}"
+        test = f"{cell} {op} {quoted(self._spelled(name, value, in_full=op in ('>', '<=')))}"
+        if isinstance(value, Date) or 0 <= value < _PAST_TWO_DIGITS:
+            return test
+        # Such a duration does not sort as text, but every text that can be read lies on one side of it.
+        is_text, passes = _is_stored_as_text(name), (">" in op) == (value < 0)
+        return f"({test} OR ({is_text} AND {cell} IS NOT NULL))" if passes else f"({test} AND NOT {is_text})"
 
     def amount(self, name: str) -> str:
         """The column as a coordinate."""
@@ -58,19 +67,35 @@ class SqlColumns:
             raise InputError(f"SQL has no portable sum of dates or durations, such as {name!r}; --format python has")
         if self.kinds.get(name) == Kind.BOOLEAN:
             return f"CASE WHEN {self.is_among(name, ['1'], True)} THEN 1 ELSE 0 END"
-        return f"COALESCE(CAST({self._present(name)} AS DOUBLE PRECISION), 0)"
+        return f"COALESCE({self._number(name, 'DOUBLE PRECISION')}, 0)"
 
     def unreadable(self, name: str) -> Iterator[str]:
         """Tests for text as the training file had it, where a database would take that for another value."""
-        trained, text = self.recipe.format_of(name), _text(self._present(name))
-        for symbol in trained.symbols.replace(".", "") if self.kinds.get(name) == Kind.NUMBER else "":
+        trained, text = self.recipe.format_of(name), _cast(self._present(name))
+        for symbol in re.sub("[-.]", "", trained.symbols) if self.kinds.get(name) == Kind.NUMBER else "":
             yield f"REPLACE({text}, {quoted(symbol)}, '') <> {text}"
         if any(each.startswith("%Y-%m-%d") and ":" in each for each in trained.dates):
             yield f"({text} LIKE '____-__-__ _:%' OR LOWER({text}) LIKE '%m')"
         if set(trained.dates) - {"iso"}:
             yield f"{text} NOT LIKE '____-__-__%'"
-        elif trained.example and not trained.dates and "day" not in trained.example:
-            yield f"({text} NOT LIKE '__:__%' OR LOWER({text}) LIKE '%m')"
+        elif trained.moment == Duration.name:
+            odd = f"{text} NOT LIKE '__:__%' OR SUBSTR({text}, 1, 1) IN ('-', '+') OR LOWER({text}) LIKE '%m'"
+            yield f"{_is_stored_as_text(name)} AND ({odd})"
+        if trained.moment:
+            yield f"TRIM({text}) <> {text}"
+
+    def _number(self, name: str, kind: str) -> str:
+        number, text = f"CAST({self._present(name)} AS {kind})", self._text(name)
+        if "-" not in self.recipe.format_of(name).symbols:
+            return number
+        negative = f"-CAST(REPLACE({_cast(self._present(name))}, '-', '') AS {kind})"
+        return f"CASE WHEN {text} LIKE '%_-' THEN {negative} ELSE {number} END"
+
+    def _text(self, name: str, categories: Sequence[str] = ()) -> str:
+        """The cell as text, without the padding that a file's reader would take off."""
+        known = [*categories, *self.recipe.format_of(name).categories]
+        text = _cast(_cell(name), 2 * max(map(len, categories), default=0))
+        return text if self.recipe.width is None or any(each != each.strip(" ") for each in known) else f"TRIM({text})"
 
     def _present(self, name: str) -> str:
         """The cell, or NULL where it holds one of the training file's marks. SQLite would take a blank for 0."""
@@ -78,11 +103,8 @@ class SqlColumns:
         marks = [
             each for mark in (*self.recipe.format_of(name).missing, *blanks) for each in _stored(mark, lower=False)
         ]
-        return (
-            f"CASE WHEN {_among(_text(_cell(name)), marks, wanted=False)} THEN {_cell(name)} END"
-            if marks
-            else _cell(name)
-        )
+        cell = _cell(name)
+        return f"CASE WHEN {_among(self._text(name), marks, wanted=False)} THEN {cell} END" if marks else cell
 
     def _spelled(self, name: str, value: Moment, in_full: bool) -> str:
         """As the training file had it, since SQLite compares it as text. A shorter text sorts before an equal one."""
@@ -125,8 +147,13 @@ def _with_carriage_returns(cell: str, category: str) -> str:
     return f"({cell} = {spelled} AND {lent} < ' ')"
 
 
-def _text(cell: str) -> str:
-    return f"CAST({cell} AS VARCHAR(255))"
+def _is_stored_as_text(name: str) -> str:
+    """The literals take the column's type, and only as text do they differ."""
+    return f"(COALESCE(NULLIF({_cell(name)}, {_cell(name)}), '00:00') <> '00:00:00')"
+
+
+def _cast(cell: str, longest: int = 0) -> str:
+    return f"CAST({cell} AS VARCHAR({max(255, longest)}))"
 
 
 def _cell(name: str) -> str:

@@ -53,7 +53,9 @@ def without_footer(table: RawTable, request: ReadRequest) -> RawTable:
     if not request.replays_rows and request.options.skip_footer is None:
         table = _skipping(table, range(_footer_start(table, request), table.count), "a footer", request)
         if blank := table.count - _filled_height(table):
-            request.notes.append(f"kept {counted(blank, 'row')} of empty cells at the end, from line {table.lines[-blank]}")
+            request.notes.append(
+                f"kept {counted(blank, 'row')} of empty cells at the end, from line {table.lines[-blank]}"
+            )
     width, used = request.layout.width, max(table.used, default=-1) + 1
     for row in np.flatnonzero(np.isin(table.lines, list(request.ragged))).tolist() if request.ragged else ():
         cells = request.ragged[line := int(table.lines[row])]
