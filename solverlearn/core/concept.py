@@ -110,7 +110,8 @@ class Concept(ABC):
         return self.expression
 
     def to_sympy(self) -> Any:
-        return above("symbolic.conversion").to_sympy(self.expression)
+        expression = above("symbolic.rewriting").with_presence(self.expression, self.domain)
+        return above("symbolic.conversion").to_sympy(expression)
 
     def simplified(self) -> Any:
         """The same function as a short sympy formula, which need not be in the concept's class."""

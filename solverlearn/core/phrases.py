@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from solverlearn.core.expression import (
     FALSE,
@@ -28,6 +29,7 @@ _CONFUSING = re.compile(
     r"|\s((?i:and|or|xor|nand|xnor|implies|iff)|then|else|\^|#)(\s|$)"
     r"|^(?![^][()]*(\([^][()]*\)[^][()]*)*$)"  # a bracket without its fellow
 )
+_KEYWORD = re.compile(r"(?i:and|or|xor|not|true|false)|if( .*)?")
 _OPPOSITE = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
 
 
@@ -103,11 +105,17 @@ def phrase(expression: Expression) -> str:
 
 
 def coordinate_text(coordinate: Coordinate) -> str:
-    return printable(coordinate) if isinstance(coordinate, str) else f"[{_literal(coordinate)}]"
+    return _name(coordinate) if isinstance(coordinate, str) else f"[{_literal(coordinate)}]"
+
+
+@lru_cache(maxsize=4096)
+def _name(column: str) -> str:
+    """In quotes if it would be read as a word of the formula."""
+    return printable(json.dumps(column, ensure_ascii=False) if _KEYWORD.fullmatch(column) else column)
 
 
 def _literal(literal: Literal) -> str:
-    name = printable(literal.feature)
+    name = _name(literal.feature)
     if literal.value is None:
         return f"{name} {literal.op}"
     if literal.op is Op.EQ and isinstance(literal.value, int):
@@ -144,10 +152,10 @@ def _merged(group: list[Expression]) -> list[str]:
             Literal(name, Op.LE, high),
             Literal(_, Op.GT | Op.GE as op, low),
         ]:
-            return [f"{value_text(low)} {'<' if op is Op.GT else '<='} {printable(name)} <= {value_text(high)}"]
+            return [f"{value_text(low)} {'<' if op is Op.GT else '<='} {_name(name)} <= {value_text(high)}"]
         case [Literal(name, Op.EQ | Op.NE as op), _, *_]:
             values = ", ".join(value_text(part.value) for part in group if isinstance(part, Literal))
-            return [f"{printable(name)} {'in' if op is Op.EQ else 'not in'} {{{values}}}"]
+            return [f"{_name(name)} {'in' if op is Op.EQ else 'not in'} {{{values}}}"]
     return list(map(_operand, group))
 
 

@@ -1,7 +1,7 @@
 """Whether two formulas, concepts or tables are the same function."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -99,9 +99,11 @@ def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     if isinstance(b, Sample):
         answer = _on_rows(b, formula_from(a))
         return replace(answer, values=answer.values and (answer.values[1], answer.values[0]))
-    first, second = formula_from(a), formula_from(b)
-    given = first.expression, second.expression, Not(Or((first.dont_care, second.dont_care)))
-    frame = frame_for(given, _either(_domain(a), _domain(b)))
+    first, second, domain = formula_from(a), formula_from(b), _either(_domain(a), _domain(b))
+    learned = [formula.expression for side, formula in ((a, first), (b, second)) if isinstance(side, Found | Concept)]
+    written = first.expression, second.expression, Not(Or((first.dont_care, second.dont_care)))
+    given = _spelled_alike(written, frame_for(learned, domain))
+    frame = frame_for(given, domain)
     one, other, cared = (substituted(conformed(each, frame), partial(_as_threshold, frame)) for each in given)
     row = difference(one, other, frame, deadline, cared)
     if row is None:
@@ -114,6 +116,20 @@ def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     unread = (name for side, formula in ((a, first), (b, second)) if not _domain(side) for name in formula.variables)
     order = dict.fromkeys([*(name for name in first.variables if name in row), *unread, *row])
     return Equivalence({name: row.get(name, "0") for name in order}, (value, not value))
+
+
+def _spelled_alike(expressions: Iterable[Expression], known: Frame) -> list[Expression]:
+    """With one spelling for the categories `1` and `1.0`, unless the `known` columns have both."""
+    exact = [(each.name, text) for each in known.columns if each.kind is Kind.CATEGORY for text in each.level_texts()]
+    kept, chosen = set(exact), {(name, parse_decimal(text)): text for name, text in exact}
+
+    def respelled(test: Expression) -> Expression:
+        match test:
+            case Literal(name, op, str(text)) if (name, text) not in kept and parse_decimal(text) is not None:
+                return Literal(name, op, chosen.setdefault((name, parse_decimal(text)), text))
+        return test
+
+    return [substituted(each, respelled) for each in expressions]
 
 
 def _are_opposed(a: Any, b: Any) -> bool:
@@ -167,7 +183,8 @@ def _either(first: Domain, second: Domain) -> Domain:
 
 def _on_rows(table: Sample, formula: Formula) -> Equivalence:
     frame = table.frame
-    accepted, free = (evaluate(conformed(each, frame), frame) for each in (formula.expression, formula.dont_care))
+    given = _spelled_alike((formula.expression, formula.dont_care), frame)
+    accepted, free = (evaluate(conformed(each, frame), frame) for each in given)
     if not (wrong := (accepted ^ table.positives) & ~free):
         return Equivalence()
     label = bool(table.labels[bits.lowest(wrong)])

@@ -30,8 +30,8 @@ from solverlearn.core.moments import Date, Moment
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame
-from solverlearn.core.values import Unnamed
-from solverlearn.symbolic.reshaping import children, rebuilt
+from solverlearn.core.values import Domain, Unnamed, frame_for
+from solverlearn.symbolic.reshaping import children, has_cases, rebuilt
 
 Junction = type[And] | type[Or]
 _OPPOSITES = {Op.EQ: Op.NE, Op.MISSING: Op.PRESENT, Op.LE: Op.GT}
@@ -47,6 +47,20 @@ def substituted(expression: Expression, meaning: Callable[[Literal | Linear | Sp
     if isinstance(expression, Literal | Linear | Sphere):
         return meaning(expression)
     return rebuilt(expression, [substituted(child, meaning) for child in children(expression)])
+
+
+def with_presence(expression: Expression, domain: Domain | None) -> Expression:
+    """For sympy, which takes `ITE(x > 1, False, True)` for `x <= 1`: where x can be missing, a test says it is not."""
+    if not has_cases(expression):
+        return expression
+    frame = frame_for([expression], domain)
+
+    def meaning(test: Literal | Linear | Sphere) -> Expression:
+        if isinstance(test, Literal) and isinstance(test.value, Decimal) and frame.column(test.feature).may_be_missing:
+            return And((test, Literal(test.feature, Op.PRESENT)))
+        return test
+
+    return substituted(expression, meaning)
 
 
 def conformed(expression: Expression, frame: Frame) -> Expression:

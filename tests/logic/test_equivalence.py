@@ -180,3 +180,25 @@ def test_latex_in_a_file_may_begin_with_a_brace():
 
 def test_a_halfspace_of_one_bit_is_a_start():
     assert str(sl.learn(sl.Sample({"x": [0, 1]}, [0, 1]), sl.Halfspace(), start="x > 0.5").concept) == "x > 0.5"
+
+
+def test_a_number_is_one_value_however_it_is_spelled():
+    assert sl.equivalent("x == 1", "x == 1.0") and sl.equivalent("x in {2, a}", "x == a or x == +2")
+    assert not sl.equivalent("x == 1", "x == 1.5")
+    codes = sl.Sample([["1"], ["2"], ["3"]], [1, 0, 0], names=["x"], categorical="all")
+    assert sl.equivalent(codes, "x == 1.0") and sl.equivalent("x == 1.0", sl.learn(codes))
+
+
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
+def test_spellings_that_the_data_tells_apart_stay_apart():
+    versions = sl.Sample([["1.1"], ["1.10"], ["1.2"]], [1, 0, 0], names=["x"], categorical="all")
+    for side in versions, sl.learn(versions):
+        assert sl.equivalent(side, "x == 1.1") and not sl.equivalent(side, "x == 1.10")
+
+
+@pytest.mark.parametrize("concept_class", [sl.DecisionTree(), sl.DecisionList(1)], ids=str)
+@pytest.mark.parametrize("labels", [[1, 0, 1], [0, 1, 1], [1, 0, 0], [0, 1, 0]])
+def test_sympy_keeps_the_answer_for_a_missing_cell(concept_class, labels):
+    found = sl.learn(sl.Sample([[1.0], [5.0], [float("nan")]], labels, names=["x"]), concept_class, jobs=1)
+    assert sympy.sympify(sl.export(found, "sympy")) == found.concept.to_sympy()
+    assert sl.equivalent(found, found.concept.to_sympy())

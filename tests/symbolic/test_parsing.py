@@ -181,3 +181,12 @@ def test_a_name_that_may_be_a_product_gets_a_notice(text, name):
     said = []
     resolve(text, notify=said.append)
     assert [name in each for each in said] == [True] * bool(name)
+
+
+@pytest.mark.parametrize("name", ["if", "if paid", "and", "NOT", "true"])
+@pytest.mark.parametrize("shape", ['"{}" and b', 'if "{0}" then b else "{0}"', '1 < "{}" <= 2', '"{}" - 2*b > 1'])
+def test_a_column_named_as_a_keyword_reads_back(name, shape):
+    expression = parse(shape.format(name)).expression
+    for names in (), (name,):
+        again = parse(phrase(expression), names)
+        assert name in again.variables and sl.equivalent(again, shape.format(name))

@@ -8,6 +8,7 @@ from solverlearn.core.expression import Expression
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import listed, printable
 from solverlearn.symbolic.printing import to_latex, to_text
+from solverlearn.symbolic.rewriting import with_presence
 from solverlearn.symbolic.saved_text import sympy_text
 
 if TYPE_CHECKING:
@@ -43,7 +44,8 @@ def require_printable(form: "Form | None", format: str, score: bool = False) -> 
     if score and format not in ("python", "sql"):
         raise InputError("--score is for --format python and --format sql, and for `solverlearn predict`")
     if form is not None and format in ("python", "sql", "pla"):
-        raise InputError(f"--form is for formulas: sympy, latex and text. As {format}, a concept keeps its own rules")
+        cause = "a PLA has only two levels" if format == "pla" else f"as {format}, a concept keeps its own rules"
+        raise InputError(f"--form is for formulas: sympy, latex and text. Leave out --form {form}, since {cause}")
 
 
 def expression_in(form: "Form | None", found: Found) -> Expression:
@@ -59,10 +61,11 @@ def _writer(format: Language, form: "Form | None", score: bool) -> Callable[[Seq
     from solverlearn.io.exports.python import python_text
     from solverlearn.io.exports.sql import sql_text
 
+    def for_sympy(found: Found) -> Expression:
+        return with_presence(expression_in(form, found), found.concept.domain)
+
     writers: dict[str, Callable[[Sequence[Found]], str]] = {
-        "sympy": lambda found: _formulas(
-            found, [to_text(expression_in(form, each), len(found)) for each in found], "#"
-        ),
+        "sympy": lambda found: _formulas(found, [to_text(for_sympy(each), len(found)) for each in found], "#"),
         "latex": lambda found: _formulas(
             found, [to_latex(expression_in(form, each), len(found)) for each in found], "%"
         ),
