@@ -49,7 +49,7 @@ class Job:
         self._problem = settings.problem(sample, concept_class)
         self._route, self._settings = concept_class.route(settings.method), settings
         self._context = Context(deadline, int(settings.seed), int(settings.jobs or available_cores()), settings.explain)
-        self._notify = notify
+        self._notify, self._unlisted = notify, "the run ended first; raise --time-limit"
         self._start = Start(settings.start, self._problem, concept_class.output_class(settings.method), notify)
         self.findings = Findings(self._problem, concept_class, settings, self._context, start=self._start.candidate)
         self.findings.class_weight = class_weight_of(settings.class_weight, sample)
@@ -69,6 +69,8 @@ class Job:
         finally:
             deadline.cancel()
             stop_overdue()
+        if self._settings.primes and self.findings.primes is None:
+            self._notify(f"The primes are not listed: {self._unlisted}.")
         if self._context.uncompiled and not all(state.closed for state in self.findings.states):
             self._notify(
                 "The run ended while a search was waiting for its kernels to be compiled, so it may have missed a "
@@ -97,7 +99,8 @@ class Job:
             # Its bounds bring their evidence with them, but tidying and checking a large cover takes a while.
             marks = len(function.outputs) * sum(len(cover or ()) for cover in (function.on, function.off))
             reserve = min(_SECONDS_A_MARK * marks, _FINISHING_SHARE * context.deadline.remaining)
-            context = replace(context, deadline=context.deadline.within(context.deadline.remaining - reserve))
+            searching = (context.deadline.remaining - reserve) * (_SEARCH_SHARE if settings.primes else 1)
+            context = replace(context, deadline=context.deadline.within(searching))
         elif settings.certify and bounds:
             # Or a search that never closes leaves no time to certify its bound.
             context = replace(context, deadline=context.deadline.within(_SEARCH_SHARE * context.deadline.remaining))
@@ -127,10 +130,6 @@ class Job:
             for known in filter(None, (findings.incumbent, findings.start)):
                 state.receive(known)
             findings.states += (state,)
-            if self._settings.primes and findings.primes is None:
-                from solverlearn.search.cubes.primes import primes_of
-
-                findings.primes = primes_of(state)
             self._start.prove_bound(state)
             self._route.solve(state)
             if state.incumbent is None and not state.closed:
@@ -155,6 +154,13 @@ class Job:
             findings.searched_until = deadline.elapsed  # Whether the concept is proper is part of the verdict.
         for state in findings.states if self._settings.certify and problem.objective else ():
             self._certify(state)
+        if self._settings.primes and isinstance(problem.sample, BooleanFunction):
+            from solverlearn.search.cubes.primes import primes_of
+
+            try:
+                findings.primes = primes_of(problem.sample, best.concept.layout, deadline)
+            except LimitError as error:
+                self._unlisted = error.with_flags
         if findings.alternatives and self._route.solver and last.closed and len(last.problem.objective) == 1:
             from solverlearn.engine.alternatives import growing_alternatives
 

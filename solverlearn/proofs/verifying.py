@@ -16,7 +16,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Literal, atoms, features
 from solverlearn.core.function import CUBES, BooleanFunction
-from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Prime, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent
 from solverlearn.core.problem import ERRORS, MEASURES, PENALISED, SIZE, Candidate, Constraints, Problem, penalised
 from solverlearn.core.sample import Frame, Sample, class_weighted
@@ -86,6 +86,7 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
             _simplified_claims,
             _obstacle_claims,
             _alternative_claims,
+            _prime_claims,
             _bound_claims,
             _guarantee_claims,
         ):
@@ -186,6 +187,21 @@ def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> 
         yield claim_that("the row given is a possible one, and two of the concepts disagree on it", len(answers) == 2)
     if found.alternatives.complete:
         yield Claim("there is no further concept as good", Verdict.NOT_CERTIFIED)
+
+
+def _prime_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
+    if found.primes is None:
+        return
+    from solverlearn.search.cubes.primes import primes_of
+
+    def unordered(primes: Sequence[Prime]) -> Counter[object]:
+        return Counter((frozenset(atoms(p.expression)), frozenset(p.outputs), p.essential) for p in primes)
+
+    function = problem.sample
+    true = isinstance(function, BooleanFunction) and (
+        unordered(found.primes) == unordered(primes_of(function, found.concept.layout, Deadline()))
+    )
+    yield claim_that(f"it has the {counted(len(found.primes), 'prime')} listed, essential where marked", true)
 
 
 def _closest_claims(unknown: Unknown, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:

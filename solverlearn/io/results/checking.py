@@ -47,6 +47,8 @@ def _disagreements(saved: Json, true: Json) -> Iterator[str]:
     for field in _RESTATED:
         if not (same_formula if field == "formula" else eq)(saved.get(field), true.get(field)):
             yield field
+    if saved.get("primes") != true.get("primes"):
+        yield "primes"
     if "guarantee" in true and saved["guarantee"].get("vacuous") != true["guarantee"]["vacuous"]:
         yield "vacuous"
     if "closest" in true:

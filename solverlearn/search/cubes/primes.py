@@ -1,11 +1,14 @@
 """All the primes of the function: for the chart, for `--primes`, and for `--explain`."""
 
 from collections.abc import Sequence
+from itertools import starmap
 
 from solverlearn.core import bits
-from solverlearn.core.concept import Concept
+from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.cubes import Cube, marks_of
-from solverlearn.core.expression import And, parts_of
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.expression import And, Or
+from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Prime, Step
 from solverlearn.core.phrases import counted, printable
 from solverlearn.core.wording import worded
@@ -28,26 +31,33 @@ class Listing:
 
     def run(self) -> Sliced[list[Cube]]:
         """LimitError if they are too many."""
-        implicants, space = self._implicants, self._implicants.space
         if self.primes is None:
-            side = implicants.allowed if implicants.off is None else implicants.off
-            widths = space.first_output // 2, space.outputs.bit_count()
-            found = yield from list_primes(space.cover(side.members), implicants.off is None, *widths)
-            self.primes = space.terms(found)
+            self.primes = yield from _listed(self._implicants)
         return self.primes
 
 
-def primes_of(state: SearchState) -> tuple[Prime, ...]:
-    """The essential ones first, and then the shortest. One that covers only don't-cares is left out."""
-    implicants, names = state.shared(Covers), state.table.outputs
-    return tuple(
-        Prime(
-            parts_of(implicants.concept_of([term]).expression)[0],
-            tuple(names[literal - implicants.space.first_output] for literal in implicants.space.outputs_of(term)),
-            essential,
-        )
-        for term, essential in _useful(state)
-    )
+def _listed(implicants: Implicants) -> Sliced[list[Cube]]:
+    space, side = implicants.space, implicants.allowed if implicants.off is None else implicants.off
+    widths = space.first_output // 2, space.outputs.bit_count()
+    return space.terms((yield from list_primes(space.cover(side.members), implicants.off is None, *widths)))
+
+
+def primes_of(function: BooleanFunction, layout: Layout, deadline: Deadline) -> tuple[Prime, ...]:
+    """Terms, or for the layout ALL clauses: the essential ones first, and then the shortest.
+
+    One that covers only don't-cares is left out.
+    """
+    are_clauses = layout is Layout.ALL
+    implicants = Implicants(function.complement() if are_clauses else function, deadline)
+    space = implicants.space
+
+    def prime(term: Cube, essential: bool) -> Prime:
+        cube = space.opposite(term & space.inputs) if are_clauses else term & space.inputs
+        literals = tuple(map(function.literals.__getitem__, bits.members(cube)))
+        outputs = tuple(function.outputs[literal - space.first_output] for literal in space.outputs_of(term))
+        return Prime(Or(literals) if are_clauses else And(literals), outputs, essential)
+
+    return tuple(starmap(prime, _useful(implicants, deadline)))
 
 
 def explain_chart(state: SearchState, concept: Concept) -> None:
@@ -60,7 +70,7 @@ def explain_chart(state: SearchState, concept: Concept) -> None:
         explain(lambda: f"The prime chart is shown for functions of at most {most}.")
         return
     chosen = {term & space.inputs for term in implicants.terms_of(concept)}
-    primes, table = _useful(state), [("prime", "cube", *points.values(), "")]
+    primes, table = _useful(implicants, state.deadline), [("prime", "cube", *points.values(), "")]
     for term, essential in primes:
         cube = term & space.inputs
         words = worded(And(tuple(function.literals[literal] for literal in bits.members(cube))))
@@ -91,13 +101,12 @@ def _points(implicants: Implicants, outputs: Sequence[str]) -> dict[Cube, str]:
     return points
 
 
-def _useful(state: SearchState) -> list[tuple[Cube, bool]]:
+def _useful(implicants: Implicants, deadline: Deadline) -> list[tuple[Cube, bool]]:
     """Each with whether it is essential."""
-    implicants = state.shared(Covers)
     space, found = implicants.space, []
-    index = Index(space, finished(state.shared(Listing).run(), state.deadline))
+    index = Index(space, finished(_listed(implicants), deadline))
     for place, term in enumerate(index.members):
-        state.deadline.check()
+        deadline.check()
         if implicants.is_needed(term, index, 0):
             found.append((term, implicants.is_needed(term, index, index.everything ^ 1 << place)))
     return sorted(found, key=lambda pair: (not pair[1], (pair[0] & space.inputs).bit_count()))
