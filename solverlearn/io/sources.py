@@ -23,6 +23,7 @@ from solverlearn.symbolic.parsing import parse
 _FILE_NAME = re.compile(r"[\w.~-]*([/\\][\w.-]+)*\.(?i:json|pla|csv|tsv|txt|arff|xlsx|gz|zip)|[.~]*(/[\w.-]+)+")
 _COMMENT = re.compile(r"\s*(#\s.*)?")
 _NAMED = re.compile(r"\s*[^\W\d][\w.\[\]]* *(\([^()]*\))? *=(?![=>])|.*  # (?P<name>.+ = .+)")
+_LIKE_A_HEADER = re.compile(r'[\w\s,;|".\[\]]+')
 _CONTINUED = re.compile(r"[^\W\d].*([&|^+(]|\b(and|or))\s*\n\s*[~(]*[^\W\d]|\n\s*([&|^+]|(and|or)\b) *[~(]*[^\W\d]")
 
 
@@ -107,7 +108,12 @@ def _formulas(text: str, lines: list[str], names: Collection[str]) -> tuple[Form
     if len(lines) > 1 and all(map(_NAMED.match, lines)):
         return tuple(_on_line(line, names) for line in lines)
     is_formula = len(lines) == 1 or (lines and (_NAMED.match(lines[0]) or _CONTINUED.search("\n".join(lines[:2]))))
-    return (parse(text.rstrip(), names),) if is_formula else ()
+    try:
+        return (parse(text.rstrip(), names),) if is_formula else ()
+    except InputError as error:
+        if lines[1:] or not _LIKE_A_HEADER.fullmatch(lines[0]):
+            raise
+        raise InputError(f"as a table this is only a header, with no rows of data; and {error.with_flags}") from None
 
 
 def _on_line(line: str, names: Collection[str]) -> Formula:

@@ -195,3 +195,45 @@ def test_a_run_that_read_nothing_is_not_called_false(command):
     assert "while reading" in call(command, "shared.pla", "--time-limit", 1e-9, "-o", "r.json").out
     verified = call("verify", "r.json", "shared.pla")
     assert verified.code == 2 and "claims nothing" in verified.err
+
+
+@pytest.mark.parametrize("form", ["dnf", "cnf"])
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda result: (result["primes"].pop(), result["prime_details"].pop()),
+        lambda result: result["prime_details"][0].update(essential=False),
+        lambda result: result["prime_details"][0].update(outputs=[]),
+        lambda result: result["primes"].append("p"),
+    ],
+)
+def test_the_primes_are_verified(folder, form, alter):
+    result = json.loads(call("simplify", "shared.pla", "--primes", "--form", form, "--json", "-o", "r.json").out)
+    assert re.search(r"checked +it has the \d primes listed", call("verify", "r.json", "shared.pla").out)
+    alter(result)
+    (folder / "r.json").write_text(json.dumps(result))
+    assert call("verify", "r.json", "shared.pla").code == 3
+
+
+def test_primes_that_cannot_be_listed_do_not_cost_the_answer(monkeypatch):
+    monkeypatch.setattr("solverlearn.core.limits.PRIMES", 1)
+    ended = call("simplify", "a & b | ~a & c", "--primes", "--json")
+    assert (ended.code, json.loads(ended.out)["size"], "primes" in json.loads(ended.out)) == (0, 2, False)
+    assert "The primes are not listed" in ended.err and "limit" in ended.err
+
+
+@pytest.mark.parametrize("header", ["a,b,y", "a b | y", '"a";"b";"y"'])
+def test_a_header_alone_is_named_as_such(folder, header):
+    (folder / "table").write_text(header + "\n")
+    assert "only a header" in call("simplify", "table").err
+
+
+def test_a_factored_form_is_no_pla():
+    assert "a PLA has only two levels" in call("simplify", "a", "--form", "factored", "--format", "pla").err
+
+
+@pytest.mark.parametrize("text", ["0X 0\n10 0\n11 1\n", "X0 -\n0x -\n11 +\n", "a b y\n0X 0\nX0 0\n11 1\n"])
+def test_strings_of_two_bits_may_have_an_x(folder, text):
+    (folder / "table").write_text(text)
+    for command in "simplify", "learn":
+        assert json.loads(call(command, "table", "--json").out)["formula"] in ("x1 & x2", "a & b")

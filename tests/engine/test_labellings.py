@@ -146,3 +146,10 @@ def test_the_limits_are_kept(ask, tmp_path):
         code, message = ask(line, numbers="a,y 1.5,0 2,1")
         assert code == 2 and complaint in message
     assert ask("version-space wide --on wide")[1]["rows"] == [False, True]
+
+
+@pytest.mark.parametrize("text", ["(0,1)\n(1, 0)\n(0,-1)\n(-1.0,0)\n", "S = {(0,1), (1,0),\n  (0,-1), (-1,0)}\n"])
+def test_points_may_be_tuples(tmp_path, text):
+    (tmp_path / "points").write_text(text)
+    answer = json.loads(call("shatter", tmp_path / "points", "--class", "halfspace", "--json").out)
+    assert (answer["points"], answer["labellings"]) == (4, 14)

@@ -16,7 +16,8 @@ from solverlearn.io.readers.request import ReadRequest
 from solverlearn.io.readers.source import lines_of
 
 _SIGNED = re.compile(r"[(<⟨]?([01](?: *+[01])*+)[\s,:;|]*+([-+−\u2013])[)>⟩]?,?")
-_WORDED = re.compile(r"([01]{2,}+|(?=[-xX]*[01])(?![-01]?\d*[.,])[-01xX]{3,}+(?=\s+[01]$))(?:[\s,:;|]++([^\s,:;|]+))?")
+_CUBE = r"(?=[-xX]*[01])(?:[-01xX]{3,}+(?=\s+[01]$)|[01xX]{2,}+(?=\s+[-+01]$))"
+_WORDED = re.compile(rf"([01]{{2,}}+|{_CUBE})(?:[\s,:;|]++([^\s,:;|]+))?")
 
 Example = tuple[str, str, str]
 """The bits, the label, and the form: "signed", "worded", label "first", or "marked" by arrows, brackets or numbers."""
@@ -43,6 +44,8 @@ def is_bit_strings(lines: Sequence[str]) -> bool:
         )
     lengths = set(map(len, strings))
     long_enough = 3 if len(lengths) == 1 and _example(lines[0]) and "first" not in forms else 5
+    if lengths == {2} and "x" in "".join(strings).lower():  # Unless they are all names, such as x0 and x1.
+        return any(bits[0] in "01" for bits in strings)
     return any(re.match("0[01]", bits) for bits in strings) or min(lengths) >= long_enough
 
 

@@ -26,7 +26,7 @@ _STATISTICS = {"min", "minimum", "max", "maximum", "median", "count", "anzahl", 
 
 def without_filler(table: RawTable, request: ReadRequest) -> RawTable:
     """All but the footer. When a result is applied to every row, a blank one is a row of missing cells."""
-    if not (request.every_row and request.names):
+    if request.of_points or not request.every_row:
         table = _without(table, _rows_where(table, lambda _, text: not text))
     if request.replays_rows:
         return _without(table, np.flatnonzero(np.isin(table.lines, request.layout.skipped)).tolist())

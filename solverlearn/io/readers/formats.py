@@ -44,7 +44,9 @@ def read_table(data: bytes, request: ReadRequest) -> RawTable:
         raise InputError("--sheet chooses a sheet of an xlsx workbook, but this is a text file")
     else:
         text = _trimmed(_text(data, request), options.skip, options.skip_footer or 0)
-        if not request.replay:
+        if request.of_points and not options.input_format and (plain := notations.without_tuples(text)) != text:
+            layout.format, text = "csv", plain
+        elif not request.replay:
             layout.format = options.input_format or ("csv" if options.delimiter else _recognised(text, request))
         if layout.format in _READERS:
             return _READERS[layout.format][1](text, request)

@@ -50,6 +50,13 @@ def members(line: str) -> list[str]:
     return pairs if all((each := example_in(pair)) and each[1] for pair in pairs) else [line]
 
 
+def without_tuples(text: bytes) -> bytes:
+    """With each point such as `(0, 1.5)` as a row of a table, whether it has its own line or is one of a set."""
+    point = rb"\(([-+\d.eE ]++[,;][-+\d.eE ,;]++)\)"
+    points = rb"(?m)^ *+(?:\w++ *+= *+)?\{? *+(?:%b[ ,]*+)++\}?\.? *$" % point
+    return re.sub(points, lambda line: b"\n".join(re.findall(point, line[0])), text)
+
+
 def refuse_near_misses(lines: Sequence[str]) -> None:
     """Read as a table, such lines would give a verdict about brackets, or about 0110 as the number 110."""
     near = [line for line in lines if _is_notation(line[:300])]

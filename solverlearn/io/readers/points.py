@@ -17,7 +17,7 @@ from solverlearn.io.readers.source import Source, content, naming, notices
 def read_points(source: Source, options: ReadOptions, notify: Callable[[str], None]) -> Frame:
     """Every column that is not ignored is a feature, even one that numbers the rows."""
     with naming(source):
-        request = ReadRequest(options, lambda table: None, every_row=True)
+        request = ReadRequest(options, lambda table: None, every_row=True, of_points=True)
         table = read_table(content(source), request)
         if not table.count:
             raise InputError("there are no points" + (", only a header" if table.names else ""))

@@ -55,6 +55,8 @@ class ReadRequest:
     ragged: dict[int, list[str]] = field(default_factory=dict)
     """By line, the rows that are not of the table's width."""
 
+    of_points: bool = False
+    """Whether the rows have no labels, and no result to say what they should hold."""
     keeps_cubes: bool = False
     """Whether a PLA is wanted as it is written, with a row for each cube."""
     pla_type: str | None = None
