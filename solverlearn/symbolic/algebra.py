@@ -7,6 +7,7 @@ Sympy knows no text and no missing values. So a category or a date is a symbol w
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from solverlearn.core.expression import And, Cases, Coordinate, Expression, Linear, Literal, Not, Op, Or, Sphere, Xor
@@ -48,7 +49,7 @@ def _call(head: str, *arguments: SympyTerm) -> Call:
 def _term(expression: Expression) -> SympyTerm:
     match expression:
         case Literal():
-            return _literal(expression)
+            return _bit(expression) if type(expression.value) is int else _literal(expression)
         case Not(Literal(feature, Op.LE | Op.GT | Op.GE as op, int() | Decimal() as value)):
             return _call("Or", _call(_OPPOSITES[_RELATIONS[op]], feature, _threshold(value)), _missing(feature))
         case Not(Not(part)) | And((part,)) | Or((part,)) | Xor((part,)):
@@ -82,6 +83,10 @@ def _literal(literal: Literal) -> SympyTerm:
     if isinstance(value, int) and op in (Op.EQ, Op.NE):
         return name if bool(value) == (op is Op.EQ) else _call("Not", name)
     return _call(_RELATIONS[op], name, f"'{value}'" if isinstance(value, str) else _threshold(value))
+
+
+_bit = lru_cache(maxsize=4096)(_literal)
+"""A long formula repeats few literals. Others are not kept, since a date equals its number of seconds."""
 
 
 def _threshold(value: int | Decimal) -> SympyTerm:

@@ -41,6 +41,7 @@ def same_formula(saved: object, true: object) -> bool:
     return _SYMBOL_OR_STRING.sub(bare, saved) == _SYMBOL_OR_STRING.sub(bare, true)
 
 
+@lru_cache(maxsize=4096)
 def symbol_text(name: str) -> str:
     return name if _is_free(name) and name not in _SOMETIMES_TAKEN else f"Symbol({name!r})"
 
@@ -75,11 +76,12 @@ def _text(term: SympyTerm) -> str:
 
 
 def _operand(term: SympyTerm) -> str:
+    if isinstance(term, str):
+        return symbol_text(term)
     is_infix = isinstance(term, Call) and term.head in (*_INFIX, "Add") and len(term.arguments) <= _LONGEST_INFIX
     return f"({_text(term)})" if is_infix else _text(term)
 
 
-@lru_cache(maxsize=4096)
 def _is_free(name: str) -> bool:
     return bool(re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)) and name not in _taken_names()
 
