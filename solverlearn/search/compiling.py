@@ -6,13 +6,14 @@ The request and the code are notes on the state, so they pass between the first 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from solverlearn.jit.kernel import Kernel
 from solverlearn.search.base import WAIT, Slices
 from solverlearn.search.state import News, Note, SearchState
 from solverlearn.solvers.child import available_cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
+
+    from solverlearn.jit.kernel import Kernel
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,13 @@ class _Code:
     kernel: str
 
 
-def compiled(state: SearchState, *kernels: Kernel[..., Any]) -> Slices:
+def compiled(state: SearchState, *kernels: "Kernel[..., Any]") -> Slices:
     """Wait for these kernels. If they are in the cache it yields nothing, so the turns are the same on every run."""
     while not is_compiled(state, *kernels):
         yield WAIT
 
 
-def is_compiled(state: SearchState, *kernels: Kernel[..., Any]) -> bool:
+def is_compiled(state: SearchState, *kernels: "Kernel[..., Any]") -> bool:
     """Whether to call these kernels now. Those that are missing are asked for.
 
     If the other process failed on one, the answer is yes: the call then compiles it here, and raises any error.
