@@ -1,7 +1,9 @@
-"""Brute force for DNFs and CNFs under constraints on their rules, written without any of the package's code."""
+"""Brute force for formulas, lists and trees under constraints, written without any of the package's code."""
 
 from fractions import Fraction
-from itertools import combinations, pairwise
+from functools import cache
+from itertools import combinations, pairwise, product
+from operator import le
 from typing import NamedTuple
 
 import numpy as np
@@ -103,3 +105,25 @@ def least(tiny, reachable, goals, max_errors=None, penalty=0, class_weight=(1, 1
 def option_sets(names):
     """Each option alone, and each pair."""
     return [*combinations(names, 1), *combinations(names, 2)]
+
+
+def cases(tiny, tree, k, min_support=0):
+    """The (rows accepted, size, literals) of enough lists or trees to hold a best one for any goals."""
+    tests = allowed_rules(tiny, False, shortest=1, max_conditions=1 if tree else k)
+
+    def leaves(rows):
+        return {(rows, int(tree), 0), (0, int(tree), 0)}
+
+    @cache
+    def within(rows, depth):
+        found = leaves(rows)
+        for test, length in tests.items() if depth else ():
+            yes, no = rows & test, rows & ~test
+            if min(yes.bit_count(), no.bit_count()) >= max(1, min_support):
+                below = depth - 1 if tree and k else depth
+                pairs = product(within(yes, below) if tree else leaves(yes), within(no, below))
+                found |= {(a | b, s + t + 1, n + m + length) for (a, s, n), (b, t, m) in pairs}
+        best = {(tiny.errors(x[0], [r for r in range(len(tiny.labels)) if rows >> r & 1]), *x[1:]): x for x in found}
+        return [x for key, x in best.items() if not any(o != key and all(map(le, o, key)) for o in best)]
+
+    return within(tiny.everything, k or 1)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from solverlearn.classes.capacity import Capacity
 from solverlearn.classes.planting import Seedbed
-from solverlearn.core.concept import Concept
+from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
@@ -190,8 +190,14 @@ class ConceptClass(ABC):
         if not isinstance(demand, RuleConstraint | CostCap):
             return f"method {route.name} cannot hold a {self.title} to {demand}"
         flag = "--penalty" if isinstance(demand, CostCap) else demand.flag
-        if self.grammar is None:
-            return f"{flag} is for DNFs and CNFs, whose rules each stand alone, and not for a {self.title}"
-        if self.grammar.single:
-            return f"{flag} is for DNFs and CNFs; for one rule, use --class {'dc'[self.grammar.clauses]}nf --max-size 1"
+        if self.grammar is not None and self.grammar.single:
+            one_rule = f"--class {'dc'[self.grammar.clauses]}nf --max-size 1"
+            return f"{flag} is for formulas of several rules, and not for a {self.title}; for one rule, use {one_rule}"
+        if self.grammar is None and self.form.layout is not Layout.STEPS:
+            return f"{flag} is for formulas that are made of rules, and a {self.title} has none"
+        if self.grammar is None and not demand.for_cases:
+            return (
+                f"{flag} is kept rule by rule, but in a {self.title} the effect of a rule depends on the tests "
+                "before it; use --class dnf"
+            )
         return f"method {route.name} does not take {flag}; leave out --method"

@@ -1,13 +1,16 @@
-"""The constraints on the rules of a DNF or CNF. Each holds its value as a result stores it."""
+"""The constraints on rules. Each holds its value as a result stores it."""
 
 from dataclasses import replace
 from functools import cached_property
 
 from solverlearn.classes.saved import literals_from, typed
+from solverlearn.core.concept import Layout
 from solverlearn.core.errors import InputError
+from solverlearn.core.evaluation import first_reached
 from solverlearn.core.grammar import Grammar, Group
 from solverlearn.core.phrases import counted, listed, printable
-from solverlearn.core.problem import RuleConstraint
+from solverlearn.core.problem import Candidate, RuleConstraint
+from solverlearn.core.sample import Sample
 
 
 class _Count(RuleConstraint):
@@ -27,7 +30,16 @@ class MaxConditions(_Count):
 
 
 class MinSupport(_Count):
+    """In a list or a tree, each line that gives a label must decide so many rows, the last "else" too."""
+
     name = "min_support"
+    for_cases = True
+
+    def admits(self, candidate: Candidate, sample: Sample) -> bool:
+        if candidate.concept.layout is not Layout.STEPS:
+            return super().admits(candidate, sample)
+        decided = first_reached((case.reach for case in candidate.concept.cases()), sample.frame)
+        return all(rows.bit_count() >= self.value for rows in decided)
 
     def narrowed(self, grammar: Grammar) -> Grammar:
         return replace(grammar, support=self.value)

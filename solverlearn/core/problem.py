@@ -67,6 +67,8 @@ class Constraint(ABC):
     value: Any
 
     name: ClassVar[str]
+    for_cases: ClassVar[bool] = False
+    """Whether lists and trees can keep it too."""
 
     def __post_init__(self) -> None:
         self.check()
@@ -104,6 +106,7 @@ class CostCap(Constraint):
     cost: Cost
 
     name = "cap"
+    for_cases = True
 
     def admits(self, candidate: Candidate, sample: Sample) -> bool:
         return bool(self.cost(candidate) <= self.value)
@@ -123,11 +126,26 @@ class Constraints:
         """The cap where each unit of size is one literal, as a weight is."""
         return min((cap for cap in (self.size, self.literals) if cap is not None), default=None)
 
+    @property
+    def support(self) -> int:
+        """The fewest rows that a rule or a leaf may have."""
+        return self.narrowed(Grammar()).support
+
+    @property
+    def cost_caps(self) -> list[CostCap]:
+        return [each for each in self.further if isinstance(each, CostCap)]
+
+    @property
+    def affordable(self) -> "Constraints":
+        """The same constraints, with the cap on literals that a cap on a mixed cost implies."""
+        most = [cap.value // cap.cost.literals for cap in self.cost_caps if cap.cost.literals]
+        return replace(self, literals=min((cap for cap in (self.literals, *most) if cap is not None), default=None))
+
     def cap(self, cost: Cost) -> int | None:
         if cost.name in MEASURES:
             cap: int | None = getattr(self, cost.name)
             return cap
-        return next((each.value for each in self.further if isinstance(each, CostCap) and each.cost == cost), None)
+        return next((each.value for each in self.cost_caps if each.cost == cost), None)
 
     def capped(self, cost: Cost, cap: int | None) -> "Constraints":
         """These constraints with another cap on one cost, or with none."""

@@ -9,10 +9,11 @@ from solverlearn.core import limits
 from solverlearn.core.expression import Cases, Expression, constant
 from solverlearn.core.problem import Constraints
 from solverlearn.core.tables import BitTable
-from solverlearn.encodings.cnf import Encoding, RowClauses
+from solverlearn.encodings.cases import CasesEncoding
+from solverlearn.encodings.cnf import RowClauses
 from solverlearn.encodings.counting import at_most, at_most_one
 from solverlearn.encodings.terms import width
-from solverlearn.encodings.variables import Model
+from solverlearn.encodings.variables import Model, SatClause
 
 
 def list_of(table: BitTable, rules: Sequence[tuple[int, bool]], default: bool) -> Expression:
@@ -27,12 +28,12 @@ def list_of(table: BitTable, rules: Sequence[tuple[int, bool]], default: bool) -
     return Cases(tuple(kept), constant(default))
 
 
-class ListEncoding(Encoding):
+class ListEncoding(CasesEncoding):
     """Each position has at most one test and a label; a row passes down the list until a test holds."""
 
     def __init__(self, table: BitTable, constraints: Constraints) -> None:
         super().__init__(table, constraints)
-        new = self.variables.new
+        new, constraints = self.variables.new, constraints.affordable
         most = min(
             cap for cap in (table.count, len(table.columns), constraints.size, constraints.literals) if cap is not None
         )
@@ -40,15 +41,14 @@ class ListEncoding(Encoding):
         self._tests = [[new("rule", j + 1, "tests", variable) for variable in table.variables] for j in range(most)]
         self._labels = [*(new("rule", j + 1, "says positive") for j in range(most)), new("the default is positive")]
         self.choices = [*self._labels, *(test for tests in self._tests for test in tests)]
-        in_use = [new("rule", j + 1, "is in use") for j in range(most)]
+        self._in_use = in_use = [new("rule", j + 1, "is in use") for j in range(most)]
         for tests, used, label in zip(self._tests, in_use, self._labels, strict=False):
             self.fixed += [[-used, *tests], [used, -label], *([used, -test] for test in tests)]
             self.fixed += at_most_one(tests, self.variables)
         self.fixed += [[earlier, -later] for earlier, later in pairwise(in_use)]
-        if constraints.literals is not None:
-            widths = list(map(width, table.variables))
-            costs = (pair for tests in self._tests for pair in zip(tests, widths, strict=True))
-            self.fixed += at_most(costs, constraints.literals, self.variables)
+        widths = list(map(width, table.variables))
+        self.widths = [pair for tests in self._tests for pair in zip(tests, widths, strict=True)]
+        self.fixed += at_most(self.widths, constraints.literals, self.variables)
 
     def group(self, row: int) -> RowClauses:
         true = np.flatnonzero(self.table.row(row)).tolist()
@@ -63,6 +63,14 @@ class ListEncoding(Encoding):
             definitions.append([-reaches[j], holds, reaches[j + 1]])
             demands.append([-reaches[j], -holds, sign * self._labels[j]])
         return RowClauses(demands, definitions)
+
+    def counted_at(self, row: int) -> tuple[list[int], list[SatClause]]:
+        true, new = np.flatnonzero(self.table.row(row)).tolist(), self.variables.new
+        passes, taken, clauses = [new() for _ in self._labels], [new() for _ in self._tests], []
+        for j, (tests, used) in enumerate(zip(self._tests, self._in_use, strict=True)):
+            clauses += [[-taken[j], -used, passes[j]], [-taken[j], -used, *(tests[v] for v in true)]]
+            clauses += [[-passes[j + 1], passes[j]], *([-passes[j + 1], -tests[v]] for v in true)]
+        return [*taken, passes[-1]], clauses
 
     def decode(self, model: Model) -> Expression:
         rules = [

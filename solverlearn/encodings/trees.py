@@ -5,12 +5,13 @@ from solverlearn.core.expression import Expression
 from solverlearn.core.problem import Constraints
 from solverlearn.core.tables import BitTable
 from solverlearn.core.trees import Split, Tree, expression_of, splits_within
-from solverlearn.encodings.cnf import Encoding, RowClauses
+from solverlearn.encodings.cases import CasesEncoding
+from solverlearn.encodings.cnf import RowClauses
 from solverlearn.encodings.counting import at_most_one
 from solverlearn.encodings.variables import Model, SatClause
 
 
-class TreeEncoding(Encoding):
+class TreeEncoding(CasesEncoding):
     """Split j opens the places 2j + 1, for "yes", and 2j + 2; the root is place 0. A place without a split is a leaf.
 
     Splits take their places in order, so a tree has one numbering: breadth first. Where a full tree of the given depth
@@ -19,7 +20,7 @@ class TreeEncoding(Encoding):
 
     def __init__(self, depth: int | None, table: BitTable, constraints: Constraints) -> None:
         super().__init__(table, constraints)
-        new, splits = self.variables.new, splits_within(constraints, depth, table.count)
+        new, splits = self.variables.new, splits_within(constraints.affordable, depth, table.count)
         if splits < 0:
             self.fixed.append([])
         splits = max(0, splits)
@@ -34,6 +35,7 @@ class TreeEncoding(Encoding):
         self._labels = [new("place", place, "is a positive leaf") for place in range(2 * splits + 1)]
         self._guests: list[list[int]] = [[] for _ in self._labels]
         used = [new("split", j + 1, "is in use") for j in range(splits)]
+        self.widths = [(test, 1) for tests in self._tests for test in tests]
         for j, (tests, homes) in enumerate(zip(self._tests, self._homes, strict=True)):
             for choices in (tests, list(homes.values())):
                 self.fixed += [[-used[j], *choices], *([used[j], -choice] for choice in choices)]
@@ -74,6 +76,13 @@ class TreeEncoding(Encoding):
         if self.table.labels[row]:
             return RowClauses([[-here, label, *guests] for here, label, guests in places], definitions)
         return RowClauses([[-here, -label] for here, label, _ in places], definitions)
+
+    def counted_at(self, row: int) -> tuple[list[int], list[SatClause]]:
+        values, at, clauses = self.table.row(row).tolist(), [self.variables.new() for _ in self._labels], []
+        for j, (tests, homes) in enumerate(zip(self._tests, self._homes, strict=True)):
+            clauses += [[-at[2 * j + side], -sits, at[place]] for place, sits in homes.items() for side in (1, 2)]
+            clauses += [[-at[2 * j + 1 + passed], -test] for test, passed in zip(tests, values, strict=True)]
+        return at[1:], clauses
 
     def decode(self, model: Model) -> Expression:
         split_at = {place: j for j, homes in enumerate(self._homes) for place, sits in homes.items() if sits in model}

@@ -277,10 +277,11 @@ class Sweep:
     def _settings_for(self, sample: Sample) -> Settings:
         """A fold needs the same share of its rows as support, but no more than a required rule has there."""
         grammar, settings = self._problem.grammar, self._settings
-        if grammar is None or not grammar.support:
+        if not (whole := self._problem.constraints.support):
             return settings
-        reached = [evaluate(grammar.reach(group), sample.frame).bit_count() for group in grammar.required]
-        support = min([-(-grammar.support * len(sample) // len(self._sample)), *reached])
+        required = map(grammar.reach, grammar.required) if grammar else ()
+        reached = [evaluate(rule, sample.frame).bit_count() for rule in required]
+        support = min([-(-whole * len(sample) // len(self._sample)), *reached])
         return replace(settings, constraints=tuple((dict(settings.constraints) | {"min_support": support}).items()))
 
     def _keep(self, size: int, fold: int | None, found: Found) -> None:

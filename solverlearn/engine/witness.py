@@ -56,7 +56,7 @@ def smaller_witnesses(
 
 def needs_all_rows(problem: Problem) -> bool:
     """Support is counted on the whole sample, so a search on fewer rows would answer another question."""
-    return problem.grammar is not None and problem.grammar.support > 0
+    return problem.constraints.support > 0
 
 
 def among(certificate: Certificate, rows: Sequence[int]) -> Certificate:

@@ -1,7 +1,7 @@
 """What a certificate's evidence means. Certifying and verifying both go through here, and no solver does.
 
 A certificate names the version of the encodings that it speaks of. Version 1 is frozen in `v1`, and
-version 3, for constraints on rules and for penalties, in `rules_v1`. Version 0 stands for
+version 3, for constraints on rules and for penalties, in `rules_v1` and `cases_v1`. Version 0 stands for
 a class's own live encoding, and serves where no frozen one knows the class or a constraint; such a certificate holds
 only as long as that encoding stays as it is.
 """
@@ -20,7 +20,7 @@ from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import ERRORS, Constraints, CostCap, Problem, RuleConstraint
 from solverlearn.core.tables import BitTable, PointTable, Table
-from solverlearn.proofs import checkers, rules_v1
+from solverlearn.proofs import cases_v1, checkers, rules_v1
 from solverlearn.proofs.charts import CHART, chart_holds
 from solverlearn.proofs.kernels.drup import refutes
 from solverlearn.proofs.v1 import classes as v1
@@ -42,6 +42,7 @@ def version_for(problem: Problem, kind: str = CLAUSAL) -> int:
     if name in v1.BY_CLASS and (not further or kind == "clash"):
         return LATEST
     is_frozen = name in rules_v1.CLASSES and all(isinstance(each, RuleConstraint | CostCap) for each in further)
+    is_frozen |= name in cases_v1.CLASSES and all(each.for_cases for each in further)
     return RULES if is_frozen else LIVE
 
 
@@ -70,7 +71,14 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
 def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:
     """The CNF that is unsatisfiable only if no concept keeps the constraints on the certificate's rows."""
     if certificate.encoding == RULES:
-        return rules_v1.formula(problem, certificate.rows, deadline)
+        formula = cases_v1.formula if problem.concept_class.name in cases_v1.CLASSES else rules_v1.formula
+        return formula(problem, certificate.rows, deadline)
+    if (
+        certificate.encoding == LIVE
+        and problem.constraints.support
+        and len(set(certificate.rows)) < len(problem.sample)
+    ):
+        raise ValueError("support is counted on the whole sample")
     (problem, table), evidence = _subject(certificate, problem, deadline), certificate.evidence
     concept_class, constraints = problem.concept_class, problem.constraints
     if isinstance(table, PointTable):

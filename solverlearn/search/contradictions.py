@@ -26,20 +26,22 @@ def bound_by_contradictions(state: SearchState) -> None:
     cap = state.constraints.errors
     if cap == 0 and state.closest is not None and not state.closest.errors:
         return
-    merged = state.table.merged
+    table = state.table
+    if state.problem.required:  # Its threshold may be one that the table lacks, and so tell equal rows apart.
+        table = Table(table.sample, table.sample.positives)
+    merged = table.merged
 
     def certificate() -> Certificate:
         reason = "Equal rows with different labels force more errors than are allowed."
         return Certificate(tuple(merged.rows_in(merged.contradictory)), reason, _KIND)
 
-    if cap == 0 and (first := first_contradiction(state.table)):
+    if cap == 0 and (first := first_contradiction(table)):
         state.refute(lambda: first)
     else:
         state.prove(ERRORS, merged.unavoidable, certificate)
 
 
-CONTRADICTIONS = Search("contradictions", bound_by_contradictions, lambda problem: not problem.required)
-"""A required rule may have a threshold that the table lacks, and so tell its equal rows apart."""
+CONTRADICTIONS = Search("contradictions", bound_by_contradictions)
 
 
 def by_majority(certificate: Certificate, table: Table, winners: Sequence[int]) -> Certificate:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core import bits
-from solverlearn.core.bits import Bits
-from solverlearn.core.problem import ERRORS
+from solverlearn.core.bits import Bits, Flags
+from solverlearn.core.problem import ERRORS, Constraint, Problem
 from solverlearn.core.trees import Split, Tree
 from solverlearn.search.state import SearchState
 
@@ -19,21 +19,37 @@ _BLOCK_CELLS = 1 << 17
 _FEW_WORDS = 16
 
 
+def for_cases(constraint: Constraint) -> bool:
+    return constraint.for_cases
+
+
+def has_no_cost_cap(problem: Problem) -> bool:
+    """These searches minimise a mixed cost, but leave it to the SAT solver to hold one while another goal falls."""
+    return not problem.constraints.cost_caps
+
+
 class Examples:
     """Equal rows merged into one, with the weight by which its label outvotes the other; one test for each split.
 
     A concept's errors on the table are `unavoidable` plus its errors here. Example i stands for row `origins[i]`.
-    If `two_sided`, a test makes its complement needless.
+    If `two_sided`, a test makes its complement needless. Where rules need `support`, rows are not merged.
     """
 
     def __init__(self, state: SearchState, two_sided: bool) -> None:
         table, cap = state.table, state.constraints.errors
         self._state = state
         self.deadline = deadline = state.deadline
-        self.origins = table.merged.winners
-        net = table.merged.margins[table.merged.margins != 0]
+        self.support = state.constraints.support
+        if self.support:
+            self.origins, self.unavoidable = list(range(table.count)), 0
+            net = table.sample.weights.array(table.count) * np.where(table.labels, 1, -1)
+        else:
+            self.origins, self.unavoidable = table.merged.winners, table.merged.unavoidable
+            net = table.merged.margins[table.merged.margins != 0]
         self.total = int(np.abs(net).sum())
-        self.unavoidable: int = table.merged.unavoidable
+        self.cost = state.cost if state.cost and state.cost.errors else ERRORS
+        """The prices of an error and of a literal. Under a goal that has no price for errors, a concept costs those."""
+        self.floor = self.cost.errors * self.unavoidable
         self.allowed = self.total if cap is None else cap - self.unavoidable
         self.count = len(net)
         self.everything = bits.everything(self.count)
@@ -54,10 +70,12 @@ class Examples:
         self._place_values = np.array([1, *(1 << place for place, _ in self._planes)])
 
     @property
-    def error_limit(self) -> int:
-        """A concept is of interest only with fewer errors than this."""
+    def limit(self) -> int:
+        """A concept is of interest only if it costs less than this here."""
         best = self._state.incumbent
-        return best.errors - self.unavoidable if best and self._state.cost == ERRORS else self.allowed + 1
+        if best and self._state.cost == self.cost:
+            return self.cost(best) - self.floor
+        return 1 + (self.allowed if self.cost == ERRORS else self.cost.errors * self.total)
 
     @cached_property
     def _octets(self) -> NDArray[np.uint8]:
@@ -83,7 +101,21 @@ class Examples:
 
     def passing(self, sets: Sequence[Bits]) -> NDArray[np.int64]:
         """For each set of rows and each test, the weight that passes."""
-        layers = [*sets, *(rows & plane for _, plane in self._planes for rows in sets)]
+        counts = self._counts([*sets, *(rows & plane for _, plane in self._planes for rows in sets)])
+        if not self._planes:
+            return counts.astype(np.int64)
+        weights: NDArray[np.int64] = np.einsum("p,pt->t", self._place_values, counts.reshape(len(self._planes) + 1, -1))
+        return weights.reshape(len(sets), -1)
+
+    def unsupported(self, rows: Bits) -> Flags:
+        """The tests that too few of the rows pass, or too few fail."""
+        if not self.support:
+            return np.zeros(len(self.columns), np.bool_)
+        (counts,) = self._counts([rows])
+        lacking: Flags = np.minimum(counts, rows.bit_count() - counts) < self.support
+        return lacking
+
+    def _counts(self, layers: Sequence[Bits]) -> NDArray[np.int32]:
         masks, words = bits.to_words(layers, self.count), self._words
         if len(words) > _FEW_WORDS:
             occupied = np.flatnonzero(masks.any(axis=0))
@@ -94,10 +126,7 @@ class Examples:
             self.deadline.check()
             both = masks[:, start : start + step, None] & words[start : start + step]
             counts += np.bitwise_count(both).sum(axis=1, dtype=np.int32)
-        if not self._planes:
-            return counts.astype(np.int64)
-        weights: NDArray[np.int64] = np.einsum("p,pt->t", self._place_values, counts.reshape(len(self._planes) + 1, -1))
-        return weights.reshape(len(sets), -1)
+        return counts
 
     def tallying(self, sets: int) -> int:
         """The work of `passing`."""
@@ -115,11 +144,11 @@ class Examples:
         return passing, np.array([[self.weight(side)] for side in sides]) - passing
 
     def gains(self, rows: Bits) -> NDArray[Any]:
-        """How far each test lowers the Gini impurity; -1 for one that does not split the rows."""
+        """How far each test lowers the Gini impurity; -1 for one that does not split the rows, or lacks support."""
         (a, b), (c, d) = (side.astype(np.float64) for side in self.tallies(rows))
         spread = (a + b) * (c + d) * (a + b + c + d)
         gains: NDArray[Any] = np.square(a * d - b * c) / np.maximum(spread, 1)
-        gains[spread == 0] = -1
+        gains[(spread == 0) | self.unsupported(rows)] = -1
         return gains
 
     def mistakes(self, tree: Tree, rows: Bits) -> Bits:

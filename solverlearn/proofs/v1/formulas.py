@@ -23,6 +23,10 @@ class Cnf:
     def __init__(self) -> None:
         self.count = 0
         self.fixed: Clauses = []
+        self.tests: list[list[int]] = []
+        """For each rule of a list or split of a tree, the variables that choose its test."""
+        self.homes: list[dict[int, int]] = []
+        """For each split of a tree, the variables that choose its place."""
 
     def new(self) -> int:
         self.count += 1
@@ -142,7 +146,7 @@ def terms(cnf: Cnf, table: BitTable, caps: Constraints, k: int | None) -> RowEnc
 
 def decision_list(cnf: Cnf, table: BitTable, caps: Constraints, k: int | None) -> RowEncoder:
     most = _least(table.count, len(table.columns), caps.size, caps.literals)
-    tests = [cnf.several(len(table.columns)) for _ in range(most)]
+    tests = cnf.tests = [cnf.several(len(table.columns)) for _ in range(most)]
     labels, used = cnf.several(most + 1), cnf.several(most)
     for j, own in enumerate(tests):
         cnf.fixed += [[-used[j], *own], [used[j], -labels[j]], *([used[j], -x] for x in own), *cnf.at_most_one(own)]
@@ -171,8 +175,8 @@ def tree(cnf: Cnf, table: BitTable, caps: Constraints, depth: int | None) -> Row
     full = depth is not None and depth <= splits.bit_length() and splits == 2**depth - 1
     per_row = splits * (len(table.columns) + (3 if full else 2 * splits))
     limits.require(per_row * table.count, limits.ENCODING_LITERALS, "literals in the CNF")
-    tests = [cnf.several(len(table.columns)) for _ in range(splits)]
-    homes = [dict(enumerate(cnf.several(1 if full else j + 1), j)) for j in range(splits)]
+    tests = cnf.tests = [cnf.several(len(table.columns)) for _ in range(splits)]
+    homes = cnf.homes = [dict(enumerate(cnf.several(1 if full else j + 1), j)) for j in range(splits)]
     labels, used = cnf.several(2 * splits + 1), cnf.several(splits)
     guests = [[home[place] for home in homes if place in home] for place in range(len(labels))]
     for j, home in enumerate(homes):

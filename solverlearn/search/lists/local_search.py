@@ -2,12 +2,12 @@
 
 import math
 import random
+from itertools import pairwise
 
 import numpy as np
 
 from solverlearn.core.bits import Bits
 from solverlearn.search.base import Slices
-from solverlearn.search.examples import Examples
 from solverlearn.search.lists.goal import Listed, ListGoal, ListRules
 from solverlearn.search.lists.rivest import peeled
 from solverlearn.search.restarts import Budget
@@ -23,14 +23,14 @@ def improve_list(state: SearchState) -> Slices:
     """The walk begins from the list of Rivest's learner."""
     goal, budget, (start, default, _) = state.shared(ListGoal), state.shared(Budget), state.shared(peeled)
     state.context.explain(lambda: "Improve the list rule by rule, and search all lists for a proof.")
-    examples, improver = goal.examples, _Improver(goal.examples, budget, state.context.seed)
+    examples, improver = goal.examples, _Improver(goal, budget, state.context.seed)
     test_of = {variable: test for test, variable in enumerate(examples.variables)}
     current = improver.measured(tuple((test_of[v], label) for v, label in start if v in test_of), default)
 
     def attempt() -> bool:
         nonlocal current
         current = improver.trimmed(current, goal.most)
-        if current.errors < examples.error_limit:
+        if current.cost < examples.limit:
             goal.offer(current)
         budget.spend(50)
         current = improver.neighbour(current, goal.most)
@@ -41,13 +41,15 @@ def improve_list(state: SearchState) -> Slices:
 
 
 class _Improver:
-    def __init__(self, examples: Examples, budget: Budget, seed: int) -> None:
-        self._examples, self._budget, self._random = examples, budget, random.Random(seed)
+    def __init__(self, goal: ListGoal, budget: Budget, seed: int) -> None:
+        self._goal, self._examples, self._budget, self._random = goal, goal.examples, budget, random.Random(seed)
+        self._error_price, self._prices = goal.examples.cost.errors, goal.prices.tolist()
         self._stale = 0
 
     def measured(self, rules: ListRules, default: bool) -> Listed:
         wrong = self._accepted(rules, default)[0] ^ self._examples.positives
-        return Listed(self._examples.weight(wrong), rules, default)
+        penalty = sum(self._prices[test] for test, _ in rules)
+        return Listed(self._error_price * self._examples.weight(wrong) + penalty, rules, default)
 
     def neighbour(self, current: Listed, most: int) -> Listed:
         """The next list of the walk, which has at most so many rules. It is seldom worse."""
@@ -60,49 +62,61 @@ class _Improver:
         if chance.random() < 0.2:
             default = not default
         trial = self.measured(tuple(rules), default)
-        while trial.errors and len(trial.rules) < most:
+        while trial.cost and len(trial.rules) < most:
             longer = self._with_best_rule(trial, barred)
             barred = barred[:1]
-            if longer.errors >= trial.errors:
+            if longer.cost >= trial.cost:
                 break
             trial = longer
-        if restless or trial.errors < current.errors:
+        if self._examples.support:  # A new rule may have taken the support of a later one.
+            trial = self.trimmed(trial, most)
+        if restless or trial.cost < current.cost:
             self._stale = 0
             return trial
         tolerance = -math.log(1 - chance.random()) * _TEMPERATURE * self._examples.total / self._examples.count
-        return trial if trial.errors <= current.errors + tolerance else current
+        return trial if trial.cost <= current.cost + tolerance * self._error_price else current
 
     def trimmed(self, listed: Listed, most: int) -> Listed:
-        """Drop the least useful rules until at most so many are left, and all that are of no use."""
+        """Drop the least useful rules until at most so many are left, and all that are of no use or lack support."""
         examples = self._examples
         while listed.rules:
             rules, accepted, losses = listed.rules, self._accepted(listed.rules, listed.default), []
-            for position, reaching in enumerate(self._reaching(rules)[:-1]):
-                changed = reaching & (accepted[position] ^ accepted[position + 1])
+            reaching = self._reaching(rules)
+            for position, (test, _) in enumerate(rules):
+                changed = reaching[position] & (accepted[position] ^ accepted[position + 1])
                 wrong = changed & (accepted[position + 1] ^ examples.positives)
-                losses.append(2 * examples.weight(wrong) - examples.weight(changed))
+                errors = 2 * examples.weight(wrong) - examples.weight(changed)
+                losses.append(self._error_price * errors - self._prices[test])
             self._budget.left -= 2 * len(rules)
             self._budget.deadline.check()
-            if min(losses) > 0 and len(rules) <= most:
+            starved = [
+                position
+                for position, (before, after) in enumerate(pairwise(reaching) if examples.support else ())
+                if min((before ^ after).bit_count(), after.bit_count()) < examples.support
+            ]
+            if min(losses) > 0 and len(rules) <= most and not starved:
                 break
-            position = losses.index(min(losses))
-            listed = Listed(listed.errors + losses[position], rules[:position] + rules[position + 1 :], listed.default)
+            position = min(starved or range(len(rules)), key=losses.__getitem__)
+            listed = Listed(listed.cost + losses[position], rules[:position] + rules[position + 1 :], listed.default)
         return listed
 
     def _with_best_rule(self, listed: Listed, barred: list[int]) -> Listed:
         """A new rule changes the rows that reach it, pass its test, and would have got the other label."""
         examples, rules = self._examples, listed.rules
-        pairs = zip(self._reaching(rules), self._accepted(rules, listed.default), strict=True)
+        pairs = list(zip(self._reaching(rules), self._accepted(rules, listed.default), strict=True))
         changing = [rows for reaching, accepted in pairs for rows in (reaching & accepted, reaching & ~accepted)]
-        gains = examples.leads(changing)
+        added = examples.leads(changing)
         self._budget.left -= examples.tallying(2 * len(changing))
-        gains[::2] *= -1
-        gains[:, barred] = 0
-        ties = np.flatnonzero(gains == gains.max())
-        line, test = divmod(int(ties[self._random.randrange(len(ties))]), gains.shape[1])
+        added[1::2] *= -1
+        costs = self._goal.priced(added)
+        costs[:, barred] = 0
+        for position, (reaching, _) in enumerate(pairs if examples.support else ()):
+            costs[2 * position : 2 * position + 2, examples.unsupported(reaching)] = 0
+        ties = np.flatnonzero(costs == costs.min())
+        line, test = divmod(int(ties[self._random.randrange(len(ties))]), costs.shape[1])
         position, label = divmod(line, 2)
         longer = (*rules[:position], (test, bool(label)), *rules[position:])
-        return Listed(listed.errors - int(gains[line, test]), longer, listed.default)
+        return Listed(listed.cost + int(costs[line, test]), longer, listed.default)
 
     def _reaching(self, rules: ListRules) -> list[Bits]:
         """For each position, and the end, the rows that no earlier rule takes."""

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Bits
-from solverlearn.core.problem import ERRORS
 from solverlearn.core.trees import Split, Tree, most_splits, require_depth
 from solverlearn.search.base import Slices, exhausted
 from solverlearn.search.compiling import is_compiled
@@ -50,14 +49,15 @@ def widen(state: SearchState) -> Slices:
         nonlocal breadth
         best = state.incumbent
         most = min(goal.splits, best.literals - 1) if best and goal.shrinking else goal.splits
-        splits, limit = (examples.count, most + 1) if goal.perfect else (most, examples.error_limit)
+        splits, limit = (examples.count, most + 1) if goal.perfect else (most, examples.limit)
         answer = cheapest.solve(goal.depth, splits, limit, breadth, goal.offer)
         if state.closed or (goal.shrinking and state.incumbent is not best):
             return True
         if answer.breadth < EXACT:
             breadth *= _WIDENING
-        elif state.cost == ERRORS:
-            state.prove(ERRORS, examples.unavoidable + min(answer.cost, limit), everything)
+        elif goal.pricing:
+            state.prove(examples.cost, examples.floor + min(answer.cost, limit), everything)
+            return False  # If the cheapest tree makes more errors than are allowed, the SAT solver takes over.
         else:
             goal.prove_splits(most + 1, everything)
         return True
@@ -70,7 +70,7 @@ def bound_noisy_trees(state: SearchState) -> Slices | None:
     goal, cheapest = state.shared(TreeGoal), state.shared(CheapestTree)
 
     def attempt() -> bool:
-        cheapest.solve(goal.depth, goal.needed, goal.examples.error_limit, EXACT, goal.offer)
+        cheapest.solve(goal.depth, goal.needed, goal.examples.limit, EXACT, goal.offer)
         if not state.closed:
             goal.prove_splits(goal.needed + 1, exhausted(range(state.table.count)))
         return True
@@ -87,12 +87,13 @@ class Subtree(NamedTuple):
 
 
 class CheapestTree:
-    """A tree costs its errors; or if it must be `perfect`, its splits, and an error more than any number of those."""
+    """A tree costs its errors and any penalty. If it must be `perfect`, an error costs more than all its splits."""
 
     def __init__(self, state: SearchState) -> None:
         goal = state.shared(TreeGoal)
         self._state, self._examples, self._budget = state, goal.examples, state.shared(Budget)
-        self._error_price, self._split_price = (goal.examples.count, 1) if goal.perfect else (1, 0)
+        prices = goal.examples.cost.errors, goal.examples.cost.literals
+        self._error_price, self._split_price = (goal.examples.count, 1) if goal.perfect else prices
         self._answers: dict[tuple[Bits, int, int], Subtree] = {}
         self._rankings: dict[Bits, list[int]] = {}
         self._roots: dict[Bits, list[tuple[int, int]]] = {}
@@ -119,12 +120,12 @@ class CheapestTree:
         self._budget.spend(5)
         errors, label = self._examples.leaf(rows)
         leaf = Subtree(errors * self._error_price, lambda: label)
-        if not errors or depth <= 0:
+        if leaf.cost <= self._split_price or depth <= 0 or rows.bit_count() < 2 * self._examples.support:
             return leaf
         if limit <= self._split_price:
             return Subtree(self._split_price, None)
-        if self._split_price and limit <= min(3, splits):
-            few = self._best(rows, depth, limit - 1, limit, breadth)
+        if self._split_price and (affordable := (limit - 1) // self._split_price) < min(3, splits):
+            few = self._best(rows, depth, affordable, limit, breadth)
             return few if few.cost < limit else Subtree(limit, None, few.breadth)
         if depth == 1:
             self._budget.spend(self._examples.tallying(2))
@@ -186,6 +187,8 @@ class CheapestTree:
 
     def _bound(self, rows: Bits, solved: list[tuple[Bits, int]]) -> int:
         """Taking rows away from a solved set saves at most their price, and adding rows saves nothing."""
+        if self._examples.support:  # Added rows may give a split the support that it lacked.
+            return 0
         bound, absent = 0, ~rows
         for other, cost in solved[-_SIBLINGS:]:
             if cost - (other & absent).bit_count() * self._error_price > bound:
@@ -228,7 +231,7 @@ class CheapestTree:
     def _suits_kernels(self, rows: Bits, breadth: int) -> bool:
         """They try every root. That pays once the instance has proved hard, unless the search is much narrower."""
         worthwhile = self._budget.spent >= _HARD and self._kernel_work(rows) <= breadth * self._matrix_work(rows)
-        exact = self._examples.total < _KERNEL_WEIGHT
+        exact = max(self._examples.total, self._error_price) < _KERNEL_WEIGHT and not self._examples.support
         return (
             worthwhile
             and exact

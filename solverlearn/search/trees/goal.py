@@ -17,9 +17,11 @@ class TreeGoal:
         self.splits = splits_within(state.constraints, depth, examples.count)
         self.shrinking = state.cost in (SIZE, LITERALS)
         splits_matter = self.shrinking or self.splits < splits_within(Constraints(), depth, examples.count)
-        self.perfect = splits_matter and not examples.allowed and state.cost != ERRORS
+        self.pricing = state.cost == examples.cost
+        """Whether the goal is the errors, with or without a penalty."""
+        self.perfect = splits_matter and not examples.allowed and not self.pricing
         """Whether the tree must have few splits and no avoidable error."""
-        self.enough = 0 if state.cost == ERRORS else examples.allowed
+        self.enough = 0 if self.pricing else examples.allowed
         """There is no point in making fewer errors than this."""
         self.needed = 0
         """With fewer splits than this, no tree makes few enough errors."""

@@ -45,8 +45,9 @@ def _growing_trees(examples: Examples, depth: int, splits: int, enough: int) -> 
             require_depth(level + 1)
             gains = examples.gains(rows)
             merits = gains if level < _DEEP else np.minimum(*(side.sum(axis=0) for side in examples.tallies(rows)))
-            test = int(merits.argmax())
-            heapq.heappush(waiting, (-gains[test], level, test, rows))
+            if gains.max(initial=-1) >= 0:  # Or no split leaves both sides their support.
+                test = int(np.where(gains < 0, -1, merits).argmax())
+                heapq.heappush(waiting, (-gains[test], level, test, rows))
         return errors
 
     def tree(rows: Bits) -> Tree:

@@ -5,9 +5,12 @@ whose leaves have the largest total |lead|, and one matrix product gives the lea
 Solving depth two from such sums is from Demirović and others, "MurTree", JMLR 23, 2022.
 """
 
-import numpy as np
+from typing import Any
 
-from solverlearn.core.bits import Bits
+import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.trees import Split, Tree
 from solverlearn.search.examples import Examples
 
@@ -18,6 +21,11 @@ def best_stump(examples: Examples, rows: Bits) -> tuple[int, Tree]:
     """The fewest errors with at most one split, and a tree that makes them."""
     passing, failing = examples.tallies(rows)
     errors = passing.min(axis=0) + failing.min(axis=0)
+    if examples.support:
+        leaf = examples.leaf(rows)
+        errors[examples.unsupported(rows)] = leaf[0]
+        if errors.min(initial=leaf[0]) == leaf[0]:
+            return leaf
     test = int(errors.argmin())
     yes, no = (bool(side[0, test] > side[1, test]) for side in (passing, failing))
     return int(errors[test]), yes if yes == no else Split(test, yes, no)
@@ -36,15 +44,26 @@ def shallow_roots(examples: Examples, rows: Bits) -> list[tuple[int, int]]:
         examples.deadline.check()
         roots = slice(start, start + step)
         leads = weighted @ matrix[:, roots]
-        highest[0, roots], lowest[0, roots] = leads.max(axis=0), leads.min(axis=0)
-        np.subtract(passing[:, None], leads, out=leads)
-        highest[1, roots], lowest[1, roots] = leads.max(axis=0), leads.min(axis=0)
+        supported = _supported_pairs(matrix, roots, examples.support) if examples.support else None
+        for side in range(2):
+            if side:
+                np.subtract(passing[:, None], leads, out=leads)
+            usable = leads if supported is None else leads * supported[side]  # A lead of 0 is worth no split at all.
+            highest[side, roots], lowest[side, roots] = usable.max(axis=0), usable.min(axis=0)
     whole = np.abs(sides)
     split = np.maximum(2 * highest - sides, sides - 2 * lowest)  # |a| + |b| is the larger of |a + b| and |a - b|.
     np.maximum(split, whole, out=split)
     totals = np.array([whole[0] + whole[1], (split + whole[::-1]).max(axis=0), split[0] + split[1]])
+    totals[:, examples.unsupported(rows)] = abs(signed.sum())
     weight = examples.weight(rows)
     return [((weight - int(totals[i, root])) // 2, root) for i, root in enumerate(totals.argmax(axis=1).tolist())]
+
+
+def _supported_pairs(matrix: NDArray[Any], roots: slice, support: int) -> list[Flags]:
+    """For each side of each root, the tests that split it into parts of enough rows."""
+    passing, both = matrix.sum(axis=0), matrix.T @ matrix[:, roots]
+    sides = (both, passing[roots]), (passing[:, None] - both, len(matrix) - passing[roots])
+    return [np.minimum(part, whole - part) >= support for part, whole in sides]
 
 
 def shallow_tree(examples: Examples, rows: Bits, root: int, splits: int) -> Tree:
