@@ -1,8 +1,9 @@
 """What `learn` and `simplify` do once they have read their input: run the jobs, save, print and exit."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NoReturn
@@ -132,7 +133,7 @@ def _learn_each(
 
     if len(samples) > 1 and samples[0].target.name != samples[1].target.name and concept_class.name in ("dnf", "cnf"):
         notify("Each output is learned by itself; `solverlearn simplify` lets outputs over bits share terms.")
-    outcomes = []
+    outcomes, tell = [], labelled_notices()
     with live_status() as show:
         for sample, share in stop.shares(samples):
             label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
@@ -140,13 +141,18 @@ def _learn_each(
             def progress(bounds: "Bounds", label: str = label) -> None:
                 show(stop.elapsed, label + bounds_text(bounds, concept_class.form.unit))
 
-            def tell(notice: str, label: str = label) -> None:
-                notify(label + notice)
-
-            job = Job(sample, concept_class, settings, share, tell)
+            job = Job(sample, concept_class, settings, share, partial(tell, label))
             job.run(progress)
             outcomes.append(job.findings.outcome(stop.interrupted))
     return outcomes
+
+
+def labelled_notices() -> Callable[[str, str], None]:
+    """Prints each notice after its label. The one about kernels is about the whole run, so it comes once."""
+    from solverlearn.engine.job import UNCOMPILED
+
+    once = cache(notify)
+    return lambda label, notice: once(notice if notice == UNCOMPILED else label + notice)
 
 
 def _lacks_proof(outcome: object) -> bool:

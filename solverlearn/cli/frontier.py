@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from solverlearn.cli import flags
+from solverlearn.cli.answering import labelled_notices
 from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.pages import Html, ShowRows, require_page, require_report
 from solverlearn.cli.reading import reads_data
@@ -78,7 +80,7 @@ def frontier(
     test_rows = read_test(test, data, samples)
     settings = Settings(max_size=max_size, max_cuts=max_cuts, jobs=jobs, seed=seed)
     settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
-    settings.require_suits(samples)
+    settings = settings.suited_to(samples)
     with Stop(deadline) as stop:
         frontiers = _sweep_each(samples, concept_class, settings, folds, stop)
         frontiers = frontiers or [Frontier((), None, 0, "time ran out", cut_off=True)]
@@ -116,7 +118,7 @@ def _sweep_each(
     from solverlearn.engine.frontiers import Sweep
     from solverlearn.io.summary import label_caption
 
-    frontiers = []
+    frontiers, tell = [], labelled_notices()
     with live_status() as show:
         for sample, share in stop.shares(samples):
             label = f"{label_caption(sample)}: " if len(samples) > 1 else ""
@@ -124,7 +126,7 @@ def _sweep_each(
             def progress(size: int, activity: str, label: str = label) -> None:
                 show(stop.elapsed, f"{label}{counted(size, concept_class.form.unit)}, {activity}")
 
-            sweep = Sweep(sample, concept_class, settings, folds, share, progress)
+            sweep = Sweep(sample, concept_class, settings, folds, share, progress, partial(tell, label))
             sweep.work()
             found = sweep.frontier()
             cut_short = stop.interrupted and found.ending == "time ran out"

@@ -65,5 +65,5 @@ def learn(
     earlier = earlier_results(start, samples[0].names) if samples else ()
     settings = Settings(method, minimize, max_errors, max_size, max_cuts, solutions, explain, certify, jobs, seed)
     settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
-    settings.require_suits(samples)
-    answer("learn", data, samples, concept_class, replace(settings, start=earlier), deadline, delivery, test_rows)
+    settings = replace(settings.suited_to(samples), start=earlier)
+    answer("learn", data, samples, concept_class, settings, deadline, delivery, test_rows)

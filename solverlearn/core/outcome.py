@@ -109,6 +109,7 @@ class Run:
     penalty: Amount | None = None
     """What each literal adds to the errors, in the objective that is named "cost"."""
     penalty_folds: int | None = None
+    """How many folds chose the penalty: None if it was given, and 0 if a default had to stand in."""
     """Set where the penalty was chosen by cross-validation."""
     class_weight: ClassWeight | None = None
     """It multiplies the rows' weights, and so counts in every amount of errors."""

@@ -1,7 +1,7 @@
 """Constraints, penalties and class weights as a user states them, turned into what a result stores."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -13,14 +13,15 @@ from solverlearn.core import bits
 from solverlearn.core.categories import truth
 from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import features
+from solverlearn.core.expression import FALSE, features
 from solverlearn.core.grammar import Group, groups_of
 from solverlearn.core.numbers import parse_fraction
 from solverlearn.core.phrases import listed, phrase
-from solverlearn.core.problem import Constraint
+from solverlearn.core.problem import Constraint, Cost, penalised
 from solverlearn.core.sample import Sample
 from solverlearn.core.tabular.labels import find_label
 from solverlearn.core.tabular.objects import label_text
+from solverlearn.core.values import domain_of
 from solverlearn.core.weights import ClassWeight
 from solverlearn.reductions.literals import suits
 
@@ -52,8 +53,25 @@ def stated(given: Iterable[tuple[str, Any]], sample: Sample, concept_class: Conc
     return constraints
 
 
-def class_weight_of(value: object, sample: Sample) -> ClassWeight | None:
-    """From "balanced", a mapping, or texts such as "yes=5". A label that is not named weighs 1."""
+def penalty_ladder(sample: Sample) -> list[Cost]:
+    """From about half the square root of the rows, which is more than chance gains, down to a quarter of a row."""
+    rows = max(1, len(sample))
+    mean = sample.weights.amount(sample.weights.total(bits.everything(len(sample)))) / Fraction(rows)
+    row = Fraction(f"{float(mean):.2g}")
+    return [penalised(row * Fraction(2) ** power, sample) for power in range(int(math.log2(rows) / 2) - 1, -3, -1)]
+
+
+def default_penalty(sample: Sample) -> Cost:
+    """It stands until cross-validation has chosen one."""
+    ladder = penalty_ladder(sample)
+    return ladder[len(ladder) // 2]
+
+
+def class_weight_of(value: object, sample: Sample, every_label: Collection[str] = ()) -> ClassWeight | None:
+    """From "balanced", a mapping, or texts such as "yes=5". A label that is not named weighs 1.
+
+    Where `every_label` is learned against the rest, each weight counts in its own label's sample alone.
+    """
     if value is None:
         return None
     if isinstance(value, Mapping):
@@ -65,16 +83,19 @@ def class_weight_of(value: object, sample: Sample) -> ClassWeight | None:
         if odd := [text for text in texts if "=" not in text]:
             raise InputError(f"--class-weight must be balanced or LABEL=WEIGHT, as in yes=5, not {odd[0]!r}")
         pairs = [(label.strip(), weight) for label, _, weight in (text.rpartition("=") for text in texts)]
-    labels, weights = [sample.target.label(False), sample.target.label(True)], [Fraction(1), Fraction(1)]
+    own = [sample.target.label(False), sample.target.label(True)]
+    labels = list(every_label or own)
+    weights = dict.fromkeys([*own, *labels], Fraction(1))
     for label, weight in pairs:
         if (place := find_label(label, labels)) is None:
-            hint = "; with several labels, use balanced or choose one with --positive" * (not sample.target.negative)
-            raise InputError(f"--class-weight names {label!r}, but the labels are {listed(map(repr, labels))}{hint}")
+            raise InputError(f"--class-weight names {label!r}, but the labels are {listed(map(repr, labels))}")
         number = parse_fraction(str(weight).strip())
         if number is None or number <= 0:
             raise InputError(f"--class-weight needs a number above 0 for {label!r}, not {weight!r}")
-        weights[place] = number
-    return ClassWeight(*weights)
+        weights[labels[place]] = number
+    if every_label:
+        return None if weights[own[1]] == 1 else ClassWeight(Fraction(1), weights[own[1]])
+    return ClassWeight(*map(weights.__getitem__, own))
 
 
 def _balanced(sample: Sample) -> ClassWeight | None:
@@ -130,7 +151,10 @@ def _has_order(column: Column) -> bool:
 def _required(value: object, sample: Sample, concept_class: ConceptClass) -> list[Group]:
     from solverlearn.io.sources import formula_from
     from solverlearn.logic.recognising import concept_from
+    from solverlearn.logic.tabulating import is_same
 
+    grammar = concept_class.grammar
+    assert grammar is not None
     groups: dict[frozenset[Any], Group] = {}
     for text in value if isinstance(value, list | tuple) else [value]:
         what = f"the required rule {str(text)!r}"
@@ -140,12 +164,18 @@ def _required(value: object, sample: Sample, concept_class: ConceptClass) -> lis
             raise InputError(f"{what} cannot be read: {fault.with_flags}") from None
         if absent := [repr(name) for name in features(formula.expression) if name not in sample.names]:
             raise InputError(f"{what} tests {listed(absent)}, which the data does not have as a feature")
-        for group in groups_of(concept_from(formula, concept_class, sample, what)):
+        idle = f"{what} {'always holds, so it rules nothing out' if grammar.clauses else 'can never hold'}"
+        if not (rules := groups_of(concept_from(formula, concept_class, sample, what))):
+            raise InputError(idle)
+        for group in rules:
             for literal in group:
                 column = sample.frame.column(literal.feature)
                 unseen = isinstance(literal.value, str) and isinstance(column.levels, tuple)
                 if not suits(literal, column) or (unseen and literal.value not in column.level_texts()):
                     raise InputError(f"{what} tests {phrase(literal)}, which does not suit that column's cells")
+            reach = grammar.reach(group)
+            if is_same(FALSE, reach, domain_of(sample.frame, features(reach))):
+                raise InputError(idle if len(rules) == 1 else f"a part of {idle}")
             groups.setdefault(frozenset(group), tuple(dict.fromkeys(group)))
     return list(groups.values())
 

@@ -54,7 +54,8 @@ def explain_ending(state: SearchState, route: Route, answer: Candidate | None, r
         solved = _Solved("as learned", state.reduced.lowered(state.incumbent.concept.expression), answer.concept)
     width = len(table.coordinates if isinstance(table, PointTable) else table.columns)
     if route.compiles and (table.count > _SMALL_ROWS or width > _SMALL_COLUMNS):
-        steps.insert(reduced_at, Step("The table is too large to show as constraints; the encode command writes them."))
+        instead = "" if state.problem.demands else "; the encode command writes them"
+        steps.insert(reduced_at, Step(f"The table is too large to show as constraints{instead}."))
     elif route.compiles and isinstance(table, PointTable):
         steps.insert(reduced_at, _inequalities(LinearEncoding(table)))
         if solved is not None:

@@ -55,6 +55,11 @@ class Findings:
     primes: tuple[Prime, ...] | None = None
     class_weight: ClassWeight | None = None
     penalty_folds: int | None = None
+    stand_ins: tuple[Candidate, ...] = ()
+    """What cross-validation learned in its folds."""
+
+    def stand_by(self, candidate: Candidate) -> None:
+        self.stand_ins += (candidate,)
 
     @property
     def sample(self) -> Sample:
@@ -72,7 +77,7 @@ class Findings:
 
     @property
     def best(self) -> Candidate | None:
-        """The start stands in until the search has begun; where errors come first, so does a constant."""
+        """The start stands in until the search has begun; where errors come first, so may a constant or a fold's."""
         problem, incumbent = self.problem, self.incumbent
         if incumbent is None and self.start is not None and problem.admits(self.start):
             incumbent = self.start
@@ -80,8 +85,8 @@ class Findings:
             return incumbent
         output_class, frame = self.concept_class.output_class(self.settings.method), problem.sample.frame
         constants = [each for each in output_class.constants(frame) if output_class.contains(each, frame)]
-        candidates = [incumbent, *(problem.measured(each, "constant") for each in constants)]
-        return min((each for each in candidates if each and problem.admits(each)), key=problem.cost, default=None)
+        candidates = [incumbent, *(problem.measured(each, "constant") for each in constants), *self.stand_ins]
+        return next(filter(problem.admits, sorted(filter(None, candidates), key=problem.cost)), None)
 
     def snapshot(self) -> "Findings":
         """A copy that the search does not change."""

@@ -2,6 +2,7 @@
 
 import math
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -20,7 +21,7 @@ from solverlearn.core.outcome import Amount, Found, Interrupted, Objective, Refu
 from solverlearn.core.problem import PENALISED
 from solverlearn.core.sample import Sample
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
-from solverlearn.engine.job import Job
+from solverlearn.engine.job import UNCOMPILED, Job
 from solverlearn.engine.predicting import require_alike, tested_on
 from solverlearn.engine.settings import AUTO, ErrorCap, Settings, constraints_given, require_seconds, require_whole
 from solverlearn.solvers.child import available_cores
@@ -74,13 +75,16 @@ def frontier(
     further = constraints_given("frontier", constraints)
     settings = Settings(max_size=max_size, max_cuts=max_cuts, jobs=jobs, seed=seed, constraints=further)
     settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
-    sweep = Sweep(sample, concept_class or DNF(), settings, folds, Deadline(time_limit))
+    notices: list[str] = []
+    sweep = Sweep(sample, concept_class or DNF(), settings, folds, Deadline(time_limit), notify=notices.append)
     try:
         sweep.work()
     except KeyboardInterrupt:
         if recommended := sweep.frontier().recommended:
             raise Interrupted(recommended.outcome) from None
         raise
+    for notice in notices:
+        warnings.warn(notice, stacklevel=2)
     result = sweep.frontier()
     if test is None or result.recommended is None:
         return result
@@ -117,6 +121,7 @@ class Sweep:
         folds: int,
         deadline: Deadline,
         progress: Callable[[int, str], None] = lambda size, activity: None,
+        notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         require_whole("--max-size", settings.max_size, 1)
         settings, concept_class = settings.narrowed(concept_class)
@@ -126,7 +131,9 @@ class Sweep:
         if folds == 1:
             raise InputError("--folds must be at least 2, or 0 for no cross-validation")
         self._sample, self._class, self._settings, self._fold_count = sample, concept_class, settings, folds
-        self._deadline, self._progress = deadline, progress
+        self._deadline, self._progress, self._notify = deadline, progress, notify
+        self._notices: list[str] = []
+        """Those of the single searches."""
         largest = self._problem.constraints.size
         self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step)
         self._folds: list[_Fold] = []
@@ -153,6 +160,8 @@ class Sweep:
         except KeyboardInterrupt:
             self._ending = "interrupted"
             raise
+        if UNCOMPILED in self._notices and not self.frontier().complete:
+            self._notify(UNCOMPILED)
 
     def frontier(self) -> Frontier:
         points = self._points()
@@ -173,10 +182,13 @@ class Sweep:
 
     def _choose_penalty(self) -> None:
         from solverlearn.engine.penalties import cross_validated
+        from solverlearn.io.summary import DEFAULT_PENALTY
 
         time, given = self._deadline.within(self._deadline.remaining / 2), self._settings
         context = Context(time, given.seed, given.jobs or available_cores())
-        _, cost = cross_validated(self._problem, context)
+        folds, cost = cross_validated(self._problem, context, self._notify)
+        if not folds:
+            self._notify(DEFAULT_PENALTY)
         self._settings = replace(given, penalty=cost.amount(cost.literals, self._problem.sample))
 
     def _dealt(self) -> Iterator[_Fold]:
@@ -265,7 +277,7 @@ class Sweep:
         if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
         settings = replace(self._settings_for(sample), minimize=self._goal, max_size=size)
-        attempt = Job(sample, self._class, settings, self._deadline.within(seconds))
+        attempt = Job(sample, self._class, settings, self._deadline.within(seconds), self._notices.append)
         try:
             attempt.run(None if size is None else lambda _: self._progress(size, activity))
         except KeyboardInterrupt:

@@ -14,7 +14,6 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Candidate, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.wording import abridged, worded
-from solverlearn.engine.constraining import class_weight_of
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.settings import AUTO, Settings
 from solverlearn.engine.starting import Start
@@ -24,6 +23,11 @@ from solverlearn.search.state import SearchState
 from solverlearn.solvers.child import available_cores, stop_overdue
 from solverlearn.solvers.sat import SolverLost
 from solverlearn.solvers.supervise import supervise
+
+UNCOMPILED = (
+    "The run ended while a search was waiting for its kernels to be compiled, so it may have missed a better answer. "
+    "`solverlearn compile` compiles them all, once."
+)
 
 _LEAST_SHRINKING_SECONDS = 1.5
 _LEAST_RETURNING_SECONDS = 3
@@ -52,7 +56,8 @@ class Job:
         self._notify, self._unlisted = notify, "the run ended first; raise --time-limit"
         self._start = Start(settings.start, self._problem, concept_class.output_class(settings.method), notify)
         self.findings = Findings(self._problem, concept_class, settings, self._context, start=self._start.candidate)
-        self.findings.class_weight = class_weight_of(settings.class_weight, sample)
+        self.findings.class_weight = settings.weights_for(sample)
+        self.findings.penalty_folds = 0 if settings.penalty == AUTO else None
         if settings.solutions > 1:
             self.findings.alternatives = Alternatives((), False)
 
@@ -71,11 +76,9 @@ class Job:
             stop_overdue()
         if self._settings.primes and self.findings.primes is None:
             self._notify(f"The primes are not listed: {self._unlisted}.")
-        if self._context.uncompiled and not all(state.closed for state in self.findings.states):
-            self._notify(
-                "The run ended while a search was waiting for its kernels to be compiled, so it may have missed a "
-                "better answer. `solverlearn compile` compiles them all, once."
-            )
+        states = self.findings.states
+        if self._context.uncompiled and not (states and all(state.closed for state in states)):
+            self._notify(UNCOMPILED)
 
     def _work(self) -> None:
         problem, settings, findings, context = self._problem, self._settings, self.findings, self._context
@@ -87,9 +90,10 @@ class Job:
         if settings.penalty == AUTO:
             from solverlearn.engine.penalties import cross_validated
 
-            findings.penalty_folds, cost = cross_validated(problem, context)
+            folds, cost = cross_validated(problem, context, self._notify, findings.stand_by)
             problem = replace(problem, objective=(cost, *problem.objective[1:]))
             findings.problem = self._problem = replace(self._problem, objective=problem.objective)
+            findings.penalty_folds = folds
             # Proofs are mostly out of reach here, and a far longer search would not be the one that was validated.
             patience = max(_LEAST_PENALISED_SECONDS, context.deadline.elapsed)
             context = replace(context, deadline=context.deadline.within(patience))

@@ -6,21 +6,31 @@ and regression trees", 1984.
 """
 
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import partial
 
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.constraints import MinSupport
 from solverlearn.core import bits
-from solverlearn.core.bits import Bits
+from solverlearn.core.bits import Bits, Flags
+from solverlearn.core.concept import Concept
 from solverlearn.core.context import Context
-from solverlearn.core.deadline import Deadline
-from solverlearn.core.problem import Constraints, Cost, Problem, penalised
+from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.phrases import amount_text
+from solverlearn.core.problem import Candidate, Constraints, Cost, Problem
+from solverlearn.engine.constraining import default_penalty, penalty_ladder
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.search.ascent import typical_weight
+from solverlearn.search.base import Search
 from solverlearn.search.kernels.histograms import Bins
+from solverlearn.search.kernels.refitting import anneal
+from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.rules.noisy.annealing import BINS, Annealer
 from solverlearn.search.rules.noisy.columns import RankedColumns, RankedRule
+from solverlearn.search.state import SearchState
 
 _FOLDS = 5
 _SHARE_OF_THE_TIME = 0.6
@@ -32,32 +42,51 @@ _LEAST_EFFORT, _EFFORT_A_CELL = 0.02, 5e-6
 
 @dataclass
 class _PenaltyFold:
-    held_out: Bits
+    training: Flags
     seed: int
+    concept: Concept | None = None
     rules: list[RankedRule] = field(default_factory=list)
+    """The same concept, as annealing holds it."""
 
 
-def cross_validated(problem: Problem, context: Context) -> tuple[int | None, Cost]:
-    """The number of folds and the cost; or without time to compare any two, None and a middling penalty."""
-    sample, costs = problem.sample, _ladder(problem)
+_Learner = Callable[[Cost, Deadline, float, _PenaltyFold], Concept]
+"""It learns from one fold, over as much effort as the table repays, or over the seconds if they pass first."""
+
+
+def cross_validated(
+    problem: Problem,
+    context: Context,
+    notify: Callable[[str], None],
+    offer: Callable[[Candidate], None] = lambda _: None,
+) -> tuple[int, Cost]:
+    """The number of folds and the cost; or without time to compare any two, 0 and the default."""
+    sample, costs = problem.sample, penalty_ladder(problem.sample)
     held_out = stratified_folds(sample, _FOLDS, context.seed)
-    folds = [_PenaltyFold(rows, context.seed * _FOLDS + number) for number, rows in enumerate(held_out)]
-    columns = RankedColumns(problem)
-    bins = columns.binned(BINS)
-    Annealer(columns, bins, Constraints(), None, [], 0).advance(1)  # Compiling is not to take one fold's time.
+    folds = [_PenaltyFold(~bits.unpack(x, len(sample)), context.seed * _FOLDS + n) for n, x in enumerate(held_out)]
+    learner = partial(_searched, problem) if problem.grammar is None else _annealer(problem, context)
     whole = context.deadline.within(_SHARE_OF_THE_TIME * context.deadline.remaining)
     mistakes: list[Bits] = []
     with ThreadPoolExecutor(min(context.jobs, _FOLDS)) as pool:
         for done, cost in enumerate(costs if folds else ()):
             totals = list(map(sample.weights.total, mistakes))
-            if whole.passed or (totals and _is_too_low(cost, totals, typical_weight(sample))):
+            if totals and _is_too_low(cost, totals, typical_weight(sample)):
+                break
+            if whole.passed:
+                if done > 1:
+                    lowest = amount_text(costs[done - 1].amount(costs[done - 1].literals, sample))
+                    notify(f"Time ran out before cross-validation got to any penalty below {lowest}.")
                 break
             # A lower penalty has more rules to place, and gets more of the time.
             share = (done + 2) / sum(range(done + 2, len(costs) + 2))
             seconds = whole.remaining * share / math.ceil(len(folds) / context.jobs)
-            mistakes.append(sum(pool.map(partial(_held_out_mistakes, columns, bins, cost, whole, seconds), folds)))
+            wrong, concepts = 0, pool.map(partial(learner, cost, whole, seconds), folds)
+            for fold, rows, concept in zip(folds, held_out, concepts, strict=True):
+                fold.concept, candidate = concept, problem.measured(concept, "cross-validation")
+                offer(candidate)
+                wrong |= candidate.wrong & rows
+            mistakes.append(wrong)
     if len(mistakes) < 2:
-        return None, costs[len(costs) // 2]
+        return 0, default_penalty(sample)
     return len(folds), costs[first_as_good_as_best(mistakes, sample)]
 
 
@@ -71,26 +100,53 @@ def _is_too_low(cost: Cost, errors: list[int], unit: int) -> bool:
     return has_stalled or cost.literals / cost.errors < _LEAST_SHARE_OF_CHANCE * math.sqrt(fewest * unit)
 
 
-def _ladder(problem: Problem) -> list[Cost]:
-    """From about half the square root of the rows, which is more than chance gains, down to a quarter of a row."""
-    sample = problem.sample
-    rows = max(1, len(sample))
-    mean = sample.weights.amount(sample.weights.total(bits.everything(len(sample)))) / Fraction(rows)
-    row = Fraction(f"{float(mean):.2g}")
-    return [penalised(row * Fraction(2) ** power, sample) for power in range(int(math.log2(rows) / 2) - 1, -3, -1)]
+def _effort(problem: Problem) -> float:
+    return _LEAST_EFFORT + _EFFORT_A_CELL * len(problem.sample) * len(problem.sample.names)
 
 
-def _held_out_mistakes(
+def _annealer(problem: Problem, context: Context) -> _Learner:
+    columns = RankedColumns(problem)
+    bins = columns.binned(BINS)
+    if not anneal.load():  # Compiling is not to take one fold's time.
+        context.uncompiled.add(anneal.name)
+        anneal.compile()
+        context.uncompiled.discard(anneal.name)
+    return partial(_annealed, columns, bins)
+
+
+def _annealed(
     columns: RankedColumns, bins: Bins, cost: Cost, whole: Deadline, seconds: float, fold: _PenaltyFold
-) -> Bits:
-    """One cooling, over as much effort as a table of this size repays, or over the seconds if they pass first."""
-    problem, time = columns.problem, whole.within(seconds)
-    training = ~bits.unpack(fold.held_out, columns.count)
-    annealer = Annealer(columns, bins, problem.constraints, cost, fold.rules, fold.seed, training)
-    effort, spent = _LEAST_EFFORT + _EFFORT_A_CELL * bins.of_cell.size, 0.0
+) -> Concept:
+    """One cooling of a DNF or CNF."""
+    caps, time = columns.problem.constraints, whole.within(seconds)
+    annealer = Annealer(columns, bins, caps, cost, fold.rules, fold.seed, fold.training)
+    effort, spent = _effort(columns.problem), 0.0
     while spent < effort and not (spent and time.passed):
         spent += annealer.advance(max(spent / effort, time.elapsed / max(seconds, 1e-9)))[1]
         if annealer.is_full:
-            annealer = Annealer(columns, bins, problem.constraints, cost, annealer.best, fold.seed, training)
+            annealer = Annealer(columns, bins, caps, cost, annealer.best, fold.seed, fold.training)
     fold.rules = annealer.best
-    return columns.concept(fold.rules).mistakes(problem.sample) & fold.held_out
+    return columns.concept(fold.rules)
+
+
+def _searched(problem: Problem, cost: Cost, whole: Deadline, seconds: float, fold: _PenaltyFold) -> Concept:
+    """A list or a tree, by its class's own searches. A fold needs the same share of its rows as support."""
+
+    def stop(state: SearchState) -> None:
+        raise OutOfTime
+
+    concept_class, sample = problem.concept_class, problem.sample.take(fold.training)
+    assert isinstance(concept_class, ConceptClass)
+    support = math.ceil(problem.constraints.support * fold.training.mean())
+    caps = Constraints(problem.constraints.size, None, None, (MinSupport(support),) if support else ())
+    own, route = Problem(sample, concept_class, caps, (cost,)), concept_class.route(None)
+    known = [own.measured(each) for each in (*concept_class.constants(sample.frame), fold.concept) if each is not None]
+    with suppress(OutOfTime):
+        reduced = route.reduced(own, Context(whole))
+        state = SearchState(own, reduced, Context(whole.within(seconds), fold.seed))
+        for candidate in known:
+            state.receive(candidate)
+        with suppress(OutOfTime):
+            run_portfolio([*route.searches, Search("stop", stop, honours=lambda _: True, after=_effort(own))], state)
+        known += filter(None, [state.incumbent])
+    return min(known, key=cost).concept

@@ -17,14 +17,16 @@ from solverlearn.core.outcome import Amount, Outcome, Run
 from solverlearn.core.phrases import listed
 from solverlearn.core.problem import MEASURES, PENALISED, SIZE, Cost, Problem, penalised
 from solverlearn.core.sample import Sample, class_weighted
-from solverlearn.engine.constraining import class_weight_of, quantity, stated
+from solverlearn.core.weights import ClassWeight
+from solverlearn.engine.constraining import class_weight_of, default_penalty, quantity, stated
 from solverlearn.symbolic.formula import Formula
 
 ErrorCap = int | float | Fraction | str | None
 Goals = str | Sequence[str] | None
 
 AUTO = "auto"
-"""As the penalty: it is chosen by cross-validation, and is 0 until then."""
+"""As the penalty: it is chosen by cross-validation, and has a default until then."""
+_SIMPLE_DENOMINATOR = 10_000
 
 
 @dataclass(frozen=True)
@@ -47,15 +49,23 @@ class Settings:
     primes: bool = False
     penalty: ErrorCap = None
     class_weight: Any = None
+    labels: tuple[str, ...] = ()
+    """Where each of several labels is learned against the rest, all of them."""
 
     def tailored(self, penalty: ErrorCap, class_weight: Any, *constraints: Any) -> "Settings":
         """With the options for rules. The constraints come in the order of `CONSTRAINTS`, and None asks nothing."""
         given = tuple((name, value) for name, value in zip(CONSTRAINTS, constraints, strict=False) if value is not None)
         return replace(self, penalty=penalty, class_weight=class_weight, constraints=(*given, *self.constraints))
 
-    def require_suits(self, samples: Sequence[Sample]) -> None:
+    def suited_to(self, samples: Sequence[Sample]) -> "Settings":
+        """For the samples that one table gives, which are one for each output or label."""
         if len(samples) > 1 and "require" in dict(self.constraints):
             raise InputError("--require gives a rule for one label, but there are several: choose one with --positive")
+        labels = tuple(dict.fromkeys(sample.target.positive for sample in samples if sample.target.negative is None))
+        return replace(self, labels=labels if len(labels) > 1 else ())
+
+    def weights_for(self, sample: Sample) -> ClassWeight | None:
+        return class_weight_of(self.class_weight, sample, self.labels if sample.target.negative is None else ())
 
     def narrowed(self, concept_class: ConceptClass) -> tuple["Settings", ConceptClass]:
         """For a list or a tree, a cap on the conditions of a rule is a cap on k."""
@@ -82,10 +92,10 @@ class Settings:
             if for_rules[name] is not None:
                 raise InputError(f"--{name.replace('_', '-')} needs rows, but these cubes stand for too many to list")
         objective = concept_class.default_objective if concept_class.route(self.method).exact else ()
-        sample = class_weighted(sample, class_weight_of(self.class_weight, sample))
+        sample = class_weighted(sample, self.weights_for(sample))
         costs = MEASURES
         if self.penalty is not None:
-            objective = (penalised(0 if self.penalty == AUTO else _penalty(self.penalty, sample), sample),)
+            objective = (default_penalty(sample) if self.penalty == AUTO else _penalty(self.penalty, sample),)
             costs = {PENALISED: objective[0], **MEASURES}
         if self.minimize is not None:
             objective = _objective(self.minimize, costs)
@@ -140,8 +150,12 @@ def _error_cap(max_errors: int | float | Fraction | str, sample: Sample) -> Amou
     return sample.weights.amount(math.floor(cap / sample.weights.unit))
 
 
-def _penalty(penalty: object, sample: Sample) -> Fraction:
-    return quantity("--penalty", penalty, _total_weight(sample), "a number such as 5, a share such as 0.1%, or auto")
+def _penalty(penalty: object, sample: Sample) -> Cost:
+    """The float 1 / 3 means a third. Taken digit by digit, it would give costs too fine for a proof to climb."""
+    price = quantity("--penalty", penalty, _total_weight(sample), "a number such as 5, a share such as 0.1%, or auto")
+    simple = price.limit_denominator(_SIMPLE_DENOMINATOR)
+    is_rounded = not isinstance(penalty, Fraction) and abs(simple - price) * 10**15 < price
+    return penalised(simple if is_rounded else price, sample)
 
 
 def _total_weight(sample: Sample) -> Amount:

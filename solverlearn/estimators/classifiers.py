@@ -76,7 +76,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             sample_weight, fitting.for_rules["class_weight"] = own * compute_sample_weight(self.class_weight, y), None
         training = Training.of(frame, reading, self.classes_, codes, sample_weight)
         samples = training.samples(self.positive)
-        Settings().tailored(*fitting.for_rules.values()).require_suits(samples)
+        Settings().tailored(*fitting.for_rules.values()).suited_to(samples)
         outcomes = []
         for done, sample in enumerate(samples):
             seconds = self.time_limit and max(deadline.remaining / (len(samples) - done), _LEAST_SECONDS)

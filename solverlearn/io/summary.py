@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
 
+DEFAULT_PENALTY = "The penalty is a default: there was too little time or data to choose one by cross-validation."
+
 _LINE = 120
 _PENALTY_ADVICE = "Try --penalty auto for short rules that allow errors"
 _MANY_ROWS, _MANY_RULES, _ROWS_A_CONDITION = 50, 10, 5
@@ -340,6 +342,8 @@ def _terms(run: Run) -> Iterator[str]:
     if run.penalty is not None:
         chosen = f", as chosen by {run.penalty_folds}-fold cross-validation" if run.penalty_folds else ""
         yield f"The cost is the errors plus {amount_text(run.penalty)} for each condition{chosen}."
+        if run.penalty_folds == 0:
+            yield DEFAULT_PENALTY
     if run.class_weight is not None:
         negative, positive = (f"{float(weight):.4g}" for weight in run.class_weight)
         yield printable(f"An error on {run.target.label(True)} weighs {positive}, and any other {negative}.")

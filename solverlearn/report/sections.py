@@ -109,7 +109,7 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None, show
     series = [Series("errors", [(point.size, float(point.errors)) for point in points])]
     if held_out := [(point.size, float(point.held_out)) for point in points if point.held_out is not None]:
         series.append(Series("held out", held_out))
-    if any(point.lower_bound < point.errors for point in points):
+    if points[0].outcome.run.penalty is None and any(point.lower_bound < point.errors for point in points):
         series.append(Series("lower bound", [(point.size, float(point.lower_bound)) for point in points], "bound"))
     x = Axis(f"{points[0].outcome.concept.unit}s")
     chart = Chart("Errors against size", x, Axis("errors"), series, marks={"recommended": best.size} if best else {})

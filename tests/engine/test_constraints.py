@@ -9,16 +9,21 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.classes import fallbacks
+from solverlearn.classes.base import Route
 from solverlearn.classes.constraints import MinSupport
 from solverlearn.core import limits
-from solverlearn.core.deadline import Deadline
+from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate
 from solverlearn.encodings.rules import RulesEncoding
 from solverlearn.engine import penalties
+from solverlearn.engine.job import UNCOMPILED
 from solverlearn.proofs.evidence import CLAUSAL, RULES, holds
+from solverlearn.search.base import Search
+from solverlearn.search.rules.noisy.uncovered import find_an_uncovered_row
 from tests import rule_oracle
 from tests.commands import call, write_table
+from tests.search.alone import run_for, state_for
 from tests.support import sample_of, truth_table, verdicts
 
 OPTIONS = {
@@ -145,6 +150,10 @@ def test_for_lists_and_trees_the_conditions_of_a_rule_are_k():
         (["--increasing", "town"], "holds categories"),
         (["--increasing", "all", "--decreasing", "all"], "both name"),
         (["--require", "age > 3 and"], "age > 3 and"),
+        (["--require", "false"], "can never hold"),
+        (["--require", "age > 5 and age <= 3"], "can never hold"),
+        (["--require", "town == Oslo and town == Lima"], "can never hold"),
+        (["--require", "true", "--class", "cnf"], "rules nothing out"),
         (["--require", "height > 3"], "'height'"),
         (["--require", "town == Rome"], "Rome"),
         (["--require", "age > 3", "--decreasing", "age"], "breaks --decreasing"),
@@ -174,9 +183,6 @@ def planted(rows, flipped):
 @pytest.fixture
 def briefly(monkeypatch):
     """Each search stops after a counted effort, as it would at a time limit."""
-    from solverlearn.classes.base import Route
-    from tests.search.alone import run_for
-
     monkeypatch.setattr(Route, "solve", lambda route, state: run_for(0.15, route.portfolio, state))
     monkeypatch.setattr(penalties, "_EFFORT_A_CELL", 0)
     monkeypatch.setattr(penalties, "_LEAST_EFFORT", 0.01)
@@ -288,3 +294,127 @@ def test_a_cap_on_errors_that_the_constraints_cannot_meet_is_refuted_whatever_th
     sample = sl.Sample([[x] for x in range(2, 2 + rows)], [x < 5 for x in range(rows)])
     none = sl.learn(sample, increasing="x1", max_errors=2, certify=True, time_limit=30, **goal)
     assert (type(none), verdicts(none, sample)) == (sl.Refuted, {"checked"})
+
+
+@pytest.mark.parametrize("concept_class", [sl.DNF(), sl.CNF()], ids=str)
+@pytest.mark.parametrize(
+    "asked",
+    [{"max_conditions": 1}, {"max_conditions": 2}, {"increasing": ["x1", "x2"]}, {"decreasing": ["x2"]}],
+    ids=str,
+)
+def test_a_row_is_called_uncovered_just_if_brute_force_finds_no_rule_for_it(concept_class, asked):
+    clauses, search = concept_class.name == "cnf", Search("alone", find_an_uncovered_row, honours=lambda _: True)
+    for seed in range(24):
+        tiny = rule_oracle.mixed_table(seed, rows=9)
+        wanted = tiny.mask(label != clauses for label in tiny.labels)
+        rules = rule_oracle.allowed_rules(tiny, clauses, **asked)
+
+        def fits(rows, wanted=wanted, rules=rules):
+            pure = [rule for rule in rules if not rule & rows & ~wanted]
+            return all(any(rule >> row & 1 for rule in pure) for row in range(9) if (rows & wanted) >> row & 1)
+
+        state = run_for(1, [search], state_for(sample_of(tiny), concept_class, constraints=tuple(asked.items())))
+        assert (state.refutation is None) == fits(tiny.everything)
+        assert state.refutation is None or not fits(sum(1 << row for row in state.refutation.certificate().rows))
+
+
+@pytest.mark.usefixtures("briefly")
+@pytest.mark.parametrize("asked", [{"max_conditions": 1}, {"increasing": "all"}, {"min_support": "50%"}], ids=str)
+def test_a_noisy_table_too_large_for_bits_gets_its_none(asked, monkeypatch):
+    monkeypatch.setattr(fallbacks, "_fits_in_bits", lambda *_, **__: False)
+    monkeypatch.setattr("solverlearn.engine.job.smaller_witnesses", lambda *_: ())
+    sample = sl.Sample(*planted(300, 15))
+    none = sl.learn(sample, certify="min_support" not in asked, time_limit=None, **asked)
+    assert (type(none), none.refuted_by) == (sl.Refuted, "uncovered row")
+    assert verdicts(none, sample) == ({"checked", "not certified"} if "min_support" in asked else {"checked"})
+
+
+def test_equal_rows_with_different_labels_refute_beside_a_required_rule():
+    matrix, labels = planted(300, 0)
+    row = int(np.flatnonzero(matrix[:, 2] <= 0.8)[0])
+    sample = sl.Sample([*matrix, matrix[row]], [*labels, not labels[row]])
+    none = sl.learn(sample, require="x3 > 0.8", time_limit=None)
+    assert (none.refuted_by, none.certificate.rows) == ("contradictions", (row + 1, 301))
+    assert verdicts(none, sample) == {"checked"}
+
+
+def test_a_float_that_rounds_a_simple_fraction_is_that_penalty():
+    sample = truth_table(3, lambda a, b, c: a or (b and c))
+    found = sl.learn(sample, penalty=1 / 3)
+    assert (found.run.penalty, found.objectives[0].lower_bound, found.optimal) == (Fraction(1, 3), 1, True)
+    assert sl.learn(sample, penalty=0.3333).run.penalty == Fraction(3333, 10_000)
+
+
+def run_out_after(calls, monkeypatch):
+    """The time for choosing a penalty passes once so many folds have been learned, and none is left to search."""
+    annealed, done = penalties._annealed, []
+
+    def counted(columns, bins, cost, whole, seconds, fold):
+        done.append(annealed(columns, bins, cost, whole, seconds, fold))
+        if len(done) == calls:
+            whole.cancel()
+        return done[-1]
+
+    def late(route, state):
+        raise OutOfTime
+
+    monkeypatch.setattr(penalties, "_annealed", counted)
+    monkeypatch.setattr(Route, "solve", late)
+
+
+@pytest.mark.usefixtures("briefly")
+def test_without_time_to_choose_a_penalty_the_best_of_the_folds_is_returned_under_a_default(monkeypatch, tmp_path):
+    run_out_after(5, monkeypatch)
+    data = write_table(tmp_path / "t.csv", *(each.astype(float) for each in planted(1000, 50)))
+    ended = call("learn", data, "--penalty", "auto", "--jobs", 1, "--time-limit", "inf", "-o", "result.json")
+    assert "plus 1 for each condition.\nThe penalty is a default" in ended.out
+    found = sl.load("result.json")
+    assert (found.run.penalty_folds, found.found_by, found.concept.literals) == (0, "cross-validation", 3)
+    assert call("verify", "result.json", data).code == 0
+
+
+@pytest.mark.usefixtures("briefly")
+def test_penalties_that_there_was_no_time_for_are_named(monkeypatch):
+    run_out_after(10, monkeypatch)
+    with pytest.warns(UserWarning, match="any penalty below 4"):
+        assert sl.learn(sl.Sample(*planted(1000, 50)), penalty="auto", jobs=1, time_limit=None).run.penalty_folds == 5
+
+
+@pytest.mark.usefixtures("briefly")
+@pytest.mark.parametrize("concept_class", [sl.DecisionTree(3), sl.DecisionList(1)], ids=str)
+def test_cross_validation_chooses_the_penalty_of_a_list_or_a_tree(concept_class):
+    matrix = np.random.default_rng(0).integers(2, size=(300, 8))
+    sample = sl.Sample(matrix, (matrix[:, 0] | matrix[:, 1] & matrix[:, 2]) ^ (np.arange(300) < 15))
+    found = sl.learn(sample, concept_class, penalty="auto", min_support=10, jobs=1, time_limit=None)
+    assert (found.concept.literals, found.errors, found.run.penalty_folds) == (3, 15, 5)
+
+
+def test_with_several_labels_a_class_weight_counts_in_its_own_label(tmp_path):
+    data = write_table(tmp_path / "t.csv", [[0]] * 3 + [[1]] * 3, [4, 3, 3, 2, 2, 4])
+    ended = call("learn", data, "--class-weight", "4=3", "--minimize", "errors", "--certify", "-o", "result.json")
+    results = json.loads((tmp_path / "result.json").read_text())["results"]
+    assert [each["errors"] for each in results] == [1, 1, 4] and "An error on 4 weighs 3" in ended.out
+    assert call("verify", "result.json", data).code == 0
+    assert "are '2', '3' and '4'" in call("learn", data, "--class-weight", "y=3").err
+
+
+def test_a_frontier_with_a_penalty_shows_the_cost_and_its_bound(tmp_path):
+    rows = [[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)]
+    data = write_table(tmp_path / "t.csv", rows, [a | b & c for a, b, c in rows])
+    lines = [line.split()[:4] for line in call("frontier", data, "--penalty", 0.25, "--folds", 0).out.splitlines()]
+    start = lines.index(["terms", "errors", "cost", "bound"])
+    assert lines[start + 1 : start + 3] == [["1", "1", "1.25", "proved"], ["2", "0", "0.75", "proved"]]
+
+
+@pytest.mark.parametrize("command", [["learn"], ["frontier", "--folds", 0]], ids=str)
+def test_the_notice_about_kernels_comes_once_for_all_labels(command, monkeypatch, tmp_path):
+    solve = Route.solve
+
+    def unfinished(route, state):
+        solve(route, state)
+        state.lower, state.bounds = 0, []
+        state.context.uncompiled.add("kernel")
+
+    monkeypatch.setattr(Route, "solve", unfinished)
+    data = write_table(tmp_path / "t.csv", [[x] for x in (2, 2, 2, 3, 3, 3, 4, 4, 4)], [5, 5, 6, 6, 6, 7, 7, 7, 5])
+    assert " ".join(call(*command, data, "--penalty", 0.1, "--max-size", 1).err.split()).count(UNCOMPILED) == 1

@@ -1,5 +1,6 @@
 """A frontier in words and as JSON."""
 
+from itertools import compress
 from typing import Any
 
 from solverlearn.classes.table import class_named
@@ -29,17 +30,24 @@ def frontier_caption(frontier: Frontier) -> str:
     run = frontier.points[0].outcome.run
     title = class_named(run.concept_class, run.k).title
     validated = f", and held out in {frontier.folds} folds" if frontier.folds else ""
-    return f"The fewest errors of a {title} of each size on the {counted(run.examples, 'row')}{validated}:"
+    least = "fewest errors"
+    if run.penalty is not None:
+        least = f"least cost (the errors plus {amount_text(run.penalty)} for each condition)"
+    return f"The {least} of a {title} of each size on the {counted(run.examples, 'row')}{validated}:"
 
 
 def frontier_table(frontier: Frontier) -> TextTable:
-    lines = [(f"{frontier.points[0].outcome.concept.unit}s", "errors", "bound", "held out", "")]
+    """The bound is on the column before it: the errors, or with a penalty the cost."""
+    first = frontier.points[0].outcome
+    lines = [(f"{first.concept.unit}s", "errors", "cost", "bound", "held out", "")]
     for point in frontier.points:
-        bound = "proved" if point.lower_bound == point.errors else f">= {amount_text(point.lower_bound)}"
+        goal = point.outcome.objectives[0]
+        bound = "proved" if goal.lower_bound == goal.value else f">= {amount_text(goal.lower_bound)}"
         held_out = "" if point.held_out is None else amount_text(point.held_out)
         mark = "<- recommended" if point is frontier.recommended else ""
-        lines.append((f"{point.size:,}", amount_text(point.errors), bound, held_out, mark))
-    return tuple(line if frontier.folds else line[:3] + line[4:] for line in lines)
+        lines.append((f"{point.size:,}", amount_text(point.errors), amount_text(goal.value), bound, held_out, mark))
+    shown = (True, True, first.run.penalty is not None, True, frontier.folds, True)
+    return tuple(tuple(compress(line, shown)) for line in lines)
 
 
 def frontier_ending(frontier: Frontier) -> list[str]:

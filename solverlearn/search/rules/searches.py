@@ -21,6 +21,7 @@ from solverlearn.search.rules.noisy.branch_and_bound import BEFORE_COMPILED, bra
 from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, single_term
 from solverlearn.search.rules.noisy.given import begin_with_the_given, short_rules
 from solverlearn.search.rules.noisy.greedy import search_greedily
+from solverlearn.search.rules.noisy.uncovered import find_an_uncovered_row
 from solverlearn.search.rules.pinned_sat import search_by_sat
 from solverlearn.search.rules.polishing import polish
 from solverlearn.search.rules.subproblems import any_within_the_cap, fit_the_majority
@@ -149,6 +150,10 @@ def _is_not_tiny(problem: Problem) -> bool:
     return len(problem.sample) > _TINY_ROWS
 
 
+def _may_leave_a_row_uncovered(problem: Problem) -> bool:
+    return error_free(problem) and _is_not_tiny(problem) and problem.grammar is not None and not problem.grammar.single
+
+
 def _column_searches(suits: Callable[[Problem], bool], after: float) -> tuple[Search, Search]:
     """They read the sample's own columns and the problem's grammar, so they serve any route of any class of rules."""
 
@@ -198,7 +203,11 @@ def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search
     )
 
 
-_FIRST_SEARCHES = (Search("given rules", begin_with_the_given), CONTRADICTIONS)
+_FIRST_SEARCHES = (
+    Search("given rules", begin_with_the_given),
+    CONTRADICTIONS,
+    Search("uncovered row", find_an_uncovered_row, _may_leave_a_row_uncovered, patience=1.0),
+)
 COLUMN_SEARCHES = (*_FIRST_SEARCHES, *_column_searches(always, 0.0))
 """For a table that is too large to write as bits."""
 

@@ -3,7 +3,7 @@
 A formula is always an OR of terms here. A CNF is the OR of the rows that its clauses rule out, with the labels flipped.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -91,6 +91,18 @@ class RankedColumns:
             passes: Flags = (levels == condition.level) == (condition.kind == IS)
             return passes
         return np.where(levels == 0, self.grammar.clauses, (levels > condition.level) == (condition.kind == ABOVE))
+
+    def tightest(self, row: int) -> Iterator[Condition]:
+        """Allowed conditions that the row passes. Each other one that it passes is implied by one of these."""
+        for place, column in enumerate(self.columns):
+            level, tests = int(self.levels[place, row]), []
+            if level and column.kind is Kind.NUMBER:
+                tests += [(ABOVE, level - 1)] * (level > 1) + [(UP_TO, level)] * (level < level_count(column))
+            else:
+                tests.append((IS, level))
+            tests += [(IS_NOT, 0)] * bool(level and column.may_be_missing)
+            conditions = (Condition(place, *test) for test in tests)
+            yield from (each for each in conditions if self.grammar.allows(self._literal(each), column))
 
     def concept(self, rules: Iterable[RankedRule]) -> Concept:
         """The required rules and these."""

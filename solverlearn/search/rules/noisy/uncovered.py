@@ -1,0 +1,72 @@
+"""A positive row that no allowed rule covers without a negative, which shows that no formula fits.
+
+A rule for one row may as well use the tightest conditions that the row passes. Some condition must shut out each
+negative, so the search takes a negative that is still inside and tries each condition that would. It leaves support
+aside, which could only rule out more.
+"""
+
+from functools import reduce
+from operator import and_
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits
+from solverlearn.search.base import Sliced, Slices, unproved
+from solverlearn.search.rules.noisy.columns import ranked_columns
+from solverlearn.search.state import SearchState
+
+_SECONDS_A_CONDITION, _SECONDS_A_CELL = 3e-5, 2e-9
+_SECONDS_A_STEP, _SECONDS_A_BIT = 3e-6, 1e-10
+_STEPS_A_SLICE = 1000
+_REASON = "Every rule that the constraints allow gets one of these rows wrong."
+
+
+def find_an_uncovered_row(state: SearchState) -> Slices:
+    columns = state.shared(ranked_columns)
+    grammar, negatives = columns.grammar, bits.pack(~columns.labels)
+    waiting = bits.pack(columns.labels & (columns.weights > 0))
+    if waiting and columns.labels.sum() < grammar.support:
+        state.refute(unproved("Any rule with so much support holds on rows of the wrong label.", range(columns.count)))
+    # Without a limit on length or direction, the tightest rule fails only on a contradiction.
+    while waiting and state.incumbent is None and (grammar.longest or grammar.increasing or grammar.decreasing):
+        row = bits.lowest(waiting)
+        conditions = [bits.pack(columns.passing(each)) for each in columns.tightest(row)]
+        yield (1 + len(conditions)) * (_SECONDS_A_CONDITION + _SECONDS_A_CELL * columns.count)
+        search = _PureRule(conditions, negatives, columns.count)
+        covered = yield from search.covering(grammar.longest)
+        if covered is None:
+            state.refute(unproved(_REASON, [row, *bits.members(search.blamed)]))
+            return
+        waiting &= ~covered
+
+
+class _PureRule:
+    def __init__(self, conditions: list[Bits], negatives: Bits, count: int) -> None:
+        self._conditions, self._negatives, self._count, self._steps = conditions, negatives, count, 0
+        self.blamed = 0
+        """If there is no rule, negatives that suffice to show it."""
+
+    def covering(self, longest: int | None) -> Sliced[Bits | None]:
+        """The rows of some rule without negatives, if there is one."""
+        everything = bits.everything(self._count)
+        tightest = reduce(and_, self._conditions, everything)
+        if inside := tightest & self._negatives:
+            self.blamed = inside & -inside
+            return None
+        if longest is None or longest >= len(self._conditions):
+            return tightest
+        return (yield from self._within(everything, longest, self._conditions))
+
+    def _within(self, rows: Bits, room: int, conditions: list[Bits]) -> Sliced[Bits | None]:
+        if not (inside := rows & self._negatives):
+            return rows
+        self._steps += 1
+        if not self._steps % _STEPS_A_SLICE:
+            yield _STEPS_A_SLICE * (_SECONDS_A_STEP + _SECONDS_A_BIT * self._count)
+        inside = inside & self.blamed or inside  # A negative that is used again keeps the witness small.
+        negative = inside & -inside
+        self.blamed |= negative
+        for condition in [each for each in conditions if not each & negative] if room else ():
+            conditions = [each for each in conditions if each is not condition]
+            if (found := (yield from self._within(rows & condition, room - 1, conditions))) is not None:
+                return found
+        return None
