@@ -7,9 +7,10 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from solverlearn.cli.exits import Exit, start_clock
 from solverlearn.cli.signals import termination_as_interrupt
@@ -56,6 +57,20 @@ def _options(
     """Learn a short formula that fits labelled examples, or a checkable reason why none exists."""
 
 
+class _GroupedCommand(TyperCommand):
+    """Its help lists the flags under their `rich_help_panel`, which typer's plain help would ignore."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                plain = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                sections.setdefault(getattr(parameter, "rich_help_panel", None) or plain, []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
 def app_with(commands: Iterable[str]) -> typer.Typer:
     app = typer.Typer(
         callback=_options,
@@ -72,7 +87,8 @@ def app_with(commands: Iterable[str]) -> typer.Typer:
             app.add_typer(command, name=name)
         else:
             # Left to itself, the list of commands cuts each summary off at the end of a line.
-            app.command(short_help=(command.__doc__ or "").split(". ")[0].removesuffix(".") + ".")(command)
+            summary = (command.__doc__ or "").split(". ")[0].removesuffix(".") + "."
+            app.command(cls=_GroupedCommand, short_help=summary)(command)
     return app
 
 

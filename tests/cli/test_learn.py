@@ -172,3 +172,9 @@ def test_too_few_cuts_never_give_a_false_none(tmp_path):
     ended = call("learn", "stripes.csv", "--max-cuts", 1)
     assert (ended.code, "raise --max-cuts" in ended.out) == (4, True)
     assert call("learn", "stripes.csv", "--max-cuts", 5).code == 0
+
+
+def test_the_help_lists_the_flags_in_groups():
+    out = call("learn", "--help").out
+    marks = ["Options:", "--class", "Rules that people can use:", "--penalty", "Output:", "--json", "Reading the data:"]
+    assert sorted(marks, key=out.index) == marks
