@@ -49,7 +49,7 @@ class _PenaltyFold:
     """The same concept, as annealing holds it."""
 
 
-_Learner = Callable[[Cost, Deadline, float, _PenaltyFold], Concept]
+_FoldFitter = Callable[[Cost, Deadline, float, _PenaltyFold], Concept]
 """It learns from one fold, over as much effort as the table repays, or over the seconds if they pass first."""
 
 
@@ -104,7 +104,7 @@ def _effort(problem: Problem) -> float:
     return _LEAST_EFFORT + _EFFORT_A_CELL * len(problem.sample) * len(problem.sample.names)
 
 
-def _annealer(problem: Problem, context: Context) -> _Learner:
+def _annealer(problem: Problem, context: Context) -> _FoldFitter:
     columns = RankedColumns(problem)
     bins = columns.binned(BINS)
     if not anneal.load():  # Compiling is not to take one fold's time.

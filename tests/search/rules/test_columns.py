@@ -14,7 +14,7 @@ from tests.oracle import Tiny
 from tests.search.alone import run_for, state_for, told
 from tests.support import sample_of
 
-GIVEN, _, ANNEALING, SINGLE_RULES = searches.keeping_the_grammar(searches.COLUMN_SEARCHES)
+GIVEN, *_, ANNEALING, SINGLE_RULES = searches.keeping_the_grammar(searches.COLUMN_SEARCHES)
 LIMITS = [{}, {"min_support": 12}, {"increasing": ["x1"], "decreasing": ["x2"]}, {"penalty": Fraction(3, 2)}]
 
 
