@@ -47,6 +47,8 @@ class _Descent(NamedTuple):
     counters: NDArray[np.int64]
     found: TwoD[Words]
     outside: Words
+    sparing: Words
+    """The variables that would use up little of the weight that is to spare."""
     # The rest have a line for each depth.
     carried: TwoD[Words]
     accepted: TwoD[Words]
@@ -132,6 +134,7 @@ class TermSpace:
             np.array([0, True, 0, 0], np.int64),
             bits.to_words([0] * _ROOM, count),
             stack(len(rows), False)[0],
+            stack(count, False)[0],
             stack(len(rows), True),
             stack(len(negatives), True),
             stack(count, False),
@@ -197,12 +200,15 @@ def _costs_nothing(d: _Descent, depth: int, variable: int) -> bool:
 def _narrow(d: _Descent, depth: int) -> bool:
     """Drop the variables that leave too little, and take those that cost nothing; False if one of those is barred."""
     loads, floor = d.loads[depth], d.allowance + d.per_variable * (depth + 1)
+    ample = loads[-1] - (loads[-1] - floor) // 4
     for x in range(d.allowed.shape[1]):
-        heavy, whole, own = _NONE, _NONE, loads[64 * x : 64 * x + 64]
+        heavy, whole, sparing, own = _NONE, _NONE, _NONE, loads[64 * x : 64 * x + 64]
         for i in range(len(own)):
             heavy |= np.uint64(own[i] > floor) << np.uint64(i)
             whole |= np.uint64(own[i] == loads[-1]) << np.uint64(i)
+            sparing |= np.uint64(own[i] > ample) << np.uint64(i)
         d.allowed[depth, x] &= heavy
+        d.sparing[x] = sparing
         whole &= _NONE if d.lengths_count else d.allowed[depth, x] | d.barred[depth, x]
         while whole:
             variable, bit = 64 * x + first(whole), whole & ~(whole - _ONE)
@@ -220,16 +226,21 @@ def _narrow(d: _Descent, depth: int) -> bool:
 
 @inlined
 def _hardest_negative(d: _Descent, depth: int) -> int:
-    """The accepted negative that the fewest allowed variables reject, or -1 if none is accepted."""
+    """The accepted negative that the fewest allowed variables reject, or -1 if none is accepted.
+
+    A sparing variable counts several times, since much is left to search below it.
+    """
     hardest, fewest, compared = -1, 0, 0
     for w in range(d.accepted.shape[1]):
         word = d.accepted[depth, w]
         compared += popcount(word)
         while word:
-            negative, count = 64 * w + first(word), 0
+            negative, count, extra = 64 * w + first(word), 0, 0
             word &= word - _ONE
             for x in range(d.allowed.shape[1]):
-                count += popcount(d.allowed[depth, x] & ~d.negative_variables[negative, x])
+                against = d.allowed[depth, x] & ~d.negative_variables[negative, x]
+                count, extra = count + popcount(against), extra + 6 * popcount(against & d.sparing[x])
+            count += extra if count > 1 else 0
             if hardest < 0 or count < fewest:
                 hardest, fewest = negative, count
         if hardest >= 0 and fewest <= 1:

@@ -1,7 +1,7 @@
 """Exact pricing: the terms that reject all negatives and carry more weight than they are allowed.
 
-The search branches on the accepted negative that the fewest literals can still reject, and prunes by the weight
-that is still covered.
+The search branches on an accepted negative, with a branch for each literal that rejects it, and prunes by the weight
+that is still covered. A literal that loses little leaves a large search below it, so the negative is one with few such.
 """
 
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ HEAVIEST, UNHELD, MINIMAL = range(3)
 known term covers, and MINIMAL those with no idle literal."""
 TOTAL_WEIGHT = 2**30
 _FRESH = -2
-_NEGATIVES_TRIED = 64
+_NEGATIVES_TRIED = 128
 _SPARSE = 0.875
 """Negatives are sparse if so many of the literals let them through."""
 
@@ -35,10 +35,13 @@ class Pricing(NamedTuple):
     charges: TwoD[NDArray[np.int32]]
     """The weight that each weighted row loses to each literal."""
     weighted_columns: TwoD[Words]
+    positive_rows: TwoD[Words]
     positive_columns: TwoD[Words]
     negative_columns: TwoD[Words]
     negative_rows: TwoD[Words]
     members: Ints
+    cheap: TwoD[Words]
+    """The literals that lose less than a half of the present slack, and those that lose less than a fifth."""
     found: TwoD[Words]
     state: Ints
     carried: TwoD[Words]
@@ -79,10 +82,12 @@ def pricing_for(
         weights,
         charges,
         bits.flags_to_words(np.ascontiguousarray(true.T)),
+        positives.row_words,
         positives.column_words,
         negatives.column_words,
         negatives.row_words,
         np.zeros(len(positives.rows), np.int64),
+        np.zeros((2, negatives.row_words.shape[1]), np.uint64),
         np.zeros((room, negatives.row_words.shape[1]), np.uint64),
         np.array([_FRESH, 0, allowance, per_literal, mode, 0, 0], np.int64),
         stack(len(weighted), True),
@@ -110,8 +115,10 @@ def _disallow(p: Pricing, depth: int, literal: int) -> None:
 def _descend(p: Pricing, depth: int) -> bool:
     """Set up the child for the branch that loses the least, if one is left."""
     literal, loss = -1, p.weight[depth] - p.state[ALLOWANCE] - p.state[PER_LITERAL] * (depth + 1)
+    left = 0
     for x in range(p.branches.shape[1]):
         word = p.branches[depth, x]
+        left += popcount(word)
         while word:
             candidate = 64 * x + first(word)
             word &= word - ONE
@@ -148,7 +155,38 @@ def _descend(p: Pricing, depth: int) -> bool:
             for i in range(len(losses)):
                 losses[i] -= charges[i]
     p.state[WORK] += 80 + p.covered.shape[1] + p.urgent.shape[1] + p.accepted.shape[1] + rows * (8 + len(losses) // 12)
+    if left > 1 and not p.state[PER_LITERAL] and p.state[MODE] != MINIMAL:
+        _disallow_stronger(p, depth, loss)
     return True
+
+
+@inlined
+def _keep_only(p: Pricing, depth: int, x: int, kept: np.uint64) -> None:
+    newly = p.allowed[depth, x] & ~kept if p.urgent.shape[1] else NOTHING
+    p.allowed[depth, x] &= kept
+    p.branches[depth, x] &= kept
+    while newly:
+        _disallow(p, depth, 64 * x + first(newly))
+        newly &= newly - ONE
+
+
+@inlined
+def _disallow_stronger(p: Pricing, depth: int, loss: int) -> None:
+    """A literal that loses all that the branch just taken loses, as a tighter threshold does, belongs under it."""
+    child = depth + 1
+    for x in range(p.allowed.shape[1]):
+        stronger = NOTHING
+        before, after = p.losses[depth, 64 * x : 64 * x + 64], p.losses[child, 64 * x : 64 * x + 64]
+        for i in range(len(before)):
+            stronger |= np.uint64(before[i] - after[i] == loss) << np.uint64(i)
+        stronger &= p.allowed[depth, x]
+        for w in range(p.covered.shape[1]):
+            lost = p.covered[depth, w] ^ p.covered[child, w]
+            while lost and stronger:
+                stronger &= ~p.positive_rows[64 * w + first(lost), x]
+                lost &= lost - ONE
+        _keep_only(p, depth, x, ~stronger)
+    p.state[WORK] += p.allowed.shape[1] * (20 + 4 * p.covered.shape[1])
 
 
 @inlined
@@ -164,18 +202,19 @@ def _loses_nothing(p: Pricing, depth: int, literal: int) -> bool:
 @inlined
 def _settle_literals(p: Pricing, depth: int) -> bool:
     """Disallow the literals that lose too much and take the free ones; False if a barred one is free."""
-    slack = p.weight[depth] - p.state[ALLOWANCE] - p.state[PER_LITERAL] * (depth + 1)
+    spare = p.weight[depth] - p.state[ALLOWANCE] - p.state[PER_LITERAL] * (depth + 1)
+    slack = np.int32(min(max(0, spare), TOTAL_WEIGHT + 1))  # Like the losses, so that they are compared in vectors.
+    half, fifth = np.int32(slack // 2), np.int32(slack // 5)
     for x in range(p.allowed.shape[1]):
-        costly = free = NOTHING
+        costly = free = cheap = cheaper = NOTHING
         losses = p.losses[depth, 64 * x : 64 * x + 64]
         for i in range(len(losses)):
             costly |= np.uint64(losses[i] >= slack) << np.uint64(i)
             free |= np.uint64(losses[i] == 0) << np.uint64(i)
-        newly = p.allowed[depth, x] & costly if p.urgent.shape[1] else NOTHING
-        p.allowed[depth, x] &= ~costly
-        while newly:
-            _disallow(p, depth, 64 * x + first(newly))
-            newly &= newly - ONE
+            cheap |= np.uint64(losses[i] < half) << np.uint64(i)
+            cheaper |= np.uint64(losses[i] < fifth) << np.uint64(i)
+        p.cheap[0, x], p.cheap[1, x] = cheap, cheaper
+        _keep_only(p, depth, x, ~costly)
         free &= p.allowed[depth, x] | p.barred[depth, x]
         p.state[WORK] += 20 + popcount(free) * (4 + p.accepted.shape[1] + p.covered.shape[1])
         while free:
@@ -193,31 +232,34 @@ def _settle_literals(p: Pricing, depth: int) -> bool:
 
 @inlined
 def _choose_branches(p: Pricing, depth: int) -> int:
-    """Branch on the scarcest of the first accepted negatives. Returns the number of branches, or -1 if none is.
+    """Branch on the hardest of the first accepted negatives. Returns how easy it is to reject, or -1 if there is none.
 
     The urgent ones come first. Or a literal that is forced would be found late or soon by the order of the rows.
     """
-    scarcest, fewest, seen, w, urgent = -1, 1 << 30, 0, 0, NOTHING
+    hardest, least, seen, w, urgent = -1, 1 << 30, 0, 0, NOTHING
     for v in range(p.urgent.shape[1]):
         urgent |= p.urgent[depth, v] & p.accepted[depth, v]
-    while w < p.accepted.shape[1] and fewest > 1 and seen < _NEGATIVES_TRIED:
+    while w < p.accepted.shape[1] and least > 1 and seen < _NEGATIVES_TRIED:
         word = p.accepted[depth, w] & (p.urgent[depth, w] if urgent else ~NOTHING)
         seen += popcount(word)
         while word:
             negative = 64 * w + first(word)
             word &= word - ONE
-            count = 0
+            count = cheap = 0
             for x in range(p.allowed.shape[1]):
-                count += popcount(p.allowed[depth, x] & ~p.negative_rows[negative, x])
-            if count < fewest:
-                scarcest, fewest = negative, count
+                rejecting = p.allowed[depth, x] & ~p.negative_rows[negative, x]
+                count += popcount(rejecting)
+                cheap += 3 * popcount(rejecting & p.cheap[0, x]) + 8 * popcount(rejecting & p.cheap[1, x])
+            ease = count + cheap if count > 1 else count
+            if ease < least:
+                hardest, least = negative, ease
         w += 1
-    p.state[WORK] += w + seen * (2 + p.allowed.shape[1])
-    if scarcest < 0:
+    p.state[WORK] += w + seen * (2 + 2 * p.allowed.shape[1])
+    if hardest < 0:
         return -1
     for x in range(p.allowed.shape[1]):
-        p.branches[depth, x] = p.allowed[depth, x] & ~p.negative_rows[scarcest, x]
-    return fewest
+        p.branches[depth, x] = p.allowed[depth, x] & ~p.negative_rows[hardest, x]
+    return least
 
 
 @inlined
