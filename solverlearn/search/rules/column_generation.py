@@ -1,10 +1,11 @@
 """The covering LP, solved by generating its rows and columns: the rows are positives, and the columns are terms.
 
-Heuristics supply most columns. When they find none, exact pricing either finds a term that the duals overload or
-shows that there is none, and the duals then give a bound. Mehrotra and Trick colour graphs this way in "A column
-generation approach for graph coloring", INFORMS Journal on Computing 8, 1996. The duals are rounded to whole numbers
-before pricing, so that this bound rests on no float, as in Held, Cook and Sewell, "Maximum-weight stable sets and safe
-lower bounds for graph coloring", Mathematical Programming Computation 4, 2012.
+Heuristics supply most columns. When they find none, and now and then before, exact pricing looks for the term that the
+duals load most. Their total divided by that load is a bound (Farley, Operations Research 38, 1990), and the LP's own
+once no term is overloaded. Mehrotra and Trick colour graphs this way in "A column generation approach for graph
+coloring", INFORMS Journal on Computing 8, 1996. The duals are rounded to whole numbers before pricing, so that the
+bound rests on no float, as in Held, Cook and Sewell, "Maximum-weight stable sets and safe lower bounds for graph
+coloring", Mathematical Programming Computation 4, 2012.
 """
 
 import math
@@ -27,7 +28,9 @@ from solverlearn.solvers.covering import CoveringLp, LpSolution
 NO_HOLDERS = np.zeros((0, 0), np.uint64)
 _MOST_TERMS = 1_500
 _MOST_CELLS = 30_000_000
+_MOST_FOUND = 128
 _EPSILON = 1e-5
+_BETWEEN_BOUNDS = 0.5
 
 
 class ColumnGeneration:
@@ -44,6 +47,8 @@ class ColumnGeneration:
         """Promising terms met on the way, for whoever wants a pool."""
         self.duals = DualSolution({}, 1, 0)
         self.value = 0.0
+        self.converged = False
+        self._round_effort = 0.0
         self.add(covering.terms)
         alone = self._covers & (self._covers.sum(axis=0) == 1)
         self._add_rows(np.unique(alone.argmax(axis=1)).tolist())
@@ -56,7 +61,11 @@ class ColumnGeneration:
         self.generated.append(bits.to_words(terms, self._instance.literals))
 
     def converge(self) -> Sliced[bool]:
-        """Solve until no row is violated and no heuristic finds a better column; False if the LP solver gives up."""
+        """Solve until no row is violated and no heuristic finds a better column, or until a bound is due.
+
+        Returns False if the LP solver gives up.
+        """
+        self._round_effort = 0.0
         growing = [] if self._covering.counts_literals else [grow_many]
         yield from compiled(self._covering.state, *growing, pricing.price)
         for turn in count():
@@ -71,7 +80,9 @@ class ColumnGeneration:
             self._take_duals(solution)
             yield effort + 2e-9 * self._covers.size
             better = [] if self._covering.counts_literals else (yield from self._grown(solution, coverage))
-            if not better and not len(violated):
+            self.converged = not better and not len(violated)
+            self._round_effort += effort
+            if self.converged:
                 break
             self._drop_columns(solution)
             if better:
@@ -79,23 +90,25 @@ class ColumnGeneration:
             if len(violated) and (len(better) < 10 or turn % 2):
                 order = np.argsort(coverage[violated] + 0.3 * self._rng.random(len(violated)))
                 self._add_rows(violated[order[: max(10, len(self._rows) // 8)]].tolist())
+            if self._round_effort > _BETWEEN_BOUNDS:
+                break
         return True
 
     def price(self, allowance: int, patience: float = math.inf) -> Sliced[bool | None]:
         """Whether no term carries more than `allowance` beyond its literals; None if patience ran out first.
 
-        If none does, the bound is proved. Those that do become columns.
+        Those that do become columns. After the first it goes on as long as the LP took, since the end proves a bound.
         """
         duals, covering = self.duals, self._covering
         search = pricing.pricing_for(
-            self._instance, duals.rows(self._instance), allowance, duals.per_literal, pricing.HEAVIEST, 64
+            self._instance, duals.rows(self._instance), allowance, duals.per_literal, pricing.HEAVIEST, _MOST_FOUND
         )
-        finished = False
-        while not finished and not search.state[pricing.FOUND] and patience > 0:
+        finished, found, spent = False, 0, 0.0
+        while not finished and found < _MOST_FOUND and spent < (self._round_effort if found else patience):
             work = search.state[pricing.WORK]
             finished = pricing.price(search, NO_HOLDERS, SLICE)
             effort = 3e-4 + (search.state[pricing.WORK] - work) * SECONDS_PER_STEP
-            patience -= effort
+            found, spent = search.state[pricing.FOUND], spent + effort
             yield effort
         if finished:
             heaviest = int(search.state[pricing.ALLOWANCE])
@@ -106,8 +119,8 @@ class ColumnGeneration:
                 covering.prove_by_duals(
                     -(-spare // duals.per_literal), DualSolution(duals.weights, heaviest, duals.per_literal)
                 )
-        if search.state[pricing.FOUND]:
-            self.add(bits.from_words(search.found[: search.state[pricing.FOUND]]))
+        if found:
+            self.add(bits.from_words(search.found[:found]))
             return False
         return finished or None
 
@@ -161,7 +174,7 @@ def bound_by_lp(columns: ColumnGeneration, patience: float) -> Sliced[bool]:
     """Whether the LP was solved to the end, with exact pricing that took no longer than `patience` a round."""
     while (yield from columns.converge()):
         priced = yield from columns.price(columns.duals.per_term, patience)
-        if priced is not False:
+        if priced is not False and columns.converged:
             return bool(priced)
     return False
 

@@ -16,7 +16,6 @@ from solverlearn.search.kernels.growing import enrol
 from solverlearn.search.kernels.packing import pack
 from solverlearn.search.kernels.simplex import reoptimise
 from solverlearn.search.kernels.tableau import add_loads
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree, Stuck
 from solverlearn.search.rules.column_generation import (
     ColumnGeneration,
@@ -26,6 +25,7 @@ from solverlearn.search.rules.column_generation import (
 )
 from solverlearn.search.rules.covering import BRANCHING, Covering, DualSolution
 from solverlearn.search.rules.pool import Pool, PoolFull
+from solverlearn.search.rules.row_weighting import swap_terms
 from solverlearn.search.state import SearchState
 
 _GAP_STEP = 0.12
@@ -86,21 +86,13 @@ def _swap(pool: Pool, covering: Covering, seed: int, patience: float) -> Slices:
     covers = bits.words_to_flags(pool.holders[pool.hardest_rows()], pool.size)
     swaps = swapping.swaps_for(np.ascontiguousarray(covers.T), seed)
     yield 1e-8 * covers.size + 1e-5 * len(covers)
-    idle = 0.0
-    while idle < patience:
-        work = swaps.state[swapping.WORK]
-        if swapping.swap(swaps, max(1, covering.upper - 1), SLICE):
-            covering.offer(pool.terms(swaps.chosen[: swaps.state[swapping.SIZE]].tolist()))
-            idle = 0.0
-        effort = 1e-5 + (swaps.state[swapping.WORK] - work) * SECONDS_PER_STEP
-        idle += effort
-        yield effort
+    yield from swap_terms(covering, pool.words, swaps, patience)
 
 
 def _decide(pool: Pool, duals: DualSolution, covering: Covering, target: int, narrow: float) -> Slices:
     """Find a cover by `target` terms, or raise the bound past it."""
     instance = pool.instance
-    rows, everyone = pool.hardest_rows(), range(len(instance.positives.rows))
+    rows, everyone = sorted({*pool.hardest_rows(), *duals.weights}), range(len(instance.positives.rows))
     while True:
         tree = BranchAndPrice(pool, covering.state, rows, target, narrow)
         search = tree.search()

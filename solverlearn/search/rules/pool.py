@@ -26,7 +26,7 @@ class Pool:
         self.instance = instance
         self.size = 0
         self._grower = grower_for(instance, seed)
-        self._terms = np.zeros((0, instance.positives.row_words.shape[1]), np.uint64)
+        self.words = np.zeros((0, instance.positives.row_words.shape[1]), np.uint64)
         self.covers = np.zeros((0, len(instance.positives.everything_words)), np.uint64)
         self._holders = np.zeros((len(instance.positives.rows), 0), np.uint64)
 
@@ -48,13 +48,13 @@ class Pool:
         return np.flatnonzero(~bits.words_to_flags(np.bitwise_or.reduce(self.holders_of(groups), axis=0), self.size))
 
     def terms(self, indices: Sequence[int]) -> list[Cube]:
-        return bits.from_words(self._terms[list(indices)])
+        return bits.from_words(self.words[list(indices)])
 
     def add(self, terms: Words) -> Slices:
         for start in range(0, len(terms), 256):
             batch, work = terms[start : start + 256], self._grower.work[0]
             self._make_room(self.size + len(batch) + 1)
-            self.size = enrol(self._grower, batch, self._terms, self.covers, self._holders, self.size)
+            self.size = enrol(self._grower, batch, self.words, self.covers, self._holders, self.size)
             yield 2e-5 + (self._grower.work[0] - work) * SECONDS_PER_STEP
 
     def complete_above(self, weighted: Sequence[tuple[Bits, int]], allowance: int) -> Slices:
@@ -81,10 +81,10 @@ class Pool:
         return kept
 
     def _make_room(self, size: int) -> None:
-        if size <= len(self._terms):
+        if size <= len(self.words):
             return
-        more = -(-(2 * size - len(self._terms)) // 256) * 256
-        if 16 * size * (self._terms.shape[1] + 2 * self.covers.shape[1]) > _MOST_BYTES:
+        more = -(-(2 * size - len(self.words)) // 256) * 256
+        if 16 * size * (self.words.shape[1] + 2 * self.covers.shape[1]) > _MOST_BYTES:
             raise PoolFull
-        self._terms, self.covers = (np.pad(words, ((0, more), (0, 0))) for words in (self._terms, self.covers))
+        self.words, self.covers = (np.pad(words, ((0, more), (0, 0))) for words in (self.words, self.covers))
         self._holders = np.pad(self._holders, ((0, 0), (0, more // 64)))

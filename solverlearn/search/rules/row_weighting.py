@@ -42,10 +42,11 @@ def cover_by_weighting(state: SearchState) -> Slices:
     for attempt, (listed, sampled) in enumerate(zip(cycle(_LISTED_CORES), cycle(_SAMPLED_CORES))):
         if (loaded := listing.loaded or (yield from sample.enlarged())) is None:
             return
-        core = _core(loaded, count * (listed if loaded is listing.loaded else sampled))
+        terms, core = _core(loaded, count * (listed if loaded is listing.loaded else sampled))
         yield 1e-7 * len(loaded.matrix.entries)
         patience = (0.1 + 3e-4 * count) * (1 + attempt / 3 * (loaded is listing.loaded))
-        yield from _swap(covering, *core, patience, state.context.seed + attempt)
+        swaps = swapping.swaps_among(core.starts, core.entries, core.rows, state.context.seed + attempt)
+        yield from swap_terms(covering, terms, swaps, patience)
 
 
 def _core(loaded: LoadedTerms, size: int) -> tuple[Words, Incidence]:
@@ -57,9 +58,9 @@ def _core(loaded: LoadedTerms, size: int) -> tuple[Words, Incidence]:
     return loaded.terms[core], loaded.matrix.only(core)
 
 
-def _swap(covering: Covering, terms: Words, matrix: Incidence, patience: float, seed: int) -> Slices:
+def swap_terms(covering: Covering, terms: Words, swaps: swapping.Swaps, patience: float) -> Slices:
     """Until it has gone on for so long without a better cover. Of those found in one slice, the last is offered."""
-    swaps, idle = swapping.swaps_among(matrix.starts, matrix.entries, matrix.rows, seed), 0.0
+    idle = 0.0
     while idle < patience:
         best, size, start = None, covering.upper - 1, swaps.state[swapping.WORK]
         while size and swapping.swap(swaps, size, start + 4 * SLICE - swaps.state[swapping.WORK]):

@@ -21,7 +21,7 @@ from solverlearn.search.covering.set_cover import SetCover
 from solverlearn.search.kernels.packing import GAVE_UP, NO_COVER, pack, packing_for
 from solverlearn.search.kernels.pricing import ALLOWANCE, HEAVIEST, price, pricing_for
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.rules import branch_and_price, covering_lp, searches
+from solverlearn.search.rules import branch_and_price, column_generation, covering_lp, searches
 from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree
 from solverlearn.search.rules.covering import Covering
 from solverlearn.search.rules.pool import Pool
@@ -35,10 +35,15 @@ SEEDS = range(25)
 
 
 @cache
-def case(seed):
+def case(seed, thresholds=False):
     """A sample, and the rows and length of every term that rejects all its negatives."""
     variables = 5 + seed % 4
     matrix, labels = random_bits(25 + 6 * (seed % 7), variables, seed)
+    if thresholds:  # Of three numbers, so that some literals imply others.
+        numbers = np.random.default_rng(seed).integers(4, size=(len(labels), 3))
+        matrix = np.column_stack([numbers[:, j % 3] > j // 3 for j in range(variables)])
+        matrix, firsts = np.unique(matrix, axis=0, return_index=True)
+        labels = labels[firsts]
     terms = []
     for cube in product((0, 1, None), repeat=variables):
         fixed = [j for j, value in enumerate(cube) if value is not None]
@@ -110,6 +115,19 @@ def test_the_lp_alone(seed):
     assert alone(case(seed)[0], "covering LP") == (minimum(seed),) * 2
 
 
+def test_the_lp_proves_bounds_before_it_has_converged(monkeypatch):
+    monkeypatch.setattr(column_generation, "_BETWEEN_BOUNDS", 0)
+    raised_early = 0
+    for seed in SEEDS:
+        state = memorised(case(seed)[0])
+        columns, first = column_generation.ColumnGeneration(state.shared(Covering)), state.lower
+        for _ in column_generation.bound_by_lp(columns, 1):
+            raised_early += state.lower > first and not columns.converged
+        assert columns.converged
+        assert columns.value - 1e-3 <= state.lower <= minimum(seed)
+    assert raised_early
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_lp_alone_on_literals(seed):
     state = by_literal_lp(seed)
@@ -172,8 +190,9 @@ def test_local_search_and_the_lp_each_reach_the_minimum_in_a_worker():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_pricing_finds_the_heaviest_term_and_listing_every_maximal_one(seed):
-    sample, terms = case(seed)
+@pytest.mark.parametrize("thresholds", (False, True))
+def test_pricing_finds_the_heaviest_term_and_listing_every_maximal_one(seed, thresholds):
+    sample, terms = case(seed, thresholds)
     instance = memorised(sample).shared(Covering).instance
     weights = dict(
         zip(instance.positives.origins, np.random.default_rng(seed).integers(0, 9, 99).tolist(), strict=False)
