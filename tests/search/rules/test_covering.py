@@ -198,7 +198,8 @@ def test_pricing_finds_the_heaviest_term_and_listing_every_maximal_one(seed, thr
         zip(instance.positives.origins, np.random.default_rng(seed).integers(0, 9, 99).tolist(), strict=False)
     )
     weighted = list(zip(instance.positives.rows, weights.values(), strict=True))
-    loads = {rows: sum(weights[row] for row in rows) for rows, _ in terms}
+    # Positives that differ only in useless variables are merged.
+    loads = {rows: sum(map(weights.get, rows)) for rows in (frozenset(rows & weights.keys()) for rows, _ in terms)}
     search = pricing_for(instance, weighted, 0, 0, HEAVIEST, 1000)
     assert price(search, np.zeros((0, 0), np.uint64), 10**9)
     assert search.state[ALLOWANCE] == max(loads.values())
