@@ -21,7 +21,6 @@ from solverlearn.search.rules.noisy.branch_and_bound import BEFORE_COMPILED, bra
 from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, single_term
 from solverlearn.search.rules.noisy.given import begin_with_the_given, short_rules
 from solverlearn.search.rules.noisy.greedy import search_greedily
-from solverlearn.search.rules.noisy.uncovered import find_an_uncovered_row
 from solverlearn.search.rules.pinned_sat import search_by_sat
 from solverlearn.search.rules.polishing import polish
 from solverlearn.search.rules.subproblems import any_within_the_cap, fit_the_majority
@@ -133,6 +132,12 @@ def _single_rules(state: SearchState) -> Slices:
     yield from bound_by_single_rules(state)
 
 
+def _uncovered_row(state: SearchState) -> Slices:
+    from solverlearn.search.rules.noisy.uncovered import find_an_uncovered_row
+
+    return find_an_uncovered_row(state)
+
+
 def _sat_with_errors(formulas: Formulas) -> Slices:
     encode = ConjunctionEncoding if formulas.one_term else TermsEncoding
     return noisy_sat.search_by_sat(encode, formulas.one_term, formulas.state)
@@ -206,7 +211,7 @@ def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search
 _FIRST_SEARCHES = (
     Search("given rules", begin_with_the_given),
     CONTRADICTIONS,
-    Search("uncovered row", find_an_uncovered_row, _may_leave_a_row_uncovered, patience=1.0),
+    Search("uncovered row", _uncovered_row, _may_leave_a_row_uncovered, patience=1.0),
 )
 COLUMN_SEARCHES = (*_FIRST_SEARCHES, *_column_searches(always, 0.0))
 """For a table that is too large to write as bits."""
