@@ -25,6 +25,8 @@ _POLISHING_SECONDS = 0.15
 _IDLE_SECONDS = 0.01
 _RESTS_A_TURN = 4
 """While compilers take every core, a turn here is followed by a rest so many times as long."""
+_LONGEST_REST = 0.1
+"""The turn that imports numba is long, and the search that asked for a kernel should get to use it."""
 _WORKERS_EARLIER = 0.3
 """Workers start at this share of a search's `after`, since they take a while and cost this process nothing."""
 
@@ -91,7 +93,7 @@ class _Portfolio:
         turn = Deadline()
         with self._outliving_failure():
             self._scheduler.take_turn()
-        self._rest = Deadline(_RESTS_A_TURN * turn.elapsed)
+        self._rest = Deadline(min(_RESTS_A_TURN * turn.elapsed, _LONGEST_REST))
         return True
 
     @contextmanager

@@ -230,9 +230,9 @@ DNF_SEARCHES: tuple[Search, ...] = (
     Search("tabu colouring", _colouring, _counts_terms, after=_BEFORE_KERNELS / 2, patience=0.2),
     Search("listing", _listing, _counts_terms, after=_BEFORE_KERNELS, patience=1.0),
     Search("row weighting", _row_weighting, _counts_terms, after=_BEFORE_SAMPLING, patience=3.0),
-    Search("local search", _local_search, _counts_terms, after=_BEFORE_KERNELS, workers=_MOST_WORKERS),
     Search("balanced weights", _balanced_weights, _counts_terms, after=_BEFORE_KERNELS, workers=1),
     Search("covering LP", _covering_lp, _counts_terms, after=_BEFORE_KERNELS, workers=1),
+    Search("local search", _local_search, _counts_terms, after=_BEFORE_KERNELS, workers=_MOST_WORKERS),
     Search("literal LP", _literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1),
     Search("clique", explain_clique, _counts_terms, polishes=True),
     Search("polishing", polish, _is_covering, polishes=True),
@@ -243,7 +243,10 @@ DNF_SEARCHES: tuple[Search, ...] = (
     ),
     *_noisy_searches(or_of_terms),
 )
-"""Those that have had equal effort go in this order. The greedy cover must precede all that use `Covering`."""
+"""Those that have had equal effort go in this order, and so are their kernels compiled: pricing, the slowest, is early.
+
+The greedy cover must precede all that use `Covering`.
+"""
 TEXTBOOK_SEARCHES = (CONTRADICTIONS, Search("greedy cover", cover_greedily, lambda p: p.cost is not None))
 """For a plain SAT encoding, which should have something to return if time runs out."""
 MEMORISING_SEARCHES = (CONTRADICTIONS, Search("memorising", memorise))
