@@ -16,6 +16,7 @@ from tests.oracle import Tiny
 ROOT = Path(__file__).parent.parent
 INSTANCES = ROOT / "instances"
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
+FORMAT_2 = ROOT / "tests" / "fixtures" / "format-2"
 
 EVERY_CLASS = [
     class_named(kind.name, k)

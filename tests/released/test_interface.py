@@ -1,6 +1,7 @@
-"""The names, keywords and flags of the first release. Later ones may add to them, and must keep these."""
+"""The names, keywords and flags of each release. Later ones may add to them, and must keep these."""
 
 import inspect
+import json
 import re
 from operator import attrgetter
 
@@ -9,6 +10,7 @@ import pytest
 import solverlearn as sl
 from solverlearn import estimators
 from tests.commands import call
+from tests.support import FORMAT_2
 
 SEARCH = "max_cuts=None, time_limit=60, seed=0, jobs=None"
 ESTIMATOR = (
@@ -78,13 +80,15 @@ METHODS = {
     "lp boosting": "halfspace",
     "reduction": "ball",
 }
+SECOND = json.loads((FORMAT_2 / "expected.json").read_text())
+"""The signatures and flags of release 0.2.0. Those above are of 0.1.0."""
 XOR = sl.Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
 
 
-@pytest.mark.parametrize("name", SIGNATURES)
-def test_a_released_call_still_means_the_same(name):
+@pytest.mark.parametrize(("name", "signature"), [*SIGNATURES.items(), *SECOND["signatures"].items()])
+def test_a_released_call_still_means_the_same(name, signature):
     now = inspect.signature(attrgetter(name)(sl)).parameters
-    released = inspect.signature(eval(f"lambda {SIGNATURES[name]}: None")).parameters
+    released = inspect.signature(eval(f"lambda {signature}: None")).parameters
     for position, old in enumerate(released.values()):
         new = now[old.name]
         assert new.default == old.default or old.default is old.empty
@@ -95,8 +99,8 @@ def test_a_released_call_still_means_the_same(name):
 
 
 def test_the_names_are_exported():
-    types = {"Concept", "Found", "Refuted", "Unknown", "Outcome", "InputError", "Interrupted"}
-    assert types | {name for name in SIGNATURES if "." not in name} <= set(sl.__all__)
+    types = {"Concept", "Found", "Refuted", "Unknown", "Outcome", "InputError", "Interrupted", "DataWarning"}
+    assert types | {name for name in SIGNATURES | SECOND["signatures"] if "." not in name} <= set(sl.__all__)
     assert issubclass(sl.InputError, ValueError)
     assert issubclass(sl.Interrupted, KeyboardInterrupt)
     assert issubclass(estimators.InexactFitWarning, UserWarning)
@@ -144,12 +148,12 @@ def test_the_documented_attributes():
     assert [type(each).__match_args__[0] for each in (found, refuted, unknown)] == ["concept", "certificate", "reason"]
 
 
-@pytest.mark.parametrize("command", FLAGS)
-def test_the_commands_and_their_flags(command):
+@pytest.mark.parametrize(("command", "flags"), [*FLAGS.items(), *SECOND["flags"].items()])
+def test_the_commands_and_their_flags(command, flags):
     ended = call(*command.split(), "--help")
     heads = re.findall(r"^  (-\S+(?: ?[,/] -\S+)*)", ended.out.replace(",", " ,"), re.MULTILINE)
     assert ended.code == 0
-    assert set(FLAGS[command].split()) <= set(" ".join(heads).split())
+    assert set(flags.split()) <= set(" ".join(heads).split())
 
 
 def test_the_classes_and_their_methods():
