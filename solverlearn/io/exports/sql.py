@@ -6,7 +6,7 @@ tell the two apart, so negations are pushed down to the literals which test for 
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -61,6 +61,8 @@ def sql_text(outcomes: Sequence[Found], score: bool = False) -> str:
 @dataclass(frozen=True)
 class _SqlWriter:
     columns: SqlColumns
+    _written: dict[Literal, str] = field(default_factory=dict)
+    """A long formula has the same few literals over and over."""
 
     def case(self, decision: Decision) -> str:
         """One WHEN for each rule."""
@@ -130,6 +132,8 @@ class _SqlWriter:
 
     def _operand(self, expression: Expression) -> str:
         expression = unwrapped(expression)
+        if isinstance(expression, Literal):
+            return self._written.get(expression) or self._written.setdefault(expression, self.test(expression))
         return f"({self.test(expression)})" if isinstance(expression, And | Or) else self.test(expression)
 
     def _operands(self, parts: Sequence[Expression], op: Op) -> list[str]:
