@@ -7,6 +7,7 @@ import pytest
 
 from solverlearn.cli.main import run
 from solverlearn.io.exports.csv_writing import spreadsheet_text
+from tests.io.files import samples_in
 
 WEATHER = "sky,heat,windy,play\nsun,20,no,go\nsun,35,no,stay\nrain,20,no,stay\nfog,21,yes,stay\nsun,25,yes,go\n"
 
@@ -148,6 +149,15 @@ def test_several_outputs(predict):
     rows, notices = predict(text, text)
     assert (rows[0], labels(rows)) == (["prediction", "sum", "carry", "row"], ["00", "10", "10", "01"])
     assert "carry: 0 errors in 4" in notices
+
+
+def test_each_output_keeps_its_own_dont_cares(predict, tmp_path):
+    text = "a b | u v w\n0 0 | 0 - 1\n0 1 | X 1 0\n1 0 | 1 0 x\n1 1 | 1 0 1\n"
+    _, notices = predict(text, text, "--test", str(tmp_path / "new"))
+    assert all(f"{name}: 0 errors in 3" in notices for name in "uvw")
+    assert "never occurred" not in notices
+    assert run(["verify", str(tmp_path / "result.json"), str(tmp_path / "training")]) == 0
+    assert [{*each.reading["formats"]} & {*"uvw"} for each in samples_in(text)] == [{"u"}, {"v"}, {"w"}]
 
 
 @pytest.mark.parametrize("flags", ["--class cnf", "--class decision-list -k 2", "--class halfspace"])

@@ -21,6 +21,7 @@ from solverlearn.core.tabular.kinds import ColumnReader, is_new_in_version_2
 from solverlearn.core.tabular.labels import label_pairs
 from solverlearn.core.tabular.objects import label_text
 from solverlearn.core.tabular.table import RawTable
+from solverlearn.core.tabular.text_column import CellFormat, formats_json
 from solverlearn.io.readers.formats import read_table
 from solverlearn.io.readers.functions import function_in
 from solverlearn.io.readers.labelled import labelled
@@ -153,11 +154,14 @@ def _samples(table: RawTable, roles: Roles, request: ReadRequest) -> tuple[tuple
     weights = None if roles.weight is None else (roles.weight, reader.feature(roles.weight, "weight", Kind.NUMBER))
     reading = _recipe(table, roles, features, targets, reader, request, is_untidy).to_json()
     for label, labels in targets.items():
+        # Without the other outputs' formats, or a result would grow with the square of their number.
+        own = formats_json({labels.name: reader.formats.get(label) or CellFormat()})["formats"]
+        saved = reading | {"label": label + 1, "formats": reading["formats"] | own}
         examples = labelled(table, frame, (label, labels), weights, options.missing, notes)
         if options.positive is None and not table.outputs:
             _check_labels(examples.labels, table.title(label), notes)
         for pair in label_pairs(examples.labels, options.positive, notes):
-            samples.append(examples.sample(Target(labels.name, *pair), pair[0], reading | {"label": label + 1}))
+            samples.append(examples.sample(Target(labels.name, *pair), pair[0], saved))
     return tuple(samples), [_summary(table, roles, reader, samples), *notes]
 
 
@@ -219,9 +223,8 @@ def _recipe(
     request: ReadRequest,
     is_untidy: bool,
 ) -> Recipe:
-    columns = features | targets
     width, weight_name = 1 + max([*targets, *table.used]), None if roles.weight is None else table.name(roles.weight)
-    formats = {column.name: reader.formats[index] for index, column in columns.items() if index in reader.formats}
+    formats = {column.name: reader.formats[index] for index, column in features.items() if index in reader.formats}
     if roles.weight in reader.formats:
         formats[weight_name or ""] = reader.formats[roles.weight]
     stated = {name: getattr(request.options, name) for name in FILE_OPTIONS}

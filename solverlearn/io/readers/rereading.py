@@ -1,6 +1,8 @@
 """Reading a file the way a result's own data was read: to verify it, to test it, or to predict."""
 
+from collections import ChainMap
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,19 +65,27 @@ def read_new_rows(
     """With only the features that the concepts test."""
     expressions, run = [outcome.concept.expression for outcome in outcomes], outcomes[0].run
     needed = dict.fromkeys(name for expression in expressions for name in features(expression))
-    schema = Schema(run.columns, run.target, Recipe.from_json(run.reading), tested_categories(expressions))
+    recipe = _for_all_outputs([Recipe.from_json(each.run.reading) for each in outcomes])
+    schema = Schema(run.columns, run.target, recipe, tested_categories(expressions))
     return _new_rows(source, schema, needed, [each.run.target for each in outcomes], given, notify)
 
 
 def read_test_rows(source: Source, training: Sequence[Sample], notify: Notify = lambda _: None) -> NewRows:
     """With every feature, since nothing is learned yet. Each target must be there."""
     targets = [sample.target for sample in training]
-    rows = _new_rows(source, _schema_of(training[0]), training[0].names, targets, DEFAULTS, notify)
+    recipe = _for_all_outputs([Recipe.from_json(sample.reading) for sample in training])
+    schema = replace(_schema_of(training[0]), recipe=recipe)
+    rows = _new_rows(source, schema, training[0].names, targets, DEFAULTS, notify)
     with naming(source):
         for target in targets:
             if target.name not in rows.labels:
                 raise InputError(f"there is no column {quoted(target.name)} with the labels")
     return rows
+
+
+def _for_all_outputs(recipes: Sequence[Recipe]) -> Recipe:
+    """The first recipe, with the formats of the others' labels too."""
+    return replace(recipes[0], formats=dict(ChainMap(*(each.formats for each in recipes))))
 
 
 def _new_rows(
@@ -104,7 +114,8 @@ def _samples(source: Source, schemas: Sequence[Schema], notify: Notify) -> tuple
         data, matched = content(source), None
         for schema, previous in zip(schemas, [None, *schemas], strict=False):
             if matched is None or previous is None or schema.kinds != previous.kinds:
-                matched = Matched(data, schema, list(schema.kinds))
+                recipe = _for_all_outputs([each.recipe for each in (schema, *schemas)])
+                matched = Matched(data, replace(schema, recipe=recipe), list(schema.kinds))
             target = schema.target
             label = matched.label_position(target)
             if label is None:
