@@ -36,7 +36,7 @@ class _BoundedWidth(NormalFormClass):
         return self._concept(bed.groups(size or 1 + 2 ** min(self.k - 1, 8), self.k))
 
     def _expansion(self, unbounded: str) -> Expand:
-        return Expand(self.k, Or, f"use a smaller k, or --class {unbounded} --method sat, which expands nothing")
+        return Expand(self.k, Or, f"use a smaller k, or --class {unbounded} with --method sat, which expands nothing")
 
 
 class KCNF(_BoundedWidth):

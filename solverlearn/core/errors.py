@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from types import ModuleType
 
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_WORDS = r"[.,](?= |$)|\d+\b|csv\b|errors\b|python\b|sql\b"
+_WORDS = r"[.,](?= |$)|(?:\d+|auto|csv|direct|dp|errors|factored|lp|python|reduction|sat|simplified|sql)\b"
 _FLAG = rf"{_QUOTED}|(?<![^\s(])(?:--|-(?=k\b))(?P<flag>[a-z]+(?:-[a-z]+)*)(?: (?P<value>{_QUOTED}|{_WORDS}))?"
 _SWITCHES = {"header": "header=True", "no-header": "header=False", "certify": "certify=True", "class": "the class"}
 

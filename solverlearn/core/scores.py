@@ -54,7 +54,7 @@ def _require_counts(found: Found) -> None:
     if not found.counts:
         raise InputError(
             "a score needs each rule's training counts, which this result lacks: it was saved by an earlier release, "
-            "or was not learned from rows. Learn or fit again; --start, or start=, begins from its rules"
+            "or was not learned from rows. Learn or fit again; --start begins from its rules"
         )
     if len(found.counts) != len(found.concept.cases()):
         raise InputError("the result is damaged: its counts are not those of its rules")
