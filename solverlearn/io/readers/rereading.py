@@ -1,6 +1,5 @@
 """Reading a file the way a result's own data was read: to verify it, to test it, or to predict."""
 
-from collections import ChainMap
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -85,7 +84,8 @@ def read_test_rows(source: Source, training: Sequence[Sample], notify: Notify = 
 
 def _for_all_outputs(recipes: Sequence[Recipe]) -> Recipe:
     """The first recipe, with the formats of the others' labels too."""
-    return replace(recipes[0], formats=dict(ChainMap(*(each.formats for each in recipes))))
+    formats = {name: found for each in reversed(recipes) for name, found in each.formats.items()}
+    return replace(recipes[0], formats=formats)
 
 
 def _new_rows(
