@@ -1,7 +1,7 @@
 """Exact symbolic learning: a concept that fits labelled examples, or a checkable reason why none does.
 
 These names, with `solverlearn.estimators`, are the public interface. Each is imported on first use, so that the
-command line starts quickly.
+command line starts quickly. The import-linter contracts in pyproject.toml say what may be imported where.
 """
 
 from importlib import import_module

@@ -43,7 +43,7 @@ class Objective:
     certified_bound: Amount | None = field(default=None, repr=False)
     """Set where the certificate shows less than `lower_bound`."""
     bound_by: str | None = field(default=None, repr=False, compare=False)
-    """The search that proved `lower_bound`."""
+    """The name of the search that proved `lower_bound`. The certificate's kind may differ from it."""
 
 
 @dataclass(frozen=True)

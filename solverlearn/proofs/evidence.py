@@ -27,8 +27,8 @@ from solverlearn.proofs.v1 import classes as v1
 from solverlearn.proofs.v1.formulas import Cnf, whole
 
 CLAUSAL = "clausal"
-LIVE, LATEST, RULES = 0, 1, 3
-VERSIONS = (LIVE, LATEST, RULES)
+LIVE, V1, RULES = 0, 1, 3
+VERSIONS = (LIVE, V1, RULES)
 LATER_KINDS: dict[str | None, str] = {"branch-and-price": "weights", "listing": "weights", "set-cover": "forced"}
 """Evidence on the tables of version 1 that the first release cannot check. Each suits where an older kind does."""
 
@@ -40,7 +40,7 @@ def version_for(problem: Problem, kind: str = CLAUSAL) -> int:
     """A clash needs only a table, and holds under any constraint."""
     name, further = problem.concept_class.name, problem.constraints.further
     if name in v1.BY_CLASS and (not further or kind == "clash"):
-        return LATEST
+        return V1
     is_frozen = name in rules_v1.CLASSES and all(isinstance(each, RuleConstraint | CostCap) for each in further)
     is_frozen |= name in cases_v1.CLASSES and all(each.for_cases for each in further)
     return RULES if is_frozen else LIVE
@@ -61,7 +61,7 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
         if kind == "clash" and problem.concept_class.name in ("k-dnf", "k-cnf"):  # No expansion parts equal rows.
             problem = replace(problem, concept_class=class_named("dnf"))
         problem, table = _subject(certificate, problem, deadline)
-        frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding == LATEST else ()
+        frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding == V1 else ()
         suits = LATER_KINDS.get(kind, kind) in ("clash", *frozen)
         return suits and checkers.BY_KIND[kind](table, evidence, problem, deadline)
     except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError):

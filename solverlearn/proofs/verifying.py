@@ -1,4 +1,7 @@
-"""Checking an outcome against the data, with no solver."""
+"""Checking an outcome against the data, with no solver.
+
+A list of primes is listed again by the search's own code, so that one check is not independent.
+"""
 
 import math
 from collections import Counter

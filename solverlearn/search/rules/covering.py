@@ -140,7 +140,7 @@ class Covering:
         lengths = [term.bit_count() for term in terms]
         return Columns(list(map(self.instance.positives.covered, terms)), lengths, self.counted, self.most_terms)
 
-    def prove_by_chart(
+    def prove_by_listing(
         self,
         cover: "SetCover",
         positives: Sequence[int],

@@ -71,7 +71,7 @@ def _cheapest(covering: Covering, terms: list[Cube], duals: DualSolution, target
 
     def prove(cover: SetCover, rows: list[int]) -> None:
         if target is not None:
-            covering.prove_by_chart(cover, rows, terms, (duals, target))
+            covering.prove_by_listing(cover, rows, terms, (duals, target))
 
     enough = math.inf if target is None else target + 1
     return cover_lazily(covering.state, columns, positives.everything, list(duals.weights), offer, prove, enough)

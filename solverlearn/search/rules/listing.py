@@ -87,4 +87,4 @@ def _decide(covering: Covering, loaded: LoadedTerms, duals: DualSolution, target
             covering.offer([terms[column] for column in cover.best])
         yield effort
     covering.offer([terms[column] for column in cover.best])
-    covering.prove_by_chart(cover, range(len(positives.rows)), terms, (duals, target))
+    covering.prove_by_listing(cover, range(len(positives.rows)), terms, (duals, target))

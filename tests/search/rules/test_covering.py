@@ -163,7 +163,7 @@ def by_chart(seed):
     list(pool.complete_above([(row, 1) for row in covering.instance.positives.rows], 0))
     cover = finished(SetCover.of(list(map(bits.members, bits.from_words(pool.holders))), [1] * pool.size), Deadline())
     list(cover.solve(Deadline()))
-    covering.prove_by_chart(cover, positives, pool.terms(range(pool.size)))
+    covering.prove_by_listing(cover, positives, pool.terms(range(pool.size)))
     return state
 
 
