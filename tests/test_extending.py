@@ -131,7 +131,7 @@ def test_a_result_is_held_to_the_constraint_that_it_stores(max_columns, monkeypa
         )
     sl.save(found, "result.json")
     saved = json.loads((tmp_path / "result.json").read_text())
-    assert (saved["format_version"], saved["constraints"]) == (2, {"max_columns": 2})
+    assert saved["constraints"] == {"max_columns": 2}
     monkeypatch.delitem(CONSTRAINTS, "max_columns")
     with pytest.raises(sl.InputError, match="there is no constraint 'max_columns'"):
         sl.load("result.json")

@@ -23,7 +23,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_a_result_with_several_outputs_is_verified_exported_and_applied(folder):
     result = json.loads(call("simplify", "shared.pla", "--certify", "--json", "-o", "r.json").out)
-    assert (result["format_version"], result["size"], result["optimal"]) == (2, 3, True)
+    assert (result["format_version"], result["size"], result["optimal"]) == (3, 3, True)
     assert set(result["formula"]) == {"u", "v"} and result["objectives"][0]["lower_bound"] == 3
     assert call("verify", "r.json", "shared.pla").out.endswith("Every claim holds.\n")
     (folder / "again.pla").write_text(call("export", "r.json", "--format", "pla").out)
@@ -137,7 +137,7 @@ def test_what_needs_the_rows_of_a_wide_pla_is_refused(words):
 def test_learn_reads_cubes_and_minterms_and_verify_reads_them_again(folder, text, formula):
     (folder / "t.txt").write_text(text)
     result = json.loads(call("learn", "t.txt", "--certify", "--json", "-o", "r.json").out)
-    assert sorted(result["formula"].split(" | ")) == sorted(formula.split(" | ")) and result["format_version"] == 2
+    assert sorted(result["formula"].split(" | ")) == sorted(formula.split(" | "))
     assert call("verify", "r.json", "t.txt").out.endswith("Every claim holds.\n")
 
 

@@ -62,7 +62,7 @@ def test_an_altered_result_fails_verify(concept_class, forged, tmp_path):
     sample, path = truth_table(3, lambda a, b, c: a or (b and c)), tmp_path / "result.json"
     sl.save(sl.learn(sample, concept_class, min_support=2, penalty=0.25, certify=True), path)
     saved = json.loads(path.read_text())
-    assert (saved["format_version"], saved["errors"], saved["objectives"][0]["value"]) == (2, 1, "5/4")
+    assert (saved["errors"], saved["objectives"][0]["value"]) == (1, "5/4")
     assert verdicts(sl.load(path), sample) == {"checked"}
     path.write_text(json.dumps(saved | forged))
     assert "false" in verdicts(sl.load(path), sample)

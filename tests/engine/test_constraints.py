@@ -119,7 +119,7 @@ def test_an_altered_result_fails_verify(field, forged, tmp_path):
     sample = truth_table(3, lambda a, b, c: (a and not c) or (b and c and not a))
     sl.save(sl.learn(sample, max_conditions=2, penalty=0.25, certify=True), "result.json")
     saved = json.loads((tmp_path / "result.json").read_text())
-    assert (saved["format_version"], saved["errors"], saved["objectives"][0]["name"]) == (2, 1, "cost")
+    assert (saved["errors"], saved["objectives"][0]["name"]) == (1, "cost")
     assert verdicts(sl.load("result.json"), sample) == {"checked"}
     (tmp_path / "result.json").write_text(json.dumps(saved | {field: forged}))
     assert "false" in verdicts(sl.load("result.json"), sample)

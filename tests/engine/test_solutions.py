@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
-from solverlearn.io.results.writing import version_of
 from tests.support import EVERY_CLASS, random_bits, verdicts
 
 LITERALS = list(product(range(3), (0, 1)))
@@ -75,13 +74,12 @@ def test_a_disagreement_may_lie_beyond_numbers_of_many_digits():
     assert "false" not in verdicts(found, sample)
 
 
-def test_a_disagreement_on_a_category_that_was_never_seen_is_kept_from_the_first_release():
+def test_a_disagreement_on_a_category_that_was_never_seen_verifies():
     sample = sl.Sample(np.array([["dry", "calm"]], object), [0])
     found = sl.learn(sample, sl.Conjunction(), solutions=2, jobs=1)
     assert set(map(str, listed(found))) == {"x1 != dry", "x2 != calm"}
     assert None in found.alternatives.disagreement.values()
     assert "false" not in verdicts(found, sample)
-    assert version_of(found) == 2
 
 
 def test_one_set_of_categories_is_one_solution():

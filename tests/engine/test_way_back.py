@@ -50,7 +50,7 @@ def test_a_conjunction_is_proper(tmp_path):
     data, saved = write_table(tmp_path / "d.csv", [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]), tmp_path / "r.json"
     assert "It is proper" in call("learn", data, *REDUCTION, "-o", saved).out
     result = json.loads(saved.read_text())
-    assert [result[key] for key in ("proper", "formula", "size", "format_version")] == [True, "x1 & x2", 1, 2]
+    assert [result[key] for key in ("proper", "formula", "size")] == [True, "x1 & x2", 1]
     assert call("verify", saved, data).code == 0
 
 

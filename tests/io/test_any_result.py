@@ -75,7 +75,7 @@ def test_any_bytes(tmp_path, result, start, cut, noise):
 @pytest.mark.parametrize(
     "content,message",
     [
-        ('{"format_version": 3, "anything": "else"}', "has format_version 3; this release reads up to 2, so upgrade"),
+        ('{"format_version": 4, "anything": "else"}', "has format_version 4; this release reads up to 3, so upgrade"),
         ('{"format_version": 1, "results": []}', "is damaged"),
         ("[" * 100_000, "is not a result"),
         ("", "is not a result"),

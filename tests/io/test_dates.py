@@ -1,7 +1,6 @@
 """Dates, times and durations are ordered, and are written as such."""
 
 import datetime as dt
-import json
 
 import numpy as np
 import pandas as pd
@@ -83,7 +82,6 @@ def test_a_result_verifies_and_reads_new_dates_as_in_training(tmp_path, concept_
     with saved(table(*(day.strftime("%d/%m/%Y") for day in DAYS))) as data:
         call("learn", data, "--class", concept_class, "--certify", "-o", result)
         assert call("verify", result, data).out.endswith("Every claim holds.\n")
-    assert json.loads(result.read_text())["format_version"] == 2
     for new, label in ("01/07/2024", "1"), ("07/01/2024", "0"), ("2024-07-01", "1"):
         with saved(f"when\n{new}\n") as data:
             assert call("predict", result, data).out.splitlines()[1][0] == label

@@ -5,12 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from solverlearn import learn
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Run
 from solverlearn.core.sample import Sample
 from solverlearn.io.readers.rereading import read_again, read_like
-from solverlearn.io.results.writing import result_json
 from tests.io.files import cells, contents, sample_in, samples_in, saved
 
 TRAINING = "zone,wet,heat,play\n1,yes,20.5,go\n2,no,7,stay\n3,no,9,stay\n"
@@ -102,14 +100,6 @@ def test_the_same_file_is_read_again_without_a_guess(monkeypatch):
     for guess in "feature", "labels":
         monkeypatch.setattr(f"solverlearn.core.tabular.kinds.ColumnReader.{guess}", None)
     assert contents(again(content.encode("cp1252"), [run_of(sample)])[0]) == contents(sample)
-
-
-@pytest.mark.parametrize(
-    ("content", "version"),
-    [(TRAINING, 1), ("g,y\nT,1\nt,0\n", 2), ("g,y\n1,Aa\n2,AA\n", 2), ("g,y\nlow,1\nhigh,0\nlow,1\nTotal,1\n", 2)],
-)
-def test_what_the_first_release_would_misread_has_a_newer_version(content, version):
-    assert result_json(learn(sample_in(content)))["format_version"] == version
 
 
 def test_a_proof_of_the_first_release_about_merged_alleles_no_longer_passes():

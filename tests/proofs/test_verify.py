@@ -84,7 +84,6 @@ def refutation(folder, kind):
     saved = Saved(folder, *REFUTATIONS[kind])
     if kind in SLOW_TO_FIND:
         saved.result["certificate"] |= {"kind": kind, "evidence": dict(SLOW_TO_FIND[kind])}
-        saved.result["format_version"] = 1 if kind == "weights" else 2
     assert saved.result["certificate"]["kind"] == kind
     assert saved.holds()
     return saved

@@ -59,7 +59,7 @@ def test_a_change_to_the_live_encodings_touches_no_certificate(monkeypatch, tmp_
     sl.save(after, tmp_path / "result.json")
     saved = json.loads((tmp_path / "result.json").read_text())
     certificate = saved["objectives"][0]["certificate"]
-    assert (saved["format_version"], certificate["kind"], certificate["encoding"]) == (1, "clausal", 1)
+    assert (certificate["kind"], certificate["encoding"]) == ("clausal", 1)
     assert verdicts(sl.load(tmp_path / "result.json"), sample) == {"checked"}
 
 
@@ -74,15 +74,13 @@ def test_evidence_of_an_unknown_version_is_neither_checked_nor_false():
     assert verdicts(found, sample) == {"checked", "not certified"}
 
 
-def test_a_majority_counts_only_where_no_error_is_to_spare(tmp_path):
+def test_a_majority_counts_only_where_no_error_is_to_spare():
     rows = [*product((0, 1), repeat=3), (0, 0, 0)]
     sample = sl.Sample(rows, [sum(row) % 2 for row in rows[:-1]] + [1], positive=1)
     found = sl.learn(sample, max_errors=1, certify=True, jobs=1)
     (size,) = found.objectives
     evidence = size.certificate.evidence
     assert (size.certificate.kind, verdicts(found, sample)) == ("clique", {"checked"})
-    sl.save(found, tmp_path / "result.json")
-    assert json.loads((tmp_path / "result.json").read_text())["format_version"] == 2
     assert "false" in verdicts(replace(found, run=replace(found.run, max_errors=2)), sample)
     tied = size.certificate.rows.index(9)
     for majority in ([*evidence["majority"], tied], [*evidence["majority"], 99], [-1], "all"):

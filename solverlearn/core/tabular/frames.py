@@ -15,7 +15,7 @@ from solverlearn.core.phrases import listed, quoted
 from solverlearn.core.tabular.arrays import table_of, vector_of
 from solverlearn.core.tabular.cells import category_column
 from solverlearn.core.tabular.identifiers import Suspicion, suspicion
-from solverlearn.core.tabular.kinds import ColumnReader, is_new_in_version_2
+from solverlearn.core.tabular.kinds import ColumnReader
 from solverlearn.core.tabular.labels import weighed
 from solverlearn.core.tabular.spellings import MISSING_MARKS
 from solverlearn.core.tabular.table import RawTable
@@ -39,8 +39,7 @@ def features_of(
     if marks := sorted(reader.marks_met - {""}):
         notes.append(f"{listed(map(quoted, marks))} read as missing")
     warn(notes)
-    reading = formats_json({names[index]: each for index, each in reader.formats.items()})
-    return tuple(columns), reading | ({"version": 2} if is_new_in_version_2(columns) else {})
+    return tuple(columns), formats_json({names[index]: each for index, each in reader.formats.items()})
 
 
 def weights_of(name: str, weights: Any, count: int) -> tuple[NDArray[np.intp], Weights]:

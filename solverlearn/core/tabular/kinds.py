@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from solverlearn.core.categories import BIT_WORDS, answers, confusable, marked, plain, respelled
+from solverlearn.core.categories import BIT_WORDS, answers, marked, plain, respelled
 from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import quoted
@@ -178,11 +178,6 @@ class ColumnReader:
                 column.note(f"has both {quoted(other)} and {quoted(text)}, which count as different")
                 break
         return categories
-
-
-def is_new_in_version_2(columns: Iterable[Column]) -> bool:
-    """Whether a reader of format 1 would misread them: it has no dates, and merges categories that look alike."""
-    return any(confusable(c.levels) if isinstance(c.levels, tuple) else c.levels.moment for c in columns)
 
 
 def _sign_of_codes(numbers: Sequence[str]) -> str | None:

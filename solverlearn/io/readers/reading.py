@@ -9,7 +9,6 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 
 from solverlearn.core import limits
-from solverlearn.core.categories import plain
 from solverlearn.core.column import Column, Kind
 from solverlearn.core.errors import InputError, LimitError, warn, with_keywords
 from solverlearn.core.function import BooleanFunction
@@ -17,7 +16,7 @@ from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.core.tabular.cells import BITS
 from solverlearn.core.tabular.identifiers import Suspicion, suspicion
-from solverlearn.core.tabular.kinds import ColumnReader, is_new_in_version_2
+from solverlearn.core.tabular.kinds import ColumnReader
 from solverlearn.core.tabular.labels import label_pairs
 from solverlearn.core.tabular.objects import label_text
 from solverlearn.core.tabular.table import RawTable
@@ -143,8 +142,7 @@ def _rows(data: bytes, request: ReadRequest) -> tuple[RawTable, Roles]:
 
 
 def _samples(table: RawTable, roles: Roles, request: ReadRequest) -> tuple[tuple[Sample, ...], list[str]]:
-    options, notes, form = request.options, request.notes, request.layout.format
-    is_untidy = bool(notes or (table.outputs > 1 and form != "pla") or options.skip_footer or form == "minterms")
+    options, notes = request.options, request.notes
     reader = ColumnReader(table, notes, options.missing, options.decimal, options.date_format)
     features = _features(table, roles, reader, notes)
     frame = Frame(tuple(features.values()), table.count)
@@ -152,7 +150,7 @@ def _samples(table: RawTable, roles: Roles, request: ReadRequest) -> tuple[tuple
     names = [f"y{number}" for number in range(1, len(roles.labels) + 1)] if roles.labels[1:] else ["y"]
     targets = {i: reader.labels(i, table.name(i) or name) for i, name in zip(roles.labels, names, strict=True)}
     weights = None if roles.weight is None else (roles.weight, reader.feature(roles.weight, "weight", Kind.NUMBER))
-    reading = _recipe(table, roles, features, targets, reader, request, is_untidy).to_json()
+    reading = _recipe(table, roles, features, targets, reader, request).to_json()
     for label, labels in targets.items():
         # Without the other outputs' formats, or a result would grow with the square of their number.
         own = formats_json({labels.name: reader.formats.get(label) or CellFormat()})["formats"]
@@ -221,7 +219,6 @@ def _recipe(
     targets: dict[int, Column],
     reader: ColumnReader,
     request: ReadRequest,
-    is_untidy: bool,
 ) -> Recipe:
     width, weight_name = 1 + max([*targets, *table.used]), None if roles.weight is None else table.name(roles.weight)
     formats = {column.name: reader.formats[index] for index, column in features.items() if index in reader.formats}
@@ -229,7 +226,6 @@ def _recipe(
         formats[weight_name or ""] = reader.formats[roles.weight]
     stated = {name: getattr(request.options, name) for name in FILE_OPTIONS}
     stated |= {"skip": stated["skip"] or None, "missing": None if stated["missing"] is None else [*stated["missing"]]}
-    folded = any(len(set(map(plain, each.level_texts()))) < len(each.levels) for each in targets.values())
     return Recipe(
         named=table.names is not None,
         width=width,
@@ -241,7 +237,6 @@ def _recipe(
         ],
         layout=request.layout,
         formats=formats,
-        version=2 if is_untidy or folded or is_new_in_version_2(features.values()) else None,
         **stated,
     )
 

@@ -29,8 +29,6 @@ class Recipe:
     """The first release saved none."""
     formats: dict[str, CellFormat] = field(default_factory=dict)
     """By the column's name."""
-    version: int | None = None
-    """The result's format version, where a reader of version 1 would take the data for something else."""
 
     # The rest is what the user said about the file.
     header: bool | None = None

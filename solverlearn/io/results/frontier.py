@@ -7,13 +7,13 @@ from solverlearn.classes.table import class_named
 from solverlearn.core.frontier import Frontier, Point
 from solverlearn.core.outcome import tests_of
 from solverlearn.core.phrases import amount_text, counted, listed
-from solverlearn.io.results.writing import amount_json, result_json, tests_json, version_of
+from solverlearn.io.results.writing import FORMAT_VERSION, amount_json, result_json, tests_json
 from solverlearn.io.summary import TextTable
 
 
 def frontier_json(frontier: Frontier) -> dict[str, Any]:
     return {
-        "format_version": max((version_of(point.outcome) for point in frontier.points), default=1),
+        "format_version": FORMAT_VERSION,
         "recommended_size": None if frontier.recommended is None else frontier.recommended.size,
         "folds": frontier.folds,
         "ending": frontier.ending,

@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from solverlearn.classes.base import Route
 from solverlearn.classes.saved import literals_json
-from solverlearn.classes.table import class_named
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
 from solverlearn.core.confusion import Confusion
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import parts_of
-from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import (
     Amount,
     Certificate,
@@ -31,13 +28,9 @@ from solverlearn.core.version import __version__
 from solverlearn.io.saving import StrPath, write_atomically
 from solverlearn.symbolic.saved_text import sympy_text
 
-FORMAT_VERSION = 2
-"""The newest. A result has the oldest version whose readers would judge it rightly."""
+FORMAT_VERSION = 3
 _ASSUMPTION = "rows are independent draws from one distribution; class and columns were chosen beforehand"
 _WORST_FIRST = ("none", "unknown", "found")
-
-_FIRST_KINDS = (None, "clash", "forced", "stuck", "parity-sum", "farkas", "clique", "weights", "leaves", "clausal")
-"""The evidence that the first release can check. It would call any other false."""
 
 
 def save(outcomes: Outcome | Sequence[Outcome], path: StrPath) -> None:
@@ -56,7 +49,7 @@ def document(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     if len(results) == 1:
         return results[0]
     return {
-        "format_version": max(result["format_version"] for result in results),
+        "format_version": FORMAT_VERSION,
         **{key: results[0][key] for key in ("class", "k", "method")},
         "status": min((result["status"] for result in results), key=_WORST_FIRST.index),
         "optimal": all(result["optimal"] for result in results),
@@ -72,41 +65,13 @@ def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> str:
     return "{\n" + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items()) + "\n}\n"
 
 
-def version_of(outcome: Outcome) -> int:
-    certificates = [outcome.certificate] if isinstance(outcome, Refuted) else []
-    certificates += [each.certificate for each in outcome.bounds if each.certificate]
-    new_evidence = any(
-        each.encoding != 1 or "majority" in each.evidence or each.kind not in _FIRST_KINDS for each in certificates
-    )
-    is_new = (
-        new_evidence or _is_tailored(outcome.run) or outcome.run.method == CUBES or "version" in outcome.run.reading
-    )
-    if isinstance(outcome, Found) and outcome.proper and _route(outcome.run).returns:
-        return FORMAT_VERSION  # Its concept has another form than its method's.
-    return FORMAT_VERSION if is_new or _disagrees_without_a_category(outcome) else 1
-
-
-def _is_tailored(run: Run) -> bool:
-    return bool(run.constraints or run.class_weight) or run.penalty is not None
-
-
-def _disagrees_without_a_category(outcome: Outcome) -> bool:
-    """The first release calls such a row impossible where the gap stands for a category that was never seen."""
-    row = outcome.alternatives.disagreement if isinstance(outcome, Found) and outcome.alternatives else None
-    return any(cell is None and outcome.run.columns.get(name) == "category" for name, cell in (row or {}).items())
-
-
-def _route(run: Run) -> Route:
-    return class_named(run.concept_class, run.k).route(run.method)
-
-
 def status_of(outcome: Outcome) -> str:
     return {Found: "found", Refuted: "none", Unknown: "unknown"}[type(outcome)]
 
 
 def result_json(outcome: Outcome) -> dict[str, Any]:
     run = outcome.run
-    head = {"format_version": version_of(outcome), "class": run.concept_class, "k": run.k, "method": run.method}
+    head = {"format_version": FORMAT_VERSION, "class": run.concept_class, "k": run.k, "method": run.method}
     body: dict[str, Any] = {"status": status_of(outcome), "proper": None, "optimal": False}
     body |= {"formula": None, "simplified": None, "size": None, "literals": None, "errors": None}
     body |= {"objectives": [], "concept": None}

@@ -8,7 +8,6 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.core import bits, limits
-from solverlearn.io.results.writing import version_of
 from solverlearn.search.covering.set_cover import Proof
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.rules import charts
@@ -68,7 +67,6 @@ def test_a_cap_on_the_size_can_cost_literals():
             (v, "set-cover") for v in values
         ]
         assert verdicts(outcome, sample) == {"checked"}
-        assert version_of(outcome) == 2
 
 
 def test_a_tree_that_is_too_long_is_left_to_a_clausal_proof(monkeypatch):
