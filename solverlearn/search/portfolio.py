@@ -4,6 +4,7 @@ No one search wins everywhere, so they take turns. With more than one job, some 
 """
 
 import logging
+import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -31,17 +32,18 @@ _WORKERS_EARLIER = 0.3
 """Workers start at this share of a search's `after`, since they take a while and cost this process nothing."""
 
 
-def run_portfolio(searches: Iterable[Search], state: SearchState) -> None:
-    """Return when the state is closed or every search has ended, and raise OutOfTime if the deadline comes first.
+def run_portfolio(searches: Iterable[Search], state: SearchState, effort: float = math.inf) -> None:
+    """Return when the state is closed, or every search has ended or has had more than `effort`.
 
+    Effort is counted and not timed, so such a run can be repeated. OutOfTime is raised if the deadline comes first.
     A search that fails or passes a limit costs only its own share. Its exception is raised if the others find nothing.
     """
-    _Portfolio([search for search in searches if search.supports(state.problem)], state).run()
+    _Portfolio([search for search in searches if search.supports(state.problem)], state, effort).run()
 
 
 class _Portfolio:
-    def __init__(self, searches: list[Search], state: SearchState) -> None:
-        self._state = state
+    def __init__(self, searches: list[Search], state: SearchState, effort: float) -> None:
+        self._state, self._most_effort = state, effort
         self._polishers = [search for search in searches if search.polishes]
         self._scheduler = Scheduler([search for search in searches if not search.polishes], state)
         self._to_delegate = [search for search in searches if search.workers and state.context.jobs > 1]
@@ -85,6 +87,8 @@ class _Portfolio:
             waiting = (bool(self._workers) or compiling) and not self._state.closed
             time.sleep(_IDLE_SECONDS * waiting)
             return waiting
+        if effort > self._most_effort:
+            return False
         if any(effort >= search.after * _WORKERS_EARLIER for search in self._to_delegate):
             from solverlearn.search.worker import start_workers
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from solverlearn.core.context import Context
-from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.deadline import Deadline
 from solverlearn.engine.settings import Settings
 from solverlearn.search.base import WAIT, Search, exhausted
 from solverlearn.search.portfolio import run_portfolio
@@ -28,14 +28,7 @@ def named(concept_class, *names, method=None):
 
 def run_for(effort, searches, state):
     """Until the state is closed, the searches have ended, or each has had so much effort."""
-
-    def stop(state):
-        raise OutOfTime
-
-    try:
-        run_portfolio([*searches, Search("stop", stop, honours=lambda _: True, after=effort)], state)
-    except OutOfTime:
-        assert not state.closed
+    run_portfolio(searches, state, effort)
     return state
 
 

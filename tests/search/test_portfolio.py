@@ -57,6 +57,13 @@ def test_the_search_with_the_least_effort_goes_next():
     assert ("".join(turns), state.context.searches) == ("abaabcaaz", list("abcz"))
 
 
+def test_a_limit_on_effort_ends_the_run_without_an_exception():
+    turns = []
+    chosen = [ticking(turns, "a", 1, 99), ticking(turns, "b", 2, 99), ticking(turns, "z", 1, 1, after=LAST)]
+    run_portfolio(chosen, state_for(XOR, sl.DNF()), effort=2.5)
+    assert "".join(turns) == "abaab"
+
+
 def test_a_search_that_moves_no_bound_loses_turns_to_one_that_does():
     turns = []
 
