@@ -10,7 +10,7 @@ from solverlearn.core.expression import Expression, Literal, Op
 from solverlearn.core.moments import MOMENTS, Moment
 from solverlearn.core.numbers import number_text, parse_decimal, parse_fraction
 
-_THRESHOLDS = (Op.LE, Op.GT, Op.GE)
+_THRESHOLDS = (Op.LT, Op.LE, Op.GT, Op.GE)
 
 
 def literal_json(literal: Expression) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def irredundant(
             if not literals and not keep_empty:  # A k-DNF's term has at least one literal, even if it always holds.
                 literals = list(term[:1])
             if possible or keep_empty:
-                literals.sort(key=lambda x: (position[x.feature], x.op is Op.LE, x.value == 0, str(x.value)))
+                literals.sort(key=lambda x: (position[x.feature], x.op in (Op.LT, Op.LE), x.value == 0, str(x.value)))
                 tightened.append(tuple(literals))
         terms = list(dict.fromkeys(tightened))
         rows = {}

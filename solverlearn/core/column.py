@@ -111,9 +111,9 @@ class Column:
                 flags = self.codes == self._code_of(value)
             case Op.NE, int() | str() | Decimal() as value:
                 flags = self.codes != self._code_of(value)
-            case Op.LE, int() | Decimal() as value:
+            case Op.LT | Op.LE as op, int() | Decimal() as value:
                 codes = self.numeric.codes
-                flags = (codes < self.numbers.count_below(value, inclusive=True)) & (codes != MISSING)
+                flags = (codes < self.numbers.count_below(value, inclusive=op is Op.LE)) & (codes != MISSING)
             case Op.GT | Op.GE as op, int() | Decimal() as value:
                 flags = self.numeric.codes >= self.numbers.count_below(value, inclusive=op is Op.GT)
             case _:

@@ -19,6 +19,7 @@ from solverlearn.core.sample import Frame
 _LITERAL_NODE = 1.0
 _OTHER_NODE = 1 + math.log2(7)
 _OPERATOR = {Kind.BOOLEAN: 8.0, Kind.CATEGORY: math.log2(7), Kind.NUMBER: math.log2(7)}
+"""Of the eight operators, no kind of column takes more than seven."""
 _BIT_TEST = -math.log2((1 - 7 / 2**8) / 2)
 """`x` or `~x`, which share all that a 0/1 column's seven operators leave."""
 _VALUE_TYPE = math.log2(3)

@@ -58,6 +58,7 @@ class Regions:
         return {
             Op.EQ: Span(at, at + 1),
             Op.NE: Span(at, at + 1, outside=True),
+            Op.LT: Span(0, at),
             Op.LE: Span(0, at + 1),
             Op.GT: Span(at + 1, self._present),
             Op.GE: Span(at, self._present),

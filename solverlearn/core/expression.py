@@ -11,6 +11,7 @@ from typing import TypeAlias
 class Op(StrEnum):
     EQ = "=="
     NE = "!="
+    LT = "<"
     LE = "<="
     GT = ">"
     GE = ">="

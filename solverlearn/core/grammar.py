@@ -69,5 +69,5 @@ def slope_of(literal: Literal, column: Column) -> int:
     if literal.value is None or (column.kind is not Kind.NUMBER and len(column.levels) != 2):
         return 0
     if literal.op not in (Op.EQ, Op.NE):
-        return -1 if literal.op is Op.LE else 1
+        return -1 if literal.op in (Op.LT, Op.LE) else 1
     return 1 if (literal.value == column.levels[1]) == (literal.op is Op.EQ) else -1

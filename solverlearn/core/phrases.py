@@ -140,7 +140,7 @@ def _grouped(parts: Sequence[Expression], set_op: Op) -> list[str]:
         key: object = position
         if isinstance(part, Literal) and part.op is set_op and isinstance(part.value, str):
             key = part.feature, "set"
-        elif isinstance(part, Literal) and set_op is Op.NE and part.op in (Op.GT, Op.GE, Op.LE):
+        elif isinstance(part, Literal) and set_op is Op.NE and part.op in (Op.GT, Op.GE, Op.LT, Op.LE):
             key = part.feature, "range"
         groups.setdefault(key, []).append(part)
     return [text for group in groups.values() for text in _merged(group)]
@@ -148,11 +148,11 @@ def _grouped(parts: Sequence[Expression], set_op: Op) -> list[str]:
 
 def _merged(group: list[Expression]) -> list[str]:
     match group:
-        case [Literal(name, Op.GT | Op.GE as op, low), Literal(_, Op.LE, high)] | [
-            Literal(name, Op.LE, high),
+        case [Literal(name, Op.GT | Op.GE as op, low), Literal(_, Op.LT | Op.LE as under, high)] | [
+            Literal(name, Op.LT | Op.LE as under, high),
             Literal(_, Op.GT | Op.GE as op, low),
         ]:
-            return [f"{value_text(low)} {'<' if op is Op.GT else '<='} {_name(name)} <= {value_text(high)}"]
+            return [f"{value_text(low)} {'<' if op is Op.GT else '<='} {_name(name)} {under} {value_text(high)}"]
         case [Literal(name, Op.EQ | Op.NE as op), _, *_]:
             values = ", ".join(value_text(part.value) for part in group if isinstance(part, Literal))
             return [f"{_name(name)} {'in' if op is Op.EQ else 'not in'} {{{values}}}"]

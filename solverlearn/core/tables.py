@@ -106,6 +106,8 @@ class BitTable(Table):
     """Whether labels and variables are the complements of the user's."""
     tightest: bool = False
     """Whether the positives have already chosen the variables, as they do the sides of the tightest box."""
+    every_cut: bool = False
+    """Whether it has every threshold that splits the rows in its own way, and not just enough for a best concept."""
 
     @cached_property
     def words(self) -> Words:

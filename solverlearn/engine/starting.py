@@ -218,7 +218,7 @@ def _is_searched(literal: Literal, frame: Frame, geometric: bool) -> bool:
             return isinstance(literal.value, int)
         return isinstance(column.levels, tuple) and literal.value in column.levels
     present, passing = frame.passing(Literal(column.name, Op.PRESENT)), frame.passing(literal)
-    below = passing if literal.op is Op.LE else present ^ passing
+    below = passing if literal.op in (Op.LT, Op.LE) else present ^ passing
     if below in (0, present):  # Only a box has sides beyond the rows, and a constant column its one threshold.
         return geometric or (len(column.levels) == 1 and below == present)
     return column.cuts is None or column.codes[bits.members(below)].max() in column.cuts

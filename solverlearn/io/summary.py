@@ -288,6 +288,8 @@ def _takes_a_penalty(run: Run) -> bool:
 def alternatives_caption(found: Found) -> str:
     assert found.alternatives is not None
     others, complete = found.alternatives.concepts, found.alternatives.complete
+    if not others and complete and isinstance(found.concept.expression, Linear):
+        return "No other choice of so few columns fits, though other weights do."
     if not others:
         return "It is the only one of its size." if complete else "There was no time to settle whether it is unique."
     return f"{counted(len(others), 'other')} of the same size; " + (

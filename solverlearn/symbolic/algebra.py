@@ -25,8 +25,8 @@ class Call(NamedTuple):
 SympyTerm: TypeAlias = Call | str | Fraction | bool
 """A str is the name of a symbol."""
 
-_RELATIONS = {Op.EQ: "Eq", Op.NE: "Ne", Op.LE: "Le", Op.GT: "Gt", Op.GE: "Ge"}
-_OPPOSITES = {"Eq": "Ne", "Ne": "Eq", "Le": "Gt", "Gt": "Le", "Ge": "Lt"}
+_RELATIONS = {Op.EQ: "Eq", Op.NE: "Ne", Op.LT: "Lt", Op.LE: "Le", Op.GT: "Gt", Op.GE: "Ge"}
+_OPPOSITES = {"Eq": "Ne", "Ne": "Eq", "Le": "Gt", "Gt": "Le", "Ge": "Lt", "Lt": "Ge"}
 _LONGEST_CHAIN = 16
 _DEEPEST_PLAIN = 50
 """Up to this, Python and sympy can take ANDs and ORs as they are nested."""
@@ -50,7 +50,7 @@ def _term(expression: Expression) -> SympyTerm:
     match expression:
         case Literal():
             return _bit(expression) if type(expression.value) is int else _literal(expression)
-        case Not(Literal(feature, Op.LE | Op.GT | Op.GE as op, int() | Decimal() as value)):
+        case Not(Literal(feature, Op.LT | Op.LE | Op.GT | Op.GE as op, int() | Decimal() as value)):
             return _call("Or", _call(_OPPOSITES[_RELATIONS[op]], feature, _threshold(value)), _missing(feature))
         case Not(Not(part)) | And((part,)) | Or((part,)) | Xor((part,)):
             return _term(part)
@@ -111,10 +111,10 @@ def _negated(term: SympyTerm) -> SympyTerm:
 def _without_both_sides(parts: Sequence[Expression]) -> list[Expression]:
     """Sympy takes `x <= t or x > t` for true, which it is only where x is present."""
     bare = [part.parts[0] if isinstance(part, And) and len(part.parts) == 1 else part for part in parts]
-    below = {(part.feature, part.value) for part in bare if isinstance(part, Literal) and part.op is Op.LE}
+    tests, below = {part for part in bare if isinstance(part, Literal)}, {Op.GT: Op.LE, Op.GE: Op.LT}
     return [
         Literal(part.feature, Op.PRESENT)
-        if isinstance(part, Literal) and part.op is Op.GT and (part.feature, part.value) in below
+        if isinstance(part, Literal) and part.op in below and Literal(part.feature, below[part.op], part.value) in tests
         else part
         for part in bare
     ]

@@ -145,9 +145,7 @@ def _comparison(head: str, left: Operand, right: Operand) -> Expression:
     if (isinstance(left, Fraction) and not isinstance(right, Fraction)) or (is_quoted(left) and not is_quoted(right)):
         head, left, right = _MIRRORED[head], right, left
     if isinstance(left, str) and not left.endswith(" is missing") and (threshold := _threshold(right)) is not None:
-        if head == "Lt":  # No one test says it, since a missing cell must fail.
-            return And((Literal(left, Op.LE, threshold), Not(Literal(left, Op.GE, threshold))))
-        return Literal(left, {"Le": Op.LE, "Gt": Op.GT, "Ge": Op.GE}[head], threshold)
+        return Literal(left, Op[head.upper()], threshold)
     difference = _sum([_polynomial(left), _product([Fraction(-1), right])])
     if difference.centre:
         # A test counts 0 or 1, so sympy drops the square from it.

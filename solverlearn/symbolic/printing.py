@@ -26,7 +26,7 @@ from solverlearn.symbolic.saved_text import sympy_text
 _MOST_LITERALS = 500
 """Beyond this sympy takes too long to sort the terms, and `sympify` to read them back."""
 _CONNECTIVES = {And: r" \wedge ", Or: r" \vee ", Xor: r" \oplus "}
-_RELATIONS = {Op.EQ: "=", Op.NE: r"\neq", Op.LE: r"\leq", Op.GT: ">", Op.GE: r"\geq"}
+_RELATIONS = {Op.EQ: "=", Op.NE: r"\neq", Op.LT: "<", Op.LE: r"\leq", Op.GT: ">", Op.GE: r"\geq"}
 
 
 def to_text(expression: Expression, copies: int = 1) -> str:

@@ -34,7 +34,7 @@ from solverlearn.core.values import Domain, Unnamed, frame_for
 from solverlearn.symbolic.reshaping import children, has_cases, rebuilt
 
 Junction = type[And] | type[Or]
-_OPPOSITES = {Op.EQ: Op.NE, Op.MISSING: Op.PRESENT, Op.LE: Op.GT}
+_OPPOSITES = {Op.EQ: Op.NE, Op.MISSING: Op.PRESENT, Op.LE: Op.GT, Op.LT: Op.GE}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
 
@@ -140,8 +140,6 @@ def folded(expression: Expression, frame: Frame, negated: bool = False) -> Expre
 def complement(test: Literal, column: Column) -> Expression:
     if isinstance(test.value, int):
         return Literal(test.feature, test.op, 1 - test.value)
-    if test.op is Op.GE:
-        return Not(test)
     if (
         test.op is Op.EQ
         and len(column.levels) == 2

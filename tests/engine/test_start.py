@@ -236,7 +236,7 @@ def test_formulas_as_starts(tmp_path):
     assert sl.learn(XOR, start="x1'x2 + x1x2'", time_limit=NO_TIME).concept.size == 2
     ages = sl.Sample({"age (years)": [20, 29, 30, 50], "a or b": [1, 1, 1, 0]}, [1, 1, 0, 0])
     found = sl.learn(ages, start="age (years) < 30 and a or b", time_limit=NO_TIME)
-    assert str(found.concept) == "age (years) <= 29.5 and a or b"
+    assert str(found.concept) == "age (years) < 30 and a or b"
     points = sl.Sample({"u": [1.5, 2, 7], "v": [3, 2.5, 2]}, [0, 0, 1])
     assert str(sl.learn(points, sl.Halfspace(), start="u - v > 1", time_limit=NO_TIME).concept) == "u - v > 1"
     for start, complaint in [("(x1 | x2) & ~x1", "form of a DNF"), ("x1 & z", "tests 'z'"), (GRAPH, "is a table")]:

@@ -35,7 +35,7 @@ from solverlearn.io.readers.recipe import Recipe
 from solverlearn.symbolic.reshaping import shallow
 
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
-_FAILED = {Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: "<"}
+_FAILED = {Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT, Op.LT: Op.GE}
 _HEADER = """\
 -- Rules learned by solverlearn. Where a column holds text, numbers must be plain (-1234.5), dates in ISO form,
 -- durations from 00:00:00 to 99:59:59, and padding only spaces. Another spelling gets NULL or, if the training data

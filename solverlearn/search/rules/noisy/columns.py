@@ -23,7 +23,8 @@ from solverlearn.search.kernels.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins
 from solverlearn.search.kernels.words import Ints
 from solverlearn.search.state import SearchState
 
-_KINDS = {Op.GT: ABOVE, Op.GE: ABOVE, Op.LE: UP_TO, Op.EQ: IS, Op.MISSING: IS, Op.NE: IS_NOT, Op.PRESENT: IS_NOT}
+_KINDS = {Op.GT: ABOVE, Op.GE: ABOVE, Op.LE: UP_TO, Op.LT: UP_TO}
+_KINDS |= {Op.EQ: IS, Op.MISSING: IS, Op.NE: IS_NOT, Op.PRESENT: IS_NOT}
 
 
 class Condition(NamedTuple):
@@ -136,7 +137,7 @@ class RankedColumns:
         if value is None:
             return Condition(place, kind, 0)
         if isinstance(value, Decimal) and column.kind is Kind.NUMBER:
-            below = column.numbers.count_below(value, inclusive=literal.op is not Op.GE)
+            below = column.numbers.count_below(value, inclusive=literal.op in (Op.LE, Op.GT))
             level = below if column.cuts is None else int(column.cuts.searchsorted(below))
             return Condition(place, kind, level) if 0 < level < level_count(column) else None
         values = (0, 1) if column.kind is Kind.BOOLEAN else column.levels
