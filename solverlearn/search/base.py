@@ -46,8 +46,12 @@ class Search:
     """The effort that each of the others gets before this one starts, so that an easy problem never pays for it."""
     workers: int = 0
     """In how many workers it should run too, each with its own seed. `run` must then be picklable."""
+    helps_after: Callable[[SearchState], float] = lambda state: 0.0
+    """While a worker runs it, how much later its copy in the first process starts. With `LAST`, not for now."""
     patience: float = math.inf
     """After so much effort without moving a bound its share is halved, and goes on falling until it moves one."""
+    handicap: Callable[[SearchState], float] = lambda state: 1
+    """How many times its effort counts as things stand, where others have more hope. An infinite handicap ends it."""
     polishes: bool = False
     """If so, it takes no turns, but tidies the incumbent once the others have stopped."""
 

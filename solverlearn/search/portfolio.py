@@ -1,24 +1,29 @@
 """The portfolio: all the searches that support a problem, run on one shared state until it is closed.
 
-No one search wins everywhere, so they take turns. With more than one job, some also run in workers.
+No one search wins everywhere, so they take turns. With more than one job, some also run in workers: other
+processes, each with a copy of the state, which trade news with the original.
 """
 
 import logging
 import math
+import os
+import pickle
 import time
-from collections.abc import Iterable, Iterator
+import traceback
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import NamedTuple
 
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError
-from solverlearn.search.base import LAST, Search
-from solverlearn.search.compiling import Compilations
-from solverlearn.search.scheduler import Scheduler
-from solverlearn.search.state import SearchState
-
-if TYPE_CHECKING:
-    from solverlearn.search.worker import Worker
+from solverlearn.core.outcome import Certificate
+from solverlearn.core.problem import Candidate
+from solverlearn.search.base import LAST, WAIT, Search, Slices
+from solverlearn.search.compiling import Compilations, awaits_kernels
+from solverlearn.search.scheduler import Scheduler, Task
+from solverlearn.search.state import LowerBound, News, SearchState
+from solverlearn.solvers.child import Child, listen, parent, skip_optional_imports
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +35,8 @@ _LONGEST_REST = 0.1
 """The turn that imports numba is long, and the search that asked for a kernel should get to use it."""
 _WORKERS_EARLIER = 0.3
 """Workers start at this share of a search's `after`, since they take a while and cost this process nothing."""
+_ALL_COPIES_BYTES = 100_000_000
+"""A second worker starts only while the pickled states take less than this between them."""
 
 
 def run_portfolio(searches: Iterable[Search], state: SearchState, effort: float = math.inf) -> None:
@@ -41,11 +48,37 @@ def run_portfolio(searches: Iterable[Search], state: SearchState, effort: float 
     _Portfolio([search for search in searches if search.supports(state.problem)], state, effort).run()
 
 
+def scheduler_for(searches: Iterable[Search], state: SearchState, delegated: Container[str] = ()) -> Scheduler:
+    """The searches as tasks, which any news wakes. `delegated` names those that a worker is running at the time."""
+
+    def turns(search: Search) -> Slices:
+        while (delay := search.helps_after(state) if search.name in delegated else 0) == LAST:
+            yield WAIT
+        if delay:
+            yield delay
+        if search.name not in state.context.searches:
+            state.context.searches.append(search.name)
+        state.searching, state.helping = search.name, search.name in delegated
+        for effort in search.run(state) or ():
+            yield effort
+            state.searching, state.helping = search.name, search.name in delegated
+
+    def gap() -> tuple[int, int | None]:
+        return state.lower, state.upper
+
+    scheduler = Scheduler(
+        Task(turns(search), search.after, search.patience, gap, partial(search.handicap, state)) for search in searches
+    )
+    state.listeners.append(lambda news: scheduler.wake())
+    return scheduler
+
+
 class _Portfolio:
     def __init__(self, searches: list[Search], state: SearchState, effort: float) -> None:
         self._state, self._most_effort = state, effort
         self._polishers = [search for search in searches if search.polishes]
-        self._scheduler = Scheduler([search for search in searches if not search.polishes], state)
+        self._delegated: set[str] = set()
+        self._scheduler = scheduler_for([each for each in searches if not each.polishes], state, self._delegated)
         self._to_delegate = [search for search in searches if search.workers and state.context.jobs > 1]
         self._workers: list[Worker] = []
         self._compilations = Compilations(state)
@@ -90,9 +123,7 @@ class _Portfolio:
         if effort > self._most_effort:
             return False
         if any(effort >= search.after * _WORKERS_EARLIER for search in self._to_delegate):
-            from solverlearn.search.worker import start_workers
-
-            self._workers, self._to_delegate = start_workers(self._to_delegate, self._state), []
+            self._workers, self._to_delegate = _start_workers(self._to_delegate, self._state), []
             self._update_delegated()
         turn = Deadline()
         with self._outliving_failure():
@@ -123,4 +154,100 @@ class _Portfolio:
             self._scheduler.wake()
 
     def _update_delegated(self) -> None:
-        self._state.delegated = {name for worker in self._workers for name in worker.searches}
+        self._delegated.clear()
+        self._delegated.update(name for worker in self._workers for name in worker.searches)
+
+
+class _Failure(NamedTuple):
+    summary: str
+    traceback: str
+
+
+class Worker:
+    """The first process's end of a worker."""
+
+    def __init__(self, searches: Sequence[Search], state: SearchState, pickled_state: bytes, seed: int) -> None:
+        self.searches = [search.name for search in searches]
+        self._state = state
+        self._child = Child(serve, state.deadline)
+        self._child.send((pickled_state, pickle.dumps([(search.name, search.run) for search in searches]), seed))
+        state.listeners.append(self._tell)
+
+    @property
+    def alive(self) -> bool:
+        return self._child.alive
+
+    def deliver(self) -> None:
+        """Give the state what has arrived."""
+        state, arrived = self._state, list(self._child.arrived())
+        # Concepts can come faster than they are measured again, and the last is the best.
+        last = next((news for news in reversed(arrived) if isinstance(news, Candidate)), None)
+        for news in arrived:
+            state.deadline.check()
+            if isinstance(news, _Failure):
+                log.warning("A worker failed, and the search goes on without it: %s", news.summary)
+                log.debug("Its traceback:\n%s", news.traceback)
+            elif not isinstance(news, Candidate):
+                state.receive(news)
+            elif news is last:
+                state.offer_concept(news.concept, news.search)
+
+    def stop(self) -> None:
+        self._state.listeners.remove(self._tell)
+        self._child.stop()
+
+    def _tell(self, news: News) -> None:
+        self._child.send(news._replace(certificate=_left_behind) if isinstance(news, LowerBound) else news)
+
+
+def _start_workers(searches: Sequence[Search], state: SearchState) -> list[Worker]:
+    """As many as the jobs, the searches and the memory allow. The n-th runs the searches that ask for n or more."""
+    workers: list[Worker] = []
+    try:
+        pickled = pickle.dumps(state)
+        most = min(state.context.jobs - 1, max(s.workers for s in searches), 1 + _ALL_COPIES_BYTES // len(pickled))
+        for number in range(1, most + 1):
+            own = [search for search in searches if search.workers >= number]
+            workers.append(Worker(own, state, pickled, state.context.seed + number))
+            state.context.searches += [search.name for search in own if search.name not in state.context.searches]
+    except Exception as failure:  # No room for a process, or a class that cannot be pickled.
+        log.warning("A worker could not start, and the search goes on without it: %r", failure)
+    return workers
+
+
+def serve() -> None:
+    """The worker's own main function. It ends when its searches have, or when its pipe closes."""
+    messages, send = parent()
+    skip_optional_imports()
+    try:
+        pickled_state, pickled_searches, seed = next(messages)
+        state: SearchState = pickle.loads(pickled_state)
+        state.context.seed = seed
+        scheduler = scheduler_for([Search(*each) for each in pickle.loads(pickled_searches)], state)
+        inbox, publish = listen(messages), partial(_publish, send)
+        while not state.closed and (scheduler.next_effort is not None or awaits_kernels(state)):
+            if scheduler.next_effort is None:
+                state.receive(inbox.get())
+                continue
+            state.listeners.append(publish)
+            scheduler.take_turn()
+            state.listeners.remove(publish)
+            while not inbox.empty():
+                state.receive(inbox.get())
+    except Exception as failure:
+        send(_Failure(repr(failure), traceback.format_exc()))
+    finally:
+        os._exit(0)
+
+
+def _publish(send: Callable[[object], None], news: News) -> None:
+    """A certificate is built at once, since the worker may be gone when it is wanted."""
+    send(news._replace(certificate=partial(_built, news.certificate())) if isinstance(news, LowerBound) else news)
+
+
+def _built(certificate: Certificate) -> Certificate:
+    return certificate
+
+
+def _left_behind() -> Certificate:
+    raise AssertionError("only the first process certifies")

@@ -67,8 +67,8 @@ class SearchState:
         self.listeners: list[Callable[[News], None]] = []
         self.searching: str | None = None
         """The search whose turn it is, which gets the credit for what comes in."""
-        self.delegated: set[str] = set()
-        """The searches that a worker is running too."""
+        self.helping = False
+        """Whether a worker is running that search too."""
         self.prerequisite: SearchState | None = None
         """The subproblem that looks for any concept within the constraints, if a search has set one up."""
         self._uncapped = problem.capped(self.measure, None)
@@ -197,5 +197,5 @@ class SearchState:
     def __getstate__(self) -> dict[str, Any]:
         """A worker gets the numbers and the representations. The record and the certificates stay here."""
         context = Context(Deadline(), self.context.seed)
-        own = {"context": context, "deadline": context.deadline, "bounds": [], "listeners": [], "delegated": set()}
+        own = {"context": context, "deadline": context.deadline, "bounds": [], "listeners": [], "helping": False}
         return vars(self) | own | {"prerequisite": None}

@@ -7,7 +7,7 @@ from functools import partial
 from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.engine.settings import Settings
-from solverlearn.search.base import WAIT, Search, exhausted
+from solverlearn.search.base import LAST, Search, exhausted
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.state import SearchState
 
@@ -39,14 +39,15 @@ def told(optimum):
 
 def in_a_worker(search):
     """The search, with its copy in this process held back."""
-    return replace(search, run=partial(_elsewhere, os.getpid(), search.run), workers=1, after=1e-9)
+    return replace(search, run=partial(_elsewhere, os.getpid(), search.run), workers=1, after=1e-9, helps_after=never)
+
+
+def never(state):
+    return LAST
 
 
 def _elsewhere(here, run, state):
-    if os.getpid() != here:
-        yield from run(state) or ()
-    while state.delegated:
-        yield WAIT
+    return None if os.getpid() == here else run(state)
 
 
 def optima(sample, concept_class, searches, jobs=1, **settings):

@@ -1,5 +1,6 @@
 """The portfolio, its scheduler and its workers."""
 
+import math
 import os
 import sys
 from dataclasses import replace
@@ -14,11 +15,10 @@ import solverlearn as sl
 from solverlearn.core.errors import LimitError
 from solverlearn.core.problem import Cost
 from solverlearn.search.base import LAST, WAIT, Search, exhausted
-from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.portfolio import Worker, run_portfolio
 from solverlearn.search.rules import searches
 from solverlearn.search.state import LowerBound, SearchState
-from solverlearn.search.worker import Worker
-from tests.search.alone import in_a_worker, named, optima, state_for
+from tests.search.alone import in_a_worker, named, never, optima, state_for
 from tests.support import random_bits, truth_table
 
 XOR = truth_table(3, lambda a, b, c: a ^ b)
@@ -62,6 +62,13 @@ def test_a_limit_on_effort_ends_the_run_without_an_exception():
     chosen = [ticking(turns, "a", 1, 99), ticking(turns, "b", 2, 99), ticking(turns, "z", 1, 1, after=LAST)]
     run_portfolio(chosen, state_for(XOR, sl.DNF()), effort=2.5)
     assert "".join(turns) == "abaab"
+
+
+def test_a_handicap_costs_turns_and_an_infinite_one_ends_the_search():
+    turns = []
+    slow = ticking(turns, "s", 1, 99, handicap=lambda state: 3 if len(turns) < 8 else math.inf)
+    run_portfolio([ticking(turns, "a", 1, 9), slow], state_for(XOR, sl.DNF()))
+    assert "".join(turns) == "asaaasaaaaa"
 
 
 def test_a_search_that_moves_no_bound_loses_turns_to_one_that_does():
@@ -119,12 +126,8 @@ def test_an_exception_is_logged_and_costs_no_result(where, search_failures):
         "polishing": Search("faulty", lambda state: {}["a slip"], polishes=True),
     }[where]
 
-    def patient(state):
-        while state.delegated:
-            yield WAIT
-        yield from named(sl.DNF(), "pinned SAT")[0].run(state)
-
-    chosen = [*named(sl.DNF(), "greedy cover"), faulty, Search("patient", patient, after=1)]
+    greedy, sat = named(sl.DNF(), "greedy cover", "pinned SAT")
+    chosen = [greedy, faulty, replace(sat, name="faulty", after=1, helps_after=never)]  # It waits for the worker.
     assert optima(XOR, sl.DNF(), chosen, jobs=2) == [2]
     assert ["KeyError('a slip')" in line for line in search_failures] == [True]
     search_failures.clear()

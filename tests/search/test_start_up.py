@@ -27,7 +27,6 @@ def test_an_easy_instance_imports_no_heavy_library_and_starts_no_worker():
         "pydantic",
         "numpy.random",
         "solverlearn.jit.kernel",
-        "solverlearn.search.worker",
         "solverlearn.proofs",
     ):
         assert f"'{module}'" not in done.stderr

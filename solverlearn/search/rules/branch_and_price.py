@@ -259,7 +259,7 @@ class BranchAndPrice:
             state.note(BRANCHING)
             state.note(split, best)  # If two processes split a node at once, each goes on with its own.
         closed = {}
-        for required in (False, True) if state.delegated else (True, False):
+        for required in (False, True) if state.helping else (True, False):
             write_row(node.scope, lp.rows, self._holders(node, best))
             write_row(lp.matrix, lp.rows, self._holders(node, best))
             child = replace(node, path=(*node.path, (best, required)), lp=best_children[not required])

@@ -9,7 +9,7 @@ from functools import partial
 
 from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE, Constraint, CostCap, Problem, RuleConstraint
 from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
-from solverlearn.search.base import WAIT, Search, Slices, allows_errors, always, error_free
+from solverlearn.search.base import LAST, Search, Slices, allows_errors, always, error_free
 from solverlearn.search.compiling import compiled
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.rules.clique import explain_clique, grow_cliques
@@ -33,6 +33,7 @@ _BEFORE_HELPING = 1.6
 _BEFORE_BOUNDING = 0.05
 _NARROW_GAP = 2
 _MOST_WORKERS = 7
+_LP = "covering LP"
 _TINY_ROWS = 24
 """With errors allowed, so few rows are left to the route's solver."""
 
@@ -56,9 +57,31 @@ def _counts_literals(problem: Problem) -> bool:
     return _is_covering(problem) and problem.cost == LITERALS
 
 
+def _gap_is_narrow(state: SearchState) -> bool:
+    return (state.upper or 0) - state.lower <= _NARROW_GAP
+
+
+def _yielding_to_the_proof(state: SearchState) -> float:
+    """Within a narrow gap the cover is likely the best already, and the cores are better spent on the proof."""
+    return (100 if BRANCHING in state.notes else 20) if _gap_is_narrow(state) else 1
+
+
+def _yielding_until_listed(state: SearchState) -> float:
+    """Once the LP has left a narrow gap without the list, the list is hardly worth making."""
+    return 1 if LISTED in state.notes else _yielding_to_the_proof(state)
+
+
+def _at_a_tree(state: SearchState) -> float:
+    """A second copy of the LP helps only when there is about to be a branch-and-price tree to share."""
+    lp_has_spoken = any(bound.search == _LP for bound in state.bounds)
+    return 0 if BRANCHING in state.notes or (lp_has_spoken and _gap_is_narrow(state)) else LAST
+
+
+def _never(state: SearchState) -> float:
+    return LAST
+
+
 def _local_search(state: SearchState) -> Slices:
-    if state.searching in state.delegated:
-        yield _BEFORE_HELPING
     from solverlearn.search.rules.local_search import search_locally
 
     yield from search_locally(state)
@@ -73,44 +96,28 @@ def _colouring(state: SearchState) -> Slices:
 def _listing(state: SearchState) -> Slices:
     from solverlearn.search.rules.listing import bound_by_listing
 
-    # Once the LP has left a narrow gap without the list, the list is hardly worth making.
-    return (effort * (1 if LISTED in state.notes else _reluctance(state)) for effort in bound_by_listing(state))
+    return bound_by_listing(state)
 
 
 def _row_weighting(state: SearchState) -> Slices:
     from solverlearn.search.rules.row_weighting import cover_by_weighting
 
-    return (effort * _reluctance(state) for effort in cover_by_weighting(state))
-
-
-def _reluctance(state: SearchState) -> int:
-    """Within a narrow gap the cover is likely the best already, and the cores are better spent on the proof."""
-    return (100 if BRANCHING in state.notes else 20) if (state.upper or 0) - state.lower <= _NARROW_GAP else 1
+    return cover_by_weighting(state)
 
 
 def _balanced_weights(state: SearchState) -> Slices:
-    while state.searching in state.delegated:
-        yield WAIT
     from solverlearn.search.rules.balanced_weights import bound_by_balance
 
     yield from bound_by_balance(state)
 
 
 def _covering_lp(state: SearchState) -> Slices:
-    """Beside a worker's copy, it starts only when there is about to be a branch-and-price tree to share."""
-    while state.searching in state.delegated and BRANCHING not in state.notes:
-        lp_has_spoken = any(bound.search == state.searching for bound in state.bounds)
-        if lp_has_spoken and (state.upper or 0) - state.lower <= _NARROW_GAP:
-            break
-        yield WAIT
     from solverlearn.search.rules.covering_lp import search_by_lp
 
     yield from search_by_lp(state)
 
 
 def _literal_lp(state: SearchState) -> Slices:
-    while state.searching in state.delegated:
-        yield WAIT
     from solverlearn.search.rules.fewest_literals import search_by_literal_lp
 
     yield from search_by_literal_lp(state)
@@ -228,12 +235,26 @@ DNF_SEARCHES: tuple[Search, ...] = (
     Search("clique", grow_cliques, _counts_terms),
     Search("pinned SAT", search_by_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
     Search("tabu colouring", _colouring, _counts_terms, after=_BEFORE_KERNELS / 2, patience=0.2),
-    Search("listing", _listing, _counts_terms, after=_BEFORE_KERNELS, patience=1.0),
-    Search("row weighting", _row_weighting, _counts_terms, after=_BEFORE_SAMPLING, patience=3.0),
-    Search("balanced weights", _balanced_weights, _counts_terms, after=_BEFORE_KERNELS, workers=1),
-    Search("covering LP", _covering_lp, _counts_terms, after=_BEFORE_KERNELS, workers=1),
-    Search("local search", _local_search, _counts_terms, after=_BEFORE_KERNELS, workers=_MOST_WORKERS),
-    Search("literal LP", _literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1),
+    Search("listing", _listing, _counts_terms, after=_BEFORE_KERNELS, patience=1.0, handicap=_yielding_until_listed),
+    Search(
+        "row weighting",
+        _row_weighting,
+        _counts_terms,
+        after=_BEFORE_SAMPLING,
+        patience=3.0,
+        handicap=_yielding_to_the_proof,
+    ),
+    Search("balanced weights", _balanced_weights, _counts_terms, after=_BEFORE_KERNELS, workers=1, helps_after=_never),
+    Search(_LP, _covering_lp, _counts_terms, after=_BEFORE_KERNELS, workers=1, helps_after=_at_a_tree),
+    Search(
+        "local search",
+        _local_search,
+        _counts_terms,
+        after=_BEFORE_KERNELS,
+        workers=_MOST_WORKERS,
+        helps_after=lambda state: _BEFORE_HELPING,
+    ),
+    Search("literal LP", _literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1, helps_after=_never),
     Search("clique", explain_clique, _counts_terms, polishes=True),
     Search("polishing", polish, _is_covering, polishes=True),
     Search(

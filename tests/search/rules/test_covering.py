@@ -20,14 +20,12 @@ from solverlearn.search.base import finished
 from solverlearn.search.covering.set_cover import SetCover
 from solverlearn.search.kernels.packing import GAVE_UP, NO_COVER, pack, packing_for
 from solverlearn.search.kernels.pricing import ALLOWANCE, HEAVIEST, price, pricing_for
-from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.portfolio import Worker, run_portfolio, scheduler_for
 from solverlearn.search.rules import branch_and_price, column_generation, covering_lp, searches
 from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree
 from solverlearn.search.rules.covering import Covering
 from solverlearn.search.rules.pool import Pool
-from solverlearn.search.scheduler import Scheduler
 from solverlearn.search.state import Note
-from solverlearn.search.worker import Worker
 from tests.search.alone import in_a_worker, named, optima, run_for, state_for, told
 from tests.support import random_bits, verdicts
 
@@ -293,9 +291,9 @@ def test_two_copies_of_branch_and_price_share_one_tree(seed, listed_within, monk
     graph = grotzsch_successor()
     first = memorised(graph.take(np.random.default_rng(seed).permutation(len(graph))))
     first.shared(Covering)
-    second, first.delegated = pickle.loads(pickle.dumps(first)), {"covering LP"}
+    second, lp = pickle.loads(pickle.dumps(first)), named(sl.DNF(), "covering LP")
     second.context.seed = 1
-    copies = [(state, Scheduler(named(sl.DNF(), "covering LP"), state), set()) for state in (first, second)]
+    copies = [(first, scheduler_for(lp, first, {"covering LP"}), set()), (second, scheduler_for(lp, second), set())]
     while not first.closed:
         for (state, scheduler, closed), other in zip(copies, (second, first), strict=True):
             news = []
