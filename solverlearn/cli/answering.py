@@ -13,6 +13,7 @@ import typer
 from solverlearn.cli.exits import Exit
 from solverlearn.cli.pages import require_page, require_report
 from solverlearn.cli.signals import Stop
+from solverlearn.cli.streams import excuse_closed_output
 from solverlearn.cli.terminal import live_status, notify, right_of_way
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
@@ -99,10 +100,11 @@ def answer(
         with right_of_way():
             result = json_text(document(outcomes)) if saves else ""
             try:  # Files come first, since a pipe may close; and the screen gets its part even if a file fails.
-                if output is not None:
+                if output is not None and _may_write(output, outcomes):
                     write_atomically(output, result)
+                    excuse_closed_output()
                 stop.result_is_safe()
-                if delivery.html is not None:
+                if delivery.html is not None and _may_write(delivery.html, outcomes):
                     from solverlearn.report.pages import write_outcomes_page
 
                     write_outcomes_page(delivery.html, subject, outcomes, samples, command, delivery.show_rows)
@@ -153,6 +155,19 @@ def labelled_notices() -> Callable[[str, str], None]:
 
     once = cache(notify)
     return lambda label, notice: once(notice if notice == UNCOMPILED else label + notice)
+
+
+def _may_write(path: str, outcomes: Sequence["Outcome"]) -> bool:
+    """A run that has neither a concept nor a proof of anything must not cost an earlier result."""
+    from solverlearn.core.outcome import Unknown
+    from solverlearn.io.saving import would_replace
+
+    def is_empty(each: "Outcome") -> bool:
+        return isinstance(each, Unknown) and each.closest is None and not (each.gap and each.gap.certificate)
+
+    if spared := all(map(is_empty, outcomes)) and would_replace(path):
+        notify(f"Nothing was found, so {path} is left as it was.")
+    return not spared
 
 
 def _lacks_proof(outcome: object) -> bool:

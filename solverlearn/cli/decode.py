@@ -8,6 +8,7 @@ import typer
 
 from solverlearn.cli import flags
 from solverlearn.cli.reading import read_one_sample, reads_data
+from solverlearn.cli.streams import excuse_closed_output
 from solverlearn.cli.terminal import notify
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
@@ -56,6 +57,7 @@ def decode(
     result = json_text(document([found])) if as_json or output is not None else ""
     if output is not None:
         write_atomically(output, result)
+        excuse_closed_output()
     if as_json:
         sys.stdout.write(result)
     else:

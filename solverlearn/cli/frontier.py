@@ -14,6 +14,7 @@ from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.pages import Html, ShowRows, require_page, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.signals import Stop
+from solverlearn.cli.streams import excuse_closed_output
 from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
@@ -94,6 +95,7 @@ def frontier(
             try:
                 if output is not None and decided:
                     save(recommended, output)
+                    excuse_closed_output()
                 elif output is not None:
                     notify(f"There is no recommended concept to save in {output}.")
                 stop.result_is_safe()

@@ -13,7 +13,7 @@ class Deadline:
 
     def __init__(self, seconds: float | None = None, parent: "Deadline | None" = None) -> None:
         self._start = time.monotonic()
-        self._end = math.inf if seconds is None else self._start + seconds
+        self._end = math.inf if seconds is None else self._start + float(seconds)
         self._parent = parent
 
     @property

@@ -31,6 +31,12 @@ from solverlearn.solvers import handover
 SUFFIXES = (".cnf", ".wcnf", ".lp", ".mps")
 _INTEGRALITY = Fraction(1, 10_000)
 """How far from 0 or 1 a MILP solver may leave a variable."""
+_PRINTING_ERROR = Fraction(5, 10**6)
+"""The relative error of a number that is printed with six digits."""
+_ROUNDED = (
+    "Its numbers seem to be rounded, as `glpsol -o` rounds them to 6 digits. "
+    "Use a solver that prints more, such as HiGHS, or use `learn`, which is exact."
+)
 _SAME_QUESTION = "Is it an answer to this same question, on the same data?"
 
 
@@ -183,9 +189,12 @@ class Encoded:
         """Only the strict inequalities count, since a solver's floats meet ">= 1" within a tolerance."""
         encoding = LinearEncoding(self._reduced.image)
         z = [values.get(variable, Fraction(0)) for variable in range(1, encoding.dimension + 2)]
-        for row in encoding.violated(z, np.ones(encoding.table.count, bool)):
-            what = "gives the ball no centre" if row == FIXED else f"gets row {self._problem.sample.rows[row]} wrong"
-            raise InputError(f"in exact arithmetic, the solution {what}. {_SAME_QUESTION}")
+        if broken := list(encoding.violated(z, np.ones(encoding.table.count, bool))):
+            row, rows = broken[0], self._problem.sample.rows
+            what = "gives the ball no centre" if row == FIXED else f"gets row {rows[row]} wrong"
+            terms = ([a * value for a, value in zip(encoding.vector(each), z, strict=True)] for each in broken)
+            is_near = all(sum(each) + _PRINTING_ERROR * sum(map(abs, each)) >= 1 for each in terms)
+            raise InputError(f"in exact arithmetic, the solution {what}. {_ROUNDED if is_near else _SAME_QUESTION}")
         return encoding.decode(z)
 
 

@@ -1,10 +1,12 @@
 """What a job has found so far, and the outcome that this amounts to."""
 
 import copy
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
+from solverlearn.core.concept import Concept
 from solverlearn.core.context import Context
 from solverlearn.core.expression import features
 from solverlearn.core.function import BooleanFunction
@@ -111,20 +113,21 @@ class Findings:
         if not problem.admits(best) or not (proper or output_class.contains(concept, sample.frame)):
             raise AssertionError("the concept failed its final check")
         objectives = tuple(self._objective(cost, best) for cost in problem.objective)
-        is_function = isinstance(sample, BooleanFunction)
+        is_function, others = isinstance(sample, BooleanFunction), self.alternatives
+        tested = _tested([concept, *(others.concepts if others else ())])
         return Found(
             replace(concept, domain=domain_of(sample.frame, features(concept.expression))),
             objectives,
             sample.weights.amount(best.errors),
             tuple(sample.rows[bits.members(best.wrong)].tolist()),
             None if proper else output_class.title,
-            self.alternatives,
+            others,
             counts=() if is_function else concept.counts(sample),
             guarantee=None if is_function else guarantee_of(best, problem, output_class, self.settings.max_size),
             primes=self.primes,
             found_by=best.search,
             obstacle=self.obstacle,
-            run=self._run(),
+            run=self._run(tested),
         )
 
     def _objective(self, cost: Cost, best: Candidate) -> Objective:
@@ -158,7 +161,7 @@ class Findings:
             nearest = counted(closest.size, closest.concept.unit)
             cause += f"; the smallest found has {nearest}, and at least {gap.lower_bound:,} are needed"
         concept = None if closest is None else closest.concept
-        return Unknown(self.undecided or cause, gap=gap, closest=concept, run=self._run())
+        return Unknown(self.undecided or cause, gap=gap, closest=concept, run=self._run(_tested([concept])))
 
     def _numbered(self, certificate: Certificate) -> Certificate:
         """The certificate as a result holds it, with the sample's own row numbers."""
@@ -171,11 +174,13 @@ class Findings:
 
         return replace(numbered, encoding=version_for(self.problem, certificate.kind))
 
-    def _run(self) -> Run:
+    def _run(self, tested: Collection[str] = ()) -> Run:
         settings, context, errors = self.settings, self.context, self.problem.constraints.errors
-        cost = self.problem.cost
+        cost, target = self.problem.cost, self.sample.target
+        names_every_label = target.negative is not None or settings.labels
+        shown = {*tested, target.name} if names_every_label else tested
         return replace(
-            run_of(self.sample, self.concept_class, self.concept_class.route(settings.method).name),
+            run_of(self.sample, self.concept_class, self.concept_class.route(settings.method).name, shown),
             max_errors=None if errors is None else self.sample.weights.amount(errors),
             max_size=settings.max_size,
             max_cuts=self.max_cuts,
@@ -190,3 +195,7 @@ class Findings:
             penalty_folds=self.penalty_folds,
             class_weight=self.class_weight,
         )
+
+
+def _tested(concepts: Iterable[Concept | None]) -> set[str]:
+    return {name for concept in concepts if concept is not None for name in features(concept.expression)}

@@ -1,10 +1,13 @@
 """The keywords of `learn`, and the problem that they pose."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import CONSTRAINTS
@@ -19,6 +22,7 @@ from solverlearn.core.problem import MEASURES, PENALISED, SIZE, Cost, Problem, p
 from solverlearn.core.sample import Sample, class_weighted
 from solverlearn.core.weights import ClassWeight
 from solverlearn.engine.constraining import class_weight_of, default_penalty, quantity, stated
+from solverlearn.io.readers.recipe import without_values
 from solverlearn.symbolic.formula import Formula
 
 ErrorCap = int | float | Fraction | str | None
@@ -51,6 +55,11 @@ class Settings:
     class_weight: Any = None
     labels: tuple[str, ...] = ()
     """Where each of several labels is learned against the rest, all of them."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():  # A float stays, since float32 prints its own shortest digits.
+            if isinstance(value, np.generic) and not isinstance(value, np.floating):
+                object.__setattr__(self, name, value.item())
 
     def tailored(self, penalty: ErrorCap, class_weight: Any, *constraints: Any) -> "Settings":
         """With the options for rules. The constraints come in the order of `CONSTRAINTS`, and None asks nothing."""
@@ -110,11 +119,11 @@ class Settings:
         return concept_class.problem(sample, self.method, objective, errors, self.max_size, further)
 
 
-def run_of(sample: Sample, concept_class: ConceptClass, method: str) -> Run:
-    """The record of a run with no caps, before any search."""
+def run_of(sample: Sample, concept_class: ConceptClass, method: str, shown: Collection[str] = ()) -> Run:
+    """The record of a run with no caps, before any search. It quotes values only from the columns that are `shown`."""
     kinds = {column.name: column.kind.value for column in sample.frame.columns}
-    counts = len(sample), sample.positives.bit_count()
-    return Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, sample.reading)
+    counts, reading = (len(sample), sample.positives.bit_count()), without_values(sample.reading, shown)
+    return Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, reading)
 
 
 def constraints_given(function: str, keywords: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
@@ -130,7 +139,7 @@ def require_whole(flag: str, value: object, least: int) -> None:
 
 
 def require_seconds(value: float | None) -> None:
-    if value is not None and not (isinstance(value, int | float) and value > 0):
+    if value is not None and not (isinstance(value, Real) and float(value) > 0):
         raise InputError(f"--time-limit must be a positive number of seconds, not {value!r}")
 
 

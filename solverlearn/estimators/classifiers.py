@@ -123,7 +123,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         check_is_fitted(self)
         expressions = [outcome.concept.expression for outcome in self._decision.outcomes]
         run, table = self._decision.outcomes[0].run, table_of(*self._validated(X, reset=False))
-        recipe = Recipe.from_json(run.reading)
+        recipe = Recipe.of(each.run.reading for each in self._decision.outcomes)
         trained = {name: (Kind(kind), recipe.format_of(name)) for name, kind in run.columns.items()}
         return predictions(self._decision, Frame(new_features(table, expressions, trained), table.count))
 

@@ -34,26 +34,41 @@ def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
 
 
 def write_atomically(path: StrPath, content: str | bytes | Iterable[str]) -> None:
-    """A reader sees the old file or the whole new one, whenever this is stopped."""
+    """A reader sees the old file or the whole new one, whenever this is stopped. A stream is only added to."""
     target = Path(path)
     pieces = [content] if isinstance(content, str | bytes) else content
-    draft = target if _is_stream(target) else _beside(target)
+    encoded = (piece if isinstance(piece, bytes) else piece.encode(errors="replace") for piece in pieces)
     try:
-        with draft.open("wb") as file:
-            file.writelines(piece if isinstance(piece, bytes) else piece.encode(errors="replace") for piece in pieces)
-            file.flush()
-            if draft != target:
-                os.fsync(file.fileno())
-        if draft != target:
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(os.path.realpath(target))
+        if not _is_stream(target):
+            _replace(target, encoded)
+            return
+        descriptor = _descriptor_of(target)
+        with open(target if descriptor is None else os.dup(descriptor), "wb") as stream:
+            stream.writelines(encoded)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def would_replace(path: StrPath) -> bool:
+    """Whether writing there would lose something."""
+    target = Path(path)
+    return target.exists() and not _is_stream(target) and target.stat().st_size > 0
+
+
+def _replace(target: Path, pieces: Iterable[bytes]) -> None:
+    draft = _beside(target)
+    try:
+        with draft.open("wb") as file:
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(os.path.realpath(target))
     finally:
-        if draft != target and draft.parent.is_dir():
+        if draft.parent.is_dir():
             draft.unlink(missing_ok=True)
 
 
@@ -66,8 +81,18 @@ def _is_file(source: StrPath, file: os.stat_result) -> bool:
 
 
 def _is_stream(target: Path) -> bool:
-    """A device or a pipe, which must be written to and not replaced."""
-    return target.exists() and not target.is_file()
+    """A device, a pipe or a file that the shell has opened for us. It must be written to, and not replaced."""
+    return target.exists() and (not target.is_file() or _descriptor_of(target) is not None)
+
+
+def _descriptor_of(target: Path) -> int | None:
+    """Standard output or error, or the N of /dev/fd/N. Opened again by name, it would lose its place in the file."""
+    named = [int(target.name)] if target.parent.name == "fd" and target.name.isdecimal() else []
+    for descriptor in (*named, 1, 2):
+        with suppress(OSError, OverflowError):
+            if os.path.samestat(target.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 def _beside(target: Path) -> Path:

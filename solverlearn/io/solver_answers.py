@@ -10,7 +10,9 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.phrases import quoted
 
-_NO_MODEL = re.compile(r"(s |Status: +)?(UNSAT|UNKNOWN|INDET|UNDEFINED|(INTEGER )?(INFEASIBLE|EMPTY))", re.IGNORECASE)
+_NO_MODEL = re.compile(r"(s |Status: +)?(UNSAT|UNDEFINED|(INTEGER )?(INFEASIBLE|EMPTY))", re.IGNORECASE)
+_UNDECIDED = re.compile(r"(s |Status: +)?(UNKNOWN|INDET)", re.IGNORECASE)
+"""A solver that was stopped may yet print its best model."""
 _SOLVED = re.compile(r"(s |Status: +)?(SAT|(INTEGER )?OPTIM)", re.IGNORECASE)
 _NAMED = re.compile(r"(?:\d+ +)?(v\d+) +(?:(?:\*|B|N[FLSU]) +)?(\S+)")
 """A variable's line in a solution file of CBC, HiGHS or GLPK."""
@@ -43,12 +45,12 @@ def _read(text: str) -> Assignment:
     bare: list[str] = []
     named: dict[str, str] = {}
     maxsat = solved = afresh = False
+    undecided = ""
     for line in (" ".join(each.split()) for each in text.splitlines()):
         first, *rest = line.split(" ")
         if _NO_MODEL.match(line):
-            raise InputError(
-                f"the solver says {quoted(line)}, and gives no model; `learn --certify` can prove a 'none'"
-            )
+            raise _no_model(line)
+        undecided = line if _UNDECIDED.match(line) else undecided
         if re.match(r"p w?cnf |Subject To|NAME solverlearn", line):
             raise InputError("this is the problem, not a solver's answer to it")
         solved |= bool(_SOLVED.match(line))
@@ -65,11 +67,17 @@ def _read(text: str) -> Assignment:
             bare += re.findall(r"[-\d]+", line)
     if listed is None and named:
         return Assignment(_by_name(named.items()))
+    if undecided and not (listed or bare):
+        raise _no_model(undecided)
     # CBC leaves out what is 0, so its answer may be a status alone.
     if listed is None and not bare and not (solved and "objective value" in text):
         cure = "; have the solver print it" if solved else ""
         raise InputError(f"there is no model here: no line such as 'v 1 -2 3 0', and no values of v1, v2, …{cure}")
     return Assignment(_by_literal(bare if listed is None else listed), maxsat)
+
+
+def _no_model(status: str) -> InputError:
+    return InputError(f"the solver says {quoted(status)}, and gives no model; `learn --certify` can prove a 'none'")
 
 
 def _by_literal(words: Iterable[str]) -> dict[int, Fraction]:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from itertools import product
 
+import highspy
 import pulp
 import pytest
 from pysat.examples.rc2 import RC2
@@ -103,7 +104,26 @@ def test_a_solution_file_decodes(tmp_path, name, command):
         assert ended.code == code and ("no error" in ended.out if code == 0 else "gives no model" in ended.err)
 
 
-@pytest.mark.parametrize("layout", ["o 9\nv 1\no 2\ns OPTIMUM FOUND\nv {literals}", "o 2\nv {bits}", "{literals}"])
+@needs("glpsol")
+def test_rounding_is_named_as_the_cause_and_its_cure_works(tmp_path):
+    points = [(5000 + x, 7000 + y) for x in range(-3, 4) for y in range(-3, 4)]
+    write_table(tmp_path / "data.csv", points, [(x - 5000) ** 2 + (y - 7000) ** 2 < 5 for x, y in points])
+    call("encode", "data.csv", "--class", "ball", "-o", "p.lp")
+    subprocess.run(["glpsol", "--exact", "--lp", "p.lp", "-o", "answer"], capture_output=True, check=True)
+    ended = call("decode", "data.csv", "answer", "--class", "ball")
+    assert ended.code == 2 and "rounded" in ended.err and "question" not in ended.err
+    highs = highspy.Highs()
+    highs.silent()
+    highs.readModel("p.lp")
+    highs.run()
+    highs.writeSolution("answer", 0)
+    assert call("decode", "data.csv", "answer", "--class", "ball").code == 0
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["o 2\ns UNKNOWN\nv {literals}", "o 9\nv 1\no 2\ns OPTIMUM FOUND\nv {literals}", "o 2\nv {bits}", "{literals}"],
+)
 def test_a_maxsat_model_gives_its_errors_but_no_proof(tmp_path, layout):
     write_table(tmp_path / "data.csv", CUBE, XOR)
     call("encode", "data.csv", "--class", "conjunction", "-o", "p.wcnf")
@@ -132,7 +152,8 @@ def test_the_fewest_errors_in_python():
 
 
 @pytest.mark.parametrize(
-    "answer", ["c hello\ns SATISFIABLE\nv 1 -2\nv -3 0\n", "SAT\n1 -2 -3 0", "[1, -2]", "v 100", "v1 1"]
+    "answer",
+    ["c hello\ns SATISFIABLE\nv 1 -2\nv -3 0\n", "SAT\n1 -2 -3 0", "[1, -2]", "v 100", "v1 1", "s UNKNOWN\nv 1 0"],
 )
 def test_the_ways_to_write_a_model(tmp_path, answer):
     write_table(tmp_path / "data.csv", CUBE, [a for a, _, _ in CUBE])
@@ -156,6 +177,7 @@ def test_the_ways_to_write_a_model(tmp_path, answer):
         ("p cnf 3 1\n1 0", "", "this is the problem"),
         ("v 1 0", "-o p.cnf", "would overwrite"),
         ("v1 1\nv4 1", "--class halfspace", "gets row 5 wrong"),
+        ("v1 1\nv4 1", "--class halfspace", "this same question"),
         ("v1 2\nv5 1", "--class ball", "no centre"),
         ("v1 1", "--class halfspace --method boosting", "hands no problem"),
     ],

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.commands import SOLVERLEARN, call_after
+from tests.commands import SOLVERLEARN, call, call_after
 from tests.support import INSTANCES
 
 pytest.importorskip("resource")
@@ -53,3 +53,39 @@ def test_notices_that_nobody_reads_any_more_cost_nothing():
     done = subprocess.run([*SOLVERLEARN, "learn", INSTANCES / "xor.txt"], stdout=subprocess.PIPE, stderr=writing)
     os.close(writing)
     assert (done.returncode, b"~x1 and x2" in done.stdout) == (0, True)
+
+
+def in_a_shell(line, folder):
+    script = f'solverlearn() {{ "$PYTHON" -m solverlearn "$@"; }}; {line}'
+    names = os.environ | {"PYTHON": SOLVERLEARN[0], "DATA": str(INSTANCES / "xor.txt")}
+    return subprocess.run(["sh", "-c", script], capture_output=True, text=True, cwd=folder, env=names)
+
+
+@pytest.mark.parametrize("output", ["/dev/stdout >> log", "/dev/fd/5 5>> log"])
+def test_an_output_that_the_shell_opened_is_added_to(tmp_path, output):
+    call("learn", INSTANCES / "xor.txt", "-o", tmp_path / "r.json")
+    (tmp_path / "log").write_text("yesterday\n")
+    assert in_a_shell(f'solverlearn predict r.json "$DATA" -o {output}', tmp_path).returncode == 0
+    predictions = call("predict", tmp_path / "r.json", INSTANCES / "xor.txt").out
+    assert (tmp_path / "log").read_text() == "yesterday\n" + predictions
+
+
+@pytest.mark.parametrize("command", ['predict r.json "$DATA"', "export r.json -o /dev/stdout"])
+def test_an_answer_that_has_nowhere_to_go_is_an_error(tmp_path, command):
+    call("learn", INSTANCES / "xor.txt", "-o", tmp_path / "r.json")
+    done = in_a_shell(f"solverlearn {command} >&-", tmp_path)
+    assert done.returncode == 2 and done.stderr.splitlines()[-1].startswith("error: ")
+
+
+def test_a_run_that_finds_nothing_replaces_nothing(tmp_path):
+    good, page, fresh = tmp_path / "good.json", tmp_path / "page.html", tmp_path / "fresh.json"
+    call("learn", INSTANCES / "xor.txt", "-o", good)
+    page.write_text("the page")
+    before, hopeless = good.read_text(), ("learn", INSTANCES / "monks-2.csv", "--time-limit", 1e-9)
+    ended = call(*hopeless, "-o", good, "--html", page)
+    assert (ended.code, good.read_text(), page.read_text()) == (4, before, "the page")
+    assert f"{good} is left as it was" in ended.err
+    call(*hopeless, "-o", fresh)
+    assert json.loads(fresh.read_text())["status"] == "unknown"
+    call("learn", INSTANCES / "xor.txt", "--class", "conjunction", "-o", good)
+    assert json.loads(good.read_text())["status"] == "none"

@@ -35,7 +35,7 @@ _LONGEST_CONDITIONAL = 20
 
 def python_text(outcomes: Sequence[Found], score: bool = False) -> str:
     columns, run = decisions(outcomes), outcomes[0].run
-    writer = _PythonWriter(run.columns, Recipe.from_json(run.reading))
+    writer = _PythonWriter(run.columns, Recipe.of(each.run.reading for each in outcomes))
     parts = _functions("predict", "output", writer.function, columns)
     parts += _functions("score", "score", writer.score_function, columns) if score else []
     tested = tested_categories(outcome.concept.expression for outcome in outcomes)

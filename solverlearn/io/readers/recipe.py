@@ -1,6 +1,6 @@
 """What a result remembers about its data, so that it can read that file again, and others like it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from types import UnionType
 from typing import Any, get_args, get_origin
@@ -10,6 +10,9 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.tabular.text_column import CellFormat, formats_json
 from solverlearn.io.readers.options import FILE_OPTIONS, ReadOptions
 from solverlearn.io.readers.request import FileLayout
+
+_VALUES = ("categories", "example")
+"""The fields of a `CellFormat` that quote the data."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,14 @@ class Recipe:
         return stated | formats_json(self.formats) | ({"layout": vars(self.layout)} if self.layout else {})
 
     @staticmethod
+    def of(readings: Iterable[Mapping[str, Any]]) -> "Recipe":
+        """For the results of several labels or outputs. Each knows the values only of the columns that it tests."""
+        first, *others = map(Recipe.from_json, readings)
+        for name, other in (item for recipe in others for item in recipe.formats.items()):
+            first.formats[name] = max(first.format_of(name), other, key=lambda x: sum(map(bool, vars(x).values())))
+        return first
+
+    @staticmethod
     def from_json(data: Mapping[str, Any]) -> "Recipe":
         """The data may come from anyone's file. Keys that a later version added are passed over."""
         recipe: Recipe = _checked(dict(data), Recipe, "reading")
@@ -68,6 +79,17 @@ class Recipe:
                 else:  # It took the alleles T and t for one, and what it proved about them must not pass.
                     saved.categories += merged
         return recipe
+
+
+def without_values(reading: Mapping[str, Any], kept: Collection[str]) -> Mapping[str, Any]:
+    """A recipe's JSON in which every column but those `kept` says how its cells are written, and not what they hold."""
+    if "formats" not in reading:
+        return reading
+    formats = {
+        name: {key: value for key, value in each.items() if name in kept or key not in _VALUES}
+        for name, each in reading["formats"].items()
+    }
+    return {**reading, "formats": {name: each for name, each in formats.items() if each}}
 
 
 def _checked(value: Any, kind: Any, path: str) -> Any:

@@ -64,7 +64,7 @@ def read_new_rows(
     """With only the features that the concepts test."""
     expressions, run = [outcome.concept.expression for outcome in outcomes], outcomes[0].run
     needed = dict.fromkeys(name for expression in expressions for name in features(expression))
-    recipe = _for_all_outputs([Recipe.from_json(each.run.reading) for each in outcomes])
+    recipe = Recipe.of(each.run.reading for each in outcomes)
     schema = Schema(run.columns, run.target, recipe, tested_categories(expressions))
     return _new_rows(source, schema, needed, [each.run.target for each in outcomes], given, notify)
 
@@ -72,7 +72,7 @@ def read_new_rows(
 def read_test_rows(source: Source, training: Sequence[Sample], notify: Notify = lambda _: None) -> NewRows:
     """With every feature, since nothing is learned yet. Each target must be there."""
     targets = [sample.target for sample in training]
-    recipe = _for_all_outputs([Recipe.from_json(sample.reading) for sample in training])
+    recipe = Recipe.of(sample.reading for sample in training)
     schema = replace(_schema_of(training[0]), recipe=recipe)
     rows = _new_rows(source, schema, training[0].names, targets, DEFAULTS, notify)
     with naming(source):
@@ -80,12 +80,6 @@ def read_test_rows(source: Source, training: Sequence[Sample], notify: Notify = 
             if target.name not in rows.labels:
                 raise InputError(f"there is no column {quoted(target.name)} with the labels")
     return rows
-
-
-def _for_all_outputs(recipes: Sequence[Recipe]) -> Recipe:
-    """The first recipe, with the formats of the others' labels too."""
-    formats = {name: found for each in reversed(recipes) for name, found in each.formats.items()}
-    return replace(recipes[0], formats=formats)
 
 
 def _new_rows(
@@ -114,7 +108,7 @@ def _samples(source: Source, schemas: Sequence[Schema], notify: Notify) -> tuple
         data, matched = content(source), None
         for schema, previous in zip(schemas, [None, *schemas], strict=False):
             if matched is None or previous is None or schema.kinds != previous.kinds:
-                recipe = _for_all_outputs([each.recipe for each in (schema, *schemas)])
+                recipe = Recipe.of(each.recipe.to_json() for each in (schema, *schemas))
                 matched = Matched(data, replace(schema, recipe=recipe), list(schema.kinds))
             target = schema.target
             label = matched.label_position(target)

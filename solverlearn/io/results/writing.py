@@ -1,7 +1,7 @@
 """Outcomes as JSON. Every later release must go on reading what this writes; see `loading`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -33,11 +33,12 @@ _ASSUMPTION = "rows are independent draws from one distribution; class and colum
 _WORST_FIRST = ("none", "unknown", "found")
 
 
-def save(outcomes: Outcome | Sequence[Outcome], path: StrPath) -> None:
+def save(outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], path: StrPath) -> None:
     """Write an outcome, or one for each label, as a JSON file that `load`, `verify` and `predict` read."""
-    several = [outcomes] if isinstance(outcomes, Found | Refuted | Unknown) else outcomes
+    given = list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
+    several = [given] if isinstance(given, Outcome) else given
     if not (isinstance(several, Sequence) and several and all(isinstance(each, Outcome) for each in several)):
-        raise InputError("save takes an outcome or a list of outcomes, and then a path")
+        raise InputError("save takes an outcome, a list of outcomes or an estimator's outcomes_, and then a path")
     from solverlearn.logic.shortest import with_shortest
 
     write_atomically(path, json_text(document(with_shortest(several, Deadline()))))
