@@ -46,7 +46,7 @@ _HEADER = """\
 def sql_text(outcomes: Sequence[Found], score: bool = False) -> str:
     columns, run = decisions(outcomes), outcomes[0].run
     taken = {each.casefold() for each in (*run.columns, columns[0].name)}
-    writer = _SqlWriter(SqlColumns(run.columns, Recipe.from_json(run.reading)))
+    writer = _SqlWriter(SqlColumns(run.columns, Recipe.of(each.run.reading for each in outcomes)))
 
     def title(name: str, among_several: str, decision: Decision) -> str:
         while name in taken:
