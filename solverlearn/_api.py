@@ -19,13 +19,13 @@ from solverlearn.engine.equivalence import equivalent
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 from solverlearn.engine.simplifying import simplify
-from solverlearn.io.exports import export
 from solverlearn.io.readers.reading import read, read_all
 from solverlearn.io.results.checking import verify
 from solverlearn.io.results.loading import load, load_all
 from solverlearn.io.results.writing import save
 from solverlearn.lab.distributions import RandomBits, RandomPoints
 from solverlearn.lab.pac_learning import pac_learn
+from solverlearn.output.exports import export
 from solverlearn.pac.bounds import samples_needed
 
 __all__ = [

@@ -9,14 +9,23 @@ from typing import Any, ClassVar
 from solverlearn.classes.capacity import Capacity
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept, Layout
-from solverlearn.core.context import Context
+from solverlearn.core.cubes import CUBES, TOO_WIDE, BooleanFunction
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
-from solverlearn.core.function import CUBES, TOO_WIDE, BooleanFunction
-from solverlearn.core.grammar import Grammar
 from solverlearn.core.outcome import Amount
 from solverlearn.core.phrases import listed
-from solverlearn.core.problem import ERRORS, SIZE, Constraint, Constraints, Cost, CostCap, Problem, RuleConstraint
+from solverlearn.core.problem import (
+    ERRORS,
+    SIZE,
+    Constraint,
+    Constraints,
+    Context,
+    Cost,
+    CostCap,
+    Grammar,
+    Problem,
+    RuleConstraint,
+)
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.search.base import Search, Solver, always

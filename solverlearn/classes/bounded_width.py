@@ -10,7 +10,7 @@ from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFor
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Or
-from solverlearn.core.grammar import Grammar
+from solverlearn.core.problem import Grammar
 from solverlearn.core.sample import Frame
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Expand

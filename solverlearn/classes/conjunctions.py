@@ -10,7 +10,7 @@ from solverlearn.classes.normal_forms import Clause, NormalFormClass, Term
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Literal, atoms
-from solverlearn.core.grammar import Grammar
+from solverlearn.core.problem import Grammar
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import ConjunctionEncoding

@@ -7,9 +7,8 @@ from solverlearn.classes.saved import literals_from, typed
 from solverlearn.core.concept import Layout
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import first_reached
-from solverlearn.core.grammar import Grammar, Group
 from solverlearn.core.phrases import counted, listed, printable
-from solverlearn.core.problem import Candidate, RuleConstraint
+from solverlearn.core.problem import Candidate, Grammar, Group, RuleConstraint
 from solverlearn.core.sample import Sample
 
 

@@ -15,7 +15,7 @@ from solverlearn.core.concept import Concept, Layout, Rule
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Not, constant
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Frame
-from solverlearn.core.trees import branching
+from solverlearn.core.tables import branching
 from solverlearn.encodings.trees import TreeEncoding
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements

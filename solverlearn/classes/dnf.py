@@ -10,10 +10,9 @@ from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFormClass, OrOfTerms
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.function import CUBES, BooleanFunction
-from solverlearn.core.grammar import Grammar
-from solverlearn.core.problem import SIZE
+from solverlearn.core.problem import SIZE, Grammar
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import TermsEncoding

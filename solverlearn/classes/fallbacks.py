@@ -7,8 +7,7 @@ from functools import partial
 from solverlearn.classes.base import Route
 from solverlearn.core import limits
 from solverlearn.core.column import Kind
-from solverlearn.core.grammar import Grammar
-from solverlearn.core.problem import ERRORS, Problem
+from solverlearn.core.problem import ERRORS, Grammar, Problem
 from solverlearn.encodings.rules import RulesEncoding
 from solverlearn.reductions.binarise import Binarise, KeepColumns
 from solverlearn.reductions.boolean import AppendComplements, DeMorgan

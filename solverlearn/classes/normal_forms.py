@@ -14,12 +14,11 @@ from solverlearn.classes.simplify import irredundant
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.concept import Concept, Layout, Rule
-from solverlearn.core.cubes import Cover, cover_from, marks_of, opposite
+from solverlearn.core.cubes import BooleanFunction, Cover, cover_from, marks_of, opposite
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import And, Expression, Literal, Not, Or, parts_of
-from solverlearn.core.function import BooleanFunction
-from solverlearn.core.grammar import Grammar
 from solverlearn.core.phrases import printable
+from solverlearn.core.problem import Grammar
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.symbolic.rewriting import dual, operands
 

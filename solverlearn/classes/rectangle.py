@@ -9,7 +9,7 @@ from solverlearn.classes.conjunctions import conjunctive_routes
 from solverlearn.classes.normal_forms import NormalFormClass, Term
 from solverlearn.classes.planting import Seedbed
 from solverlearn.core.expression import Literal, Op
-from solverlearn.core.grammar import Grammar
+from solverlearn.core.problem import Grammar
 from solverlearn.encodings.terms import ConjunctionEncoding
 from solverlearn.reductions.binarise import Sides
 from solverlearn.search.sat import SatSolver

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from solverlearn.core.outcome import Bounds, Outcome
     from solverlearn.core.sample import Sample
     from solverlearn.engine.settings import Settings
-    from solverlearn.io.exports import Language
     from solverlearn.io.readers.rereading import NewRows
     from solverlearn.logic.shortest import Form
+    from solverlearn.output.exports import Language
 
 _TIME_FOR_SYMPY = 1.5
 _FORMAT_OF_SUFFIX = {".sql": "sql", ".pla": "pla", ".py": "python", ".tex": "latex"}
@@ -45,8 +45,8 @@ class Delivery:
 
     def prepare(self, inputs: Sequence[str], deadline: Deadline) -> None:
         """Refuse before the work what would fail after it."""
-        from solverlearn.io.exports import require_printable
         from solverlearn.io.saving import require_writable
+        from solverlearn.output.exports import require_printable
 
         if self.as_json and self.language != "text":
             raise InputError("--json and --format both say what to print; keep one, and save the result with -o")

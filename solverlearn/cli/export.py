@@ -11,8 +11,8 @@ from solverlearn.core.errors import InputError
 
 if TYPE_CHECKING:
     from solverlearn.core.outcome import Found, Outcome
-    from solverlearn.io.exports import Language
     from solverlearn.logic.shortest import Form
+    from solverlearn.output.exports import Language
 
 
 def export(
@@ -26,9 +26,9 @@ def export(
 ) -> None:
     """Write a saved concept in another language, such as SQL. There is no search, so the rules stay the same."""
     from solverlearn.engine.predicting import require_concepts
-    from solverlearn.io.exports import require_printable
     from solverlearn.io.results.loading import load_all
     from solverlearn.io.saving import require_writable, write_atomically
+    from solverlearn.output.exports import require_printable
 
     require_printable(formula_form, form, score)
     if output is not None:
@@ -64,7 +64,7 @@ def print_export(
 def print_steps(outcomes: Sequence["Outcome"], form: "Form | None") -> None:
     """As LaTeX, whatever the verdicts."""
     from solverlearn.core.outcome import Found
-    from solverlearn.io.exports.steps import latex_steps
+    from solverlearn.output.markup import latex_steps
 
     for outcome in outcomes:
         formula = _exported([outcome], "latex", form) if isinstance(outcome, Found) else None
@@ -72,7 +72,7 @@ def print_steps(outcomes: Sequence["Outcome"], form: "Form | None") -> None:
 
 
 def _exported(found: Sequence["Found"], language: "Language", form: "Form | None" = None, score: bool = False) -> str:
-    from solverlearn.io import exports
+    from solverlearn.output import exports
 
     try:
         text = exports.export(found, language, form, score=score)
@@ -85,7 +85,7 @@ def _exported(found: Sequence["Found"], language: "Language", form: "Form | None
 
 def _in_words(found: "Found", form: "Form | None" = None) -> str:
     from solverlearn.core.phrases import phrase, printable
-    from solverlearn.io.exports import expression_in
+    from solverlearn.output.exports import expression_in
 
     formula = found.concept if form is None else phrase(expression_in(form, found))
     return printable(f"{found.run.target.name} is {found.run.target.positive} when {formula}")

@@ -20,8 +20,7 @@ from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
-    from solverlearn.core.frontier import Frontier
-    from solverlearn.core.outcome import Outcome
+    from solverlearn.core.outcome import Frontier, Outcome
     from solverlearn.core.sample import Sample
     from solverlearn.engine.settings import Settings
 
@@ -63,7 +62,7 @@ def frontier(
     from solverlearn.cli.terminal import notify
     from solverlearn.cli.testing import show_tests, with_test
     from solverlearn.cli.timed_reading import read_in_time, read_test
-    from solverlearn.core.frontier import Frontier
+    from solverlearn.core.outcome import Frontier
     from solverlearn.engine.settings import Settings
     from solverlearn.io.results.frontier import frontier_json
     from solverlearn.io.results.writing import json_text, save

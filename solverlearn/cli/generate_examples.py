@@ -77,7 +77,7 @@ def formula(
 
 def deliver(sample: "Sample", output: str | None) -> None:
     from solverlearn.core.phrases import counted
-    from solverlearn.io.exports.csv_writing import csv_pieces, write_csv
+    from solverlearn.output.spreadsheets import csv_pieces, write_csv
 
     if output is None:
         sys.stdout.writelines(csv_pieces(sample))

@@ -11,7 +11,7 @@ from solverlearn.cli.terminal import notify, write_data
 from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
-    from solverlearn.core.precedence import Predictions
+    from solverlearn.core.decision import Predictions
 
 
 @reads_new_data
@@ -24,13 +24,13 @@ def predict(
 ) -> None:
     """Label new rows with a saved result. The CSV has each row's prediction, its rule and its identifier."""
     from solverlearn.cli.testing import checked_confusion
-    from solverlearn.core.precedence import decisions
+    from solverlearn.core.decision import decisions
     from solverlearn.engine.predicting import predictions, require_concepts
     from solverlearn.io.accuracy import report_lines
-    from solverlearn.io.exports.predictions import predictions_csv
     from solverlearn.io.readers.rereading import read_new_rows
     from solverlearn.io.results.loading import load_all
     from solverlearn.io.saving import require_writable, write_atomically
+    from solverlearn.output.spreadsheets import predictions_csv
 
     if output is not None:
         require_writable(output, [result, data])

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from solverlearn.cli.terminal import fills_screen, say, say_table, write_data
-from solverlearn.core.function import CUBES
+from solverlearn.core.cubes import CUBES
 from solverlearn.core.outcome import Found, Outcome, Refuted, Step, Unknown
 from solverlearn.core.phrases import listed, printable, value_text
 from solverlearn.core.sample import Sample
 from solverlearn.io import summary
-from solverlearn.io.exports import expression_in
 from solverlearn.io.function_summary import equation_lines, primes_caption, primes_table
+from solverlearn.output.exports import expression_in
 
 if TYPE_CHECKING:
     from solverlearn.logic.shortest import Form

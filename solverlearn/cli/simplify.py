@@ -42,7 +42,7 @@ def simplify(
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Find the formula with the fewest terms that equals a given function. Several outputs share terms."""
-    from solverlearn.core.function import CUBES, BooleanFunction
+    from solverlearn.core.cubes import CUBES, BooleanFunction
     from solverlearn.engine.settings import Settings
     from solverlearn.engine.simplifying import class_of
     from solverlearn.engine.starting import earlier_results

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from solverlearn.cli.terminal import notify, say
 from solverlearn.core.column import Column
-from solverlearn.core.confusion import Confusion
-from solverlearn.core.outcome import Found, Outcome, tests_of
+from solverlearn.core.decision import Predictions
+from solverlearn.core.outcome import Confusion, Found, Outcome, tests_of
 from solverlearn.core.phrases import listed, quoted
-from solverlearn.core.precedence import Predictions
 from solverlearn.engine.predicting import confusion, predictions, unseen_labels, whole_decisions
 from solverlearn.io.accuracy import report_lines
 from solverlearn.io.readers.recipe import Recipe

@@ -15,7 +15,7 @@ _LONG_PROOF_BYTES = 10_000_000
 
 def verify(result: flags.ResultFile, data: flags.Data) -> None:
     """Check a saved result against the data, with no solver involved."""
-    from solverlearn.core.function import CUBES
+    from solverlearn.core.cubes import CUBES
     from solverlearn.core.outcome import Unknown
     from solverlearn.core.phrases import printable
     from solverlearn.core.sample import Sample

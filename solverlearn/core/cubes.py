@@ -1,16 +1,30 @@
 """Cubes: the rows of bits on which some literals hold, and the exact test of whether some cubes cover another.
 
 Every answer about a function is checked with this module. The searches have their own.
+
+A Boolean function with one or more outputs, given by cubes, so that its rows are never listed.
+
+Multiplying an expression over bits out into cubes.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
-from typing import TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
-from solverlearn.core import bits
+import numpy as np
+
+from solverlearn.core import bits, limits
 from solverlearn.core.bits import Bits
+from solverlearn.core.column import Column
+from solverlearn.core.errors import InputError, LimitError
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import And, Cases, Expression, Literal, Not, Op, Or, Xor, features
+from solverlearn.core.phrases import counted
+from solverlearn.core.sample import Frame, Sample, Target, assemble
 
 Cube: TypeAlias = Bits
 """A term, as a set of literals. Over bits, literal 2i + v says that input i is v."""
@@ -115,3 +129,184 @@ def _outside(cube: Cube, others: set[Cube]) -> Cube | None:
             denied = opposite(chosen)
             waiting.append((cube | chosen, {each & ~chosen for each in others if not each & denied}))
     return None
+
+
+CUBES = "cubes"
+"""The name of the one method that takes a function."""
+TOO_WIDE = (
+    "these cubes stand for too many rows to list, and as cubes they can only be learned without errors, in the classes "
+    "dnf, cnf, k-term-dnf and k-clause-cnf"
+)
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class BooleanFunction(Sample):
+    """A sample whose cubes stand for its rows. Its frame has the inputs, and no rows of its own.
+
+    `off` and `on` say where each output is 0 and 1. They share no row but don't-cares, and one of them may be None, for
+    all the rows that the other leaves. A row of `free` is a don't-care wherever else it is listed, and so is a row that
+    is listed nowhere.
+    """
+
+    outputs: tuple[str, ...]
+    off: Cover | None
+    on: Cover | None
+    free: Cover
+
+    def __init__(
+        self,
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+        *,
+        on: Cover | None = None,
+        off: Cover | None = None,
+        free: Cover | None = None,
+        reading: Mapping[str, Any] | None = None,
+    ) -> None:
+        nothing = np.zeros(0, np.bool_)
+        frame = Frame(tuple(Column.of_bits(name, nothing) for name in inputs), 0)
+        vars(self).update(vars(assemble(frame, nothing, Target(outputs[0]), reading=reading)))
+        vars(self).update(outputs=tuple(outputs), on=on, off=off, free=free or {})
+
+    def __repr__(self) -> str:
+        return f"<BooleanFunction: {counted(len(self.names), 'input')}, {counted(len(self.outputs), 'output')}>"
+
+    @cached_property
+    def literals(self) -> list[Expression]:
+        """In the order in which a cube numbers them."""
+        return [Literal(name, Op.EQ, value) for name in self.names for value in (0, 1)]
+
+    def take(self, indices: object) -> NoReturn:
+        raise InputError(TOO_WIDE)
+
+    def over(self, inputs: Sequence[str], outputs: Sequence[str]) -> "BooleanFunction":
+        """With these inputs, which include its own, and these of its outputs, in the order given."""
+        if (tuple(inputs), tuple(outputs)) == (self.names, self.outputs):
+            return self
+        own = {name: place for place, name in enumerate(self.names)}
+        literals = [2 * own.get(name, len(own)) + value for name in inputs for value in (0, 1)]
+        kept = list(map(self.outputs.index, outputs))
+
+        def moved(cover: Cover | None) -> Cover | None:
+            if not cover:
+                return cover
+            cubes = cover if tuple(inputs) == self.names else bits.select(list(cover), 2 * len(own) + 2, literals)
+            if len(kept) == 1:
+                listed = [each >> kept[0] & 1 for each in cover.values()]
+            else:
+                listed = bits.select(list(cover.values()), len(self.outputs), kept)
+            return cover_from(zip(cubes, listed, strict=True))
+
+        on, off, free = map(moved, (self.on, self.off, self.free))
+        return BooleanFunction(inputs, outputs, on=on, off=off, free=free, reading=self.reading)
+
+    def by_output(self) -> tuple["BooleanFunction", ...]:
+        """Each remembers which output of its file it is."""
+        functions = tuple(copy(self.over(self.names, [name])) for name in self.outputs)
+        for function in functions:
+            vars(function).update(reading={**self.reading, "output": function.outputs[0]})
+        return functions
+
+    def complement(self) -> "BooleanFunction":
+        return BooleanFunction(self.names, self.outputs, on=self.off, off=self.on, free=self.free)
+
+    def lookup(self, cover: Cover) -> Lookup:
+        return Lookup(cover, len(self.names), len(self.outputs))
+
+    def where(self, value: bool, cube: Cube, outputs: Bits, *outside: Lookup) -> Iterator[tuple[Cube, int]]:
+        """Parts of the cube, beyond some covers, on which one of the outputs must have this value; at least one for
+        each output that has any."""
+        own, other, free = self._lookups[value], self._lookups[not value], self._lookups[2]
+        if (self.on if value else self.off) is None:
+            yield from uncovered(cube, outputs, [other, free, *outside])
+        elif outputs:
+            for listed, listed_for in own.meeting(cube, outputs):
+                yield from uncovered(cube | listed, listed_for, [free, *outside])
+
+    def faults(self, cover: Cover, value: bool) -> Iterator[tuple[Cube, int]]:
+        """Where a formula is wrong that has this value on the cover's rows, and the other value elsewhere."""
+        given = self._lookups[value].cover
+        for cube, outputs in cover.items():
+            yield from self.where(not value, cube, outputs & ~given.get(cube, 0))
+        yield from self.where(value, 0, bits.everything(len(self.outputs)), self.lookup(cover))
+
+    @cached_property
+    def _lookups(self) -> list[Lookup]:
+        return [self.lookup(cover or {}) for cover in (self.off, self.on, self.free)]
+
+
+class Expansion:
+    """Past the limit on cubes it raises LimitError, with this `cure`."""
+
+    def __init__(self, inputs: Sequence[str], cure: str) -> None:
+        self._zero = {name: 1 << 2 * index for index, name in enumerate(inputs)}
+        self._cure = cure
+
+    def cubes(self, expression: Expression, value: bool) -> list[Cube]:
+        """Cubes that cover just the rows on which the expression has this value."""
+        try:
+            return self._multiplied(expression, value)
+        except LimitError:
+            if 2 ** len(features(expression)) > limits.PLA_CUBES:
+                raise
+        return self._tabulated(expression, value)
+
+    def _multiplied(self, expression: Expression, value: bool) -> list[Cube]:
+        cubes, product = self._multiplied, self._product
+        match expression:
+            case Literal(feature, Op.EQ | Op.NE as op, 0 | 1 | "0" | "1" as bit):
+                return [self._zero[feature] << (int(bit) ^ (op is Op.NE) ^ (not value))]
+            case Not(part):
+                return cubes(part, not value)
+            case And(parts) | Or(parts) if isinstance(expression, Or) == value:
+                return self._union(cubes(part, value) for part in parts)
+            case And(parts) | Or(parts):
+                factors = [cubes(part, value) for part in parts]
+                term = reduce(or_, (factor[0] for factor in factors if len(factor) == 1), 0)
+                start = [] if term & opposite(term) else [term]
+                return reduce(product, (factor for factor in factors if len(factor) != 1), start)
+            case Xor(parts):
+                even, odd = [0], list[Cube]()
+                for part in parts:
+                    on, off = cubes(part, True), cubes(part, False)
+                    even, odd = (
+                        self._union([product(even, off), product(odd, on)]),
+                        self._union([product(even, on), product(odd, off)]),
+                    )
+                return odd if value else even
+            case Cases(branches, otherwise):
+                found, waiting = [], [0]
+                for condition, result in branches:
+                    found += product(product(cubes(condition, True), cubes(result, value)), waiting)
+                    waiting = product(waiting, cubes(condition, False))
+                return self._union([found, product(waiting, cubes(otherwise, value))])
+        return self._tabulated(expression, value)
+
+    def _tabulated(self, expression: Expression, value: bool) -> list[Cube]:
+        """One cube for each row of the truth table, over the inputs that the expression reads."""
+        names = features(expression)
+        self._require(2 ** len(names))
+        rows, minterms = np.arange(2 ** len(names)), [0]
+        frame = Frame(tuple(Column.of_bits(name, rows >> place & 1) for place, name in enumerate(names)), len(rows))
+        for name in names:
+            minterms = [cube | self._zero[name] << bit for bit in (0, 1) for cube in minterms]
+        return [minterms[row] for row in rows[bits.unpack(evaluate(expression, frame), len(rows)) == value].tolist()]
+
+    def _union(self, groups: Iterable[list[Cube]]) -> list[Cube]:
+        cubes: dict[Cube, None] = {}
+        for group in groups:
+            cubes.update(dict.fromkeys(group))
+            self._require(len(cubes))
+        return list(cubes)
+
+    def _product(self, left: list[Cube], right: list[Cube]) -> list[Cube]:
+        """A cube that lies within one on the right stays as it is, and absorbs its other products."""
+        limits.require(len(left) * len(right), 20 * limits.PLA_CUBES, "products of cubes", self._cure)
+        denied = [(other, opposite(other)) for other in right]
+        if len(denied) == 1:
+            return [cube | other for other, contrary in denied for cube in left if not cube & contrary]
+        products = ([cube | other for other, contrary in denied if not cube & contrary] for cube in left)
+        return self._union([cube] if cube in own else own for cube, own in zip(left, products, strict=True))
+
+    def _require(self, cubes: int) -> None:
+        limits.require(cubes, limits.PLA_CUBES, "cubes in the normal form", self._cure)

@@ -1,16 +1,98 @@
-"""The three answers: a concept, a reason why there is none, or neither."""
+"""Predictions against the true labels.
 
+The three answers: a concept, a reason why there is none, or neither.
+
+Errors against size.
+"""
+
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NoReturn, TypeAlias
 
 from solverlearn.core.concept import Concept, above
-from solverlearn.core.confusion import Confusion
 from solverlearn.core.expression import Expression
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Target
 from solverlearn.core.weights import ClassWeight
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """How many rows of the column `target` have each pair of an actual and a predicted label. There is at least one.
+
+    `precision` and `recall` are those of the `positive` label, and None where they would divide by zero. If each
+    label has a concept of its own there is no positive one, and they are the means over the labels that occur.
+    """
+
+    target: str
+    labels: tuple[str, ...]
+    """Those that can be predicted."""
+    positive: str | None
+    counts: Mapping[tuple[str, str], int]
+
+    @property
+    def rows(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def errors(self) -> int:
+        return sum(count for (actual, predicted), count in self.counts.items() if actual != predicted)
+
+    @property
+    def accuracy(self) -> float:
+        return (self.rows - self.errors) / self.rows
+
+    @property
+    def commonest(self) -> str:
+        return self.actual.most_common(1)[0][0]
+
+    @property
+    def constant_accuracy(self) -> float:
+        """That of always predicting the commonest label of these rows."""
+        return self.actual[self.commonest] / self.rows
+
+    @property
+    def precision(self) -> float | None:
+        return (
+            self._mean(map(self.precision_of, self.actual))
+            if self.positive is None
+            else self.precision_of(self.positive)
+        )
+
+    @property
+    def recall(self) -> float | None:
+        return self._mean(map(self.recall_of, self.actual)) if self.positive is None else self.recall_of(self.positive)
+
+    def precision_of(self, label: str) -> float | None:
+        return self._right_among(label, self.predicted[label])
+
+    def recall_of(self, label: str) -> float | None:
+        return self._right_among(label, self.actual[label])
+
+    @cached_property
+    def actual(self) -> Counter[str]:
+        return self._margin(0)
+
+    @cached_property
+    def predicted(self) -> Counter[str]:
+        return self._margin(1)
+
+    def _margin(self, side: int) -> Counter[str]:
+        totals: Counter[str] = Counter()
+        for pair, count in sorted(self.counts.items()):
+            totals[pair[side]] += count
+        return totals
+
+    def _right_among(self, label: str, rows: int) -> float | None:
+        return self.counts.get((label, label), 0) / rows if rows else None
+
+    def _mean(self, shares: Iterable[float | None]) -> float:
+        """A label that is never predicted has precision 0 here, so that ignoring it cannot raise the mean."""
+        return sum(share or 0 for share in shares) / len(self.actual)
+
 
 Amount: TypeAlias = int | Fraction
 """A count, or for errors among weighted rows a total weight."""
@@ -265,3 +347,49 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, outcome: Outcome) -> None:
         super().__init__()
         self.outcome = outcome
+
+
+@dataclass(frozen=True)
+class Point:
+    """The best concept found of at most `size`. No concept so small makes fewer than `lower_bound` errors.
+
+    `held_out` totals the errors of cross-validation, in which each row is held out once; None if it was not run.
+    """
+
+    size: int
+    errors: Amount
+    lower_bound: Amount
+    held_out: Amount | None
+    outcome: Found = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Frontier:
+    """Points by rising size, along which errors never rise.
+
+    None is recommended only if time ran out before any concept was found, or any that beats a constant.
+    """
+
+    points: tuple[Point, ...]
+    recommended: Point | None
+    folds: int
+    ending: str
+    """Why no larger size was tried."""
+    cut_off: bool = False
+    """Whether larger sizes were still wanted."""
+    unfinished: tuple[int, ...] = ()
+    """The sizes at which a search, on all rows or in a fold, ended without a proof or was never made."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether more time would change nothing."""
+        return not (self.cut_off or self.unfinished)
+
+    def recommending(self, outcome: Found) -> "Frontier":
+        """The same, with this in place of the recommended outcome."""
+        assert self.recommended is not None
+        new = replace(self.recommended, outcome=outcome)
+        return replace(self, points=tuple(new if x is self.recommended else x for x in self.points), recommended=new)
+
+    def _repr_html_(self) -> str:
+        return str(above("io.notebook").frontier_html(self))

@@ -8,8 +8,7 @@ import numpy as np
 from solverlearn.core import limits
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, Literal, Or, atoms, negate
-from solverlearn.core.grammar import Grammar
-from solverlearn.core.problem import Constraint, Constraints, CostCap, RuleConstraint
+from solverlearn.core.problem import Constraint, Constraints, CostCap, Grammar, RuleConstraint
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.cnf import RowClauses
 from solverlearn.encodings.counting import at_most

@@ -3,8 +3,7 @@
 from solverlearn.core import limits
 from solverlearn.core.expression import Expression
 from solverlearn.core.problem import Constraints
-from solverlearn.core.tables import BitTable
-from solverlearn.core.trees import Split, Tree, expression_of, splits_within
+from solverlearn.core.tables import BitTable, Split, Tree, expression_of, splits_within
 from solverlearn.encodings.cases import CasesEncoding
 from solverlearn.encodings.cnf import RowClauses
 from solverlearn.encodings.counting import at_most_one

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from solverlearn.core.expression import Expression
-from solverlearn.core.wording import bracketed, worded
+from solverlearn.core.phrases import bracketed, worded
 
 SatClause = list[int]
 Model = Collection[int]

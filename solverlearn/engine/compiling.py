@@ -11,21 +11,20 @@ import numpy as np
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.core.concept import Concept
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Expression
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import counted, listed
-from solverlearn.core.problem import ERRORS, Candidate
+from solverlearn.core.problem import ERRORS, Candidate, Context
 from solverlearn.core.sample import Sample
 from solverlearn.encodings.linear import FIXED, LinearEncoding
 from solverlearn.encodings.programmes import CnfProblem, Programme
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.job import go_back
 from solverlearn.engine.settings import ErrorCap, Settings
-from solverlearn.io.exports import solver_files
 from solverlearn.io.solver_answers import Assignment, assignment_of
+from solverlearn.output import solver_files
 from solverlearn.solvers import handover
 
 SUFFIXES = (".cnf", ".wcnf", ".lp", ".mps")

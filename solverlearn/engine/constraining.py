@@ -12,16 +12,15 @@ from solverlearn.classes.table import constraints_named
 from solverlearn.core import bits
 from solverlearn.core.categories import truth
 from solverlearn.core.column import Column, Kind
+from solverlearn.core.domain import domain_of
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import FALSE, features
-from solverlearn.core.grammar import Group, groups_of
 from solverlearn.core.numbers import parse_fraction
 from solverlearn.core.phrases import listed, phrase
-from solverlearn.core.problem import Constraint, Cost, penalised
+from solverlearn.core.problem import Constraint, Cost, Group, groups_of, penalised
 from solverlearn.core.sample import Sample
 from solverlearn.core.tabular.labels import find_label
 from solverlearn.core.tabular.objects import label_text
-from solverlearn.core.values import domain_of
 from solverlearn.core.weights import ClassWeight
 from solverlearn.reductions.literals import suits
 

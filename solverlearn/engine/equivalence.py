@@ -9,16 +9,15 @@ from typing import Any
 from solverlearn.core import bits
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.domain import TextRow, possible_row, text_row
+from solverlearn.core.domain import Domain, TextRow, frame_for, possible_row, text_row
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Expression, Linear, Literal, Not, Op, Or
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.sample import Frame, Sample, assemble
-from solverlearn.core.values import Domain, frame_for
 from solverlearn.engine.settings import require_seconds
 from solverlearn.io.sources import formula_from
 from solverlearn.logic.equivalence import difference

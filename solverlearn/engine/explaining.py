@@ -13,10 +13,9 @@ from solverlearn.core.errors import LimitError
 from solverlearn.core.expression import Expression, Linear, Literal, Op, Or
 from solverlearn.core.numbers import number_text
 from solverlearn.core.outcome import Step
-from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import abridged, counted, joined, worded
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Candidate, Constraints
 from solverlearn.core.tables import PointTable, Table
-from solverlearn.core.wording import abridged, joined, worded
 from solverlearn.encodings.linear import FIXED, LinearEncoding
 from solverlearn.encodings.programmes import CnfProblem
 from solverlearn.encodings.variables import Model, SatClause

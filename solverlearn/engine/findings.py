@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
 from solverlearn.core.concept import Concept
-from solverlearn.core.context import Context
+from solverlearn.core.cubes import BooleanFunction
+from solverlearn.core.domain import domain_of
 from solverlearn.core.expression import features
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import (
     Alternatives,
     Certificate,
@@ -24,9 +24,8 @@ from solverlearn.core.outcome import (
     Unknown,
 )
 from solverlearn.core.phrases import counted
-from solverlearn.core.problem import PENALISED, SIZE, Candidate, Cost, Problem
+from solverlearn.core.problem import PENALISED, SIZE, Candidate, Context, Cost, Problem
 from solverlearn.core.sample import Sample
-from solverlearn.core.values import domain_of
 from solverlearn.core.weights import ClassWeight
 from solverlearn.engine.settings import Settings, run_of
 from solverlearn.engine.witness import among

@@ -12,13 +12,11 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.frontier import Frontier, Point
-from solverlearn.core.outcome import Amount, Found, Interrupted, Objective, Refuted
-from solverlearn.core.problem import PENALISED
+from solverlearn.core.outcome import Amount, Found, Frontier, Interrupted, Objective, Point, Refuted
+from solverlearn.core.problem import PENALISED, Context
 from solverlearn.core.sample import Sample
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.engine.job import UNCOMPILED, Job

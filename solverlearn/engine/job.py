@@ -5,15 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.core.context import Context
+from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
-from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.outcome import Alternatives, Bounds, Certificate, Obstacle
-from solverlearn.core.phrases import counted
-from solverlearn.core.problem import Candidate, Problem
+from solverlearn.core.phrases import abridged, counted, worded
+from solverlearn.core.problem import Candidate, Context, Problem
 from solverlearn.core.sample import Sample
-from solverlearn.core.wording import abridged, worded
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.settings import AUTO, Settings
 from solverlearn.engine.starting import Start

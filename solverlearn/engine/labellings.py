@@ -8,9 +8,9 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.concept import Concept
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.evaluation import evaluate
+from solverlearn.core.problem import Context
 from solverlearn.core.sample import Frame, Target, assemble
 from solverlearn.engine.witness import refutation_of
 from solverlearn.search.state import SearchState

@@ -17,10 +17,9 @@ from solverlearn.classes.constraints import MinSupport
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.concept import Concept
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.phrases import amount_text
-from solverlearn.core.problem import Candidate, Constraints, Cost, Problem
+from solverlearn.core.problem import Candidate, Constraints, Context, Cost, Problem
 from solverlearn.engine.constraining import default_penalty, penalty_ladder
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.search.ascent import typical_weight

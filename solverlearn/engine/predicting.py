@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from solverlearn.core import bits
 from solverlearn.core.column import MISSING, Column
-from solverlearn.core.confusion import Confusion
+from solverlearn.core.decision import Decision, Predictions, decisions
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate, first_reached
-from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.outcome import Confusion, Found, Outcome
 from solverlearn.core.phrases import listed
-from solverlearn.core.precedence import Decision, Predictions, decisions
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tabular.labels import find_label
 

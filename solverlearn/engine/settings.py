@@ -14,8 +14,8 @@ from solverlearn.classes.table import CONSTRAINTS
 from solverlearn.core import limits
 from solverlearn.core.bits import everything
 from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.errors import InputError
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Amount, Outcome, Run
 from solverlearn.core.phrases import listed
 from solverlearn.core.problem import MEASURES, PENALISED, SIZE, Cost, Problem, penalised

@@ -15,11 +15,10 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
-from solverlearn.core.cubes import Cube, cover_from
+from solverlearn.core.cubes import BooleanFunction, Cube, cover_from
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.expression import Literal, Op, atoms, features
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unknown
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem

@@ -13,9 +13,9 @@ import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core.concept import Concept
-from solverlearn.core.context import Context
 from solverlearn.core.domain import text_row
 from solverlearn.core.outcome import Certificate, Obstacle
+from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.engine.witness import refutation_of, smaller_witnesses
 from solverlearn.logic.equivalence import difference

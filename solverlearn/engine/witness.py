@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from solverlearn.classes.base import Route
-from solverlearn.core.context import Context
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.problem import Problem
+from solverlearn.core.problem import Context, Problem
 from solverlearn.core.tables import Table
 from solverlearn.search.contradictions import first_contradiction
 from solverlearn.search.state import SearchState

@@ -18,11 +18,10 @@ from solverlearn.classes.dnf import DNF
 from solverlearn.classes.table import class_named
 from solverlearn.core.column import Kind
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.decision import Decision, Predictions, probabilities
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
-from solverlearn.core.precedence import Decision, Predictions
 from solverlearn.core.sample import Frame
-from solverlearn.core.scores import probabilities
 from solverlearn.core.tabular.arrays import default_names, lossless_array, table_of, titles_of
 from solverlearn.core.tabular.frames import features_of, new_features
 from solverlearn.engine.predicting import predictions

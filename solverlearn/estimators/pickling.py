@@ -18,9 +18,9 @@ from sklearn.base import BaseEstimator
 import solverlearn
 from solverlearn.classes.table import class_named
 from solverlearn.core import expression
+from solverlearn.core.decision import Decision
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
-from solverlearn.core.precedence import Decision
 from solverlearn.io.results.loading import Json, outcomes_in, parse_document
 from solverlearn.io.results.writing import amount_json, document
 

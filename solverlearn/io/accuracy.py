@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from solverlearn.core.confusion import Confusion
+from solverlearn.core.outcome import Confusion
 from solverlearn.core.phrases import counted, printable
 from solverlearn.io.summary import TextTable
 from solverlearn.pac.binomial import binomial_interval

@@ -8,11 +8,9 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
-from solverlearn.core.cubes import Cover, cover_from, from_line, line_of, marks_of
+from solverlearn.core.cubes import BooleanFunction, Cover, Expansion, cover_from, from_line, line_of, marks_of
 from solverlearn.core.errors import InputError
-from solverlearn.core.expansion import Expansion
 from solverlearn.core.expression import Literal, Op, atoms, feature_of
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Found, Outcome, Run
 from solverlearn.core.phrases import listed, phrase, quoted
 from solverlearn.core.sample import Sample

@@ -4,11 +4,9 @@ from collections.abc import Collection
 from html import escape
 
 from solverlearn.core.concept import Concept, Layout
-from solverlearn.core.frontier import Frontier
-from solverlearn.core.outcome import Found
+from solverlearn.core.decision import NO_RULE, decisions, scores
+from solverlearn.core.outcome import Found, Frontier
 from solverlearn.core.phrases import amount_text, printable
-from solverlearn.core.precedence import NO_RULE, decisions
-from solverlearn.core.scores import scores
 from solverlearn.io import summary
 from solverlearn.io.accuracy import figures_table
 from solverlearn.io.results.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table

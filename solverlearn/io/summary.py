@@ -10,15 +10,15 @@ import numpy as np
 from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import bits
 from solverlearn.core.concept import Layout, Rule
+from solverlearn.core.cubes import CUBES
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import TRUE, Linear, Literal, Op, Sphere, tested_categories
-from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE
 from solverlearn.core.sample import Sample, assemble
 from solverlearn.core.tabular.identifiers import is_mostly_unique
-from solverlearn.io.exports import expression_in
+from solverlearn.output.exports import expression_in
 from solverlearn.symbolic.rewriting import literal_count
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from solverlearn.io.exports.tables import csv_table, latex_table, markdown_table, markdown_words
 from solverlearn.lab.comparison import COLUMNS, FORMULA, csv_cells, left_aligned, notes, table
 from solverlearn.lab.tasks import Row
+from solverlearn.output.markup import csv_table, latex_table, markdown_table, markdown_words
 
 _TYPE_SIZES = ((70, "small"), (90, "footnotesize"), (110, "scriptsize"))
 """About how many characters of each fill a line of a paper."""

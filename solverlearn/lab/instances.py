@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 
-from solverlearn.io.exports.csv_writing import csv_pieces, csv_text
 from solverlearn.lab import families
 from solverlearn.lab.hardness import colouring_sample, cover_sample
+from solverlearn.output.spreadsheets import csv_pieces, csv_text
 
 _LECTURES = {
     "lecture-a.txt": ("01101 +", "11011 +", "11001 +", "00101 -", "11000 -"),

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError
-from solverlearn.io.exports.tables import csv_table
 from solverlearn.io.saving import StrPath, require_writable, write_atomically
 from solverlearn.lab.tasks import Row
+from solverlearn.output.markup import csv_table
 
 
 class Journal:

@@ -7,13 +7,11 @@ import numpy as np
 
 from solverlearn.classes.dnf import DNF
 from solverlearn.core.bits import Flags
-from solverlearn.core.context import Context
-from solverlearn.core.cubes import Cover, cube_from
+from solverlearn.core.cubes import CUBES, BooleanFunction, Cover, cube_from
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.expression import Literal, atoms, parts_of
-from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.phrases import phrase
-from solverlearn.core.problem import LITERALS
+from solverlearn.core.problem import LITERALS, Context
 from solverlearn.logic.truth_table import SYMPY_TESTS, Implicant, TruthTable
 from solverlearn.search.base import Search
 from solverlearn.search.portfolio import run_portfolio

@@ -9,12 +9,11 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.column import MISSING, Column, Kind
-from solverlearn.core.domain import TextRow, allows_missing
+from solverlearn.core.domain import TextRow, allows_missing, numbers_around
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, Literal, atoms, features
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.sample import Frame, Sample, Target, assemble
-from solverlearn.core.values import numbers_around
 from solverlearn.symbolic.rewriting import substituted
 
 Probe = tuple[int, ...]

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple, TypeVar, get_args
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.domain import frame_for
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import And, Expression, Linear, Literal, Not, Or, Sphere, Xor, features
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame
-from solverlearn.core.values import frame_for
 from solverlearn.logic.equivalence import difference
 from solverlearn.logic.tabulating import is_same
 from solverlearn.logic.truth_table import SYMPY_TESTS, TruthTable

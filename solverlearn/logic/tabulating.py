@@ -8,11 +8,11 @@ import numpy as np
 
 from solverlearn.core import limits
 from solverlearn.core.column import MISSING, Codes, Column, Kind
+from solverlearn.core.domain import Domain, frame_for
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Coordinate, Expression, Literal, Or, atoms, feature_of
 from solverlearn.core.sample import Frame
-from solverlearn.core.values import Domain, frame_for
 from solverlearn.symbolic.reshaping import depth
 from solverlearn.symbolic.rewriting import conformed, folded, independent_groups, joined, operands
 

@@ -9,8 +9,7 @@ import math
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.capacity import Quantity
 from solverlearn.core.column import Kind
-from solverlearn.core.concept import Concept
-from solverlearn.core.description_length import describe
+from solverlearn.core.concept import Concept, describe
 from solverlearn.core.outcome import Guarantee
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, Candidate, Problem

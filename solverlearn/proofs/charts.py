@@ -12,9 +12,8 @@ from typing import Any
 from solverlearn.classes.saved import typed
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
-from solverlearn.core.cubes import Cube, from_line, opposite
+from solverlearn.core.cubes import BooleanFunction, Cube, from_line, opposite
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.problem import Constraints
 from solverlearn.proofs.branching import exceeds_caps
 

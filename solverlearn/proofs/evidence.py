@@ -14,11 +14,10 @@ from typing import Any
 from solverlearn.classes.saved import fraction_from, typed
 from solverlearn.classes.table import class_named
 from solverlearn.core.concept import Layout
-from solverlearn.core.context import Context
+from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.problem import ERRORS, Constraints, CostCap, Problem, RuleConstraint
+from solverlearn.core.problem import ERRORS, Constraints, Context, CostCap, Problem, RuleConstraint
 from solverlearn.core.tables import BitTable, PointTable, Table
 from solverlearn.proofs import cases_v1, checkers, rules_v1
 from solverlearn.proofs.charts import CHART, chart_holds

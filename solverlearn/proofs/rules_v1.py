@@ -11,8 +11,7 @@ from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, Literal, Not, Or
-from solverlearn.core.grammar import Grammar, slope_of
-from solverlearn.core.problem import CostCap, Problem
+from solverlearn.core.problem import CostCap, Grammar, Problem, slope_of
 from solverlearn.core.sample import Frame
 from solverlearn.proofs.v1 import tables
 from solverlearn.proofs.v1.formulas import Cnf

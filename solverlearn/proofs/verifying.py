@@ -13,17 +13,16 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import bits
 from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.domain import possible_row
+from solverlearn.core.domain import domain_of, possible_row, widened
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Literal, atoms, features
-from solverlearn.core.function import CUBES, BooleanFunction
 from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outcome, Prime, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent
 from solverlearn.core.problem import ERRORS, MEASURES, PENALISED, SIZE, Candidate, Constraints, Problem, penalised
 from solverlearn.core.sample import Frame, Sample, class_weighted
-from solverlearn.core.values import domain_of, widened
 from solverlearn.logic.probing import Probes
 from solverlearn.logic.tabulating import is_same
 from solverlearn.pac.guarantee import guarantee_of

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from solverlearn.core.context import Context
 from solverlearn.core.expression import Expression
 from solverlearn.core.outcome import Certificate
+from solverlearn.core.problem import Context
 
 Original = TypeVar("Original")
 Image = TypeVar("Image")

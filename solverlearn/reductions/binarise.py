@@ -7,9 +7,9 @@ import numpy as np
 
 from solverlearn.core import bits, limits
 from solverlearn.core.column import MISSING, Column, Kind
-from solverlearn.core.context import Context
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.phrases import counted
+from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable, Table
 from solverlearn.reductions.base import Reduced, Reduction

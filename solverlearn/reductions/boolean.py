@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from solverlearn.core import limits
 from solverlearn.core.bits import Bits
-from solverlearn.core.context import Context
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or, negate
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.phrases import counted
+from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.reductions.base import Lift, Reduced, Reduction

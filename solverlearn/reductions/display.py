@@ -7,9 +7,8 @@ import numpy as np
 from solverlearn.core.column import MISSING, Kind
 from solverlearn.core.expression import And, Literal
 from solverlearn.core.outcome import Step
-from solverlearn.core.phrases import printable, value_text
+from solverlearn.core.phrases import abridged, bracketed, printable, value_text
 from solverlearn.core.tables import BitTable
-from solverlearn.core.wording import abridged, bracketed
 
 _ROWS = 16
 _COLUMNS = 20

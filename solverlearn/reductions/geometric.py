@@ -8,10 +8,10 @@ import numpy as np
 
 from solverlearn.core import limits
 from solverlearn.core.column import Column, Kind
-from solverlearn.core.context import Context
 from solverlearn.core.evaluation import coordinate_floats, coordinate_value
 from solverlearn.core.expression import Coordinate, Expression, Linear, Sphere
 from solverlearn.core.phrases import counted
+from solverlearn.core.problem import Context
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.core.tables import PointTable
 from solverlearn.reductions.base import Lift, Reduced, Reduction

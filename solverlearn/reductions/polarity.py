@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from solverlearn.core.context import Context
-from solverlearn.core.function import BooleanFunction
+from solverlearn.core.cubes import BooleanFunction
+from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.reductions.base import Reduced, Reduction
 

@@ -8,9 +8,8 @@ from matplotlib.patches import FancyBboxPatch
 
 from solverlearn.classes.normal_forms import NormalForm
 from solverlearn.core.concept import Concept
-from solverlearn.core.cubes import Cube, cube_from, opposite
+from solverlearn.core.cubes import BooleanFunction, Cube, cube_from, opposite
 from solverlearn.core.expression import Expression
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.phrases import phrase, printable
 from solverlearn.report.figures import BLUE, GREEN, GREY, INK, ORANGE, Picture, embedded, new_figure, shortened
 

@@ -8,8 +8,7 @@ from typing import TypeVar
 
 import jinja2
 
-from solverlearn.core.frontier import Frontier
-from solverlearn.core.outcome import Outcome
+from solverlearn.core.outcome import Frontier, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
 from solverlearn.io.readers.source import source_name

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from solverlearn.classes.table import class_named
-from solverlearn.core.frontier import Frontier
-from solverlearn.core.function import CUBES, BooleanFunction
-from solverlearn.core.outcome import Found, Outcome, Run, Step, Unknown
+from solverlearn.core.cubes import CUBES, BooleanFunction
+from solverlearn.core.decision import Decision
+from solverlearn.core.outcome import Found, Frontier, Outcome, Run, Step, Unknown
 from solverlearn.core.phrases import counted, listed, printable, value_text
-from solverlearn.core.precedence import Decision
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.engine.predicting import confusion_on, whole_decisions

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.problem import ERRORS, Constraint, Problem
-from solverlearn.core.trees import Split, Tree
+from solverlearn.core.tables import Split, Tree
 from solverlearn.search.state import SearchState
 
 Indices = NDArray[np.intp]

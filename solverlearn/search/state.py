@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from solverlearn.core.concept import Concept
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import Expression
 from solverlearn.core.outcome import Bounds, Certificate
-from solverlearn.core.problem import ERRORS, SIZE, Candidate, Constraints, Cost, Problem
+from solverlearn.core.problem import ERRORS, SIZE, Candidate, Constraints, Context, Cost, Problem
 from solverlearn.reductions.base import Reduced
 
 Shared = TypeVar("Shared")

@@ -27,7 +27,7 @@ from solverlearn.core.expression import (
 from solverlearn.core.moments import MOMENTS
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.phrases import quoted
-from solverlearn.core.trees import branching
+from solverlearn.core.tables import branching
 from solverlearn.symbolic.algebra import is_quoted
 
 Pairs: TypeAlias = tuple[tuple[Coordinate, Fraction], ...]

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from solverlearn.core.categories import answers
 from solverlearn.core.column import Column, Kind
+from solverlearn.core.domain import Domain, Unnamed, frame_for
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import (
     FALSE,
@@ -30,7 +31,6 @@ from solverlearn.core.moments import Date, Moment
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame
-from solverlearn.core.values import Domain, Unnamed, frame_for
 from solverlearn.symbolic.reshaping import children, has_cases, rebuilt
 
 Junction = type[And] | type[Or]

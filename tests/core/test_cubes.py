@@ -6,9 +6,8 @@ from itertools import product
 import pytest
 
 import solverlearn as sl
-from solverlearn.core.cubes import cover_from, cube_from, from_line, line_of, marks_of, opposite
+from solverlearn.core.cubes import Expansion, cover_from, cube_from, from_line, line_of, marks_of, opposite
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expansion import Expansion
 from solverlearn.symbolic.parsing import parse
 from tests.functions import TYPES, function_of, pla, random_lines, rows_of, table_of
 

@@ -4,8 +4,8 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.core import bits
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.problem import Context
 from tests.support import random_bits
 
 

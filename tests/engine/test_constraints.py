@@ -12,8 +12,8 @@ from solverlearn.classes import fallbacks
 from solverlearn.classes.base import Route
 from solverlearn.classes.constraints import MinSupport
 from solverlearn.core import limits
+from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.deadline import Deadline, OutOfTime
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Certificate
 from solverlearn.encodings.rules import RulesEncoding
 from solverlearn.engine import penalties

@@ -203,7 +203,7 @@ def test_limits(monkeypatch, limit, content):
 
 @pytest.mark.parametrize(
     ("module", "heavy"),
-    [("io.readers.reading", "pandas polars sympy pyarrow"), ("io.exports", "sympy"), ("cli.predict", "numpy")],
+    [("io.readers.reading", "pandas polars sympy pyarrow"), ("output.exports", "sympy"), ("cli.predict", "numpy")],
 )
 def test_imports_stay_light(module, heavy):
     code = f"import sys, solverlearn.{module}; print(*set(sys.modules) & set({heavy.split()}))"

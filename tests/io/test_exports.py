@@ -15,15 +15,16 @@ from hypothesis import strategies as st
 
 import solverlearn as sl
 from solverlearn.core.concept import Concept
+from solverlearn.core.decision import decisions
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Linear, Literal, Not, Op, Or, Sphere, Xor
 from solverlearn.core.outcome import Found, Run
-from solverlearn.core.precedence import decisions
 from solverlearn.core.sample import Target
 from solverlearn.engine.predicting import predictions
-from solverlearn.io.exports import export, sympy_text
+from solverlearn.output.exports import export
 from solverlearn.symbolic.conversion import to_sympy
 from solverlearn.symbolic.printing import to_latex
+from solverlearn.symbolic.saved_text import sympy_text
 from tests.io.files import sample_in, samples_in
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from solverlearn.core.expression import Literal, Op
-from solverlearn.core.wording import worded
-from solverlearn.io.exports.tables import latex_words
+from solverlearn.core.phrases import worded
+from solverlearn.output.markup import latex_words
 from tests.commands import call
 from tests.support import INSTANCES
 

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from solverlearn.cli.main import run
-from solverlearn.io.exports.csv_writing import spreadsheet_text
+from solverlearn.output.spreadsheets import spreadsheet_text
 from tests.io.files import samples_in
 
 WEATHER = "sky,heat,windy,play\nsun,20,no,go\nsun,35,no,stay\nrain,20,no,stay\nfog,21,yes,stay\nsun,25,yes,go\n"

@@ -12,10 +12,10 @@ import solverlearn as sl
 from solverlearn.classes.base import ConceptClass
 from solverlearn.cli.main import run
 from solverlearn.core import limits
-from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.lab.distributions import natural_distribution
 from solverlearn.lab.planted import planted_concept
 from solverlearn.lab.truth_tables import truth_table
+from solverlearn.output.spreadsheets import write_csv
 from solverlearn.symbolic.parsing import parse
 from tests.support import EVERY_CLASS, seeded
 

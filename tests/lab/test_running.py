@@ -16,10 +16,10 @@ import psutil
 import pytest
 
 from solverlearn.cli.main import run
-from solverlearn.io.exports.csv_writing import write_csv
 from solverlearn.lab import families, hardness
 from solverlearn.lab.journal import Journal
 from solverlearn.lab.runner import run_tasks
+from solverlearn.output.spreadsheets import write_csv
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 

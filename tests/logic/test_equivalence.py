@@ -9,10 +9,9 @@ from hypothesis import given
 
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.domain import possible_row
+from solverlearn.core.domain import domain_of, possible_row
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Xor
-from solverlearn.core.values import domain_of
 from solverlearn.logic.equivalence import difference
 from solverlearn.logic.tabulating import is_same
 from solverlearn.symbolic.parsing import parse

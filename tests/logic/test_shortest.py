@@ -13,7 +13,7 @@ from hypothesis import given
 import solverlearn as sl
 from solverlearn.classes.decision_tree import BranchingTree
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.values import domain_of
+from solverlearn.core.domain import domain_of
 from solverlearn.logic.shortest import shortest
 from solverlearn.symbolic.parsing import parse
 from solverlearn.symbolic.rewriting import folded, literal_count

@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 from functools import partial
 
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.problem import Context
 from solverlearn.engine.settings import Settings
 from solverlearn.search.base import LAST, Search, exhausted
 from solverlearn.search.portfolio import run_portfolio

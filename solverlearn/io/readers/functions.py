@@ -8,9 +8,8 @@ import numpy as np
 from solverlearn.core import bits, limits
 from solverlearn.core.bits import Flags
 from solverlearn.core.categories import truth
-from solverlearn.core.cubes import Cover, Cube, cover_from, marks_of, uncovered
+from solverlearn.core.cubes import BooleanFunction, Cover, Cube, cover_from, marks_of, uncovered
 from solverlearn.core.errors import InputError
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.tabular.arrays import default_names
 from solverlearn.core.tabular.table import RawTable

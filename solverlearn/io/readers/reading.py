@@ -10,8 +10,8 @@ import numpy as np
 
 from solverlearn.core import limits
 from solverlearn.core.column import Column, Kind
+from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.errors import InputError, LimitError, warn, with_keywords
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.core.tabular.cells import BITS

@@ -5,7 +5,7 @@ from dataclasses import replace
 from operator import eq
 from typing import Any
 
-from solverlearn.core.function import CUBES
+from solverlearn.core.cubes import CUBES
 from solverlearn.core.outcome import Outcome
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample

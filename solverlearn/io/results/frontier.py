@@ -4,8 +4,7 @@ from itertools import compress
 from typing import Any
 
 from solverlearn.classes.table import class_named
-from solverlearn.core.frontier import Frontier, Point
-from solverlearn.core.outcome import tests_of
+from solverlearn.core.outcome import Frontier, Point, tests_of
 from solverlearn.core.phrases import amount_text, counted, listed
 from solverlearn.io.results.writing import FORMAT_VERSION, amount_json, result_json, tests_json
 from solverlearn.io.summary import TextTable

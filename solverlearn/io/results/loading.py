@@ -11,9 +11,10 @@ from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import limits
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept, Layout
+from solverlearn.core.cubes import CUBES
+from solverlearn.core.domain import Domain, Values
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import And, Expression, Or, features
-from solverlearn.core.function import CUBES
 from solverlearn.core.outcome import (
     Alternatives,
     Amount,
@@ -33,7 +34,6 @@ from solverlearn.core.outcome import (
 )
 from solverlearn.core.problem import MEASURES, PENALISED
 from solverlearn.core.sample import Target
-from solverlearn.core.values import Domain, Values
 from solverlearn.core.weights import ClassWeight
 from solverlearn.io.results.writing import FORMAT_VERSION
 from solverlearn.io.saving import StrPath

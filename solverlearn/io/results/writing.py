@@ -8,13 +8,13 @@ from typing import Any
 from solverlearn.classes.saved import literals_json
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
-from solverlearn.core.confusion import Confusion
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import parts_of
 from solverlearn.core.outcome import (
     Amount,
     Certificate,
+    Confusion,
     Found,
     Gap,
     Objective,

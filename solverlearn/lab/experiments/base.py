@@ -10,10 +10,10 @@ import numpy as np
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found
+from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learning import learn
 from solverlearn.engine.settings import Settings, require_seconds, require_whole

@@ -12,9 +12,8 @@ from operator import and_
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
-from solverlearn.core.cubes import Cover, Cube
+from solverlearn.core.cubes import BooleanFunction, Cover, Cube
 from solverlearn.core.deadline import Deadline, OutOfTime
-from solverlearn.core.function import BooleanFunction
 from solverlearn.search.base import Sliced, Slices, finished
 from solverlearn.search.cubes.algebra import Index
 from solverlearn.search.cubes.implicants import Covers, Implicants

@@ -11,9 +11,8 @@ from typing import Any
 from solverlearn.core import bits, limits
 from solverlearn.core.bits import Bits
 from solverlearn.core.concept import Concept
-from solverlearn.core.cubes import Cover, Cube, cover_from
+from solverlearn.core.cubes import BooleanFunction, Cover, Cube, cover_from
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.function import BooleanFunction
 from solverlearn.search.cubes.algebra import Index, Space
 from solverlearn.search.state import SearchState
 

@@ -5,13 +5,11 @@ from itertools import starmap
 
 from solverlearn.core import bits
 from solverlearn.core.concept import Concept, Layout
-from solverlearn.core.cubes import Cube, marks_of
+from solverlearn.core.cubes import BooleanFunction, Cube, marks_of
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import And, Or
-from solverlearn.core.function import BooleanFunction
 from solverlearn.core.outcome import Prime, Step
-from solverlearn.core.phrases import counted, printable
-from solverlearn.core.wording import worded
+from solverlearn.core.phrases import counted, printable, worded
 from solverlearn.search.base import Sliced, finished
 from solverlearn.search.covering.primes import list_primes
 from solverlearn.search.cubes.algebra import Index

@@ -17,9 +17,8 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import Floats
 from solverlearn.core.expression import TRUE, Coordinate, Expression, Linear, Literal, negate
 from solverlearn.core.outcome import Step
-from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import counted, worded
 from solverlearn.core.tables import BitTable
-from solverlearn.core.wording import worded
 from solverlearn.search.state import SearchState
 
 _LEAST_EDGE = 1e-4

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags
-from solverlearn.core.context import Context
 from solverlearn.core.evaluation import Floats
+from solverlearn.core.problem import Context
 from solverlearn.search.linear.hitting_sets import separator_of
 from solverlearn.search.state import SearchState
 

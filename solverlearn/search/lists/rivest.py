@@ -7,7 +7,7 @@ No choice can be wrong, so getting stuck proves that no list fits. The learner i
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.outcome import Certificate, Step
-from solverlearn.core.wording import worded
+from solverlearn.core.phrases import worded
 from solverlearn.encodings.lists import list_of
 from solverlearn.search.state import SearchState
 

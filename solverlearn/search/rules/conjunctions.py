@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 from solverlearn.core import bits
 from solverlearn.core.outcome import Certificate, Step
-from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import abridged, bracketed, counted, joined
 from solverlearn.core.problem import LITERALS, SIZE
 from solverlearn.core.tables import BitTable
-from solverlearn.core.wording import abridged, bracketed, joined
 from solverlearn.encodings.terms import term_of, width, without_idle_variables
 from solverlearn.reductions.display import cut_short
 from solverlearn.search.base import Slices

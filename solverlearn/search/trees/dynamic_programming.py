@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Bits
-from solverlearn.core.trees import Split, Tree, most_splits, require_depth
+from solverlearn.core.tables import Split, Tree, most_splits, require_depth
 from solverlearn.search.base import Slices, exhausted
 from solverlearn.search.compiling import is_compiled
 from solverlearn.search.examples import Examples

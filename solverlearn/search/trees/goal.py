@@ -1,7 +1,7 @@
 """A problem in the terms of the tree searches, which count splits, and errors beyond the unavoidable ones."""
 
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Constraints
-from solverlearn.core.trees import Tree, expression_of, splits_within
+from solverlearn.core.tables import Tree, expression_of, splits_within
 from solverlearn.search.examples import Examples
 from solverlearn.search.state import LazyCertificate, SearchState
 

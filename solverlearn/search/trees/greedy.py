@@ -11,7 +11,7 @@ import numpy as np
 from solverlearn.core.bits import Bits
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import SIZE
-from solverlearn.core.trees import Split, Tree, require_depth
+from solverlearn.core.tables import Split, Tree, require_depth
 from solverlearn.search.examples import Examples
 from solverlearn.search.state import SearchState
 from solverlearn.search.trees.goal import TreeGoal

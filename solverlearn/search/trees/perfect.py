@@ -17,7 +17,7 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.phrases import counted
-from solverlearn.core.trees import Split, Tree, require_depth
+from solverlearn.core.tables import Split, Tree, require_depth
 from solverlearn.search.base import Slices, exhausted
 from solverlearn.search.contradictions import by_majority
 from solverlearn.search.examples import Examples

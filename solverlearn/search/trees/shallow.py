@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Bits, Flags
-from solverlearn.core.trees import Split, Tree
+from solverlearn.core.tables import Split, Tree
 from solverlearn.search.examples import Examples
 
 _BLOCK_CELLS = 1 << 18

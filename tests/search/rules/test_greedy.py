@@ -3,8 +3,8 @@
 from collections import Counter
 
 import solverlearn as sl
-from solverlearn.core.context import Context
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.problem import Context
 from solverlearn.lab import families, hardness
 from solverlearn.search.rules.greedy import greedy_terms
 

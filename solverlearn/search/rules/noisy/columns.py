@@ -15,9 +15,8 @@ from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.concept import Concept
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Literal, Op, Or
-from solverlearn.core.grammar import groups_of
 from solverlearn.core.numbers import cut_between
-from solverlearn.core.problem import Problem
+from solverlearn.core.problem import Problem, groups_of
 from solverlearn.reductions.literals import is_two_valued, is_variable
 from solverlearn.search.kernels.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins, Octets
 from solverlearn.search.kernels.words import Ints

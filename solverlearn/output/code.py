@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from solverlearn.core.decision import Decision, score_text, scores
 from solverlearn.core.expression import TRUE, And, Expression, Literal, Op, Or, Xor
-from solverlearn.core.precedence import Decision
-from solverlearn.core.scores import score_text, scores
 from solverlearn.symbolic.reshaping import shallow
 
 _LONGEST_CHAIN = 40

@@ -1,0 +1,1 @@
+"""From an outcome to text and files: results, summaries, programs and circuits."""
