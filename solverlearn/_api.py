@@ -13,13 +13,13 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.errors import DataWarning, InputError
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unknown
 from solverlearn.core.sample import Sample
+from solverlearn.data.samples import read, read_all
 from solverlearn.engine.comparing import compare
 from solverlearn.engine.compiling import encode
 from solverlearn.engine.equivalence import equivalent
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learning import learn
 from solverlearn.engine.simplifying import simplify
-from solverlearn.io.readers.reading import read, read_all
 from solverlearn.io.results.checking import verify
 from solverlearn.io.results.loading import load, load_all
 from solverlearn.io.results.writing import save

@@ -5,7 +5,7 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.estimators import ConceptClassifier
-from tests.io.files import sample_in, samples_in
+from tests.data.files import sample_in, samples_in
 from tests.support import truth_table
 
 XOR = truth_table(2, lambda a, b: a ^ b)

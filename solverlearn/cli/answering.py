@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
     from solverlearn.core.outcome import Bounds, Outcome
     from solverlearn.core.sample import Sample
+    from solverlearn.data.new_rows import NewRows
     from solverlearn.engine.settings import Settings
-    from solverlearn.io.readers.rereading import NewRows
     from solverlearn.logic.shortest import Form
     from solverlearn.output.exports import Language
 

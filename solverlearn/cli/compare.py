@@ -13,7 +13,7 @@ from solverlearn.cli.pages import Html, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.terminal import notify, say, say_table, write_data
 from solverlearn.core.errors import InputError
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
@@ -112,9 +112,9 @@ def _routes(names: Sequence[str], ks: Sequence[int], methods: Sequence[str]) -> 
 
 
 def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -> list["Dataset"]:
-    from solverlearn.io.readers.reading import read_samples
-    from solverlearn.io.readers.rereading import read_like
-    from solverlearn.io.readers.source import source_name
+    from solverlearn.data.new_rows import read_like
+    from solverlearn.data.samples import read_samples
+    from solverlearn.data.source import source_name
     from solverlearn.io.summary import label_caption
     from solverlearn.lab.comparison import Dataset
 

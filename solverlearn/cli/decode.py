@@ -10,7 +10,7 @@ from solverlearn.cli import flags
 from solverlearn.cli.reading import read_one_sample, reads_data
 from solverlearn.cli.streams import excuse_closed_output
 from solverlearn.cli.terminal import notify
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 
 @reads_data
@@ -34,9 +34,9 @@ def decode(
     from solverlearn.classes.table import class_named
     from solverlearn.cli.showing import show_each
     from solverlearn.core.errors import InputError
+    from solverlearn.data.source import content, naming
     from solverlearn.engine.compiling import SUFFIXES, decoded
     from solverlearn.engine.settings import Settings
-    from solverlearn.io.readers.source import content, naming
     from solverlearn.io.results.writing import document, json_text
     from solverlearn.io.saving import require_writable, write_atomically
     from solverlearn.io.solver_answers import assignment_of

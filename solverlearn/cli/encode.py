@@ -8,7 +8,7 @@ import typer
 from solverlearn.cli import flags
 from solverlearn.cli.reading import read_one_sample, reads_data
 from solverlearn.cli.terminal import notify
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 
 @reads_data

@@ -16,7 +16,7 @@ from solverlearn.cli.reading import reads_data
 from solverlearn.cli.signals import Stop
 from solverlearn.cli.streams import excuse_closed_output
 from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass

@@ -10,7 +10,7 @@ from solverlearn.cli.answering import Delivery, answer
 from solverlearn.cli.exits import command_deadline
 from solverlearn.cli.pages import Html, ShowRows
 from solverlearn.cli.reading import reads_data
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 
 @reads_data

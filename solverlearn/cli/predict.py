@@ -8,7 +8,7 @@ import typer
 from solverlearn.cli import flags
 from solverlearn.cli.reading import reads_new_data
 from solverlearn.cli.terminal import notify, write_data
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.core.decision import Predictions
@@ -25,9 +25,9 @@ def predict(
     """Label new rows with a saved result. The CSV has each row's prediction, its rule and its identifier."""
     from solverlearn.cli.testing import checked_confusion
     from solverlearn.core.decision import decisions
+    from solverlearn.data.new_rows import read_new_rows
     from solverlearn.engine.predicting import predictions, require_concepts
     from solverlearn.io.accuracy import report_lines
-    from solverlearn.io.readers.rereading import read_new_rows
     from solverlearn.io.results.loading import load_all
     from solverlearn.io.saving import require_writable, write_atomically
     from solverlearn.output.spreadsheets import predictions_csv

@@ -9,7 +9,7 @@ import typer
 
 from solverlearn.cli.terminal import notify
 from solverlearn.core.errors import InputError
-from solverlearn.io.readers.options import FILE_OPTIONS, INPUT_FORMATS, ReadOptions
+from solverlearn.data.options import FILE_OPTIONS, INPUT_FORMATS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.core.sample import Sample
@@ -57,7 +57,7 @@ def reads_points(command: Command) -> Command:
 
 
 def read_one_sample(data: str, options: ReadOptions) -> "Sample":
-    from solverlearn.io.readers.reading import read_samples
+    from solverlearn.data.samples import read_samples
 
     sample, *others = read_samples(data, options, notify)
     if others:

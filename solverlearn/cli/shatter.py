@@ -10,7 +10,7 @@ from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.reading import reads_points
 from solverlearn.cli.terminal import notify, say
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.engine.shattering import Shattering
@@ -31,8 +31,8 @@ def shatter(
 ) -> None:
     """Find which labellings of some points the class fits, and a largest subset on which it fits them all."""
     from solverlearn.classes.table import class_named
+    from solverlearn.data.samples import read_points
     from solverlearn.engine.shattering import shattering
-    from solverlearn.io.readers.points import read_points
     from solverlearn.io.results.writing import json_text
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)

@@ -10,7 +10,7 @@ from solverlearn.cli.exits import command_deadline
 from solverlearn.cli.pages import Html
 from solverlearn.cli.reading import reads_function
 from solverlearn.cli.terminal import notify
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 _SOURCE = "A formula; or a file with a formula, a PLA, a truth table or a saved result. - is standard input."
 

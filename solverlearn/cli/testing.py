@@ -8,10 +8,10 @@ from solverlearn.core.column import Column
 from solverlearn.core.decision import Predictions
 from solverlearn.core.outcome import Confusion, Found, Outcome, tests_of
 from solverlearn.core.phrases import listed, quoted
+from solverlearn.data.new_rows import NewRows
+from solverlearn.data.recipe import Recipe
 from solverlearn.engine.predicting import confusion, predictions, unseen_labels, whole_decisions
 from solverlearn.io.accuracy import report_lines
-from solverlearn.io.readers.recipe import Recipe
-from solverlearn.io.readers.rereading import NewRows
 
 
 def checked_confusion(made: Predictions, actual: Column) -> Confusion | None:

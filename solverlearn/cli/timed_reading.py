@@ -9,12 +9,12 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Run, Unknown
 from solverlearn.core.sample import Sample, Target
-from solverlearn.io.readers.options import ReadOptions
-from solverlearn.io.readers.reading import read_samples
+from solverlearn.data.options import ReadOptions
+from solverlearn.data.samples import read_samples
 from solverlearn.solvers.supervise import supervise
 
 if TYPE_CHECKING:
-    from solverlearn.io.readers.rereading import NewRows
+    from solverlearn.data.new_rows import NewRows
 
 
 def read_in_time(data: str, options: ReadOptions, deadline: Deadline, cubes: bool = False) -> tuple[Sample, ...]:
@@ -30,7 +30,7 @@ def read_test(test: str | None, data: str, samples: Sequence[Sample]) -> "NewRow
         return None
     if test == data == "-":
         raise InputError("DATA and --test cannot both be standard input")
-    from solverlearn.io.readers.rereading import read_test_rows
+    from solverlearn.data.new_rows import read_test_rows
 
     return read_test_rows(test, samples, notify)
 

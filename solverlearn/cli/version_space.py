@@ -9,7 +9,7 @@ from solverlearn.cli import flags
 from solverlearn.cli.exits import Exit, command_deadline
 from solverlearn.cli.reading import read_one_sample, reads_data
 from solverlearn.cli.terminal import notify, say, say_table
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.engine.version_spaces import VersionSpace
@@ -33,9 +33,9 @@ def version_space(
     """Count the concepts that fit, as functions, and say what they make of new rows."""
     from solverlearn.classes.table import class_named
     from solverlearn.core.errors import InputError
+    from solverlearn.data.new_rows import read_features_like
     from solverlearn.engine.settings import require_whole
     from solverlearn.engine.version_spaces import VersionSpace, possible_rows
-    from solverlearn.io.readers.rereading import read_features_like
     from solverlearn.io.results.writing import json_text
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)

@@ -15,10 +15,9 @@ from decimal import Decimal
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cache
-from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, Self
 
-from solverlearn.core import bits
+from solverlearn.core import above, bits
 from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.column import Kind
 from solverlearn.core.domain import Domain
@@ -37,12 +36,9 @@ from solverlearn.core.expression import (
     Sphere,
     Xor,
     atoms,
-    tested_categories,
 )
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame, Sample
-from solverlearn.core.tabular.arrays import table_of
-from solverlearn.core.tabular.frames import aligned, new_features
 
 
 class Layout(Enum):
@@ -101,12 +97,7 @@ class Concept(ABC):
 
     def predict(self, data: Any) -> Flags:
         """True for each positive row of a sample, or of a matrix or data frame with the same feature names."""
-        if isinstance(data, Sample | Frame):
-            given, tested = data.frame if isinstance(data, Sample) else data, tested_categories([self.expression])
-            frame = Frame(tuple(aligned(each, tested.get(each.name, ())) for each in given.columns), given.count)
-        else:
-            table = table_of(data)
-            frame = Frame(new_features(table, [self.expression]), table.count)
+        frame = above("data.frames").frame_to_predict(data, self.expression)
         return bits.unpack(evaluate(self.expression, frame), frame.count)
 
     def mistakes(self, sample: Sample) -> Bits:
@@ -165,11 +156,6 @@ class Concept(ABC):
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {above('symbolic.printing').to_latex(self.expression, any_script=True)}$"
-
-
-def above(module: str) -> Any:
-    """The one way up the layers, for the methods that are there only for a user's convenience."""
-    return import_module(f"solverlearn.{module}")
 
 
 _LITERAL_NODE = 1.0

@@ -12,7 +12,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NoReturn, TypeAlias
 
-from solverlearn.core.concept import Concept, above
+from solverlearn.core import above
+from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Expression
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Target

@@ -8,17 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solverlearn.core import bits
+from solverlearn.core import above, bits
 from solverlearn.core.bits import Bits, Flags
-from solverlearn.core.column import MISSING, Column
-from solverlearn.core.errors import InputError, warn
+from solverlearn.core.column import Column
+from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Literal
-from solverlearn.core.phrases import listed
-from solverlearn.core.tabular.arrays import vector_of
-from solverlearn.core.tabular.frames import features_of, weights_of
-from solverlearn.core.tabular.kinds import ColumnReader
-from solverlearn.core.tabular.labels import label_pairs, rows_labelled
-from solverlearn.core.tabular.objects import label_text
 from solverlearn.core.weights import ClassWeight, Weights
 
 
@@ -93,24 +87,7 @@ class Sample:
         weights: Any = None,
         categorical: Collection[str] = (),
     ) -> None:
-        columns, reading = features_of(X, names, categorical)
-        frame, notes = Frame(columns, len(columns[0].codes)), list[str]()
-        name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "y"
-        labels = ColumnReader(vector_of(name, y, frame.count), notes).labels(0, name)
-        if labels.may_be_missing:
-            raise InputError(f"row {int(np.argmax(labels.codes == MISSING)) + 1} has no label")
-        rows, units = weights_of("weights", weights, frame.count)
-        if len(rows) < frame.count:
-            frame, labels = frame.take(rows), labels.take(rows)
-        pairs = label_pairs(labels, label_text(positive), notes)
-        if len(pairs) > 1:
-            found = listed(repr(label) for label, _ in pairs)
-            raise InputError(f"a sample has two labels, but these rows have {found}: name one with positive=")
-        warn(notes)
-        target = Target(name, *pairs[0])
-        vars(self).update(
-            vars(self._of(frame, rows_labelled(labels, target.positive), target, units, rows + 1, reading))
-        )
+        vars(self).update(vars(above("data.frames").sample_of(X, y, names, positive, weights, categorical)))
 
     @staticmethod
     def _of(

@@ -19,9 +19,9 @@ from solverlearn.core.numbers import parse_fraction
 from solverlearn.core.phrases import listed, phrase
 from solverlearn.core.problem import Constraint, Cost, Group, groups_of, penalised
 from solverlearn.core.sample import Sample
-from solverlearn.core.tabular.labels import find_label
-from solverlearn.core.tabular.objects import label_text
 from solverlearn.core.weights import ClassWeight
+from solverlearn.data.frames import label_text
+from solverlearn.data.labels import find_label
 from solverlearn.reductions.literals import suits
 
 _ALL = "all"

@@ -21,8 +21,8 @@ from solverlearn.core.phrases import listed
 from solverlearn.core.problem import MEASURES, PENALISED, SIZE, Cost, Problem, penalised
 from solverlearn.core.sample import Sample, class_weighted
 from solverlearn.core.weights import ClassWeight
+from solverlearn.data.recipe import without_values
 from solverlearn.engine.constraining import class_weight_of, default_penalty, quantity, stated
-from solverlearn.io.readers.recipe import without_values
 from solverlearn.symbolic.formula import Formula
 
 ErrorCap = int | float | Fraction | str | None

@@ -22,15 +22,15 @@ from solverlearn.core.decision import Decision, Predictions, probabilities
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame
-from solverlearn.core.tabular.arrays import default_names, lossless_array, table_of, titles_of
-from solverlearn.core.tabular.frames import features_of, new_features
+from solverlearn.data.cells import default_names
+from solverlearn.data.frames import features_of, lossless_array, new_features, table_of, titles_of
+from solverlearn.data.recipe import Recipe
 from solverlearn.engine.predicting import predictions
 from solverlearn.engine.settings import AUTO, Settings, require_seconds
 from solverlearn.engine.starting import StartSource
 from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training
-from solverlearn.io.readers.recipe import Recipe
 from solverlearn.solvers.child import available_cores
 
 _LEAST_SECONDS = 0.05

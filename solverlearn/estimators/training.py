@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from solverlearn.core.categories import ordered
 from solverlearn.core.errors import InputError
 from solverlearn.core.sample import Frame, Sample, Target, assemble
-from solverlearn.core.tabular.cells import compacted
-from solverlearn.core.tabular.frames import weights_of
-from solverlearn.core.tabular.labels import find_label
-from solverlearn.core.tabular.objects import label_text
 from solverlearn.core.weights import Weights
+from solverlearn.data.cells import compacted
+from solverlearn.data.frames import label_text, weights_of
+from solverlearn.data.labels import find_label
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,8 @@ from solverlearn.core.expression import Literal, Op, atoms, feature_of
 from solverlearn.core.outcome import Found, Outcome, Run
 from solverlearn.core.phrases import listed, phrase, quoted
 from solverlearn.core.sample import Sample
+from solverlearn.data.options import DEFAULTS, ReadOptions
 from solverlearn.io.readers.functions import options_in
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
 from solverlearn.io.sources import formula_from, resolve
 from solverlearn.symbolic.formula import Formula, formula_of
 

@@ -12,9 +12,9 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome, Run
 from solverlearn.core.phrases import listed, quoted
 from solverlearn.core.sample import Sample
-from solverlearn.io.readers.options import DEFAULTS, ReadOptions
+from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.data.source import Source, content, decoded, naming, source_name
 from solverlearn.io.readers.pla import is_pla
-from solverlearn.io.readers.source import Source, content, decoded, naming, source_name
 from solverlearn.io.results.loading import outcomes_in, parse_document
 from solverlearn.symbolic.conversion import from_sympy
 from solverlearn.symbolic.formula import Formula, formula_of
@@ -52,14 +52,14 @@ def resolve(
             return _announced(formulas, text, names, notify)
     if is_result:
         return outcomes_in(parse_document(text, source), source)
-    from solverlearn.io.readers.reading import read_function, read_samples
+    from solverlearn.data.samples import read_function, read_samples
 
     if as_function is not None:
         return (read_function(source, data, as_function, notify),)
     if lines and is_pla(lines):
         return read_function(source, data, DEFAULTS, notify).by_output()
     if like and os.path.isfile(source):
-        from solverlearn.io.readers.rereading import read_again
+        from solverlearn.data.new_rows import read_again
 
         with suppress(InputError):
             return read_again(source, like, notify)

@@ -17,7 +17,7 @@ from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcom
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE
 from solverlearn.core.sample import Sample, assemble
-from solverlearn.core.tabular.identifiers import is_mostly_unique
+from solverlearn.data.roles import is_mostly_unique
 from solverlearn.output.exports import expression_in
 from solverlearn.symbolic.rewriting import literal_count
 

@@ -18,7 +18,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import Floats, evaluate
 from solverlearn.core.expression import Coordinate, Expression, Literal, atoms, feature_of
 from solverlearn.core.sample import Frame, Sample
-from solverlearn.core.tabular.arrays import default_names
+from solverlearn.data.cells import default_names
 from solverlearn.lab.examples import labelled, require_room
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
 

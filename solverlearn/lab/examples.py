@@ -6,7 +6,7 @@ from solverlearn.core import limits
 from solverlearn.core.bits import Flags
 from solverlearn.core.column import Column
 from solverlearn.core.sample import Frame, Sample, Target, assemble
-from solverlearn.core.tabular.arrays import default_names
+from solverlearn.data.cells import default_names
 
 
 def require_room(rows: int, columns: int) -> None:

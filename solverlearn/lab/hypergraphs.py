@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import printable
-from solverlearn.io.readers.source import Source, content, decoded, lines_of, naming
+from solverlearn.data.source import Source, content, decoded, lines_of, naming
 from solverlearn.lab.examples import require_room
 
 _WHOLE = re.compile(r"[0-9]{1,12}")

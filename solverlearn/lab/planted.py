@@ -12,7 +12,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.expression import TRUE
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import counted
-from solverlearn.core.tabular.arrays import default_names
+from solverlearn.data.cells import default_names
 from solverlearn.engine.learning import learn
 from solverlearn.engine.settings import require_whole
 from solverlearn.lab.distributions import Distribution, reach

@@ -10,7 +10,7 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, Literal, atoms
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Sample
-from solverlearn.core.tabular.arrays import default_names
+from solverlearn.data.cells import default_names
 from solverlearn.lab.examples import frame_of_bits, labelled
 from solverlearn.symbolic.formula import Formula
 

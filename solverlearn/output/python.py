@@ -28,8 +28,8 @@ from solverlearn.core.expression import (
 from solverlearn.core.moments import DURATION, Moment
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
-from solverlearn.core.tabular.spellings import MISSING_MARKS, NO_NUMBER, PLAIN_NUMBER, without_zeros
-from solverlearn.io.readers.recipe import Recipe
+from solverlearn.data.recipe import Recipe
+from solverlearn.data.spellings import MISSING_MARKS, NO_NUMBER, PLAIN_NUMBER, without_zeros
 from solverlearn.output.code import chained, has_integer_labels, scored_rules, unwrapped, with_sets
 from solverlearn.symbolic.reshaping import shallow
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from solverlearn.core.decision import Predictions, score_text, scores
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.sample import Sample
-from solverlearn.core.tabular.cells import Cells
+from solverlearn.data.cells import Cells
 from solverlearn.io.saving import StrPath, write_atomically
 
 _BLOCK_CELLS = 1 << 18

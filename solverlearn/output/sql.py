@@ -38,7 +38,7 @@ from solverlearn.core.expression import (
 from solverlearn.core.moments import Date, Duration, Moment
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
-from solverlearn.io.readers.recipe import Recipe
+from solverlearn.data.recipe import Recipe
 from solverlearn.output.code import chained, has_integer_labels, scored_rules, unwrapped, with_sets
 from solverlearn.symbolic.reshaping import shallow
 

@@ -11,7 +11,7 @@ import jinja2
 from solverlearn.core.outcome import Frontier, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
-from solverlearn.io.readers.source import source_name
+from solverlearn.data.source import source_name
 from solverlearn.io.saving import StrPath, write_atomically
 from solverlearn.io.summary import TextTable, label_caption
 from solverlearn.lab import comparison

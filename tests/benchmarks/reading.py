@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from solverlearn.io.readers.reading import read
+from solverlearn.data.samples import read
 
 COLUMNS = 50
 

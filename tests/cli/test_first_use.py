@@ -11,7 +11,7 @@ from solverlearn.cli import terminal
 from solverlearn.cli.main import run
 from solverlearn.core.deadline import OutOfTime
 from tests.commands import call
-from tests.io.files import sample_in
+from tests.data.files import sample_in
 from tests.support import INSTANCES, verdicts
 
 

@@ -25,7 +25,7 @@ from solverlearn.output.exports import export
 from solverlearn.symbolic.conversion import to_sympy
 from solverlearn.symbolic.printing import to_latex
 from solverlearn.symbolic.saved_text import sympy_text
-from tests.io.files import sample_in, samples_in
+from tests.data.files import sample_in, samples_in
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 

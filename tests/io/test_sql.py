@@ -6,8 +6,8 @@ import io
 import pytest
 
 import solverlearn as sl
+from tests.data.files import sample_in
 from tests.io.databases import each_database, predicted_by
-from tests.io.files import sample_in
 
 STORED = {
     "TEXT": str,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.io.files import cells, contents, sample_in, samples_in
+from tests.data.files import cells, contents, sample_in, samples_in
 
 ROWS = [(c, a, b, a ^ b ^ c, int(a + b + c > 1)) for c in (0, 1) for a in (0, 1) for b in (0, 1)]
 

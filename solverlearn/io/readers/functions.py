@@ -11,13 +11,12 @@ from solverlearn.core.categories import truth
 from solverlearn.core.cubes import BooleanFunction, Cover, Cube, cover_from, marks_of, uncovered
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted, listed, quoted
-from solverlearn.core.tabular.arrays import default_names
-from solverlearn.core.tabular.table import RawTable
-from solverlearn.io.readers.formats import read_table
-from solverlearn.io.readers.options import DEFAULTS, FILE_OPTIONS, ReadOptions
-from solverlearn.io.readers.recipe import Recipe
-from solverlearn.io.readers.request import ReadRequest
-from solverlearn.io.readers.roles import roles_of
+from solverlearn.data.cells import RawTable, default_names
+from solverlearn.data.formats import read_table
+from solverlearn.data.layout import ReadRequest
+from solverlearn.data.options import DEFAULTS, FILE_OPTIONS, ReadOptions
+from solverlearn.data.recipe import Recipe
+from solverlearn.data.roles import roles_of
 from solverlearn.io.readers.truth_tables import DONT_CARES, EITHER, CubeMatrix
 
 _OPEN, _UNSAID = 2, 3

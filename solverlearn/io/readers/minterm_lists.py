@@ -9,9 +9,8 @@ from solverlearn.core import bits, limits
 from solverlearn.core.column import Column
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.sample import Frame
-from solverlearn.core.tabular.cells import BITS, Cells
-from solverlearn.core.tabular.table import RawTable
-from solverlearn.io.readers.request import ReadRequest
+from solverlearn.data.cells import BITS, Cells, RawTable
+from solverlearn.data.layout import ReadRequest
 from solverlearn.io.readers.truth_tables import counting
 
 _START = re.compile(r"\w+ *\([^()]*\) *= *(([Σ∑Π∏]|sum|prod) *m?|m) *\( *[\d)]", re.IGNORECASE)

@@ -13,12 +13,9 @@ import numpy as np
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted, quoted
-from solverlearn.core.tabular.arrays import default_names, transposed
-from solverlearn.core.tabular.cells import BITS, Cells
-from solverlearn.core.tabular.table import RawTable
-from solverlearn.io.readers.records import require_room
-from solverlearn.io.readers.request import ReadRequest
-from solverlearn.io.readers.source import lines_of
+from solverlearn.data.cells import BITS, Cells, RawTable, default_names, require_room, transposed
+from solverlearn.data.layout import ReadRequest
+from solverlearn.data.source import lines_of
 from solverlearn.io.readers.truth_tables import WIDE_CURE, CubeMatrix, counting, rows_of_cubes
 
 _TYPES = ("f", "fd", "fr", "fdr")

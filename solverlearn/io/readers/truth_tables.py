@@ -11,11 +11,9 @@ from solverlearn.core import limits
 from solverlearn.core.categories import truth
 from solverlearn.core.errors import LimitError
 from solverlearn.core.phrases import counted, listed, quoted
-from solverlearn.core.tabular.cells import BITS, Cells
-from solverlearn.core.tabular.spellings import is_number
-from solverlearn.core.tabular.table import RawTable
-from solverlearn.io.readers.records import Record, require_room
-from solverlearn.io.readers.request import ReadRequest
+from solverlearn.data.cells import BITS, Cells, RawTable, Record, require_room
+from solverlearn.data.layout import ReadRequest
+from solverlearn.data.spellings import is_number
 
 EITHER = ("X", "x", "-")
 """How a truth table says that a bit may be 0 or 1."""

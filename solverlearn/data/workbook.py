@@ -1,0 +1,158 @@
+"""Excel workbooks, through python-calamine.
+
+Which cells of a sheet are shown as percentages. Calamine gives only the stored fraction.
+"""
+
+import datetime
+import io
+import posixpath
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from itertools import islice
+from typing import Any
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from solverlearn.core import limits
+from solverlearn.core.errors import InputError, import_extra
+from solverlearn.core.phrases import listed
+from solverlearn.data.cells import RawTable, Record
+from solverlearn.data.layout import ReadRequest, find_layout, head_of, names_in, table_of
+from solverlearn.data.options import ReadOptions
+from solverlearn.data.source import chunks, unpacking
+from solverlearn.data.spellings import EITHER_WAY
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,12})["'][^<>]*(?<!/)>""")
+_CELLS_IN_MEMORY = limits.CELLS // 4
+
+
+def read_workbook(data: bytes, request: ReadRequest) -> RawTable:
+    calamine = import_extra("python_calamine", "xlsx", "reading a workbook")
+    with unpacking("workbook"):
+        _require_room(data)
+        try:
+            sheet = _chosen_sheet(calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)), request)
+        except BaseException as error:
+            if type(error).__name__ == "PanicException":  # how Rust fails; it is no Exception
+                raise ValueError(error) from None
+            raise
+        records = partial(_records, sheet, request.options, percent_cells(data, sheet.name))
+        layout = request.layout
+        if not request.replay:
+            layout.sheet = sheet.name
+            find_layout(head_of(records()), request)
+        body = (record for record in records() if record[0] >= layout.first_line)
+        return replace(table_of(body, names_in(records(), layout), request), description=f"sheet {sheet.name!r}")
+
+
+def _require_room(data: bytes) -> None:
+    """Calamine allocates the whole rectangle around a sheet's cells, and aborts the process if it cannot."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+        limits.require(sum(member.file_size for member in members), limits.DECOMPRESSED_BYTES, "decompressed bytes")
+        for member in members:
+            rows, columns, tail = 0, 0, b""
+            with archive.open(member) as stream:
+                for chunk in chunks(stream):
+                    places = _FILLED_CELL.findall(tail + chunk)
+                    rows = max([rows, *(int(row) for _, row in places)])
+                    columns = max([columns, *map(column_number, {letters for letters, _ in places})])
+                    tail = chunk[-200:]
+            limits.require(rows * columns, _CELLS_IN_MEMORY, "cells in a sheet", "save it as CSV")
+
+
+def _chosen_sheet(book: Any, request: ReadRequest) -> Any:
+    names, wanted = book.sheet_names, request.layout.sheet or request.options.sheet
+    if wanted is not None:
+        numbered = {str(number): name for number, name in enumerate(names, 1)}
+        name = wanted if wanted in names else numbered.get(str(wanted))
+        if name is None:
+            raise InputError(f"there is no sheet {wanted!r}, only {listed(map(repr, names))}")
+        return book.get_sheet_by_name(name)
+    visible = [about.name for about in book.sheets_metadata if str(about.visible).endswith("Visible")]
+    for name in visible:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.height:
+            if len(visible) > 1:
+                request.notes.append(f"read {name!r} of the sheets {listed(map(repr, visible))} (--sheet chooses)")
+            return sheet
+    raise InputError("the workbook is empty")
+
+
+def _records(sheet: Any, options: ReadOptions, percentages: Mapping[int, Sequence[int]]) -> Iterator[Record]:
+    rows, last = sheet.iter_rows() if sheet.height else (), sheet.total_height + 1
+    for line, cells in islice(enumerate(rows, 1), min(options.skip, last), max(0, last - (options.skip_footer or 0))):
+        texts = [_text(cell) for cell in cells]
+        for column in percentages.get(line, ()):
+            index = column - 1 - (sheet.end[1] + 1 - len(cells))  # empty columns on the left are not given
+            if 0 <= index < len(cells) and type(cells[index]) in (int, float):
+                texts[index] = _text(float(Decimal(texts[index]).scaleb(2))) + "%"
+        yield line, texts
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        return text + "0" if EITHER_WAY.fullmatch(text) else text  # a stored 1.234 never means thousands
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return str(cell.date())
+    return str(cell)
+
+
+_BUILT_IN = {"9", "10"}
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]')
+
+
+def percent_cells(data: bytes, sheet: str) -> dict[int, list[int]]:
+    """For each row, its columns with a percent format. Both count from 1."""
+    found: dict[int, list[int]] = defaultdict(list)
+    row = column = 0
+
+    def visit(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column
+        name = tag.rpartition(":")[2]
+        if name == "row":
+            row, column = int(attributes.get("r", row + 1)), 0
+        elif name == "c":
+            letters = attributes.get("r", "").rstrip("0123456789")
+            column = column_number(letters.encode()) if letters else column + 1
+            if attributes.get("s", "0") in styles:
+                found[row].append(column)
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if styles := _percent_styles(archive):
+            parser = expat.ParserCreate()
+            parser.StartElementHandler = visit
+            with archive.open(_member_of(archive, sheet)) as stream:
+                parser.ParseFile(stream)
+    return found
+
+
+def column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[:8][::-1]))
+
+
+def _percent_styles(archive: zipfile.ZipFile) -> set[str]:
+    if "xl/styles.xml" not in archive.namelist():
+        return set()
+    root = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    codes = dict.fromkeys(_BUILT_IN, "0%")
+    codes |= {each.get("numFmtId", ""): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/*")}
+    formats = (codes.get(style.get("numFmtId", ""), "") for style in root.iterfind("{*}cellXfs/*"))
+    return {str(index) for index, code in enumerate(formats) if "%" in _LITERAL.sub("", code)}
+
+
+def _member_of(archive: zipfile.ZipFile, sheet: str) -> str:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*")
+    entry = next(each for each in sheets if each.get("name") == sheet)
+    link = next(value for key, value in entry.items() if key.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+    return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
