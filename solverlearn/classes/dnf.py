@@ -53,7 +53,7 @@ class _TwoLevel(NormalFormClass):
             return super().simplify(concept, sample, deadline)
         if not (concept.outputs and isinstance(concept, NormalForm)):
             return concept
-        from solverlearn.search.cubes.expansion import made_sparse
+        from solverlearn.search.cubes.espresso import made_sparse
 
         function = sample if self.form is OrOfTerms else sample.complement()
         return concept.from_cover(made_sparse(function, concept.cover(sample), deadline), sample)

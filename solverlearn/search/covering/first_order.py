@@ -1,20 +1,56 @@
 """The covering LP with unit costs, by a first-order method. On thousands of rows it is far quicker than the simplex.
 
-It is an augmented Lagrangian, whose sweeps are in `kernels/lagrangian.py`. They go over only the columns in use and
-those that are loaded most, and all the columns are priced between rounds.
+It is an augmented Lagrangian. Its sweeps go over only the columns in use and those that are loaded most, and all the
+columns are priced between rounds.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
 import numpy as np
+from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags
 from solverlearn.core.evaluation import Floats
-from solverlearn.search.covering.incidence import Incidence
 from solverlearn.search.kernels.lagrangian import sweep
+
+Wholes = NDArray[np.int64]
 
 _SWEEPS = 20
 _FIRST_SWEEPS = 4
 _COLUMNS_A_ROW = 5
 _ACCURACY = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Incidence:
+    """A sparse matrix that says which rows each column covers.
+
+    `entries` has the rows of each column in turn, from `starts`. No column is empty.
+    """
+
+    rows: int
+    starts: Wholes
+    entries: Wholes
+
+    @cached_property
+    def sizes(self) -> Wholes:
+        return np.diff(self.starts)
+
+    def loads(self, weights: NDArray[Any]) -> NDArray[Any]:
+        """The weight of each column's rows."""
+        return np.add.reduceat(weights[self.entries], self.starts[:-1])
+
+    def only(self, columns: Flags) -> Self:
+        return type(self)(
+            self.rows, np.append(0, self.sizes[columns].cumsum()), self.entries[columns.repeat(self.sizes)]
+        )
+
+    def transposed(self) -> Self:
+        order = np.argsort(self.entries.astype(np.min_scalar_type(self.rows)), kind="stable")
+        starts = np.append(0, np.bincount(self.entries, minlength=self.rows).cumsum())
+        return type(self)(len(self.sizes), starts, np.arange(len(self.sizes)).repeat(self.sizes)[order])
 
 
 class FirstOrderLp:

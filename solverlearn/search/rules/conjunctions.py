@@ -4,7 +4,7 @@ Elimination is from Valiant, "A theory of the learnable", CACM 27, 1984. Shorten
 Haussler, "Quantifying inductive bias", Artificial Intelligence 36, 1988. An exact set cover then finds the shortest.
 """
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from solverlearn.core import bits
 from solverlearn.core.outcome import Certificate, Step
@@ -14,10 +14,9 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import term_of, width, without_idle_variables
 from solverlearn.reductions.display import cut_short
 from solverlearn.search.base import Slices
+from solverlearn.search.covering.chart import Columns, TableChart
+from solverlearn.search.covering.set_cover import SetCover
 from solverlearn.search.state import SearchState
-
-if TYPE_CHECKING:
-    from solverlearn.search.covering.set_cover import SetCover
 
 _TOO_SHORT = "No formula that short tells these rows apart."
 _MANY_VARIABLES = 200
@@ -61,12 +60,10 @@ def shorten(state: SearchState) -> Slices:
     offer([])
     if state.closed or not variables:
         return
-    from solverlearn.search.rules.charts import Columns, cover_lazily
-
     cap = state.constraints.cap(SIZE if counted_cost == LITERALS else LITERALS) if max(widths) > 1 else None
     columns = Columns(list(rejects.values()), widths, counted_cost, cap)
 
-    def prove(cover: "SetCover", rows: list[int]) -> None:
+    def prove(cover: SetCover, rows: Sequence[int]) -> None:
         proof = cover.proof()
 
         def certificate() -> Certificate:
@@ -77,7 +74,7 @@ def shorten(state: SearchState) -> Slices:
 
         state.prove(counted_cost, cover.lower, certificate)
 
-    yield from cover_lazily(state, columns, table.negatives, (), offer, prove)
+    yield from TableChart(state, columns, table.negatives, (), offer, prove).solve(state.deadline)
 
 
 def _undominated(table: BitTable, rejects: dict[int, int], state: SearchState) -> dict[int, int]:

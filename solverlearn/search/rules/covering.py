@@ -1,9 +1,12 @@
 """What the searches for an error-free DNF share: the covering instance, the best cover on it, and its certificates."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from operator import or_
+from typing import Any
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
@@ -15,13 +18,11 @@ from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import LITERALS, SIZE, Candidate
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import formula_of, hypothesis_of, terms_in, without_idle_variables
-from solverlearn.search.base import unproved
+from solverlearn.search.base import Slices, unproved
+from solverlearn.search.covering.chart import Columns, TableChart
+from solverlearn.search.covering.set_cover import Proof, SetCover
 from solverlearn.search.rules.instance import Instance, instance_of, needed_part, useful_part
 from solverlearn.search.state import LazyCertificate, SearchState
-
-if TYPE_CHECKING:
-    from solverlearn.search.covering.set_cover import SetCover
-    from solverlearn.search.rules.charts import Columns
 
 BRANCHING = "branching"
 """A note under this key says that some process has begun a branch-and-price tree."""
@@ -134,34 +135,36 @@ class Covering:
 
         self.state.prove(SIZE, lower, certificate, "branch and price")
 
-    def columns_of(self, terms: Sequence[Cube]) -> "Columns":
-        from solverlearn.search.rules.charts import Columns
+    def cover_by(
+        self, listed: Sequence[Cube], first: Sequence[int], duals: DualSolution, target: int | None = None
+    ) -> Slices:
+        """Look for a better cover among the listed terms and the best cover's, starting with the `first` positives.
 
-        lengths = [term.bit_count() for term in terms]
-        return Columns(list(map(self.instance.positives.covered, terms)), lengths, self.counted, self.most_terms)
-
-    def prove_by_listing(
-        self,
-        cover: "SetCover",
-        positives: Sequence[int],
-        terms: Sequence[Cube],
-        gap: tuple[DualSolution, int] | None = None,
-    ) -> None:
-        """The bound of a set cover of these positives by these terms. On them, no other term does better than all.
-
-        With a `gap`, that need hold only of the terms that the duals leave to a cover whose cost is within a target.
+        With a target, the listed terms are all that the duals leave to a cover within it, and so the bound is proved.
         """
-        proof, (duals, target) = cover.proof(), gap or (None, cover.lower)
+        positives, longest_first = self.instance.positives, sorted([*listed, *self.terms], key=int.bit_count)[::-1]
+        shortest = {positives.covered(term): term for term in longest_first}
+        terms = list(shortest.values())
+        columns = Columns(list(shortest), [term.bit_count() for term in terms], self.counted, self.most_terms)
 
-        def certificate() -> Certificate:
-            named = sorted({*(positives[row] for row in proof.rows), *(duals.weights if duals else ())})
-            origins = self.instance.positives.origins
-            word = self.exhausted([*map(origins.__getitem__, named), *self.instance.negatives.origins])()
-            if (evidence := self.columns_of(terms).evidence(proof, positives, named)) is None:
+        def offer(chosen: list[int]) -> None:
+            if reduce(or_, map(columns.covers.__getitem__, chosen), 0) == positives.everything:
+                self.offer([terms[column] for column in chosen])
+
+        def certificate(proof: Proof, rows: Sequence[int]) -> Certificate:
+            named = sorted({*(rows[row] for row in proof.rows), *duals.weights})
+            word = self.exhausted([*map(positives.origins.__getitem__, named), *self.instance.negatives.origins])()
+            if (evidence := columns.evidence(proof, rows, named)) is None:
                 return word
-            return replace(word, kind="listing", evidence=evidence | {"duals": duals and duals.evidence(named)})
+            return replace(word, kind="listing", evidence=evidence | {"duals": duals.evidence(named)})
 
-        self.state.prove(self.counted, min(cover.lower, target + 1), certificate)
+        def prove(cover: SetCover, rows: Sequence[int]) -> None:
+            if target is not None:
+                self.state.prove(self.counted, min(cover.lower, target + 1), partial(certificate, cover.proof(), rows))
+
+        enough = math.inf if target is None else target + 1
+        chart = TableChart(self.state, columns, positives.everything, first, offer, prove, enough)
+        return chart.solve(self.state.deadline)
 
     def exhausted(self, rows: Sequence[int]) -> LazyCertificate:
         part, label, other = self._words

@@ -5,16 +5,12 @@ and the cover among them is solved exactly.
 """
 
 import math
-from functools import reduce
-from operator import or_
 
 from solverlearn.core import bits
 from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Sliced, Slices, for_effort
-from solverlearn.search.covering.set_cover import SetCover
 from solverlearn.search.kernels import pricing
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
-from solverlearn.search.rules.charts import cover_lazily
 from solverlearn.search.rules.column_generation import NO_HOLDERS, ColumnGeneration, bound_by_lp, fits_in_memory
 from solverlearn.search.rules.covering import Covering, DualSolution
 from solverlearn.search.rules.instance import Instance
@@ -32,14 +28,14 @@ def search_by_literal_lp(state: SearchState) -> Slices:
     if not (yield from bound_by_lp(columns, math.inf)):
         return
     duals = columns.duals
-    yield from for_effort(_cheapest(covering, columns.terms, duals, None), _FIRST_LOOK)
+    yield from for_effort(covering.cover_by(columns.terms, list(duals.weights), duals), _FIRST_LOOK)
     step = 1
     while not state.closed:
         target = min(state.lower + step, covering.upper) - 1
         terms = yield from _terms_within(instance, duals, target, covering.most_terms or 0)
         if terms is None:
             return
-        yield from _cheapest(covering, terms, duals, target)
+        yield from covering.cover_by(terms, list(duals.weights), duals, target)
         if state.lower <= target:  # The cover is found, or its tree outgrew memory.
             return
         step *= 2
@@ -56,22 +52,3 @@ def _terms_within(instance: Instance, duals: DualSolution, target: int, most_ter
             return None
         yield SLICE * SECONDS_PER_STEP
     return bits.from_words(search.found[: search.state[pricing.FOUND]])
-
-
-def _cheapest(covering: Covering, terms: list[Cube], duals: DualSolution, target: int | None) -> Slices:
-    """Look for a better cover among these terms. With a target, they are all that a cover within it could use."""
-    positives = covering.instance.positives
-    terms = [*terms, *covering.terms]
-    terms = list({positives.covered(term): term for term in sorted(terms, key=int.bit_count, reverse=True)}.values())
-    columns = covering.columns_of(terms)
-
-    def offer(chosen: list[int]) -> None:
-        if reduce(or_, map(columns.covers.__getitem__, chosen), 0) == positives.everything:
-            covering.offer([terms[column] for column in chosen])
-
-    def prove(cover: SetCover, rows: list[int]) -> None:
-        if target is not None:
-            covering.prove_by_listing(cover, rows, terms, (duals, target))
-
-    enough = math.inf if target is None else target + 1
-    return cover_lazily(covering.state, columns, positives.everything, list(duals.weights), offer, prove, enough)

@@ -13,16 +13,14 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Words
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.compiling import compiled
-from solverlearn.search.covering.first_order import FirstOrderLp, heaviest
-from solverlearn.search.covering.incidence import Incidence
+from solverlearn.search.covering.first_order import FirstOrderLp, Incidence, heaviest
 from solverlearn.search.kernels import swapping
 from solverlearn.search.kernels.dominance import list_covered
 from solverlearn.search.kernels.growing import grow_many, grower_for
 from solverlearn.search.kernels.lagrangian import sweep
 from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.covering import Covering
-from solverlearn.search.rules.listing import LoadedTerms, MaximalTerms
-from solverlearn.search.rules.maximal_terms import incidence_of
+from solverlearn.search.rules.listing import LoadedTerms, MaximalTerms, incidence_of
 from solverlearn.search.state import SearchState
 
 _LISTED_CORES, _SAMPLED_CORES, _SAMPLE = (2, 1, 4), (6, 3, 10), 30

@@ -114,9 +114,10 @@ def test_a_tree_proves_no_more_than_is_true():
             shown(proof, changed(forgery), holders, costs)
 
 
-def test_a_block_too_large_for_the_simplex_method_is_bounded_as_well_at_its_root(monkeypatch):
-    monkeypatch.setattr("solverlearn.search.covering.branch_and_bound._MOST_FOR_SIMPLEX", 0)
-    holders, costs = [[corner, (corner + 1) % 9] for corner in range(9)], [1] * 9
+def test_a_block_too_large_for_the_simplex_method_is_bounded_as_well_at_its_root():
+    """To touch every corner of K115 takes 58 of its 6,555 edges."""
+    edges = list(combinations(range(115), 2))
+    holders, costs = [[i for i, edge in enumerate(edges) if corner in edge] for corner in range(115)], [1] * len(edges)
     cover = solved(holders, costs)
-    assert cover.lower == 5 == shown(cover.proof(), cover.proof().evidence(), holders, costs)
+    assert cover.lower == 58 == shown(cover.proof(), cover.proof().evidence(), holders, costs)
     assert len(cover.blocks[0].tree) == 1

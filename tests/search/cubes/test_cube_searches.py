@@ -9,7 +9,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import SIZE
 from solverlearn.proofs.evidence import holds
 from solverlearn.search.base import always
-from solverlearn.search.cubes import chart
+from solverlearn.search.cubes import prime_chart
 from tests.functions import TYPES, agrees, best_covers, function_of, pla, random_lines, table_of
 from tests.search.alone import named, optima, run_for, state_for, told
 
@@ -44,7 +44,7 @@ def test_the_two_charts_agree_on_larger_functions_and_their_certificates_hold(se
 def test_points_with_too_many_primes_are_left_out_and_the_bound_stays_true(monkeypatch):
     function = function_of(pla(random_lines(0, 7, 3, 120, marks="01")))
     (least,) = optima(function, DNF, alone("all primes"), method="cubes")
-    monkeypatch.setattr(chart, "_MOST_GROUPS", 1)
+    monkeypatch.setattr(prime_chart, "MOST_GROUPS", 1)
     state = run_for(60, alone("some primes"), state_for(function, DNF, method="cubes"))
     assert 0 < state.lower < least
     assert holds(state.bounds[-1].certificate(), state.problem.capped(SIZE, state.lower - 1), Deadline())

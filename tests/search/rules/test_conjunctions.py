@@ -8,9 +8,9 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.core import bits, limits
+from solverlearn.search.covering import chart
 from solverlearn.search.covering.set_cover import Proof
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.rules import charts
 from tests.search.alone import named, optima, state_for
 from tests.search.rules.test_covering import checked_kind
 from tests.support import verdicts
@@ -46,7 +46,7 @@ def shortened(seed, minimize, max_size=None):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_each_order_of_size_and_literals_is_exact_and_certified(seed, monkeypatch):
-    monkeypatch.setattr(charts, "_ROWS_A_ROUND", 3)
+    monkeypatch.setattr(chart, "ROWS_A_ROUND", 3)
     sample, options = planted(seed)
     assert optima(sample, sl.KCNF(3), SEARCHES, minimize="size,literals") == list(min(options))
     assert optima(sample, sl.KCNF(3), SEARCHES, minimize="literals,size") == list(min(each[::-1] for each in options))

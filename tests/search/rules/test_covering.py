@@ -17,13 +17,12 @@ from solverlearn.encodings.terms import formula_of
 from solverlearn.lab import families, hardness
 from solverlearn.proofs.evidence import holds
 from solverlearn.search.base import finished
-from solverlearn.search.covering.set_cover import SetCover
 from solverlearn.search.kernels.packing import GAVE_UP, NO_COVER, pack, packing_for
 from solverlearn.search.kernels.pricing import ALLOWANCE, HEAVIEST, price, pricing_for
 from solverlearn.search.portfolio import Worker, run_portfolio, scheduler_for
 from solverlearn.search.rules import branch_and_price, column_generation, covering_lp, searches
 from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree
-from solverlearn.search.rules.covering import Covering
+from solverlearn.search.rules.covering import Covering, DualSolution
 from solverlearn.search.rules.pool import Pool
 from solverlearn.search.state import Note
 from tests.search.alone import in_a_worker, named, optima, run_for, state_for, told
@@ -159,9 +158,7 @@ def by_chart(seed):
     pool, positives = Pool(covering.instance, 0), range(len(covering.instance.positives.rows))
     list(pool.add(covering.instance.positives.row_words))
     list(pool.complete_above([(row, 1) for row in covering.instance.positives.rows], 0))
-    cover = finished(SetCover.of(list(map(bits.members, bits.from_words(pool.holders))), [1] * pool.size), Deadline())
-    list(cover.solve(Deadline()))
-    covering.prove_by_listing(cover, positives, pool.terms(range(pool.size)))
+    list(covering.cover_by(pool.terms(range(pool.size)), positives, DualSolution({}, 1), covering.upper))
     return state
 
 

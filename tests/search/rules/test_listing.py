@@ -8,11 +8,10 @@ from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import Literal, Op
 from solverlearn.lab import hardness
-from solverlearn.search.covering.first_order import FirstOrderLp
-from solverlearn.search.covering.incidence import Incidence
+from solverlearn.search.covering.first_order import FirstOrderLp, Incidence
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.rules import listing, maximal_terms
-from solverlearn.search.rules.covering import Covering
+from solverlearn.search.rules import listing
+from solverlearn.search.rules.covering import LISTED, Covering
 from solverlearn.solvers.covering import CoveringLp
 from tests.search.alone import named, run_for, state_for, told
 from tests.search.rules.test_colouring import random_graph
@@ -22,7 +21,7 @@ from tests.search.rules.test_covering import SEEDS, alone, case, checked_kind, g
 def listed(sample):
     """The instance, what was listed, and the effort."""
     covering, effort = memorised(sample).shared(Covering), 0
-    work = maximal_terms.maximal_terms(covering)
+    work = listing.maximal_terms(covering)
     try:
         while True:
             effort += next(work)
@@ -42,10 +41,9 @@ def test_each_maximal_term_is_listed_once(seed):
     assert sorted(sorted(origins[row] for row in column) for column in columns) == sorted(map(sorted, maximal))
 
 
-@pytest.mark.parametrize("limit", ["_MOST_ENTRIES", "_MOST_CELLS", "_MOST_EFFORT", "_TRIAL_EFFORT"])
-def test_too_many_terms_give_no_list_and_no_bound(limit, monkeypatch):
-    monkeypatch.setattr(maximal_terms, limit, 0)
-    assert alone(case(3)[0], "listing")[0] == 0
+def test_too_many_terms_give_no_list_and_no_bound():
+    rows = np.random.default_rng(0).integers(2, size=(300, 61))
+    assert alone(sl.Sample(rows[:, 1:], rows[:, 0]), "listing")[0] <= 1
 
 
 def test_the_order_of_the_rows_does_not_decide_the_effort():
@@ -74,10 +72,11 @@ def test_listing_decides_a_cap(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS[:10])
-@pytest.mark.parametrize("helpers", [["listing"], []])
-def test_row_weighting_reaches_the_minimum(seed, helpers, monkeypatch):
-    monkeypatch.setattr(listing, "_MOST_TO_BRANCH", -1)
-    run_portfolio(named(sl.DNF(), *helpers), state := memorised(case(seed)[0]))
+@pytest.mark.parametrize("listed_first", [True, False])
+def test_row_weighting_reaches_the_minimum(seed, listed_first):
+    state = memorised(case(seed)[0])
+    if listed_first:
+        assert any(LISTED in state.notes for _ in listing.bound_by_listing(state))
     run_for(9, [*named(sl.DNF(), "row weighting"), told(minimum(seed))], state)
     assert (state.upper, state.incumbent.search) == (minimum(seed), "row weighting")
 

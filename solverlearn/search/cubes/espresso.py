@@ -17,7 +17,6 @@ from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.search.base import Sliced, Slices, finished
 from solverlearn.search.cubes.algebra import Index
 from solverlearn.search.cubes.implicants import Covers, Implicants
-from solverlearn.search.cubes.primes import Listing
 from solverlearn.search.state import SearchState
 
 _NEIGHBOURS_TRIED = 40
@@ -46,24 +45,16 @@ def merge_neighbours(state: SearchState) -> Slices:
 def expand_and_reduce(state: SearchState) -> Slices:
     implicants, rng = state.shared(Covers), random.Random(state.context.seed)
     terms: list[Cube] = []
-    idle = 0
     while state.closest is not None:
-        before = state.upper
         if not terms or state.closest.size < len(terms):
             terms = implicants.terms_of(state.closest.concept)
-        for step in _round(implicants, terms, rng):
-            # Ever fewer turns while nothing improves, and fewer still beside a chart of all the primes.
-            yield step * (1 + 2 * idle) ** 2 * (1 if state.shared(Listing).primes is None else 6)
-        idle = idle + 1 if state.upper == before else 0
-
-
-def _round(implicants: Covers, terms: list[Cube], rng: random.Random) -> Slices:
-    rng.shuffle(terms)
-    primes = yield from _expanded(implicants, terms, rng)
-    needed = yield from _replaced(implicants, sorted(primes, key=int.bit_count, reverse=True), _if_needed)
-    implicants.offer_if_better(needed)
-    rng.shuffle(needed)
-    terms[:] = yield from _replaced(implicants, needed, _reduced)
+        rng.shuffle(terms)
+        primes = yield from _expanded(implicants, terms, rng)
+        needed = yield from _replaced(implicants, sorted(primes, key=int.bit_count, reverse=True), _if_needed)
+        implicants.offer_if_better(needed)
+        rng.shuffle(needed)
+        terms = yield from _replaced(implicants, needed, _reduced)
+        yield 1e-4 + implicants.space.effort()
 
 
 def _expanded(implicants: Covers, terms: list[Cube], rng: random.Random) -> Sliced[list[Cube]]:

@@ -1,28 +1,46 @@
-"""The prime chart, built only as far as the answer needs it.
+"""The smallest cover of a function with a proof, by its prime chart, which is built only as far as the answer needs.
 
-Its rows are some points on which the function is 1. A bound on covering those holds for the whole function. If their
-best cover misses other points, some of these join the rows; if it misses none, it is the answer.
-
-Its columns are all the primes if those can be listed. Otherwise they are one prime for each largest group of rows that
-fits in one term, which can be a few thousand where the primes are 10^15 (compare the signature cubes of McGeer,
-Sanghavi, Brayton and Sangiovanni-Vincentelli, 1993).
+Its rows are some points on which the function is 1. Its columns are all the primes if those can be listed. Otherwise
+they are one prime for each largest group of rows that fits in one term, which can be a few thousand where the primes
+are 10^15 (compare the signature cubes of McGeer, Sanghavi, Brayton and Sangiovanni-Vincentelli, 1993).
 """
 
 import math
 from collections import deque
-from collections.abc import Iterable, Sequence
-from functools import reduce
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial, reduce
 from operator import and_, or_
+from typing import NamedTuple
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.cubes import Cube
-from solverlearn.search.base import Sliced
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import LimitError
+from solverlearn.core.outcome import Certificate
+from solverlearn.core.phrases import counted
+from solverlearn.core.problem import LITERALS, Candidate
+from solverlearn.search.base import Sliced, Slices, finished
+from solverlearn.search.covering.chart import Chart
+from solverlearn.search.covering.set_cover import Proof, SetCover
 from solverlearn.search.cubes.algebra import Index
-from solverlearn.search.cubes.implicants import Implicants
+from solverlearn.search.cubes.implicants import Covers, Implicants
+from solverlearn.search.cubes.primes import Listing
+from solverlearn.search.state import SearchState
 
-_MOST_GROUPS = 1_500
+MOST_GROUPS = 1_500
 _MOST_ENTRIES = 4_000_000
+_SOLVING_FOR_EACH_ATTEMPT = 4
+
+
+class Prices(NamedTuple):
+    per_term: int
+    per_literal: int
+
+    def of(self, terms: int, literals: int) -> int:
+        return self.per_term * terms + self.per_literal * literals
 
 
 class PrimeChart:
@@ -39,8 +57,11 @@ class PrimeChart:
         self._cubes, self._first_rows = deque(reversed(implicants.on.members)), 2 * len(primes) + 1
         self._entries = 0
 
-    def costs(self, per_term: int, per_literal: int) -> list[int]:
-        return [per_term + per_literal * self._space.length(prime) for prime in self.primes.members]
+    def costs(self, prices: Prices) -> list[int]:
+        return [prices.of(1, self._space.length(prime)) for prime in self.primes.members]
+
+    def terms(self, columns: Iterable[int]) -> list[Cube]:
+        return [self.primes.members[column] for column in columns]
 
     def missed_by(self, terms: Sequence[Cube]) -> Sliced[list[Cube]]:
         """New points that the terms miss, from the function's cubes in turn. Each is in few primes.
@@ -172,7 +193,7 @@ class PrimeChart:
             self._space.steps += 10 + 2 * len(parts) * len(sets)
             if len(staying) < len(parts):
                 cut = {part & each for part in set(parts).difference(staying) for each in sets}
-                if len(cut) + len(staying) > _MOST_GROUPS:
+                if len(cut) + len(staying) > MOST_GROUPS:
                     return None
                 parts = staying + self._maximal(cut, [*known, *staying])
         return parts
@@ -184,3 +205,142 @@ class PrimeChart:
                 kept.append(each)
         self._space.steps += 10 + len(sets) * (3 + len(kept) // 2)
         return kept[len(larger) :]
+
+
+def cover_by_all_primes(state: SearchState) -> Slices:
+    listing = state.shared(Listing)
+    try:
+        yield from listing.run()
+    except LimitError:
+        return
+    yield from _Minimum(state, PrimeChart(state.shared(Covers), listing.primes or (), True, True)).solve(state.deadline)
+
+
+def cover_by_some_primes(state: SearchState) -> Slices:
+    """It gives way once all the primes are listed."""
+    implicants, primes = state.shared(Covers), set()
+    for term in implicants.terms_of(state.closest.concept) if state.closest else ():
+        primes.add(implicants.prime(term))
+        yield implicants.space.effort()
+    lengths_count = state.measure == LITERALS or state.constraints.literals is not None
+    for effort in _Minimum(state, PrimeChart(implicants, sorted(primes), False, lengths_count)).solve(state.deadline):
+        yield effort
+        if state.shared(Listing).primes is not None:
+            return
+
+
+class _Minimum(Chart):
+    """The search for the state's best cover.
+
+    Where an earlier goal caps the terms or the literals at their minimum, each of those is priced above all that the
+    others can add up to. The cheapest cover then keeps the cap, and its cost less the cap's is the goal's.
+    """
+
+    def __init__(self, state: SearchState, chart: PrimeChart) -> None:
+        self._state, self._chart, self._implicants = state, chart, state.shared(Covers)
+        caps, dear = state.constraints, (state.upper or 0) + 1
+        if state.measure == LITERALS:
+            self._prices = Prices(0 if caps.size is None else dear, 1)
+            self._allowance = self._prices.of(caps.size or 0, 0)
+        else:
+            self._prices = Prices(1, 0 if caps.literals is None else dear)
+            self._allowance = self._prices.of(0, caps.literals or 0)
+
+    def matrix(self) -> tuple[list[list[int]], list[int]]:
+        return self._chart.holders, self._chart.costs(self._prices)
+
+    def attempt(self, columns: list[int]) -> Sliced[list[Cube]]:
+        space, terms = self._implicants.space, self._chart.terms(columns)
+        before = space.spent
+        if not (missed := (yield from self._chart.missed_by(terms))):
+            self._implicants.offer_if_better(terms)
+            yield space.effort()
+            self.rest = _SOLVING_FOR_EACH_ATTEMPT * (space.spent - before)
+        return missed
+
+    def extend(self, rows: list[Cube]) -> Sliced[bool]:
+        return self._chart.extend(rows)
+
+    def prove(self, cover: SetCover) -> None:
+        self._state.prove(self._state.measure, cover.lower - self._allowance, partial(self._certificate, cover.proof()))
+
+    def _certificate(self, proof: Proof) -> Certificate:
+        chart, text = self._chart, self._implicants.space.text
+        evidence = {
+            "points": [text(chart.points.members[row]) for row in proof.rows],
+            "terms": list(map(text, chart.terms(proof.columns))),
+            **self._prices._asdict(),
+        }
+        reason = f"Even {counted(len(proof.rows), 'chosen row')} of the function cannot be covered within the limit."
+        return Certificate((), reason, "chart", evidence | proof.evidence())
+
+
+def covers_within(state: SearchState) -> Iterator[Candidate]:
+    """Every cover by primes within the state's caps, which are the minima of some goals, the size among them.
+
+    The covers other than one with the primes p1, p2, ... are those without p1, those with p1 but without p2, and so on.
+    Each of these cases is split likewise round the first cover that is found in it (Lawler, 1972).
+    """
+    implicants, listing, deadline = state.shared(Covers), state.shared(Listing), state.deadline
+    with suppress(LimitError):
+        finished(listing.run(), deadline)
+    chart = PrimeChart(implicants, listing.primes or (), listing.primes is not None, every_prime=True)
+    size, literals = state.constraints.size or 0, state.constraints.literals
+    prices = Prices(1, 0) if literals is None else Prices(literals + 1, 1)
+    if literals and _Case(chart, prices, prices.of(size, literals) - 1).completion(deadline):
+        prices = Prices(1, size + 1)  # Fewer terms would do, so the literals came first.
+    waiting: list[tuple[Sequence[int], Sequence[int]]] = [((), ())]
+    while waiting:
+        taken, banned = waiting.pop()
+        found = _Case(chart, prices, prices.of(size, literals or 0), taken, banned).completion(deadline)
+        if found is not None:
+            terms = chart.terms((*taken, *found))
+            if not state.problem.admits(candidate := state.problem.measured(implicants.concept_of(terms))):
+                raise AssertionError("a cover of the chart failed its check")
+            yield candidate
+            essential = {columns[0] for columns in chart.holders if len(columns) == 1}
+            found.sort(key=lambda column: column not in essential)
+            waiting += (([*taken, *found[:i]], [*banned, c]) for i, c in enumerate(found) if c not in essential)
+
+
+@dataclass
+class _Case(Chart):
+    """The search for a cover within a budget that has some primes and lacks some others."""
+
+    chart: PrimeChart
+    prices: Prices
+    budget: int
+    taken: Sequence[int] = ()
+    banned: Sequence[int] = ()
+    found: list[int] | None = None
+    rest: float = 0.0
+
+    def completion(self, deadline: Deadline) -> list[int] | None:
+        """The primes to add to the taken ones, if there are any."""
+        for _ in self.solve(deadline):
+            deadline.check()
+            if self.found is not None:
+                break
+        if self.found is None and self.lower < self.enough():
+            raise LimitError("the search for another cover is too large")
+        return self.found
+
+    def matrix(self) -> tuple[list[set[int]], list[int]]:
+        taken, banned = set(self.taken), set(self.banned)
+        holders = [set(columns) - banned for columns in self.chart.holders if taken.isdisjoint(columns)]
+        return holders, self.chart.costs(self.prices)
+
+    def attempt(self, columns: list[int]) -> Sliced[list[Cube]]:
+        missed = yield from self.chart.missed_by(self.chart.terms((*self.taken, *columns)))
+        if not missed and sum(map(self.chart.costs(self.prices).__getitem__, columns)) < self.enough():
+            self.found = columns
+        return missed
+
+    def extend(self, rows: list[Cube]) -> Sliced[bool]:
+        return self.chart.extend(rows)
+
+    def prove(self, cover: SetCover) -> None:
+        """The bound holds for this case alone, so the state is not told."""
+
+    def enough(self) -> float:
+        return 1 + self.budget - sum(map(self.chart.costs(self.prices).__getitem__, self.taken))
