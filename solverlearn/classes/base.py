@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 from solverlearn.classes.capacity import Capacity
@@ -30,7 +31,16 @@ from solverlearn.core.sample import Frame, Sample
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.search.base import Search, Solver, always
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.state import SearchState
+from solverlearn.search.state import Deferred, SearchState
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The reduction that some problems need in place of their route's own, and the solver for it if that differs."""
+
+    applies: Callable[[Problem], bool]
+    reduction: Reduction[Sample, Any]
+    solver: Solver | None = None
 
 
 @dataclass(frozen=True)
@@ -47,37 +57,43 @@ class Route:
     """The larger class in which an improper route's concepts lie."""
     returns: bool = False
     """Whether an improper route goes on to ask if the function that it found is in the smaller class after all."""
-    noisy_reduction: Reduction[Sample, Any] | None = None
-    """Used instead where errors are allowed."""
     simplifies: bool = True
-    suits: Callable[[Problem], bool] = always
-    """Whether its reduction can afford the problem."""
-    fallbacks: tuple["Route", ...] = ()
-    """They stand in, under the same name, where it does not suit a problem or cannot keep its constraints."""
+    variants: tuple[Variant, ...] = ()
+    table_effort: Callable[[Problem], float] = lambda problem: 0.0
+    """The effort that its searches on columns get before its table is built. If it is infinite, none is built."""
 
     def keeps(self, constraint: Constraint) -> bool:
         return any(search.honours(constraint) for search in self.portfolio)
 
-    def serving(self, problem: Problem) -> "Route":
-        """This route or a fallback. If none suits, the first that keeps the constraints gets to name its limit."""
-        able = [route for route in (self, *self.fallbacks) if all(map(route.keeps, problem.demands))]
-        return next((route for route in able if route.suits(problem)), able[0])
-
     @property
     def portfolio(self) -> tuple[Search, ...]:
-        return *self.searches, *(self.solver.searches if self.solver and self.exact else ())
+        solvers = filter(None, (self.solver, *(variant.solver for variant in self.variants))) if self.exact else ()
+        return *self.searches, *(search for solver in solvers for search in solver.searches)
 
     @property
     def compiles(self) -> bool:
         """Whether the method is SAT or LP by name, so that `--explain` shows that problem whichever search ends it."""
         return self.name.startswith("sat") or not self.searches
 
+    def solver_for(self, problem: Problem) -> Solver | None:
+        return self._variant(problem).solver or self.solver
+
     def reduced(self, problem: Problem, context: Context) -> Reduced[Any]:
-        reduction = self.noisy_reduction if problem.constraints.errors != 0 else None
-        return (reduction or self.reduction).apply(problem.sample, context)
+        return self._variant(problem).reduction.apply(problem.sample, context)
+
+    def deferred(self, problem: Problem, context: Context) -> Reduced[Any] | Deferred:
+        """As `reduced`, but a costly table is put off where some search can do without it."""
+        can_wait = any(search.on_columns and search.supports(problem) for search in self.searches)
+        if not (can_wait and (effort := self.table_effort(problem))):
+            return self.reduced(problem, context)
+        context.explain(lambda: "The table of bits would be large, so the columns are scanned first.")
+        return Deferred(partial(self.reduced, problem, context), effort)
 
     def solve(self, state: SearchState) -> None:
         run_portfolio(self.portfolio, state)
+
+    def _variant(self, problem: Problem) -> Variant:
+        return next((each for each in self.variants if each.applies(problem)), Variant(always, self.reduction))
 
 
 @dataclass(frozen=True)
@@ -191,7 +207,7 @@ class ConceptClass(ABC):
         errors = None if max_errors is None else math.floor(max_errors / sample.weights.unit)
         problem = Problem(sample, output_class, Constraints(size, None, errors, tuple(further)), tuple(objective))
         for demand in problem.demands:
-            if not any(each.keeps(demand) for each in (route, *route.fallbacks)):
+            if not route.keeps(demand):
                 raise InputError(self._refusal(demand, route))
         return problem
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from solverlearn.classes.base import Route
 from solverlearn.classes.capacity import Capacity, Quantity, log_terms
-from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.classes.normal_forms import Clause, NormalFormClass, Term
 from solverlearn.classes.planting import Seedbed
+from solverlearn.classes.rule_route import rule_route
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Literal, atoms
 from solverlearn.core.problem import Grammar
@@ -27,9 +27,7 @@ _PLANTED_LITERALS = 3
 def conjunctive_routes(name: str, reduction: Reduction[Sample, BitTable], grammar: Grammar) -> tuple[Route, Route]:
     """The polynomial route of a class that reduces to monotone conjunctions, and its twin through SAT."""
     solver = SatSolver(ConjunctionEncoding)
-    return with_fallbacks(Route(name, reduction, solver, searches.CONJUNCTION_SEARCHES), grammar), Route(
-        "sat", reduction, solver
-    )
+    return rule_route(name, reduction, solver, searches.CONJUNCTION_SEARCHES, grammar), Route("sat", reduction, solver)
 
 
 class _Monotone(NormalFormClass):

@@ -6,9 +6,9 @@ from functools import partial
 from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.classes.bounded_width import KCNF, KDNF
 from solverlearn.classes.capacity import Capacity, Quantity, all_functions, log_terms
-from solverlearn.classes.fallbacks import with_fallbacks
 from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFormClass, OrOfTerms
 from solverlearn.classes.planting import Seedbed
+from solverlearn.classes.rule_route import rule_route
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.deadline import Deadline
@@ -33,7 +33,7 @@ _TEXTBOOK = SatSolver(partial(TermsEncoding, plain=True), size_per_row=1, lazy=F
 
 def _exact_routes(reduction: Reduction[Sample, BitTable], grammar: Grammar) -> tuple[Route, Route]:
     return (
-        with_fallbacks(Route("sat", reduction, _SOLVER, searches.DNF_SEARCHES), grammar),
+        rule_route("sat", reduction, _SOLVER, searches.DNF_SEARCHES, grammar),
         Route("sat-plain", reduction, _TEXTBOOK, searches.TEXTBOOK_SEARCHES),
     )
 

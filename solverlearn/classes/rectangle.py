@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from solverlearn.classes.base import Route
+from solverlearn.classes.base import Route, Variant
 from solverlearn.classes.capacity import Capacity, Quantity
 from solverlearn.classes.conjunctions import conjunctive_routes
 from solverlearn.classes.normal_forms import NormalFormClass, Term
@@ -12,6 +12,7 @@ from solverlearn.core.expression import Literal, Op
 from solverlearn.core.problem import Grammar
 from solverlearn.encodings.terms import ConjunctionEncoding
 from solverlearn.reductions.binarise import Sides
+from solverlearn.search.base import allows_errors
 from solverlearn.search.sat import SatSolver
 
 
@@ -49,4 +50,5 @@ class Rectangle(NormalFormClass):
         direct, sat = conjunctive_routes("direct", Sides(tightest=False), self.grammar)
         # SAT blames the few rows that it was given, whose own box may need sides that are not the tightest of all.
         eager = SatSolver(ConjunctionEncoding, lazy=False)
-        return replace(direct, reduction=Sides(tightest=True), noisy_reduction=direct.reduction, solver=eager), sat
+        every_side = Variant(allows_errors, direct.reduction)
+        return replace(direct, reduction=Sides(tightest=True), solver=eager, variants=(every_side,)), sat

@@ -21,12 +21,13 @@ from solverlearn.symbolic.reshaping import children, rebuilt
 
 def growing_alternatives(state: SearchState, route: Route, first: Concept, wanted: int) -> Iterator[Alternatives]:
     """The list after each find, and at last with its completeness settled. `wanted` counts the first concept too."""
-    assert route.solver is not None
+    solver = route.solver_for(state.problem)
+    assert solver is not None
     sample, deadline = state.problem.sample, state.deadline
     seen = {_identity(first, sample.frame)}
     others: list[Concept] = []
     row = None
-    for candidate in route.solver.solutions(state):
+    for candidate in solver.solutions(state):
         concept = state.problem.concept_class.simplify(candidate.concept, sample, deadline)
         if not state.problem.admits(state.problem.measured(concept)):  # It has dropped a required rule.
             concept = candidate.concept

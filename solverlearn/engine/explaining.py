@@ -1,28 +1,43 @@
 """The steps of `--explain` that no search writes: the compiled problem, its solution, and the way back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
-from typing import NamedTuple
-
 from solverlearn.classes.base import Route
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import LimitError
-from solverlearn.core.expression import Expression, Linear, Literal, Op, Or
+from solverlearn.core.expression import Expression
+from solverlearn.core.expression import Linear
+from solverlearn.core.expression import Literal
+from solverlearn.core.expression import Op
+from solverlearn.core.expression import Or
 from solverlearn.core.numbers import number_text
 from solverlearn.core.outcome import Step
-from solverlearn.core.phrases import abridged, counted, joined, worded
-from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Candidate, Constraints
-from solverlearn.core.tables import PointTable, Table
-from solverlearn.encodings.linear import FIXED, LinearEncoding
+from solverlearn.core.phrases import abridged
+from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import joined
+from solverlearn.core.phrases import worded
+from solverlearn.core.problem import Candidate
+from solverlearn.core.problem import Constraints
+from solverlearn.core.problem import ERRORS
+from solverlearn.core.problem import LITERALS
+from solverlearn.core.problem import SIZE
+from solverlearn.core.tables import PointTable
+from solverlearn.core.tables import Table
+from solverlearn.encodings.linear import FIXED
+from solverlearn.encodings.linear import LinearEncoding
 from solverlearn.encodings.programmes import CnfProblem
-from solverlearn.encodings.variables import Model, SatClause
+from solverlearn.encodings.variables import Model
+from solverlearn.encodings.variables import SatClause
 from solverlearn.reductions.display import cut_short
 from solverlearn.search.sat import SatSolver
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.sat import Sat
+from typing import NamedTuple
+
 
 _SMALL_ROWS, _SMALL_COLUMNS = 32, 128
 _MOST_LINES = 120
@@ -46,9 +61,9 @@ def explain_ending(state: SearchState, route: Route, answer: Candidate | None, r
     The reductions' own steps end at `reduced_at`, and the compiled problem goes there. Only a CNF that has a model
     comes after the searches' steps, since they settle its cap.
     """
-    steps, table, solved = state.context.steps, state.table, None
-    if type(table) is Table:  # Its columns were searched as they are.
+    if state.table_effort:  # Only its columns were searched.
         return
+    steps, table, solved = state.context.steps, state.table, None
     if answer is not None and state.incumbent is not None:
         solved = _Solved("as learned", state.reduced.lowered(state.incumbent.concept.expression), answer.concept)
     width = len(table.coordinates if isinstance(table, PointTable) else table.columns)
@@ -60,7 +75,7 @@ def explain_ending(state: SearchState, route: Route, answer: Candidate | None, r
         if solved is not None:
             steps.append(_solution(table, solved.hypothesis))
             solved = solved._replace(how=_DECODED)
-    elif route.compiles and isinstance(solver := route.solver, SatSolver):
+    elif route.compiles and isinstance(solver := route.solver_for(state.problem), SatSolver):
         with suppress(OutOfTime, LimitError):
             state.deadline.check()
             constraints = state.constraints if answer is None else _reached(state, solver, answer)

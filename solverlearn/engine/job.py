@@ -95,7 +95,6 @@ class Job:
             # Proofs are mostly out of reach here, and a far longer search would not be the one that was validated.
             patience = max(_LEAST_PENALISED_SECONDS, context.deadline.elapsed)
             context = replace(context, deadline=context.deadline.within(patience))
-        self._route = self._route.serving(problem)
         bounds = problem.objective or (self._route.exact and problem.constraints.size is not None)
         if isinstance(function := problem.sample, BooleanFunction):
             # Its bounds bring their evidence with them, but tidying and checking a large cover takes a while.
@@ -125,7 +124,7 @@ class Job:
 
     def _search(self, problem: Problem, context: Context) -> None:
         """One state for each cost of the objective, with the costs before it held at their minima."""
-        findings, reduced = self.findings, self._route.reduced(problem, context)
+        findings, reduced = self.findings, self._route.deferred(problem, context)
         self._reduced_at = len(context.steps)
         while True:
             state = SearchState(problem, reduced, context)
@@ -166,8 +165,8 @@ class Job:
         if findings.alternatives and self._route.solver and last.closed and len(last.problem.objective) == 1:
             from solverlearn.engine.alternatives import growing_alternatives
 
-            equals = SearchState(last.problem.held_at(last.lower), last.reduced, replace(self._context, history=[]))
             with suppress(LimitError, SolverLost):
+                equals = SearchState(last.problem.held_at(last.lower), last.reduced, replace(self._context, history=[]))
                 for alternatives in growing_alternatives(equals, self._route, best.concept, self._settings.solutions):
                     findings.alternatives = alternatives
 

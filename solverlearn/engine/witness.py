@@ -13,7 +13,7 @@ from solverlearn.search.state import SearchState
 
 def refute(problem: Problem, route: Route, context: Context) -> Certificate | None:
     """Why no concept keeps the problem's constraints; None if one does."""
-    state = SearchState(replace(problem, objective=()), route.reduced(problem, context), context)
+    state = SearchState(replace(problem, objective=()), route.deferred(problem, context), context)
     route.solve(state)
     return refutation_of(state, route)
 

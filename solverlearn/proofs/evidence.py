@@ -86,7 +86,7 @@ def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> It
     if sorted(typed(row, int) for row in order) != list(range(table.count)):
         raise ValueError("the order does not list each row once")
     if certificate.encoding == LIVE:
-        live = class_named(concept_class.name, concept_class.parameter).route(None).solver
+        live = class_named(concept_class.name, concept_class.parameter).route(None).solver_for(problem)
         written = live and live.as_cnf(table, constraints)
         return written.clauses if written else []
     cnf, encoder = Cnf(), v1.BY_CLASS[concept_class.name].encoder

@@ -42,6 +42,8 @@ class Search:
     """Whether it can help under these caps and with this first cost."""
     honours: Callable[[Constraint], bool] = lambda constraint: False
     """Whether it can keep a further constraint. To minimise a mixed cost, it must be able to keep a `CostCap`."""
+    on_columns: bool = False
+    """Whether it reads the sample's own columns, and so need not wait for the route's table to be built."""
     after: float = 0.0
     """The effort that each of the others gets before this one starts, so that an easy problem never pays for it."""
     workers: int = 0

@@ -26,9 +26,9 @@ def bound_by_contradictions(state: SearchState) -> None:
     cap = state.constraints.errors
     if cap == 0 and state.closest is not None and not state.closest.errors:
         return
-    table = state.table
-    if state.problem.required:  # Its threshold may be one that the table lacks, and so tell equal rows apart.
-        table = Table(table.sample, table.sample.positives)
+    # A required rule's threshold may be one that the table lacks, and so tell equal rows apart.
+    sample, on_columns = state.problem.sample, state.problem.required or state.table_effort
+    table = Table(sample, sample.positives) if on_columns else state.table
     merged = table.merged
 
     def certificate() -> Certificate:

@@ -45,11 +45,18 @@ def run_portfolio(searches: Iterable[Search], state: SearchState, effort: float 
     Effort is counted and not timed, so such a run can be repeated. OutOfTime is raised if the deadline comes first.
     A search that fails or passes a limit costs only its own share. Its exception is raised if the others find nothing.
     """
-    _Portfolio([search for search in searches if search.supports(state.problem)], state, effort).run()
+    able = [search for search in searches if search.supports(state.problem)]
+    _Portfolio([search for search in able if search.on_columns or state.table_effort < math.inf], state, effort).run()
 
 
 def scheduler_for(searches: Iterable[Search], state: SearchState, delegated: Container[str] = ()) -> Scheduler:
-    """The searches as tasks, which any news wakes. `delegated` names those that a worker is running at the time."""
+    """The searches as tasks, which any news wakes. `delegated` names those that a worker is running at the time.
+
+    The searches on columns get a head start of as much effort as the table takes to build.
+    """
+
+    def start(search: Search) -> float:
+        return search.after + (0 if search.on_columns else state.table_effort)
 
     def turns(search: Search) -> Slices:
         while (delay := search.helps_after(state) if search.name in delegated else 0) == LAST:
@@ -59,6 +66,8 @@ def scheduler_for(searches: Iterable[Search], state: SearchState, delegated: Con
         if search.name not in state.context.searches:
             state.context.searches.append(search.name)
         state.searching, state.helping = search.name, search.name in delegated
+        if not search.on_columns:
+            _ = state.table  # The first to need it builds it.
         for effort in search.run(state) or ():
             yield effort
             state.searching, state.helping = search.name, search.name in delegated
@@ -67,7 +76,7 @@ def scheduler_for(searches: Iterable[Search], state: SearchState, delegated: Con
         return state.lower, state.upper
 
     scheduler = Scheduler(
-        Task(turns(search), search.after, search.patience, gap, partial(search.handicap, state)) for search in searches
+        Task(turns(search), start(search), search.patience, gap, partial(search.handicap, state)) for search in searches
     )
     state.listeners.append(lambda news: scheduler.wake())
     return scheduler
@@ -80,6 +89,7 @@ class _Portfolio:
         self._delegated: set[str] = set()
         self._scheduler = scheduler_for([each for each in searches if not each.polishes], state, self._delegated)
         self._to_delegate = [search for search in searches if search.workers and state.context.jobs > 1]
+        self._head_start = state.table_effort
         self._workers: list[Worker] = []
         self._compilations = Compilations(state)
         self._rest = Deadline(0)
@@ -101,9 +111,10 @@ class _Portfolio:
                 with suppress(OutOfTime):
                     worker.deliver()
         for search in self._polishers:
-            state.searching = search.name
-            with self._outliving_failure():
-                search.run(state)
+            if search.on_columns or not state.table_effort:
+                state.searching = search.name
+                with self._outliving_failure():
+                    search.run(state)
         for failure in self._failures[:1]:
             if not state.closed and (state.incumbent is None or isinstance(failure, OutOfTime)):
                 raise failure
@@ -122,7 +133,7 @@ class _Portfolio:
             return waiting
         if effort > self._most_effort:
             return False
-        if any(effort >= search.after * _WORKERS_EARLIER for search in self._to_delegate):
+        if any(effort >= self._head_start + search.after * _WORKERS_EARLIER for search in self._to_delegate):
             self._workers, self._to_delegate = _start_workers(self._to_delegate, self._state), []
             self._update_delegated()
         turn = Deadline()

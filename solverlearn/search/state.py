@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from solverlearn.core.concept import Concept
@@ -38,6 +39,21 @@ class Note(NamedTuple):
 News = Candidate | LowerBound | Note
 
 
+class Deferred:
+    """A reduction that is applied only once a search needs its table, since building that takes so much `effort`.
+
+    Where the effort is infinite, the table is not worth building, and only the searches on columns run.
+    """
+
+    def __init__(self, apply: Callable[[], Reduced[Any]], effort: float) -> None:
+        self._apply, self.effort = apply, effort
+
+    @cached_property
+    def reduced(self) -> Reduced[Any]:
+        reduced, self.effort = self._apply(), 0.0
+        return reduced
+
+
 class SearchState:
     """Where the search for the first cost of a problem stands. It is `closed` once the incumbent meets the bound.
 
@@ -45,13 +61,12 @@ class SearchState:
     is taken on trust. `lower` and `upper` bound the `measure`: the problem's first cost, or the size if it has none.
     """
 
-    def __init__(self, problem: Problem, reduced: Reduced[Any], context: Context) -> None:
+    def __init__(self, problem: Problem, reduced: Reduced[Any] | Deferred, context: Context) -> None:
         self.problem = problem
         self.constraints = problem.constraints
         self.cost = problem.cost
         self.measure = problem.cost or SIZE
-        self.reduced = reduced
-        self.table = reduced.image
+        self._reduced = reduced
         self.context = context
         self.deadline = context.deadline
         self.incumbent: Candidate | None = None
@@ -72,6 +87,20 @@ class SearchState:
         """The subproblem that looks for any concept within the constraints, if a search has set one up."""
         self._uncapped = problem.capped(self.measure, None)
         self._shared: dict[Hashable, Any] = {}
+
+    @property
+    def reduced(self) -> Reduced[Any]:
+        return self._reduced.reduced if isinstance(self._reduced, Deferred) else self._reduced
+
+    @cached_property
+    def table(self) -> Any:
+        """The sample after the route's reduction. Asking for it builds it."""
+        return self.reduced.image
+
+    @property
+    def table_effort(self) -> float:
+        """What building the table would take; 0 once it is there."""
+        return self._reduced.effort if isinstance(self._reduced, Deferred) else 0.0
 
     @property
     def upper(self) -> int | None:
@@ -197,4 +226,4 @@ class SearchState:
         """A worker gets the numbers and the representations. The record and the certificates stay here."""
         context = Context(Deadline(), self.context.seed)
         own = {"context": context, "deadline": context.deadline, "bounds": [], "listeners": [], "helping": False}
-        return vars(self) | own | {"prerequisite": None}
+        return vars(self) | own | {"prerequisite": None, "_reduced": self.reduced}

@@ -14,9 +14,7 @@ from solverlearn.search.state import SearchState
 
 def state_for(sample, concept_class, jobs=1, seed=0, **settings):
     problem, context = Settings(**settings).problem(sample, concept_class), Context(Deadline(), seed, jobs)
-    return SearchState(
-        problem, concept_class.route(settings.get("method")).serving(problem).reduced(problem, context), context
-    )
+    return SearchState(problem, concept_class.route(settings.get("method")).deferred(problem, context), context)
 
 
 def named(concept_class, *names, method=None):

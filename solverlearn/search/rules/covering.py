@@ -1,13 +1,14 @@
 """What the searches for an error-free DNF share: the covering instance, the best cover on it, and its certificates."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial, reduce
+from collections.abc import Callable
+from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from functools import reduce
 from itertools import combinations
 from operator import or_
-from typing import Any
-
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.concept import Concept
@@ -15,19 +16,36 @@ from solverlearn.core.cubes import Cube
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import parts_of
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.problem import LITERALS, SIZE, Candidate
+from solverlearn.core.problem import Candidate
+from solverlearn.core.problem import LITERALS
+from solverlearn.core.problem import SIZE
 from solverlearn.core.tables import BitTable
-from solverlearn.encodings.terms import formula_of, hypothesis_of, terms_in, without_idle_variables
-from solverlearn.search.base import Slices, unproved
-from solverlearn.search.covering.chart import Columns, TableChart
-from solverlearn.search.covering.set_cover import Proof, SetCover
-from solverlearn.search.rules.instance import Instance, instance_of, needed_part, useful_part
-from solverlearn.search.state import LazyCertificate, SearchState
+from solverlearn.encodings.terms import formula_of
+from solverlearn.encodings.terms import hypothesis_of
+from solverlearn.encodings.terms import terms_in
+from solverlearn.encodings.terms import without_idle_variables
+from solverlearn.search.base import Slices
+from solverlearn.search.base import unproved
+from solverlearn.search.covering.chart import Columns
+from solverlearn.search.covering.chart import TableChart
+from solverlearn.search.covering.set_cover import Proof
+from solverlearn.search.covering.set_cover import SetCover
+from solverlearn.search.rules.instance import Instance
+from solverlearn.search.rules.instance import instance_of
+from solverlearn.search.rules.instance import needed_part
+from solverlearn.search.rules.instance import useful_part
+from solverlearn.search.state import LazyCertificate
+from solverlearn.search.state import SearchState
+from typing import Any
+from typing import TYPE_CHECKING
+import math
+
 
 BRANCHING = "branching"
 """A note under this key says that some process has begun a branch-and-price tree."""
 LISTED = "listed"
 """And under this one, that every maximal term is known, with good duals."""
+_WORDS = {False: ("term", "positive", "negative"), True: ("clause", "negative", "positive")}
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,16 @@ class DualSolution:
 
     def rows(self, instance: Instance) -> list[tuple[Bits, int]]:
         return [(instance.positives.rows[positive], weight) for positive, weight in self.weights.items()]
+
+
+def clique_certificate(members: Sequence[int], separating: Iterable[int], flipped: bool) -> Certificate:
+    """No two of the members fit in one term, since it would accept one of the separating rows."""
+    part, label, other = _WORDS[flipped]
+    reason = (
+        f"Each of the {len(members)} {label} rows here needs a {part} of its own: "
+        f"any {part} that decides two of them gets one of the {other} rows wrong."
+    )
+    return Certificate(tuple(sorted({*members, *separating})), reason, "clique")
 
 
 def useful_table(state: SearchState) -> BitTable:
@@ -100,15 +128,9 @@ class Covering:
             self._best = self.state.closest, list(self._shortened)
 
     def prove_by_clique(self, members: list[int]) -> None:
-        part, label, other = self._words
-
         def certificate() -> Certificate:
-            reason = (
-                f"Each of the {len(members)} {label} rows here needs a {part} of its own: "
-                f"any {part} that decides two of them gets one of the {other} rows wrong."
-            )
-            rows = [*map(self.instance.positives.origins.__getitem__, members), *self.separating_rows(members)]
-            return Certificate(tuple(sorted(rows)), reason, "clique")
+            rows = [self.instance.positives.origins[member] for member in members]
+            return clique_certificate(rows, self.separating_rows(members), self.table.flipped)
 
         self.clique = members
         self.state.prove(SIZE, len(members), certificate)
@@ -182,7 +204,7 @@ class Covering:
 
     @property
     def _words(self) -> tuple[str, str, str]:
-        return ("clause", "negative", "positive") if self.table.flipped else ("term", "positive", "negative")
+        return _WORDS[self.table.flipped]
 
     def _shorten(self, term: Cube) -> list[int]:
         return without_idle_variables(self._useful, [self._places[literal] for literal in bits.members(term)])

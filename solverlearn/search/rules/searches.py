@@ -3,13 +3,14 @@
 Those that need no compiler start alone, since they settle most problems. The others are imported only as they join.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE, Constraint, CostCap, Problem, RuleConstraint
 from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
-from solverlearn.search.base import LAST, Search, Slices, allows_errors, always, error_free
+from solverlearn.search.base import LAST, Search, Slices, allows_errors, error_free
 from solverlearn.search.compiling import compiled
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.rules.clique import explain_clique, grow_cliques
@@ -30,7 +31,7 @@ from solverlearn.search.state import SearchState
 _BEFORE_KERNELS = 0.4
 _BEFORE_SAMPLING = 1.0
 _BEFORE_HELPING = 1.6
-_BEFORE_BOUNDING = 0.05
+_BEFORE_BOUNDING = 0.11
 _NARROW_GAP = 2
 _MOST_WORKERS = 7
 _LP = "covering LP"
@@ -145,6 +146,12 @@ def _uncovered_row(state: SearchState) -> Slices:
     return find_an_uncovered_row(state)
 
 
+def _column_clique(state: SearchState) -> Slices:
+    from solverlearn.search.rules.noisy.uncovered import grow_a_clique
+
+    return grow_a_clique(state)
+
+
 def _sat_with_errors(formulas: Formulas) -> Slices:
     encode = ConjunctionEncoding if formulas.one_term else TermsEncoding
     return noisy_sat.search_by_sat(encode, formulas.one_term, formulas.state)
@@ -152,10 +159,6 @@ def _sat_with_errors(formulas: Formulas) -> Slices:
 
 def _in_the_grammar(constraint: Constraint) -> bool:
     return isinstance(constraint, RuleConstraint | CostCap)
-
-
-def keeping_the_grammar(searches: Iterable[Search]) -> tuple[Search, ...]:
-    return tuple(replace(search, honours=_in_the_grammar) for search in searches)
 
 
 def _is_not_tiny(problem: Problem) -> bool:
@@ -166,33 +169,59 @@ def _may_leave_a_row_uncovered(problem: Problem) -> bool:
     return error_free(problem) and _is_not_tiny(problem) and problem.grammar is not None and not problem.grammar.single
 
 
-def _column_searches(suits: Callable[[Problem], bool], after: float) -> tuple[Search, Search]:
-    """They read the sample's own columns and the problem's grammar, so they serve any route of any class of rules."""
+def _may_have_a_clique(problem: Problem) -> bool:
+    grammar = problem.grammar
+    return _counts_terms(problem) and grammar is not None and not (grammar.single or grammar.longest)
 
-    def bounds_errors(problem: Problem) -> bool:
-        return suits(problem) and short_rules(problem) is not None and (problem.cost is None or problem.cost.errors > 0)
 
+def _bounds_errors(problem: Problem) -> bool:
+    return short_rules(problem) is not None and (problem.cost is None or problem.cost.errors > 0)
+
+
+def _is_worth_turns(problem: Problem) -> bool:
+    """A few rows are left to the route's solver; but SAT alone is slow to find a cheap formula even there."""
+    return _is_not_tiny(problem) or (problem.cost is not None and problem.cost.name == PENALISED)
+
+
+def _is_worth_annealing(problem: Problem) -> bool:
+    """Whether it is so beside the searches on bits. For an exact fit without constraints, those do better."""
+    return _is_worth_turns(problem) and (allows_errors(problem) or bool(problem.demands))
+
+
+def _until_the_table(unless: Callable[[Problem], object] = lambda problem: False) -> Callable[[SearchState], float]:
+    """The handicap of a search on columns that leaves its job to those on bits as soon as they can run."""
+    return lambda state: 1 if state.table_effort or unless(state.problem) else math.inf
+
+
+def with_column_searches(on_bits: Iterable[Search], keep_constraints: bool) -> tuple[Search, ...]:
+    """They read the sample's own columns and the problem's grammar, so they serve every class of rules."""
+    search = partial(Search, on_columns=True, honours=lambda each: keep_constraints and _in_the_grammar(each))
+    for_constraints = _until_the_table(unless=lambda problem: problem.demands)
+    for_noise = _until_the_table(unless=_is_worth_annealing)
     return (
-        Search("annealing", _annealing, suits, after=after),
-        Search("single rules", _single_rules, bounds_errors, after=after + _BEFORE_BOUNDING),
+        search("given rules", begin_with_the_given, handicap=for_constraints),
+        search(CONTRADICTIONS.name, CONTRADICTIONS.run, handicap=_until_the_table()),
+        *on_bits,
+        search("uncovered row", _uncovered_row, _may_leave_a_row_uncovered, patience=1.0, handicap=for_constraints),
+        search("clique", _column_clique, _may_have_a_clique, patience=0.05, handicap=_until_the_table()),
+        search("annealing", _annealing, after=BEFORE_COMPILED, handicap=for_noise),
+        search("single rules", _single_rules, _bounds_errors, after=_BEFORE_BOUNDING, handicap=for_noise),
     )
 
 
 def constrained_searches(solver: SatSolver) -> tuple[Search, ...]:
-    """For constraints on the rules, or a penalty, on a table of bits."""
+    """The searches on bits for the problems that suit this solver: those with constraints on rules, or a penalty."""
 
     def asks_for_a_fit(problem: Problem) -> bool:
-        return _is_not_tiny(problem) and error_free(problem)
+        return solver.suits(problem) and _is_not_tiny(problem) and error_free(problem)
 
     def takes_turns(problem: Problem) -> bool:
-        """SAT alone is slow to find a cheap formula, even on a few rows."""
-        return _is_not_tiny(problem) or (problem.cost is not None and problem.cost.name == PENALISED)
+        return solver.suits(problem) and _is_worth_turns(problem)
 
     return (
-        *keeping_the_grammar(_FIRST_SEARCHES),
+        replace(CONTRADICTIONS, suits=solver.suits, honours=_in_the_grammar),
         Search("rule by rule", partial(noisy_sat.cover_each_positive, solver.encode), asks_for_a_fit, solver.expresses),
         Search("SAT", partial(noisy_sat.search_by_sat, solver.encode, False), takes_turns, solver.expresses),
-        *keeping_the_grammar(_column_searches(takes_turns, BEFORE_COMPILED)),
     )
 
 
@@ -211,17 +240,8 @@ def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search
         Search("greedy growth", partial(_on, formulas, search_greedily), allows_errors),
         Search("branch and bound", partial(_on, formulas, branch_and_bound), large),
         Search("SAT with errors", partial(_on, formulas, _sat_with_errors), large),
-        *_column_searches(large, BEFORE_COMPILED),
     )
 
-
-_FIRST_SEARCHES = (
-    Search("given rules", begin_with_the_given),
-    CONTRADICTIONS,
-    Search("uncovered row", _uncovered_row, _may_leave_a_row_uncovered, patience=1.0),
-)
-COLUMN_SEARCHES = (*_FIRST_SEARCHES, *_column_searches(always, 0.0))
-"""For a table that is too large to write as bits."""
 
 DNF_SEARCHES: tuple[Search, ...] = (
     CONTRADICTIONS,

@@ -7,14 +7,13 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.rules import searches
 from solverlearn.search.rules.noisy import annealing, single_rule
 from tests import rule_oracle
 from tests.oracle import Tiny
-from tests.search.alone import run_for, state_for, told
+from tests.search.alone import named, run_for, state_for, told
 from tests.support import sample_of
 
-GIVEN, *_, ANNEALING, SINGLE_RULES = searches.keeping_the_grammar(searches.COLUMN_SEARCHES)
+GIVEN, ANNEALING, SINGLE_RULES = named(sl.DNF(), "given rules", "annealing", "single rules")
 LIMITS = [{}, {"min_support": 12}, {"increasing": ["x1"], "decreasing": ["x2"]}, {"penalty": Fraction(3, 2)}]
 
 

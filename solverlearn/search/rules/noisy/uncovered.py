@@ -5,13 +5,21 @@ negative, so the search takes a negative that is still inside and tries each con
 aside, which could only rule out more.
 """
 
-from functools import reduce
+import random
+from functools import partial, reduce
+from itertools import chain
 from operator import and_
+
+import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
+from solverlearn.core.column import Kind
+from solverlearn.core.problem import SIZE
 from solverlearn.search.base import Sliced, Slices, unproved
-from solverlearn.search.rules.noisy.columns import ranked_columns
+from solverlearn.search.kernels.words import Ints
+from solverlearn.search.rules.covering import clique_certificate
+from solverlearn.search.rules.noisy.columns import RankedColumns, ranked_columns
 from solverlearn.search.state import SearchState
 
 _SECONDS_A_CONDITION, _SECONDS_A_CELL = 3e-5, 2e-9
@@ -70,3 +78,44 @@ class _PureRule:
             if (found := (yield from self._within(rows & condition, room - 1, conditions))) is not None:
                 return found
         return None
+
+
+def grow_a_clique(state: SearchState) -> Slices:
+    """Positives of which no two fit in one rule, so that each needs its own.
+
+    A random positive joins if it conflicts with every member, and replaces one if that is the only exception.
+    """
+    columns, rng = state.shared(ranked_columns), random.Random(state.context.seed)
+    positives, negatives = np.flatnonzero(columns.labels), np.flatnonzero(~columns.labels)
+    clique: dict[int, list[int]] = {}
+    """For each member, negatives that set it apart from those that came before it."""
+    while len(clique) < len(positives):
+        newcomer, separating, compatible = int(rng.choice(positives)), [], []
+        for member in clique:
+            between = yield from _between(columns, member, newcomer, negatives)
+            separating += between[:1].tolist()
+            compatible += [] if len(between) else [member]
+            if len(compatible) > 1:
+                break
+        else:
+            clique = {member: rows for member, rows in clique.items() if member not in compatible}
+            clique[newcomer] = separating
+            certificate = partial(clique_certificate, list(clique), [*chain(*clique.values())], columns.grammar.clauses)
+            state.prove(SIZE, len(clique), certificate)
+
+
+def _between(columns: RankedColumns, one: int, other: int, rows: Ints) -> Sliced[Ints]:
+    """Those of the rows that pass every condition which both these rows pass."""
+    effort = 0.0
+    for column, line in zip(columns.columns, columns.levels, strict=True):
+        (low, high), levels = sorted(line[[one, other]].tolist()), line[rows]
+        if column.kind is Kind.NUMBER and low:
+            rows = rows[(low <= levels) & (levels <= high)]
+        # A missing number is on neither side of a term's threshold, and on both sides of a clause's.
+        elif column.kind is not Kind.NUMBER or not high or columns.grammar.clauses:
+            rows = rows[(levels == low) | (levels == high)]
+        effort += _SECONDS_A_CONDITION + 4 * _SECONDS_A_CELL * len(levels)
+        if not len(rows):
+            break
+    yield effort
+    return rows
