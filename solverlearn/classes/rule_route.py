@@ -7,8 +7,7 @@ from functools import partial
 from solverlearn.classes.base import Route, Variant
 from solverlearn.core import limits
 from solverlearn.core.column import Kind
-from solverlearn.core.grammar import Grammar
-from solverlearn.core.problem import ERRORS, Problem
+from solverlearn.core.problem import ERRORS, Grammar, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.rules import RulesEncoding
@@ -20,7 +19,7 @@ from solverlearn.search.base import Search
 from solverlearn.search.rules.searches import constrained_searches, with_column_searches
 from solverlearn.search.sat import SatSolver
 
-_NOISY_BITS = 20_000_000
+NOISY_BITS = 20_000_000
 """Beyond this, the searches on bits prove next to nothing where errors are allowed, and only take time."""
 _SECONDS_A_VARIABLE, _SECONDS_A_BIT = 8e-6, 3e-9
 _LEAST_TO_DEFER = 0.6
@@ -59,7 +58,7 @@ def _table_effort(grammar: Grammar, problem: Problem) -> float:
     width = 1 if problem.demands else grammar.longest or 1
     memorises = caps.errors == 0 or (problem.cost == ERRORS and caps.size is None and width == 1)
     numeric = any(column.kind is Kind.NUMBER for column in columns)
-    room = limits.TABLE_BITS if memorises or (width == 1 and not numeric) else min(_NOISY_BITS, limits.TABLE_BITS)
+    room = limits.TABLE_BITS if memorises or (width == 1 and not numeric) else min(NOISY_BITS, limits.TABLE_BITS)
     most = min(limits.LITERALS, room // max(1, len(sample)))
 
     def effort(tests: int) -> float:

@@ -69,12 +69,12 @@ class Encoded:
 
     def __init__(self, sample: Sample, concept_class: ConceptClass, settings: Settings, fewest_errors: bool) -> None:
         problem, route = settings.problem(sample, concept_class), concept_class.route(settings.method)
-        if route.solver is None:
+        if (solver := route.solver_for(problem)) is None:
             other = concept_class.route(None).name
             raise InputError(f"{route.name} hands no problem to a solver; use --method {other}")
         if fewest_errors and settings.max_errors is not None:
             raise InputError("MaxSAT, as in a .wcnf file, minimises the errors, and takes no --max-errors")
-        self._class, self._settings, self._solver = concept_class, settings, route.solver
+        self._class, self._settings, self._solver = concept_class, settings, solver
         self._problem = problem.capped(ERRORS, None) if fewest_errors else problem
         self._reduced = route.reduced(self._problem, Context(Deadline()))
 

@@ -1,43 +1,28 @@
 """The steps of `--explain` that no search writes: the compiled problem, its solution, and the way back."""
 
-from collections.abc import Iterator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
+from typing import NamedTuple
+
 from solverlearn.classes.base import Route
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import LimitError
-from solverlearn.core.expression import Expression
-from solverlearn.core.expression import Linear
-from solverlearn.core.expression import Literal
-from solverlearn.core.expression import Op
-from solverlearn.core.expression import Or
+from solverlearn.core.expression import Expression, Linear, Literal, Op, Or
 from solverlearn.core.numbers import number_text
 from solverlearn.core.outcome import Step
-from solverlearn.core.phrases import abridged
-from solverlearn.core.phrases import counted
-from solverlearn.core.phrases import joined
-from solverlearn.core.phrases import worded
-from solverlearn.core.problem import Candidate
-from solverlearn.core.problem import Constraints
-from solverlearn.core.problem import ERRORS
-from solverlearn.core.problem import LITERALS
-from solverlearn.core.problem import SIZE
+from solverlearn.core.phrases import abridged, counted, joined, worded
+from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Candidate, Constraints
 from solverlearn.core.tables import PointTable
-from solverlearn.core.tables import Table
-from solverlearn.encodings.linear import FIXED
-from solverlearn.encodings.linear import LinearEncoding
+from solverlearn.encodings.linear import FIXED, LinearEncoding
 from solverlearn.encodings.programmes import CnfProblem
-from solverlearn.encodings.variables import Model
-from solverlearn.encodings.variables import SatClause
+from solverlearn.encodings.variables import Model, SatClause
 from solverlearn.reductions.display import cut_short
 from solverlearn.search.sat import SatSolver
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.sat import Sat
-from typing import NamedTuple
-
 
 _SMALL_ROWS, _SMALL_COLUMNS = 32, 128
 _MOST_LINES = 120

@@ -11,7 +11,7 @@ from solverlearn.core.expression import Literal, Op
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
-from solverlearn.core.tables import BitTable, Table
+from solverlearn.core.tables import BitTable
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.reductions.display import box_step, table_step
 from solverlearn.reductions.literals import gaps, indicators, opposite, thresholds
@@ -37,15 +37,6 @@ class Binarise(Reduction[Sample, BitTable]):
             variables += [Literal(column.name, Op.GT, cut) for cut in thresholds(column, pairs)]
             variables += indicators(column)
         return Reduced(_table(source, variables, "variable", context))
-
-
-@dataclass(frozen=True)
-class KeepColumns(Reduction[Sample, Table]):
-    """No variables at all, for the searches that read the columns as they are."""
-
-    def apply(self, source: Sample, context: Context) -> Reduced[Table]:
-        context.explain(lambda: "The table has too many thresholds to write as bits, so its columns are scanned.")
-        return Reduced(Table(source, source.positives))
 
 
 @dataclass(frozen=True)

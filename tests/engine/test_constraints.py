@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
+from solverlearn.classes import rule_route
 from solverlearn.classes.base import Route
 from solverlearn.classes.constraints import MinSupport
 from solverlearn.core import limits
@@ -265,7 +266,7 @@ def test_a_none_under_few_cuts_stays_undecided_where_all_thresholds_are_too_many
 
 @pytest.mark.usefixtures("briefly")
 def test_required_rules_that_use_up_the_size_are_proved_best_on_a_large_table(monkeypatch):
-    monkeypatch.setattr(limits, "TABLE_BITS", 0)
+    monkeypatch.setattr(rule_route, "NOISY_BITS", 0)
     sample = sl.Sample(*planted(300, 30))
     found = sl.learn(sample, penalty=1, max_size=1, require="x3 > 0.8", certify=True, time_limit=None)
     assert found.optimal and verdicts(found, sample) == {"checked"}
@@ -319,7 +320,7 @@ def test_a_row_is_called_uncovered_just_if_brute_force_finds_no_rule_for_it(conc
 @pytest.mark.usefixtures("briefly")
 @pytest.mark.parametrize("asked", [{"max_conditions": 1}, {"increasing": "all"}, {"min_support": "50%"}], ids=str)
 def test_a_noisy_table_too_large_for_bits_gets_its_none(asked, monkeypatch):
-    monkeypatch.setattr(limits, "TABLE_BITS", 0)
+    monkeypatch.setattr(limits, "LITERALS", 2000)
     monkeypatch.setattr("solverlearn.engine.job.smaller_witnesses", lambda *_: ())
     sample = sl.Sample(*planted(300, 15))
     none = sl.learn(sample, certify="min_support" not in asked, time_limit=None, **asked)

@@ -198,7 +198,9 @@ def test_a_backlog_of_concepts_from_a_worker_shrinks_to_the_best():
 def test_only_a_search_that_honours_it_is_given_a_mixed_cost():
     plain = state_for(XOR, sl.DNF(), minimize="errors")
     problem = replace(plain.problem, objective=(Cost("cost", literals=1, errors=3),))
-    assert not any(search.supports(problem) for search in sl.DNF().route(None).portfolio)
+    run_portfolio(
+        [Search("plain", lambda state: pytest.fail("it ran"))], SearchState(problem, plain.reduced, plain.context)
+    )
     concepts = [*sl.DNF().constants(XOR.frame), sl.learn(XOR).concept]
 
     def offer_all(state):

@@ -1,14 +1,13 @@
 """What the searches for an error-free DNF share: the covering instance, the best cover on it, and its certificates."""
 
-from collections.abc import Callable
-from collections.abc import Iterable
-from collections.abc import Sequence
-from dataclasses import dataclass
-from dataclasses import replace
-from functools import partial
-from functools import reduce
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from itertools import combinations
 from operator import or_
+from typing import Any
+
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.concept import Concept
@@ -16,30 +15,14 @@ from solverlearn.core.cubes import Cube
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import parts_of
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.problem import Candidate
-from solverlearn.core.problem import LITERALS
-from solverlearn.core.problem import SIZE
+from solverlearn.core.problem import LITERALS, SIZE, Candidate
 from solverlearn.core.tables import BitTable
-from solverlearn.encodings.terms import formula_of
-from solverlearn.encodings.terms import hypothesis_of
-from solverlearn.encodings.terms import terms_in
-from solverlearn.encodings.terms import without_idle_variables
-from solverlearn.search.base import Slices
-from solverlearn.search.base import unproved
-from solverlearn.search.covering.chart import Columns
-from solverlearn.search.covering.chart import TableChart
-from solverlearn.search.covering.set_cover import Proof
-from solverlearn.search.covering.set_cover import SetCover
-from solverlearn.search.rules.instance import Instance
-from solverlearn.search.rules.instance import instance_of
-from solverlearn.search.rules.instance import needed_part
-from solverlearn.search.rules.instance import useful_part
-from solverlearn.search.state import LazyCertificate
-from solverlearn.search.state import SearchState
-from typing import Any
-from typing import TYPE_CHECKING
-import math
-
+from solverlearn.encodings.terms import formula_of, hypothesis_of, terms_in, without_idle_variables
+from solverlearn.search.base import Slices, unproved
+from solverlearn.search.covering.chart import Columns, TableChart
+from solverlearn.search.covering.set_cover import Proof, SetCover
+from solverlearn.search.rules.instance import Instance, instance_of, needed_part, useful_part
+from solverlearn.search.state import LazyCertificate, SearchState
 
 BRANCHING = "branching"
 """A note under this key says that some process has begun a branch-and-price tree."""
