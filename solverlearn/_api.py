@@ -14,18 +14,17 @@ from solverlearn.core.errors import DataWarning, InputError
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unknown
 from solverlearn.core.sample import Sample
 from solverlearn.data.samples import read, read_all
-from solverlearn.engine.comparing import compare
-from solverlearn.engine.compiling import encode
+from solverlearn.engine.contest import compare
+from solverlearn.engine.encode import encode
 from solverlearn.engine.equivalence import equivalent
 from solverlearn.engine.frontiers import frontier
-from solverlearn.engine.learning import learn
+from solverlearn.engine.learn import learn
 from solverlearn.engine.simplifying import simplify
-from solverlearn.io.results.checking import verify
-from solverlearn.io.results.loading import load, load_all
-from solverlearn.io.results.writing import save
 from solverlearn.lab.distributions import RandomBits, RandomPoints
 from solverlearn.lab.pac_learning import pac_learn
 from solverlearn.output.exports import export
+from solverlearn.output.result_reader import load, load_all, verify
+from solverlearn.output.result_writer import save
 from solverlearn.pac.bounds import samples_needed
 
 __all__ = [

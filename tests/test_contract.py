@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import solverlearn as sl
-from solverlearn.io.results.loading import outcomes_in
-from solverlearn.io.results.writing import document
+from solverlearn.output.result_reader import outcomes_in
+from solverlearn.output.result_writer import document
 from tests import oracle
 from tests.support import EVERY_CLASS, sample_of, seeded, tiny_tables, verdicts
 

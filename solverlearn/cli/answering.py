@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from solverlearn.core.outcome import Bounds, Outcome
     from solverlearn.core.sample import Sample
     from solverlearn.data.new_rows import NewRows
-    from solverlearn.engine.settings import Settings
+    from solverlearn.engine.options import Settings
     from solverlearn.logic.shortest import Form
     from solverlearn.output.exports import Language
 
@@ -45,8 +45,8 @@ class Delivery:
 
     def prepare(self, inputs: Sequence[str], deadline: Deadline) -> None:
         """Refuse before the work what would fail after it."""
-        from solverlearn.io.saving import require_writable
         from solverlearn.output.exports import require_printable
+        from solverlearn.output.files import require_writable
 
         if self.as_json and self.language != "text":
             raise InputError("--json and --format both say what to print; keep one, and save the result with -o")
@@ -78,9 +78,9 @@ def answer(
     from solverlearn.cli.export import print_export, print_steps
     from solverlearn.cli.showing import show_each
     from solverlearn.cli.timed_reading import unread
-    from solverlearn.io.results.writing import document, json_text
-    from solverlearn.io.saving import write_atomically
     from solverlearn.logic.shortest import SHOWN, STORED, with_shortest
+    from solverlearn.output.files import write_atomically
+    from solverlearn.output.result_writer import document, json_text
 
     language, output, form = delivery.language, delivery.output, delivery.form
     saves = delivery.as_json or output is not None
@@ -160,7 +160,7 @@ def labelled_notices() -> Callable[[str, str], None]:
 def _may_write(path: str, outcomes: Sequence["Outcome"]) -> bool:
     """A run that has neither a concept nor a proof of anything must not cost an earlier result."""
     from solverlearn.core.outcome import Unknown
-    from solverlearn.io.saving import would_replace
+    from solverlearn.output.files import would_replace
 
     def is_empty(each: "Outcome") -> bool:
         return isinstance(each, Unknown) and each.closest is None and not (each.gap and each.gap.certificate)

@@ -61,12 +61,12 @@ def compare(
     options: ReadOptions = DEFAULTS,
 ) -> None:
     """Set methods or classes side by side, on one file or many."""
-    from solverlearn.engine.comparing import Contest
-    from solverlearn.io.results.writing import json_text
+    from solverlearn.engine.contest import Contest
     from solverlearn.lab import comparison
     from solverlearn.lab.comparison_formats import comparison_text
     from solverlearn.lab.journal import Journal, require_journal
     from solverlearn.lab.runner import require_runner
+    from solverlearn.output.result_writer import json_text
 
     routes, inputs = _routes(class_names or [], ks or [], methods or []), [*data, *(test or ())]
     if as_json and form != "text":
@@ -104,7 +104,7 @@ def compare(
 
 def _routes(names: Sequence[str], ks: Sequence[int], methods: Sequence[str]) -> list[tuple["ConceptClass", str]]:
     from solverlearn.classes.table import class_named, kind_named, takes_k
-    from solverlearn.engine.comparing import routes_of
+    from solverlearn.engine.contest import routes_of
 
     taking = [name for name in names if takes_k(kind_named(name))] or names
     classes = [class_named(name, k) for name in names for k in (ks if ks and name in taking else [None])]

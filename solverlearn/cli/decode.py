@@ -35,11 +35,11 @@ def decode(
     from solverlearn.cli.showing import show_each
     from solverlearn.core.errors import InputError
     from solverlearn.data.source import content, naming
-    from solverlearn.engine.compiling import SUFFIXES, decoded
-    from solverlearn.engine.settings import Settings
-    from solverlearn.io.results.writing import document, json_text
-    from solverlearn.io.saving import require_writable, write_atomically
-    from solverlearn.io.solver_answers import assignment_of
+    from solverlearn.engine.encode import SUFFIXES, decoded
+    from solverlearn.engine.options import Settings
+    from solverlearn.output.files import require_writable, write_atomically
+    from solverlearn.output.result_writer import document, json_text
+    from solverlearn.output.solver_answers import assignment_of
 
     concept_class = class_named(class_name, k)
     if data == model == "-":

@@ -27,9 +27,9 @@ def encode(
 ) -> None:
     """Write the problem for an outside solver. A .wcnf file asks for the fewest errors, the others for a fit."""
     from solverlearn.classes.table import class_named
-    from solverlearn.engine.compiling import Encoded
-    from solverlearn.engine.settings import Settings
-    from solverlearn.io.saving import require_writable, write_atomically
+    from solverlearn.engine.encode import Encoded
+    from solverlearn.engine.options import Settings
+    from solverlearn.output.files import require_writable, write_atomically
 
     concept_class, suffix = class_named(class_name, k), Path(output).suffix.lower()
     require_writable(output, [data])

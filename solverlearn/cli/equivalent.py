@@ -22,7 +22,7 @@ def equivalent(
 ) -> None:
     """Say whether two formulas are the same function, or give a row on which they differ."""
     from solverlearn.engine.equivalence import Undecided, compared
-    from solverlearn.io.results.writing import json_text
+    from solverlearn.output.result_writer import json_text
 
     deadline = command_deadline(time_limit)
     report: dict[str, Any] = {"equivalent": True, "row": None, "values": None}

@@ -25,10 +25,10 @@ def export(
     ] = None,
 ) -> None:
     """Write a saved concept in another language, such as SQL. There is no search, so the rules stay the same."""
-    from solverlearn.engine.predicting import require_concepts
-    from solverlearn.io.results.loading import load_all
-    from solverlearn.io.saving import require_writable, write_atomically
+    from solverlearn.engine.predictions import require_concepts
     from solverlearn.output.exports import require_printable
+    from solverlearn.output.files import require_writable, write_atomically
+    from solverlearn.output.result_reader import load_all
 
     require_printable(formula_form, form, score)
     if output is not None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
     from solverlearn.core.outcome import Frontier, Outcome
     from solverlearn.core.sample import Sample
-    from solverlearn.engine.settings import Settings
+    from solverlearn.engine.options import Settings
 
 
 @reads_data
@@ -63,11 +63,11 @@ def frontier(
     from solverlearn.cli.testing import show_tests, with_test
     from solverlearn.cli.timed_reading import read_in_time, read_test
     from solverlearn.core.outcome import Frontier
-    from solverlearn.engine.settings import Settings
-    from solverlearn.io.results.frontier import frontier_json
-    from solverlearn.io.results.writing import json_text, save
-    from solverlearn.io.saving import require_writable
+    from solverlearn.engine.options import Settings
     from solverlearn.logic.shortest import SHOWN, STORED, with_shortest
+    from solverlearn.output.files import require_writable
+    from solverlearn.output.frontier import frontier_json
+    from solverlearn.output.result_writer import json_text, save
 
     concept_class = class_named(class_name, k)
     deadline = command_deadline(time_limit)
@@ -145,8 +145,8 @@ def _recommending(frontiers: Sequence["Frontier"], outcomes: Sequence["Outcome"]
 
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
     from solverlearn.cli.showing import show_rules
-    from solverlearn.io.results.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
     from solverlearn.io.summary import label_caption
+    from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
 
     for position, each in enumerate(frontiers):
         if len(samples) > 1:

@@ -35,10 +35,10 @@ def planted(
     from solverlearn.classes.table import class_named
     from solverlearn.cli.pages import require_distinct
     from solverlearn.core.phrases import counted
-    from solverlearn.engine.settings import require_whole
-    from solverlearn.io.saving import require_writable
+    from solverlearn.engine.options import require_whole
     from solverlearn.lab.distributions import natural_distribution
     from solverlearn.lab.planted import planted_concept
+    from solverlearn.output.files import require_writable
 
     concept_class = class_named(class_name, k)
     require_whole("--seed", seed, 0)
@@ -66,8 +66,8 @@ def formula(
     output: flags.CsvOutput = None,
 ) -> None:
     """The truth table of a formula."""
-    from solverlearn.io.saving import require_writable
     from solverlearn.lab.truth_tables import truth_table
+    from solverlearn.output.files import require_writable
     from solverlearn.symbolic.parsing import parse
 
     if output is not None:

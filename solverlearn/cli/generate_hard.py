@@ -99,7 +99,7 @@ def set_cover(
 
 
 def _require_output(source: str, output: str | None, decode: str | None) -> None:
-    from solverlearn.io.saving import require_writable
+    from solverlearn.output.files import require_writable
 
     if output is not None and decode is not None:
         raise InputError("--decode prints a solution, and writes no examples; leave out -o")
@@ -115,7 +115,7 @@ def _deliver(sample: "Sample", output: str | None, advice: str) -> NoReturn:
 
 def _result(path: str, sample: "Sample", classes: Sequence[str]) -> "Found | Refuted":
     from solverlearn.core.outcome import Unknown
-    from solverlearn.io.results.loading import load
+    from solverlearn.output.result_reader import load
 
     outcome = load(path)
     run = outcome.run

@@ -44,7 +44,7 @@ def _list(known: list[dict[str, str]]) -> None:
 
 def _copy(sources: list[Path], folder: str) -> None:
     from solverlearn.core.phrases import counted, listed, printable
-    from solverlearn.io.saving import write_atomically
+    from solverlearn.output.files import write_atomically
 
     target = Path(folder).expanduser()
     try:

@@ -53,8 +53,8 @@ def learn(
     """Find a concept that fits the examples, or a reason why none does. By default, the DNF with the fewest terms."""
     from solverlearn.classes.table import class_named
     from solverlearn.cli.timed_reading import read_in_time, read_test
-    from solverlearn.engine.settings import Settings
-    from solverlearn.engine.starting import earlier_results
+    from solverlearn.engine.options import Settings
+    from solverlearn.engine.warm_start import earlier_results
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     concept_class.route(method)

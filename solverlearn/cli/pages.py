@@ -28,7 +28,7 @@ def require_report(
     path: str | None, inputs: Sequence[str], outputs: Sequence[str | None], flag: str = "--html"
 ) -> None:
     """Refuse before the work a page or plot that cannot be made, or that would replace another file of the command."""
-    from solverlearn.io.saving import require_writable
+    from solverlearn.output.files import require_writable
 
     if path is None:
         return

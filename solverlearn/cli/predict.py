@@ -26,10 +26,10 @@ def predict(
     from solverlearn.cli.testing import checked_confusion
     from solverlearn.core.decision import decisions
     from solverlearn.data.new_rows import read_new_rows
-    from solverlearn.engine.predicting import predictions, require_concepts
+    from solverlearn.engine.predictions import predictions, require_concepts
     from solverlearn.io.accuracy import report_lines
-    from solverlearn.io.results.loading import load_all
-    from solverlearn.io.saving import require_writable, write_atomically
+    from solverlearn.output.files import require_writable, write_atomically
+    from solverlearn.output.result_reader import load_all
     from solverlearn.output.spreadsheets import predictions_csv
 
     if output is not None:

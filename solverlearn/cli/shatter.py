@@ -13,7 +13,7 @@ from solverlearn.cli.terminal import notify, say
 from solverlearn.data.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
-    from solverlearn.engine.shattering import Shattering
+    from solverlearn.engine.version_space import Shattering
 
 _LABELLINGS_SHOWN = 16
 
@@ -32,8 +32,8 @@ def shatter(
     """Find which labellings of some points the class fits, and a largest subset on which it fits them all."""
     from solverlearn.classes.table import class_named
     from solverlearn.data.samples import read_points
-    from solverlearn.engine.shattering import shattering
-    from solverlearn.io.results.writing import json_text
+    from solverlearn.engine.version_space import shattering
+    from solverlearn.output.result_writer import json_text
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     result = shattering(read_points(points, options, notify), concept_class, deadline)

@@ -43,9 +43,9 @@ def simplify(
 ) -> None:
     """Find the formula with the fewest terms that equals a given function. Several outputs share terms."""
     from solverlearn.core.cubes import CUBES, BooleanFunction
-    from solverlearn.engine.settings import Settings
+    from solverlearn.engine.options import Settings
     from solverlearn.engine.simplifying import class_of
-    from solverlearn.engine.starting import earlier_results
+    from solverlearn.engine.warm_start import earlier_results
     from solverlearn.io.function_sources import function_from
     from solverlearn.solvers.supervise import supervise
 

@@ -10,7 +10,7 @@ from solverlearn.core.outcome import Confusion, Found, Outcome, tests_of
 from solverlearn.core.phrases import listed, quoted
 from solverlearn.data.new_rows import NewRows
 from solverlearn.data.recipe import Recipe
-from solverlearn.engine.predicting import confusion, predictions, unseen_labels, whole_decisions
+from solverlearn.engine.predictions import confusion, predictions, unseen_labels, whole_decisions
 from solverlearn.io.accuracy import report_lines
 
 

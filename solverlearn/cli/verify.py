@@ -20,8 +20,7 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
     from solverlearn.core.phrases import printable
     from solverlearn.core.sample import Sample
     from solverlearn.data.new_rows import read_again
-    from solverlearn.io.results.checking import verify_document
-    from solverlearn.io.results.loading import outcomes_in, read_document
+    from solverlearn.output.result_reader import outcomes_in, read_document, verify_document
     from solverlearn.proofs.verifying import Verdict
 
     document = read_document(result)

@@ -12,7 +12,7 @@ from solverlearn.cli.terminal import notify, say, say_table
 from solverlearn.data.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
-    from solverlearn.engine.version_spaces import VersionSpace
+    from solverlearn.engine.version_space import VersionSpace
 
 _CONCEPTS_SHOWN = 40
 
@@ -34,9 +34,9 @@ def version_space(
     from solverlearn.classes.table import class_named
     from solverlearn.core.errors import InputError
     from solverlearn.data.new_rows import read_features_like
-    from solverlearn.engine.settings import require_whole
-    from solverlearn.engine.version_spaces import VersionSpace, possible_rows
-    from solverlearn.io.results.writing import json_text
+    from solverlearn.engine.options import require_whole
+    from solverlearn.engine.version_space import VersionSpace, possible_rows
+    from solverlearn.output.result_writer import json_text
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
     require_whole("--max-concepts", max_concepts, 1 if on is None else 0)

@@ -18,7 +18,7 @@ from solverlearn.core.expression import And, Expression, Linear, Literal, Not, O
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.sample import Frame, Sample, assemble
-from solverlearn.engine.settings import require_seconds
+from solverlearn.engine.options import require_seconds
 from solverlearn.io.sources import formula_from
 from solverlearn.logic.equivalence import difference
 from solverlearn.solvers.supervise import supervise

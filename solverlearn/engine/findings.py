@@ -27,7 +27,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import PENALISED, SIZE, Candidate, Context, Cost, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.weights import ClassWeight
-from solverlearn.engine.settings import Settings, run_of
+from solverlearn.engine.options import Settings, run_of
 from solverlearn.engine.witness import among
 from solverlearn.pac.guarantee import guarantee_of
 from solverlearn.search.state import SearchState

@@ -20,8 +20,8 @@ from solverlearn.core.problem import PENALISED, Context
 from solverlearn.core.sample import Sample
 from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.engine.job import UNCOMPILED, Job
-from solverlearn.engine.predicting import require_alike, tested_on
-from solverlearn.engine.settings import AUTO, ErrorCap, Settings, constraints_given, require_seconds, require_whole
+from solverlearn.engine.options import AUTO, ErrorCap, Settings, constraints_given, require_seconds, require_whole
+from solverlearn.engine.predictions import require_alike, tested_on
 from solverlearn.solvers.child import available_cores
 
 _PATIENCE = 5

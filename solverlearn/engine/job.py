@@ -13,8 +13,8 @@ from solverlearn.core.phrases import abridged, counted, worded
 from solverlearn.core.problem import Candidate, Context, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.engine.findings import Findings
-from solverlearn.engine.settings import AUTO, Settings
-from solverlearn.engine.starting import Start
+from solverlearn.engine.options import AUTO, Settings
+from solverlearn.engine.warm_start import Start
 from solverlearn.engine.witness import among, needs_all_rows, refutation_of, refute, smaller_witnesses
 from solverlearn.reductions.literals import with_fewer_cuts
 from solverlearn.search.state import SearchState
@@ -177,7 +177,7 @@ class Job:
             if best is not None:
                 explain_chart(self.findings.states[-1], best.concept)
         elif self._settings.explain:
-            from solverlearn.engine.explaining import explain_ending
+            from solverlearn.engine.explanation import explain_ending
 
             explain_ending(self.findings.states[-1], self._route, best, self._reduced_at)
 

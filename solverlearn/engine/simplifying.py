@@ -9,9 +9,9 @@ from solverlearn.classes.normal_forms import NormalFormClass
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError, warn
 from solverlearn.core.outcome import Bounds, Outcome
-from solverlearn.engine.learning import outcome_of
-from solverlearn.engine.settings import Goals, Settings, require_seconds
-from solverlearn.engine.starting import StartSource, earlier_results
+from solverlearn.engine.learn import outcome_of
+from solverlearn.engine.options import Goals, Settings, require_seconds
+from solverlearn.engine.warm_start import StartSource, earlier_results
 from solverlearn.io.function_sources import function_from
 
 

@@ -25,9 +25,9 @@ from solverlearn.core.sample import Frame
 from solverlearn.data.cells import default_names
 from solverlearn.data.frames import features_of, lossless_array, new_features, table_of, titles_of
 from solverlearn.data.recipe import Recipe
-from solverlearn.engine.predicting import predictions
-from solverlearn.engine.settings import AUTO, Settings, require_seconds
-from solverlearn.engine.starting import StartSource
+from solverlearn.engine.options import AUTO, Settings, require_seconds
+from solverlearn.engine.predictions import predictions
+from solverlearn.engine.warm_start import StartSource
 from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training

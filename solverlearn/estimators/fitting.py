@@ -11,8 +11,8 @@ from solverlearn.core.outcome import Found, Refuted
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
 from solverlearn.engine.frontiers import frontier
-from solverlearn.engine.learning import learn
-from solverlearn.engine.starting import StartSource
+from solverlearn.engine.learn import learn
+from solverlearn.engine.warm_start import StartSource
 
 _FOLDS = 5
 _LEAST_SECONDS = 0.5

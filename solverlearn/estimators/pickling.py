@@ -21,8 +21,8 @@ from solverlearn.core import expression
 from solverlearn.core.decision import Decision
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
-from solverlearn.io.results.loading import Json, outcomes_in, parse_document
-from solverlearn.io.results.writing import amount_json, document
+from solverlearn.output.result_reader import Json, outcomes_in, parse_document
+from solverlearn.output.result_writer import amount_json, document
 
 _SOURCE = "the pickled estimator"
 _RELEASED_NAMES = {

@@ -9,8 +9,8 @@ from solverlearn.core.outcome import Found, Frontier
 from solverlearn.core.phrases import amount_text, printable
 from solverlearn.io import summary
 from solverlearn.io.accuracy import figures_table
-from solverlearn.io.results.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
 from solverlearn.io.summary import TextTable
+from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
 
 _LONGEST_FORMULA = 80
 _MOST_LINES = 200

@@ -15,7 +15,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.data.options import DEFAULTS, ReadOptions
 from solverlearn.data.source import Source, content, decoded, naming, source_name
 from solverlearn.io.readers.pla import is_pla
-from solverlearn.io.results.loading import outcomes_in, parse_document
+from solverlearn.output.result_reader import outcomes_in, parse_document
 from solverlearn.symbolic.conversion import from_sympy
 from solverlearn.symbolic.formula import Formula, formula_of
 from solverlearn.symbolic.parsing import parse

@@ -15,12 +15,12 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Refuted
 from solverlearn.core.phrases import counted, listed, percent, printable
 from solverlearn.core.sample import Sample
-from solverlearn.engine.comparing import Contest, Entry, enter, functions, refusal
-from solverlearn.engine.learning import learn
-from solverlearn.io.results.loading import outcomes_in
-from solverlearn.io.results.writing import result_json
+from solverlearn.engine.contest import Contest, Entry, enter, functions, refusal
+from solverlearn.engine.learn import learn
 from solverlearn.io.summary import TextTable
 from solverlearn.lab.tasks import Row, Task, task_key
+from solverlearn.output.result_reader import outcomes_in
+from solverlearn.output.result_writer import result_json
 from solverlearn.pac.binomial import ErrorRate
 
 _PROBLEM_SIZES = ("features", "variables", "clauses")

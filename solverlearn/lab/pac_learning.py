@@ -12,8 +12,8 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.expression import FALSE, features
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.sample import Sample
-from solverlearn.engine.learning import learn
-from solverlearn.engine.settings import require_whole
+from solverlearn.engine.learn import learn
+from solverlearn.engine.options import require_whole
 from solverlearn.io.sources import formula_from
 from solverlearn.lab.distributions import Distribution, RandomBits, Teacher
 from solverlearn.lab.truth_tables import require_bits, require_variables

@@ -13,8 +13,8 @@ from solverlearn.core.expression import TRUE
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import counted
 from solverlearn.data.cells import default_names
-from solverlearn.engine.learning import learn
-from solverlearn.engine.settings import require_whole
+from solverlearn.engine.learn import learn
+from solverlearn.engine.options import require_whole
 from solverlearn.lab.distributions import Distribution, reach
 
 _TRIES = 12

@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from solverlearn.core.errors import InputError
-from solverlearn.engine.settings import require_whole
+from solverlearn.engine.options import require_whole
 from solverlearn.lab.cluster import run_on_cluster
 from solverlearn.lab.tasks import Finished, Task
 from solverlearn.solvers.child import available_cores

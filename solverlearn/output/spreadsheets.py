@@ -15,7 +15,7 @@ from solverlearn.core.decision import Predictions, score_text, scores
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.sample import Sample
 from solverlearn.data.cells import Cells
-from solverlearn.io.saving import StrPath, write_atomically
+from solverlearn.output.files import StrPath, write_atomically
 
 _BLOCK_CELLS = 1 << 18
 _FORMULA = re.compile(r"\s*[-+=@]+.|[\t\r]", re.DOTALL)

@@ -9,8 +9,8 @@ import matplotlib.axis
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from solverlearn.io.saving import StrPath, write_atomically
 from solverlearn.lab.charts import Axis, Chart
+from solverlearn.output.files import StrPath, write_atomically
 from solverlearn.report.figures import BLUE, GREEN, GREY, INK, ORANGE, Picture, embedded, new_figure, rendered
 
 _WIDTH, _HEIGHT = 4.6, 3.4

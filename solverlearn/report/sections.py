@@ -10,13 +10,13 @@ from solverlearn.core.outcome import Found, Frontier, Outcome, Run, Step, Unknow
 from solverlearn.core.phrases import counted, listed, printable, value_text
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
-from solverlearn.engine.predicting import confusion_on, whole_decisions
+from solverlearn.engine.predictions import confusion_on, whole_decisions
 from solverlearn.io import accuracy, summary
 from solverlearn.io.function_summary import primes_caption, primes_table
-from solverlearn.io.results.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
-from solverlearn.io.results.writing import status_of
 from solverlearn.io.summary import RuleLine, TextTable
 from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
+from solverlearn.output.result_writer import status_of
 from solverlearn.report.charts import chart_picture
 from solverlearn.report.figures import Picture, shortened
 from solverlearn.report.karnaugh import karnaugh_pictures

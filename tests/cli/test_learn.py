@@ -9,7 +9,7 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.engine.job import Job
-from solverlearn.io.saving import write_atomically
+from solverlearn.output.files import write_atomically
 from tests.commands import SOLVERLEARN, call, write_table
 from tests.support import EVERY_CLASS
 

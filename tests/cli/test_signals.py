@@ -89,7 +89,7 @@ def test_ctrl_c_keeps_the_labels_before_it_and_gives_the_rest_a_last_call(after,
 
 def test_a_second_ctrl_c_ends_the_last_call_and_still_saves(after, monkeypatch):
     after(Job, "run", lambda: (ctrl_c(), ctrl_c()))
-    after(import_module("solverlearn.io.results.writing"), "json_text", ctrl_c)
+    after(import_module("solverlearn.output.result_writer"), "json_text", ctrl_c)
     monkeypatch.setattr(signals, "_LAST_CALL_SECONDS", 600)
     assert call("learn", write_table(Path("d.csv"), *THREE_LABELS), "-o", "r.json", *FOREVER).code == 130
     assert list(map(type, sl.load_all("r.json"))) == [sl.Found, sl.Unknown, sl.Unknown]

@@ -10,9 +10,7 @@ from hypothesis import strategies as st
 
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline, OutOfTime
-from solverlearn.engine.labellings import Learner
-from solverlearn.engine.shattering import shattering
-from solverlearn.engine.version_spaces import VersionSpace
+from solverlearn.engine.version_space import Learner, VersionSpace, shattering
 from tests import oracle
 from tests.commands import call, write_table
 from tests.support import EVERY_CLASS, sample_of, seeded, tiny_tables

@@ -20,7 +20,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Linear, Literal, Not, Op, Or, Sphere, Xor
 from solverlearn.core.outcome import Found, Run
 from solverlearn.core.sample import Target
-from solverlearn.engine.predicting import predictions
+from solverlearn.engine.predictions import predictions
 from solverlearn.output.exports import export
 from solverlearn.symbolic.conversion import to_sympy
 from solverlearn.symbolic.printing import to_latex

@@ -142,7 +142,7 @@ def test_a_comparison_that_fails_is_not_a_difference(monkeypatch):
     def too_slow(*_):
         raise OutOfTime
 
-    monkeypatch.setattr("solverlearn.engine.comparing.difference", too_slow)
+    monkeypatch.setattr("solverlearn.engine.contest.difference", too_slow)
     assert [entry.function for entry in sl.compare(TABLE, [sl.DNF(), sl.CNF()], method="sat")] == [1, None]
 
 

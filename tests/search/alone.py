@@ -6,7 +6,7 @@ from functools import partial
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Context
-from solverlearn.engine.settings import Settings
+from solverlearn.engine.options import Settings
 from solverlearn.search.base import LAST, Search, exhausted
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.state import SearchState

@@ -15,16 +15,16 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found
 from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
-from solverlearn.engine.learning import learn
-from solverlearn.engine.settings import Settings, require_seconds, require_whole
+from solverlearn.engine.learn import learn
+from solverlearn.engine.options import Settings, require_seconds, require_whole
 from solverlearn.engine.witness import refute
-from solverlearn.io.results.writing import status_of
 from solverlearn.lab.charts import Chart
 from solverlearn.lab.comparison import warm_up
 from solverlearn.lab.distributions import Distribution, natural_distribution
 from solverlearn.lab.examples import require_room
 from solverlearn.lab.planted import planted_concept
 from solverlearn.lab.tasks import Row, Task, task_key
+from solverlearn.output.result_writer import status_of
 from solverlearn.solvers.supervise import supervise
 
 FIT_COLUMNS = ("verdict", "size", "training_errors", "true_error", "exact", "seconds")

@@ -23,7 +23,7 @@ from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unkno
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
 from solverlearn.core.sample import Frame, Sample, Target
-from solverlearn.io.saving import StrPath
+from solverlearn.output.files import StrPath
 from solverlearn.search.state import START, SearchState
 from solverlearn.symbolic.formula import Formula
 

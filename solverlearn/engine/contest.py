@@ -14,9 +14,9 @@ from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.outcome import Found, Outcome, Unknown
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
-from solverlearn.engine.learning import learn
-from solverlearn.engine.predicting import require_alike
-from solverlearn.engine.settings import ErrorCap, Goals, Settings, require_seconds, require_whole, run_of
+from solverlearn.engine.learn import learn
+from solverlearn.engine.options import ErrorCap, Goals, Settings, require_seconds, require_whole, run_of
+from solverlearn.engine.predictions import require_alike
 from solverlearn.logic.equivalence import difference
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
 from solverlearn.solvers.supervise import supervise

@@ -25,7 +25,7 @@ from solverlearn.core.outcome import (
     tests_of,
 )
 from solverlearn.core.version import __version__
-from solverlearn.io.saving import StrPath, write_atomically
+from solverlearn.output.files import StrPath, write_atomically
 from solverlearn.symbolic.saved_text import sympy_text
 
 FORMAT_VERSION = 3

@@ -10,9 +10,9 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Bounds, Found, Interrupted, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.job import Job
-from solverlearn.engine.predicting import require_alike, tested_on
-from solverlearn.engine.settings import ErrorCap, Goals, Settings, constraints_given, require_seconds
-from solverlearn.engine.starting import StartSource, earlier_results
+from solverlearn.engine.options import ErrorCap, Goals, Settings, constraints_given, require_seconds
+from solverlearn.engine.predictions import require_alike, tested_on
+from solverlearn.engine.warm_start import StartSource, earlier_results
 
 
 def learn(

@@ -22,9 +22,9 @@ from solverlearn.encodings.linear import FIXED, LinearEncoding
 from solverlearn.encodings.programmes import CnfProblem, Programme
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.job import go_back
-from solverlearn.engine.settings import ErrorCap, Settings
-from solverlearn.io.solver_answers import Assignment, assignment_of
+from solverlearn.engine.options import ErrorCap, Settings
 from solverlearn.output import solver_files
+from solverlearn.output.solver_answers import Assignment, assignment_of
 from solverlearn.solvers import handover
 
 SUFFIXES = (".cnf", ".wcnf", ".lp", ".mps")
