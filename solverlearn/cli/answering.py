@@ -76,7 +76,7 @@ def answer(
 ) -> NoReturn:
     """There are no samples if time ran out in reading. `subject` heads the page."""
     from solverlearn.cli.export import print_export, print_steps
-    from solverlearn.cli.showing import show_each
+    from solverlearn.cli.showing import show_each, show_warnings
     from solverlearn.cli.timed_reading import unread
     from solverlearn.logic.shortest import SHOWN, STORED, with_shortest
     from solverlearn.output.files import write_atomically
@@ -110,6 +110,7 @@ def answer(
                     write_outcomes_page(delivery.html, subject, outcomes, samples, command, delivery.show_rows)
             finally:
                 if delivery.as_json:
+                    show_warnings(outcomes, samples, stderr=True)
                     sys.stdout.write(result)
                 else:
                     show_each(outcomes, samples, verdicts_only=language != "text", form=form)

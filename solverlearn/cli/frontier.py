@@ -1,22 +1,30 @@
 """`solverlearn frontier`."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
 from solverlearn.cli import flags
 from solverlearn.cli.answering import labelled_notices
-from solverlearn.cli.exits import Exit, command_deadline
-from solverlearn.cli.pages import Html, ShowRows, require_page, require_report
+from solverlearn.cli.exits import Exit
+from solverlearn.cli.exits import command_deadline
+from solverlearn.cli.pages import Html
+from solverlearn.cli.pages import ShowRows
+from solverlearn.cli.pages import require_page
+from solverlearn.cli.pages import require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.signals import Stop
 from solverlearn.cli.streams import excuse_closed_output
-from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
-from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.cli.terminal import live_status
+from solverlearn.cli.terminal import right_of_way
+from solverlearn.cli.terminal import say
+from solverlearn.cli.terminal import say_table
+from solverlearn.data.options import DEFAULTS
+from solverlearn.data.options import ReadOptions
+from typing import Annotated
+from typing import TYPE_CHECKING
+import sys
+import typer
+
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
@@ -59,6 +67,7 @@ def frontier(
 ) -> None:
     """Show the fewest errors at each size, and recommend a size by cross-validation."""
     from solverlearn.classes.table import class_named
+    from solverlearn.cli.showing import show_joint, show_warnings
     from solverlearn.cli.terminal import notify
     from solverlearn.cli.testing import show_tests, with_test
     from solverlearn.cli.timed_reading import read_in_time, read_test
@@ -103,11 +112,14 @@ def frontier(
 
                     write_frontiers_page(html, data, frontiers, samples, show_rows)
             finally:
+                show_warnings(recommended, samples, stderr=as_json)
                 if as_json:
                     documents = list(map(frontier_json, frontiers))
                     sys.stdout.write(json_text(documents if len(documents) > 1 else documents[0]))
                 else:
                     _print(frontiers, samples)
+                    if decided:
+                        show_joint(recommended, samples)
                     show_tests(recommended)
     raise typer.Exit(Exit.INTERRUPTED if stop.interrupted else Exit.DONE if decided else Exit.UNDECIDED)
 
@@ -145,8 +157,8 @@ def _recommending(frontiers: Sequence["Frontier"], outcomes: Sequence["Outcome"]
 
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
     from solverlearn.cli.showing import show_rules
-    from solverlearn.io.summary import label_caption
-    from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
+    from solverlearn.io.results.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
+    from solverlearn.io.summary import are_labels, label_caption
 
     for position, each in enumerate(frontiers):
         if len(samples) > 1:
@@ -160,4 +172,4 @@ def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None
                 say((line, "dim"))
             say((frontier_advice(each), "bold green" if each.complete else "bold yellow"))
         if each.recommended:
-            show_rules(each.recommended.outcome, samples[position])
+            show_rules(each.recommended.outcome, samples[position], are_labels(samples))

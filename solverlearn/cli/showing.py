@@ -8,6 +8,7 @@ from solverlearn.core.cubes import CUBES
 from solverlearn.core.outcome import Found, Outcome, Refuted, Step, Unknown
 from solverlearn.core.phrases import listed, printable, value_text
 from solverlearn.core.sample import Sample
+from solverlearn.engine.predicting import misclassified_by, whole_decisions
 from solverlearn.io import summary
 from solverlearn.io.function_summary import equation_lines, primes_caption, primes_table
 from solverlearn.output.exports import expression_in
@@ -20,6 +21,7 @@ def show_each(
     outcomes: Sequence[Outcome], samples: Sequence[Sample], verdicts_only: bool, form: "Form | None" = None
 ) -> None:
     """Verdicts alone go to standard error, beside an export. There are no samples if time ran out in reading."""
+    show_warnings(outcomes, samples, stderr=verdicts_only)
     for position, outcome in enumerate(outcomes):
         if len(samples) > 1:
             gap = "\n" * bool(position and not verdicts_only)
@@ -27,16 +29,32 @@ def show_each(
         if verdicts_only:
             show_verdict(outcome, stderr=True)
         else:
-            _show(outcome, samples[position] if samples else None, form)
+            _show(outcome, samples[position] if samples else None, form, summary.are_labels(samples))
+    show_joint(outcomes, samples, stderr=verdicts_only)
 
 
-def _show(outcome: Outcome, sample: Sample | None, form: "Form | None") -> None:
+def show_warnings(outcomes: Sequence[Outcome], samples: Sequence[Sample], stderr: bool) -> None:
+    for line in summary.memorising_warnings(outcomes, samples):
+        say((line, "bold yellow"), stderr=stderr)
+
+
+def show_joint(outcomes: Sequence[Outcome], samples: Sequence[Sample], stderr: bool = False) -> None:
+    """What the rules of several labels predict together."""
+    for decision in whole_decisions(outcomes) if summary.are_labels(samples) else ():
+        wrong = misclassified_by(decision, samples)
+        first, *rest = summary.joint_verdict(decision, len(wrong))
+        say(("\n" * (not stderr) + first, "bold"), stderr=stderr)
+        for line in [*rest, *[f"Misclassified: {_rows(wrong)}."] * bool(wrong and not stderr)]:
+            say(line, stderr=stderr)
+
+
+def _show(outcome: Outcome, sample: Sample | None, form: "Form | None", among_labels: bool) -> None:
     show_verdict(outcome)
     if outcome.run.method == CUBES:
         if isinstance(outcome, Found):
             _show_function(outcome, form)
     elif isinstance(outcome, Found) and sample is not None:
-        show_rules(outcome, sample, form)
+        show_rules(outcome, sample, among_labels, form)
         if outcome.obstacle is not None:
             say()
             say(summary.obstacle_caption(outcome))
@@ -50,7 +68,7 @@ def _show(outcome: Outcome, sample: Sample | None, form: "Form | None") -> None:
         say()
         say(summary.witness_caption(outcome))
         say()
-        say_table(summary.row_table(sample, outcome.certificate.rows))
+        say_table(summary.row_table([sample], outcome.certificate.rows))
         say()
         say((summary.next_step(outcome), "dim"))
     elif isinstance(outcome, Unknown) and sample is not None and outcome.closest is not None:
@@ -87,20 +105,18 @@ def _show_rule_table(found: Found, sample: Sample) -> list[summary.RuleLine]:
     return lines
 
 
-def show_rules(found: Found, sample: Sample, form: "Form | None" = None) -> None:
+def show_rules(found: Found, sample: Sample, among_labels: bool, form: "Form | None" = None) -> None:
+    """One label's rules among several predict nothing by themselves, so their errors and their bound are left out."""
     lines = _show_rule_table(found, sample)
     for line in summary.simplified_lines(found, form):
         say()
         say(line)
-    if found.misclassified:
+    if found.misclassified and found.concept.literals and not among_labels:
         say()
         say(f"Misclassified{summary.worth_checking(found)}: {_rows(found.misclassified)}.")
-    if found.guarantee is not None:
+    if not among_labels and (promise := summary.promise(found.guarantee)):
         say()
-        say((summary.promise(found.guarantee), "dim"))
-    for line in summary.memorising_advice(found):
-        say()
-        say(line)
+        say((promise, "dim"))
     if fills_screen([line.text for line in lines]):
         say()
         show_verdict(found)

@@ -60,14 +60,10 @@ class Decision:
 
     @cached_property
     def branches(self) -> tuple[Branch, ...]:
-        """In the order tried. The last is for rows to which no rule applies, even where there can be none."""
-        if self.positive is None:
-            branches = [branch for outcome in self.outcomes for branch in _accepting_branches(outcome)]
-        else:
-            [outcome] = self.outcomes
-            branches = list(_all_branches(outcome, self.default))
-            if outcome.concept.layout is Layout.ANY:
-                return tuple(branches)
+        """In the order tried. The last takes every row that is left."""
+        if self.positive is not None:
+            return tuple(_all_branches(self.outcomes[0], self.default))
+        branches = (branch for outcome in self.outcomes for branch in _accepting_branches(outcome))
         return *branches, Branch(NO_RULE, TRUE, self.default, None)
 
 

@@ -354,6 +354,7 @@ class Interrupted(KeyboardInterrupt):
 class Point:
     """The best concept found of at most `size`. No concept so small makes fewer than `lower_bound` errors.
 
+    With a penalty, `lower_bound` is on the cost instead.
     `held_out` totals the errors of cross-validation, in which each row is held out once; None if it was not run.
     """
 

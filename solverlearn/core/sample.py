@@ -42,6 +42,14 @@ class Frame:
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    @property
+    def is_truth_table(self) -> bool:
+        """Whether each column has two values, and the rows are all their combinations, once each."""
+        if self.count != 2 ** len(self.columns) or any(len(x.levels) != 2 or x.may_be_missing for x in self.columns):
+            return False
+        numbers = sum(column.codes.astype(np.int64) << place for place, column in enumerate(self.columns))
+        return len(np.unique(numbers)) == self.count
+
     def column(self, name: str) -> Column:
         if name not in self._by_name:
             raise InputError(f"the data has no column {name!r}")

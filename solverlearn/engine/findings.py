@@ -29,7 +29,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.core.weights import ClassWeight
 from solverlearn.engine.options import Settings, run_of
 from solverlearn.engine.witness import among
-from solverlearn.pac.guarantee import guarantee_of
+from solverlearn.pac.guarantee import promised
 from solverlearn.search.state import SearchState
 
 
@@ -122,7 +122,7 @@ class Findings:
             None if proper else output_class.title,
             others,
             counts=() if is_function else concept.counts(sample),
-            guarantee=None if is_function else guarantee_of(best, problem, output_class, self.settings.max_size),
+            guarantee=None if is_function else promised(best, problem, output_class, self.settings.max_size),
             primes=self.primes,
             found_by=best.search,
             obstacle=self.obstacle,

@@ -9,6 +9,8 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.sample import Sample
 
+FOLDS = 5
+
 
 def stratified_folds(sample: Sample, folds: int, seed: int) -> list[Bits]:
     """The rows that each fold holds out. They are dealt like cards, so labels and weights are spread evenly."""

@@ -310,8 +310,7 @@ class Sweep:
             bound = max(self._floor, *(found.objectives[0].lower_bound for found in results[position:]))
             best = min(results[: position + 1], key=_rank)
             held_out = weights.amount(weights.total(self._held_out[size])) if size in self._held_out else None
-            on_errors = bound if self._settings.penalty is None else 0
-            points.append(Point(size, best.errors, on_errors, held_out, _restated(best, size, bound)))
+            points.append(Point(size, best.errors, bound, held_out, _restated(best, size, bound)))
         return tuple(points)
 
 

@@ -74,6 +74,14 @@ def confusion_on(decision: Decision, samples: Sequence[Sample]) -> Confusion:
     return _tally(decision, labels, codes, predictions(decision, own[0].frame).fired)
 
 
+def misclassified_by(decision: Decision, samples: Sequence[Sample]) -> tuple[int, ...]:
+    """The numbers of the rows that several labels' concepts together get wrong. There is a sample for each label."""
+    made, wrong = predictions(decision, samples[0].frame), np.zeros(len(samples[0]), bool)
+    for sample in samples:
+        wrong |= sample.labels & np.array([label != sample.target.positive for label in made.labels])[made.fired]
+    return tuple(samples[0].rows[wrong].tolist())
+
+
 def require_alike(sample: Sample, test: object) -> None:
     if test is None or not isinstance(sample, Sample):
         return

@@ -1,43 +1,82 @@
 """The classifiers: thin adapters from scikit-learn's conventions to `learn`."""
 
-import numbers
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Self
-
-import numpy as np
+from abc import ABC
+from abc import abstractmethod
+from collections.abc import Collection
+from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
-
+from sklearn.utils.validation import check_array
+from sklearn.utils.validation import check_consistent_length
+from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import column_or_1d
+from sklearn.utils.validation import validate_data
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.classes.table import class_named
 from solverlearn.core.column import Kind
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.decision import Decision, Predictions, probabilities
+from solverlearn.core.decision import Decision
+from solverlearn.core.decision import Predictions
+from solverlearn.core.decision import probabilities
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame
 from solverlearn.data.cells import default_names
-from solverlearn.data.frames import features_of, lossless_array, new_features, table_of, titles_of
+from solverlearn.data.frames import features_of
+from solverlearn.data.frames import lossless_array
+from solverlearn.data.frames import new_features
+from solverlearn.data.frames import table_of
+from solverlearn.data.frames import titles_of
 from solverlearn.data.recipe import Recipe
-from solverlearn.engine.options import AUTO, Settings, require_seconds
+from solverlearn.engine.options import AUTO
+from solverlearn.engine.options import Settings
+from solverlearn.engine.options import require_seconds
 from solverlearn.engine.predictions import predictions
 from solverlearn.engine.warm_start import StartSource
+from solverlearn.estimators.fitting import Fit
 from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training
 from solverlearn.solvers.child import available_cores
+from typing import Any
+from typing import Self
+import numbers
+import numpy as np
 
-_LEAST_SECONDS = 0.05
-_FOR_RULES = ("penalty", "class_weight", "max_conditions", "min_support", "increasing", "decreasing", "require")
+
+_OWN_PARAMETERS = ("concept_class", "k", "positive", "categorical", "time_limit", "n_jobs", "random_state")
+"""Every other one is a keyword of `learn`."""
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
+    """The fields are the parameters, which scikit-learn reads from the signature that `dataclass` writes."""
+
+    method: str | None = None
+    minimize: str | Sequence[str] | None = None
+    max_errors: float | str | None = None
+    max_size: int | str | None = None
+    max_cuts: int | None = None
+    positive: object = None
+    categorical: Collection[str] | None = None
+    time_limit: float | None = 60
+    n_jobs: int | None = None
+    random_state: Any = 0
+    start: StartSource = None
+    penalty: float | str | None = None
+    class_weight: str | Mapping[Any, Any] | None = None
+    max_conditions: int | None = None
+    min_support: int | str | None = None
+    increasing: str | Sequence[str] | None = None
+    decreasing: str | Sequence[str] | None = None
+    require: Any = None
+
     @abstractmethod
     def _concept_class(self) -> ConceptClass: ...
 
@@ -48,18 +87,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         """
         require_seconds(self.time_limit)
         deadline = Deadline(self.time_limit)
-        fitting = Fitting(
-            self._concept_class(),
-            self.method,
-            self.minimize,
-            self.max_errors,
-            self.max_size,
-            self.max_cuts,
-            _jobs(self.n_jobs),
-            _seed(self.random_state),
-            self.start,
-            self._for_rules(),
-        )
+        concept_class, options = self._concept_class(), self._options()
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
         codes: Any = self.categorical
@@ -72,14 +100,15 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         self.classes_, codes = np.unique(y, return_inverse=True)
         if self.class_weight is not None and len(self.classes_) > 2:  # A label's rules see the others as one.
             own = 1 if sample_weight is None else np.asarray(sample_weight, float)
-            sample_weight, fitting.for_rules["class_weight"] = own * compute_sample_weight(self.class_weight, y), None
+            sample_weight, options["class_weight"] = own * compute_sample_weight(self.class_weight, y), None
         training = Training.of(frame, reading, self.classes_, codes, sample_weight)
         samples = training.samples(self.positive)
-        Settings().tailored(*fitting.for_rules.values()).suited_to(samples)
-        outcomes = []
-        for done, sample in enumerate(samples):
-            seconds = self.time_limit and max(deadline.remaining / (len(samples) - done), _LEAST_SECONDS)
-            outcomes.append(fitting.fit(sample, seconds))
+        if len(samples) > 1 and self.require is not None:
+            raise InputError("require gives a rule for one label, but y has more than two")
+        outcomes = [
+            Fit(sample, concept_class, options, deadline.within(deadline.remaining / (len(samples) - done))).concept()
+            for done, sample in enumerate(samples)
+        ]
         self._decision = Decision("y", tuple(outcomes), training.default(samples))
         self._codes = {text: code for code, text in enumerate(training.texts)}
         self.outcomes_ = {self._label(outcome.run.target.positive): outcome for outcome in outcomes}
@@ -130,7 +159,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         """The data and its columns' names. A frame's columns are put in the order of training."""
         titles, known = titles_of(X), getattr(self, "feature_names_in_", getattr(self, "_titles", None))
         if titles is None:
-            X = X if hasattr(X, "toarray") else lossless_array(X)
+            X = X if hasattr(type(X), "toarray") else lossless_array(X)
             X = check_array(X, dtype=None, accept_sparse="csr", ensure_all_finite=False, estimator=self)
         elif not reset and known is not None and set(titles) == set(known):
             X = X.select(list(known)) if hasattr(X, "column_names") else X[list(known)]
@@ -141,14 +170,9 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             self._titles = titles  # scikit-learn keeps them only if they are text
         return X, list(getattr(self, "feature_names_in_", default_names(self.n_features_in_)))
 
-    def _for_rules(self) -> dict[str, Any]:
-        """Class weights say nothing where no error is allowed, so by themselves they ask for a penalty."""
-        given, grammar = {name: getattr(self, name) for name in _FOR_RULES}, self._concept_class().grammar
-        others = self.penalty, self.method, self.minimize, self.max_errors
-        is_exact = all(each is None for each in others) and self.max_size != "cv"
-        if self.class_weight is not None and is_exact and grammar is not None and not grammar.single:
-            given["penalty"] = AUTO
-        return given
+    def _options(self) -> dict[str, Any]:
+        given = {name: value for name, value in self.get_params(deep=False).items() if name not in _OWN_PARAMETERS}
+        return given | {"jobs": _jobs(self.n_jobs), "seed": _seed(self.random_state)}
 
     def _label(self, text: str) -> Any:
         return self.classes_.tolist()[self._codes[text]]
@@ -165,56 +189,15 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         ]
 
 
+@dataclass(eq=False, repr=False)
 class ConceptClassifier(_Classifier):
     """Learns a concept of any class: a name from `solverlearn classes` with its `k`, or a value such as `KCNF(2)`.
 
     The other parameters and the fitted attributes are those of `DNFClassifier`.
     """
 
-    def __init__(
-        self,
-        concept_class: str | ConceptClass = "dnf",
-        k: int | None = None,
-        *,
-        method: str | None = None,
-        minimize: str | Sequence[str] | None = None,
-        max_errors: float | str | None = None,
-        max_size: int | str | None = None,
-        max_cuts: int | None = None,
-        positive: object = None,
-        categorical: Collection[str] | None = None,
-        time_limit: float | None = 60,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-        start: StartSource = None,
-        penalty: float | str | None = None,
-        class_weight: str | Mapping[Any, Any] | None = None,
-        max_conditions: int | None = None,
-        min_support: int | str | None = None,
-        increasing: str | Sequence[str] | None = None,
-        decreasing: str | Sequence[str] | None = None,
-        require: Any = None,
-    ) -> None:
-        self.concept_class = concept_class
-        self.k = k
-        self.method = method
-        self.minimize = minimize
-        self.max_errors = max_errors
-        self.max_size = max_size
-        self.max_cuts = max_cuts
-        self.positive = positive
-        self.categorical = categorical
-        self.time_limit = time_limit
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.start = start
-        self.penalty = penalty
-        self.class_weight = class_weight
-        self.max_conditions = max_conditions
-        self.min_support = min_support
-        self.increasing = increasing
-        self.decreasing = decreasing
-        self.require = require
+    concept_class: str | ConceptClass = "dnf"
+    k: int | None = None
 
     def _concept_class(self) -> ConceptClass:
         if isinstance(self.concept_class, str):
@@ -225,19 +208,21 @@ class ConceptClassifier(_Classifier):
 
 
 class DNFClassifier(_Classifier):
-    """Learns the fewest rules that fit, each an AND of tests on single columns.
+    """Learns a few rules that predict well, each an AND of tests on single columns.
+
+    By default it gives the fewest rules without an error if the table is tiny or clean, and otherwise rules with a
+    penalty that cross-validation chose. A goal, a cap or a penalty turns that off; `max_errors=0` asks for no error.
 
     Parameters
     ----------
     method, minimize, max_errors, max_cuts
         As for `solverlearn.learn`.
     penalty, class_weight, max_conditions, min_support, increasing, decreasing, require
-        Likewise. On noisy data, `penalty="auto"` gives short rules that predict well. It is also what
-        `class_weight` implies if nothing else allows errors.
+        Likewise. `class_weight` implies `penalty="auto"` if nothing else allows errors.
     max_size
         The most rules for one label, or "cv" to choose their number by five-fold cross-validation.
     positive
-        Which of two labels the rules describe. By default the customary one, such as "yes", else `classes_[1]`.
+        Which of two labels the rules describe. By default the customary one, such as "yes", else the rarer.
     categorical
         The names of columns whose numbers are codes, or "all". Columns without names are x1, x2, ...
     time_limit
@@ -259,47 +244,6 @@ class DNFClassifier(_Classifier):
     >>> DNFClassifier().fit([[0, 0], [0, 1], [1, 0], [1, 1]], ["no", "no", "no", "yes"]).to_sympy()
     x1 & x2
     """
-
-    def __init__(
-        self,
-        *,
-        method: str | None = None,
-        minimize: str | Sequence[str] | None = None,
-        max_errors: float | str | None = None,
-        max_size: int | str | None = None,
-        max_cuts: int | None = None,
-        positive: object = None,
-        categorical: Collection[str] | None = None,
-        time_limit: float | None = 60,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-        start: StartSource = None,
-        penalty: float | str | None = None,
-        class_weight: str | Mapping[Any, Any] | None = None,
-        max_conditions: int | None = None,
-        min_support: int | str | None = None,
-        increasing: str | Sequence[str] | None = None,
-        decreasing: str | Sequence[str] | None = None,
-        require: Any = None,
-    ) -> None:
-        self.method = method
-        self.minimize = minimize
-        self.max_errors = max_errors
-        self.max_size = max_size
-        self.max_cuts = max_cuts
-        self.positive = positive
-        self.categorical = categorical
-        self.time_limit = time_limit
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.start = start
-        self.penalty = penalty
-        self.class_weight = class_weight
-        self.max_conditions = max_conditions
-        self.min_support = min_support
-        self.increasing = increasing
-        self.decreasing = decreasing
-        self.require = require
 
     def _concept_class(self) -> ConceptClass:
         return DNF()

@@ -5,7 +5,6 @@ release pickled the objects themselves, so the names in its pickles stay importa
 through a result of format 1.
 """
 
-import inspect
 import json
 import sys
 from collections.abc import Mapping
@@ -55,9 +54,7 @@ class PickledAsResult(BaseEstimator):  # type: ignore[misc]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A parameter that is newer than the pickle takes its default.
-        parameters = inspect.signature(type(self)).parameters.values()
-        state = {each.name: each.default for each in parameters if each.default is not each.empty} | state
+        state = dict(state)
         if "_start" in state:
             state["start"] = outcomes_in(parse_document(state.pop("_start"), _SOURCE), _SOURCE)
         if "_result" in state:

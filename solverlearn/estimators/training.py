@@ -1,18 +1,22 @@
 """Training data as one sample for each concept to learn."""
 
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 from numpy.typing import NDArray
-
 from solverlearn.core.categories import ordered
 from solverlearn.core.errors import InputError
-from solverlearn.core.sample import Frame, Sample, Target, assemble
+from solverlearn.core.sample import Frame
+from solverlearn.core.sample import Sample
+from solverlearn.core.sample import Target
+from solverlearn.core.sample import assemble
+from solverlearn.core.tabular.cells import category_column
+from solverlearn.core.tabular.labels import label_pairs
 from solverlearn.core.weights import Weights
 from solverlearn.data.cells import compacted
-from solverlearn.data.frames import label_text, weights_of
+from solverlearn.data.frames import label_text
+from solverlearn.data.frames import weights_of
 from solverlearn.data.labels import find_label
+from typing import Any
+import numpy as np
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,9 @@ class Training:
             if positive is not None:
                 raise InputError("positive chooses between two labels; with more, each gets a concept of its own")
             return [self._sample(label, None) for label in present]
-        chosen: str = ordered(present)[-1]
+        chosen = present[0]
+        if len(present) == 2:
+            [(chosen, _)] = label_pairs(category_column("y", self.texts, self.codes), None, [])
         if positive is not None:
             found = find_label(str(label_text(positive)), self.texts)
             if found is None:

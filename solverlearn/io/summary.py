@@ -1,25 +1,54 @@
 """An outcome in words, for the terminal and for pages. All text here is plain: the caller escapes or styles it."""
 
-import math
 from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-import numpy as np
-
-from solverlearn.classes.table import class_named, constraints_named
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.table import class_named
+from solverlearn.classes.table import constraints_named
 from solverlearn.core import bits
-from solverlearn.core.concept import Layout, Rule
+from solverlearn.core.concept import Layout
+from solverlearn.core.concept import Rule
 from solverlearn.core.cubes import CUBES
+from solverlearn.core.decision import Decision
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import TRUE, Linear, Literal, Op, Sphere, tested_categories
-from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
-from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
-from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE
-from solverlearn.core.sample import Sample, assemble
+from solverlearn.core.expression import Expression
+from solverlearn.core.expression import Linear
+from solverlearn.core.expression import Literal
+from solverlearn.core.expression import Op
+from solverlearn.core.expression import Sphere
+from solverlearn.core.expression import TRUE
+from solverlearn.core.expression import tested_categories
+from solverlearn.core.outcome import Bounds
+from solverlearn.core.outcome import Found
+from solverlearn.core.outcome import Guarantee
+from solverlearn.core.outcome import Objective
+from solverlearn.core.outcome import Outcome
+from solverlearn.core.outcome import Refuted
+from solverlearn.core.outcome import Run
+from solverlearn.core.outcome import Unknown
+from solverlearn.core.phrases import amount_text
+from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import listed
+from solverlearn.core.phrases import percent
+from solverlearn.core.phrases import phrase
+from solverlearn.core.phrases import printable
+from solverlearn.core.phrases import value_text
+from solverlearn.core.problem import ERRORS
+from solverlearn.core.problem import LITERALS
+from solverlearn.core.problem import PENALISED
+from solverlearn.core.problem import SIZE
+from solverlearn.core.sample import Frame
+from solverlearn.core.sample import Sample
+from solverlearn.core.sample import assemble
 from solverlearn.data.roles import is_mostly_unique
 from solverlearn.output.exports import expression_in
+from solverlearn.pac.guarantee import NOT_DRAWN
 from solverlearn.symbolic.rewriting import literal_count
+from typing import TYPE_CHECKING
+import math
+import numpy as np
+
 
 if TYPE_CHECKING:
     from solverlearn.logic.shortest import Form
@@ -28,10 +57,12 @@ TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
 
 DEFAULT_PENALTY = "The penalty is a default: there was too little time or data to choose one by cross-validation."
+FEW_ROWS = 50
+"""With fewer, noise cannot be told from a rule."""
 
 _LINE = 120
 _PENALTY_ADVICE = "Try --penalty auto for short rules that allow errors"
-_MANY_ROWS, _MANY_RULES, _ROWS_A_CONDITION = 50, 10, 5
+_MANY_CONDITIONS, _ROWS_A_CONDITION = 16, 5
 _MOST_ROWS = 40
 _MOST_COLUMNS = 24
 
@@ -98,6 +129,11 @@ def label_caption(sample: Sample) -> str:
     return printable(f"{sample.target.name} = {sample.target.positive}")
 
 
+def are_labels(samples: Sequence[Sample]) -> bool:
+    """Whether there is one for each of a column's labels, rather than one for each output."""
+    return len(samples) > 1 and samples[0].target.name == samples[1].target.name
+
+
 def bounds_text(bounds: Bounds, size_unit: str) -> str:
     """How a search stands."""
     noun = _goal_noun(bounds.goal, size_unit)
@@ -107,17 +143,38 @@ def bounds_text(bounds: Bounds, size_unit: str) -> str:
 
 
 def heading(found: Found) -> str:
-    """What the rules below it mean."""
-    target = found.run.target
+    """What the rules below it mean. Where other labels may have rules too, it says only which rows match this one."""
+    concept, target = found.concept, found.run.target
     name, positive, negative = map(printable, (target.name, target.label(True), target.label(False)))
-    if found.concept.layout is Layout.STEPS:
-        return f"{name} is decided by the first line that holds:"
-    count = len(found.concept.rules())
-    if not count:
-        return f"{name} is always {positive if found.concept.layout is Layout.ALL else negative}."
-    which = "any of these rules holds" if found.concept.layout is Layout.ANY else "all of these rules hold"
-    negative = "something else" if target.negative is None else negative
-    return f"{name} is {positive} when {which if count > 1 else 'this rule holds'}, and {negative} otherwise:"
+    if not concept.literals:
+        accepts, lead = evaluate(concept.expression, Frame((), 1)), "No rule was found. " * bool(found.misclassified)
+        if target.negative is None:
+            return f"{lead}{'Every' if accepts else 'No'} row matches {positive}."
+        return f"{lead}{name} is always {positive if accepts else negative}."
+    if concept.layout is Layout.STEPS:
+        subject = name if target.negative is not None else f"Whether a row matches {positive}"
+        return f"{subject} is decided by the first line that holds:"
+    which = "any of these rules holds" if concept.layout is Layout.ANY else "all of these rules hold"
+    which = which if len(concept.rules()) > 1 else "this rule holds"
+    if target.negative is None:
+        return f"A row matches {positive} when {which}:"
+    return f"{name} is {positive} when {which}, and {negative} otherwise:"
+
+
+def joint_verdict(decision: Decision, errors: int) -> list[str]:
+    """What the concepts of several labels predict together, and on how many of their rows that is wrong."""
+    rows, labels = decision.outcomes[0].run.examples, len(decision.outcomes)
+    made = counted(errors, "error") if errors else "no error"
+    lines = [
+        f"Together, the rules for the {labels:,} labels make {made} on the {counted(rows, 'row')}.",
+        f"A row that matches several labels gets the rarest of them. One that matches none gets {decision.default!r}.",
+    ]
+    given = {branch.label for branch in decision.branches}
+    if len(given) == 1:
+        lines.append(f"So every row is predicted {decision.default!r}.")
+    elif never := [repr(label) for label in decision.labels if label not in given]:
+        lines.append(f"Never predicted: {listed(never)}.")
+    return lines
 
 
 def simplified_lines(found: Found, form: "Form | None" = None) -> list[str]:
@@ -137,6 +194,8 @@ def simplified_lines(found: Found, form: "Form | None" = None) -> list[str]:
 
 
 def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
+    if not found.concept.literals:
+        return []
     if found.concept.layout is Layout.STEPS:
         return list(_step_lines(found, sample))
     return [
@@ -167,14 +226,18 @@ def rule_text(rule: Rule) -> str:
 
 
 def _caution(rule: Rule, sample: Sample) -> str:
-    """A rule that names a category with one row, in a column of mostly different ones, has only memorised that row."""
-    names = [
+    names = _identifiers(rule.condition or TRUE, sample)
+    return f"  (warning: picks out single rows by {printable(listed(names))})" if names else ""
+
+
+def _identifiers(expression: Expression, sample: Sample) -> list[str]:
+    """The columns of mostly different categories in which it names a category that has only one row."""
+    return [
         name
-        for name, categories in tested_categories([rule.condition or TRUE]).items()
+        for name, categories in tested_categories([expression]).items()
         if is_mostly_unique(sample.frame.column(name))
         and any(sample.frame.passing(Literal(name, Op.EQ, each)).bit_count() == 1 for each in categories)
     ]
-    return f"  (warning: picks out single rows by {printable(listed(names))})" if names else ""
 
 
 def _counted(text: str, rows: bits.Bits, verdict: bool | None, sample: Sample) -> RuleLine:
@@ -187,16 +250,16 @@ def rows_caption(found: Found) -> str:
 
 
 def worth_checking(found: Found) -> str:
-    """A few errors may be slips in the labels; many are not."""
-    return (
-        ", and worth checking for a wrong label"
-        if 10 * len(found.misclassified) <= max(found.run.examples, 100)
-        else ""
-    )
+    """A few errors may be slips in the labels. Many are not, and neither are most rows of a rare label."""
+    run, errors = found.run, len(found.misclassified)
+    are_few = 10 * errors <= max(run.examples, 100) and 2 * errors <= min(run.positives, run.examples - run.positives)
+    return ", and worth checking for a wrong label" * are_few
 
 
-def promise(guarantee: Guarantee) -> str:
-    """What the fit says about new rows."""
+def promise(guarantee: Guarantee | None) -> str | None:
+    """What the fit says about new rows. A truth table has none."""
+    if guarantee is None or guarantee == NOT_DRAWN:
+        return None
     if guarantee.bound is None:
         return f"No promise for new rows: {guarantee.basis}."
     if guarantee.vacuous:
@@ -205,9 +268,14 @@ def promise(guarantee: Guarantee) -> str:
     return f"On new i.i.d. rows: at most {most} wrong, with {confidence} confidence ({guarantee.basis})."
 
 
-def row_table(sample: Sample, numbers: tuple[int, ...]) -> TextTable:
-    """The rows with these numbers. A large table is cut down, keeping the columns in which they differ."""
-    shown = sample.take(np.flatnonzero(np.isin(sample.rows, numbers))[:_MOST_ROWS])
+def row_table(samples: Sequence[Sample], numbers: tuple[int, ...]) -> TextTable:
+    """The rows with these numbers, from one sample or one for each label.
+
+    A large table is cut down, keeping the columns in which the rows differ.
+    """
+    sample = samples[0]
+    places = np.flatnonzero(np.isin(sample.rows, numbers))[:_MOST_ROWS]
+    shown = sample.take(places)
     columns = list(shown.frame.columns)
     if len(columns) > _MOST_COLUMNS:
         columns = ([c for c in columns if len(set(c.codes.tolist())) > 1] or columns)[:_MOST_COLUMNS]
@@ -215,7 +283,8 @@ def row_table(sample: Sample, numbers: tuple[int, ...]) -> TextTable:
     lines = [("row", *(printable(column.name) for column in columns), *more, printable(sample.target.name))]
     for i, number in enumerate(shown.rows.tolist()):
         cells = ("?" if (cell := column.cell(i)) is None else value_text(cell) for column in columns)
-        lines.append((str(number), *cells, *more, printable(sample.target.label(bool(shown.labels[i])))))
+        label = next((x.target.positive for x in samples if x.labels[places[i]]), sample.target.label(False))
+        lines.append((str(number), *cells, *more, printable(label)))
     if len(numbers) > len(shown):
         lines.append(("...", *[""] * (len(lines[0]) - 1)))
     return tuple(lines)
@@ -238,7 +307,7 @@ def obstacle_table(found: Found, sample: Sample) -> TextTable:
     assert found.obstacle is not None
     probes = Probes(found.concept.expression, sample.frame)
     rows = probes.labelled(map(probes.probe, found.obstacle.rows))
-    return row_table(assemble(rows.frame, rows.labels, sample.target), found.obstacle.certificate.rows)
+    return row_table([assemble(rows.frame, rows.labels, sample.target)], found.obstacle.certificate.rows)
 
 
 def witness_caption(refuted: Refuted) -> str:
@@ -265,24 +334,42 @@ def next_step(refuted: Refuted) -> str:
     return f"{advice}, or {'looser constraints' if run.constraints else larger}."
 
 
-def memorising_advice(found: Found) -> list[str]:
-    """For a formula that is about as long as a list of its rows."""
-    run, concept = found.run, found.concept
-    if not _takes_a_penalty(run) or run.max_size is not None or run.k or concept.size < _MANY_RULES:
-        return []
-    is_whole_table = set(run.columns.values()) == {"boolean"} and run.examples >= 2 ** min(len(run.columns), 62)
-    rarer = min(run.positives, run.examples - run.positives)
-    if is_whole_table or concept.literals * _ROWS_A_CONDITION < rarer:
-        return []
-    return [
-        f"With {counted(concept.literals, 'condition')} for {counted(run.examples, 'row')}, this formula may have "
-        "memorised noise. Try --penalty auto for short rules that predict better."
-    ]
+def memorising_warnings(outcomes: Sequence[Outcome], samples: Sequence[Sample] = ()) -> list[str]:
+    """They go ahead of everything else. Without the samples, only a formula's length can give it away."""
+    found = [each for each in outcomes if isinstance(each, Found) and each.run.method != CUBES]
+    names = [name for each in found for sample in samples[:1] for name in _identifiers(each.concept.expression, sample)]
+    lines = []
+    if names:
+        lines.append(
+            f"Warning: the rules have memorised single rows by {printable(listed(list(dict.fromkeys(names))))}, which "
+            "predicts nothing about new rows. Leave such a column out with --ignore."
+        )
+    if long := sum(each.concept.literals for each in found if _is_as_long_as_its_rows(each)):
+        lines.append(
+            f"Warning: with {counted(long, 'condition')} for {counted(found[0].run.examples, 'row')}, the rules may "
+            "have memorised noise. Try --penalty auto for short rules that predict better."
+        )
+    return lines
+
+
+def can_memorise(concept_class: ConceptClass) -> bool:
+    """Whether its concepts may grow rule by rule, until each noisy row has one."""
+    grammar = concept_class.grammar
+    if grammar is None:
+        return concept_class.form.layout is Layout.STEPS
+    return not grammar.single and concept_class.parameter is None
+
+
+def _is_as_long_as_its_rows(found: Found) -> bool:
+    run, conditions = found.run, found.concept.literals
+    is_free = can_memorise(class_named(run.concept_class, run.k)) and run.penalty is None and run.max_size is None
+    is_long = conditions >= max(_MANY_CONDITIONS, min(run.positives, run.examples - run.positives) / _ROWS_A_CONDITION)
+    return is_free and is_long and run.examples >= FEW_ROWS and found.guarantee != NOT_DRAWN
 
 
 def _takes_a_penalty(run: Run) -> bool:
     grammar = class_named(run.concept_class, run.k).grammar
-    return grammar is not None and not grammar.single and run.penalty is None and run.examples >= _MANY_ROWS
+    return grammar is not None and not grammar.single and run.penalty is None and run.examples >= FEW_ROWS
 
 
 def alternatives_caption(found: Found) -> str:

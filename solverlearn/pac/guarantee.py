@@ -17,8 +17,16 @@ from solverlearn.core.sample import Frame, Sample
 from solverlearn.pac.bounds import Bound, FiniteBound, OccamBound, VCBound
 
 DELTA = 0.05
+NOT_DRAWN = Guarantee(None, 1.0, DELTA, "the rows list a function, and are not draws")
 _LONGEST_DESCRIBED = 30_000
 """In literals. Measuring a longer concept would take noticeable time, to arrive at a vacuous bound."""
+
+
+def promised(found: Candidate, problem: Problem, concept_class: ConceptClass, max_size: int | None) -> Guarantee:
+    """The guarantee that a result carries: none for a truth table, or for rows that were expanded from cubes."""
+    if problem.sample.reading.get("enumerated") or problem.sample.frame.is_truth_table:
+        return NOT_DRAWN
+    return guarantee_of(found, problem, concept_class, max_size)
 
 
 def guarantee_of(found: Candidate, problem: Problem, concept_class: ConceptClass, max_size: int | None) -> Guarantee:

@@ -1,26 +1,37 @@
 """Self-contained pages: no script, no link, and nothing to fetch."""
 
-import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TypeVar
-
-import jinja2
-
-from solverlearn.core.outcome import Frontier, Outcome
+from solverlearn.core.outcome import Frontier
+from solverlearn.core.outcome import Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
 from solverlearn.data.source import source_name
-from solverlearn.io.summary import TextTable, label_caption
+from solverlearn.io.summary import TextTable
+from solverlearn.io.summary import are_labels
+from solverlearn.io.summary import label_caption
+from solverlearn.io.summary import memorising_warnings
 from solverlearn.lab import comparison
 from solverlearn.lab.experiments import flag_for
-from solverlearn.lab.experiments.base import Experiment, caveats
+from solverlearn.lab.experiments.base import Experiment
+from solverlearn.lab.experiments.base import caveats
 from solverlearn.lab.tasks import Row
-from solverlearn.output.files import StrPath, write_atomically
+from solverlearn.output.files import StrPath
+from solverlearn.output.files import write_atomically
 from solverlearn.report.charts import chart_picture
 from solverlearn.report.figures import shortened
-from solverlearn.report.sections import Passage, Section, frontier_section, outcome_section, with_figures
+from solverlearn.report.sections import Passage
+from solverlearn.report.sections import Section
+from solverlearn.report.sections import View
+from solverlearn.report.sections import frontier_section
+from solverlearn.report.sections import outcome_section
+from solverlearn.report.sections import with_figures
+from typing import TypeVar
+import jinja2
+import os
+import re
+
 
 _Answer = TypeVar("_Answer", Outcome, Frontier)
 _NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved|n/a")
@@ -42,18 +53,24 @@ def write_outcomes_page(
     command: str = "learn",
     show_rows: bool = False,
 ) -> None:
-    sections = [outcome_section(title, x, sample, show_rows) for x, title, sample in _titled(outcomes, samples)]
-    _write_about(path, command, data, with_figures(sections, outcomes, samples))
+    view = View(show_rows, are_labels(samples))
+    sections = [outcome_section(title, x, sample, view) for x, title, sample in _titled(outcomes, samples)]
+    _write_about(path, command, data, [*_warnings(outcomes, samples), *with_figures(sections, outcomes, samples, view)])
 
 
 def write_frontiers_page(
     path: StrPath, data: str, frontiers: Sequence[Frontier], samples: Sequence[Sample], show_rows: bool
 ) -> None:
-    sections = [frontier_section(title, x, sample, show_rows) for x, title, sample in _titled(frontiers, samples)]
+    view = View(show_rows, are_labels(samples))
+    sections = [frontier_section(title, x, sample, view) for x, title, sample in _titled(frontiers, samples)]
     recommended = [each.recommended.outcome for each in frontiers if each.recommended]
     if len(recommended) == len(frontiers):
-        sections = with_figures(sections, recommended, samples)
-    _write_about(path, "frontier", data, sections)
+        sections = with_figures(sections, recommended, samples, view)
+    _write_about(path, "frontier", data, [*_warnings(recommended, samples), *sections])
+
+
+def _warnings(outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> list[Section]:
+    return [Section("", [], [line], "unknown") for line in memorising_warnings(outcomes, samples)]
 
 
 def _titled(answers: Sequence[_Answer], samples: Sequence[Sample]) -> Iterator[tuple[_Answer, str, Sample | None]]:

@@ -1,27 +1,49 @@
 """What a page says about one outcome or one frontier, as plain text and pictures for the templates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-
+from dataclasses import dataclass
+from dataclasses import field
+from dataclasses import replace
 from solverlearn.classes.table import class_named
-from solverlearn.core.cubes import CUBES, BooleanFunction
+from solverlearn.core.cubes import BooleanFunction
+from solverlearn.core.cubes import CUBES
 from solverlearn.core.decision import Decision
-from solverlearn.core.outcome import Found, Frontier, Outcome, Run, Step, Unknown
-from solverlearn.core.phrases import counted, listed, printable, value_text
+from solverlearn.core.outcome import Found
+from solverlearn.core.outcome import Frontier
+from solverlearn.core.outcome import Outcome
+from solverlearn.core.outcome import Run
+from solverlearn.core.outcome import Step
+from solverlearn.core.outcome import Unknown
+from solverlearn.core.phrases import counted
+from solverlearn.core.phrases import listed
+from solverlearn.core.phrases import printable
+from solverlearn.core.phrases import value_text
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
-from solverlearn.engine.predictions import confusion_on, whole_decisions
-from solverlearn.io import accuracy, summary
-from solverlearn.io.function_summary import primes_caption, primes_table
-from solverlearn.io.summary import RuleLine, TextTable
-from solverlearn.lab.charts import Axis, Chart, Series
-from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
+from solverlearn.engine.predicting import misclassified_by
+from solverlearn.engine.predictions import confusion_on
+from solverlearn.engine.predictions import whole_decisions
+from solverlearn.io import accuracy
+from solverlearn.io import summary
+from solverlearn.io.function_summary import primes_caption
+from solverlearn.io.function_summary import primes_table
+from solverlearn.io.summary import RuleLine
+from solverlearn.io.summary import TextTable
+from solverlearn.lab.charts import Axis
+from solverlearn.lab.charts import Chart
+from solverlearn.lab.charts import Series
+from solverlearn.output.frontier import frontier_advice
+from solverlearn.output.frontier import frontier_caption
+from solverlearn.output.frontier import frontier_ending
+from solverlearn.output.frontier import frontier_table
 from solverlearn.output.result_writer import status_of
 from solverlearn.report.charts import chart_picture
-from solverlearn.report.figures import Picture, shortened
+from solverlearn.report.figures import Picture
+from solverlearn.report.figures import shortened
 from solverlearn.report.karnaugh import karnaugh_pictures
 from solverlearn.report.plane import plane_picture
 from solverlearn.report.tree import tree_picture
+
 
 _MOST_RULES = 2000
 _MOST_NUMBERS = 60
@@ -61,25 +83,35 @@ class Section:
     status: str = "plain"
 
 
-def outcome_section(title: str, outcome: Outcome, sample: Sample | None, show_rows: bool) -> Section:
-    """There is no sample if time ran out before the data was read. Only with `show_rows` are its cells given."""
-    blocks = [] if sample is None else _evidence(outcome, sample, show_rows)
+@dataclass(frozen=True)
+class View:
+    show_rows: bool
+    """Whether the cells of the rows that it names are given."""
+    among_labels: bool
+    """One label's rules among several predict nothing by themselves, so their errors and their bound are left out."""
+
+
+def outcome_section(title: str, outcome: Outcome, sample: Sample | None, view: View) -> Section:
+    """There is no sample if time ran out before the data was read."""
+    blocks = [] if sample is None else _evidence(outcome, sample, view)
     blocks += _progress(outcome.run)
     blocks += [_step(number, step) for number, step in enumerate(outcome.run.steps, 1)]
     blocks.append(Passage("The run", facts=_facts(outcome.run)))
     return Section(title, blocks, summary.verdict(outcome), status_of(outcome))
 
 
-def with_figures(sections: Sequence[Section], outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> list[Section]:
+def with_figures(
+    sections: Sequence[Section], outcomes: Sequence[Outcome], samples: Sequence[Sample], view: View
+) -> list[Section]:
     """Each outcome's section led by how well it predicts; several labels do so together, in a section ahead."""
     if not samples or any(isinstance(each, BooleanFunction) or not len(each) for each in samples):
         return list(sections)
     made = whole_decisions(outcomes)
     if made and made[0].positive is None:
-        rule = "A row that several labels' rules accept gets the rarest of them."
-        rule += f" One that none accept gets {made[0].default!r}."
-        verdict = [f"{printable(made[0].name)} has {len(outcomes):,} labels, each with rules of its own.", rule]
-        return [Section("", [_figures(made[0], samples)], verdict), *sections]
+        blocks, wrong = [_figures(made[0], samples)], misclassified_by(made[0], samples)
+        if wrong:
+            blocks.append(_named_rows("Misclassified", f"{counted(len(wrong), 'row')} in all:", wrong, samples, view))
+        return [Section("", blocks, summary.joint_verdict(made[0], len(wrong))), *sections]
     leads = {decision.name: [_figures(decision, samples)] for decision in made}
     return [
         replace(section, blocks=[*leads.get(outcome.run.target.name, ()), *section.blocks])
@@ -100,7 +132,7 @@ def _figures(decision: Decision, samples: Sequence[Sample]) -> Passage:
     return Passage("How well it predicts", table=accuracy.figures_table(confusions), side_by_side=tables, notes=notes)
 
 
-def frontier_section(title: str, frontier: Frontier, sample: Sample | None, show_rows: bool) -> Section:
+def frontier_section(title: str, frontier: Frontier, sample: Sample | None, view: View) -> Section:
     best = frontier.recommended
     if not frontier.points or sample is None:
         return Section(title, [], [frontier_caption(frontier)], "unknown")
@@ -115,7 +147,7 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None, show
     caption = "Errors on the rows themselves can only fall; held-out errors show what that is worth."
     pictures, ending = [chart_picture(chart, caption)], frontier_ending(frontier)
     survey = Passage("The frontier", [frontier_caption(frontier)], None, pictures, frontier_table(frontier), ending)
-    blocks = [] if best is None else _evidence(best.outcome, sample, show_rows)
+    blocks = [] if best is None else _evidence(best.outcome, sample, view)
     status = "found" if frontier.complete else "unknown"
     return Section(title, [*blocks[:1], survey, *blocks[1:]], [frontier_advice(frontier)], status)
 
@@ -133,34 +165,34 @@ def _function_blocks(found: Found, function: BooleanFunction) -> list[Passage]:
     return blocks + _alternative_blocks(found)
 
 
-def _evidence(outcome: Outcome, sample: Sample, show_rows: bool) -> list[Passage]:
+def _evidence(outcome: Outcome, sample: Sample, view: View) -> list[Passage]:
     if isinstance(sample, BooleanFunction):
         return _function_blocks(outcome, sample) if isinstance(outcome, Found) else []
     if isinstance(outcome, Unknown):
         if outcome.closest is None:
             return []
-        rules, *rest = _concept_blocks(summary.closest_found(outcome, sample), sample, [], show_rows)
+        rules, *rest = _concept_blocks(summary.closest_found(outcome, sample), sample, [], view)
         return [replace(rules, heading="The closest", text=[summary.closest_caption(outcome), *rules.text]), *rest]
     tree = tree_picture(outcome, sample) if isinstance(outcome, Found) else None
     pictures = list(filter(None, [tree, plane_picture(outcome, sample)]))
     if isinstance(outcome, Found):
-        return _concept_blocks(outcome, sample, pictures, show_rows)
-    witness = _named_rows("The witness", summary.witness_caption(outcome), outcome.certificate.rows, sample, show_rows)
+        return _concept_blocks(outcome, sample, pictures, view)
+    witness = _named_rows("The witness", summary.witness_caption(outcome), outcome.certificate.rows, [sample], view)
     witness = replace(witness, notes=[*witness.notes, summary.next_step(outcome)])
     return [witness, *([Passage("The rows", pictures=pictures)] if pictures else [])]
 
 
-def _named_rows(heading: str, caption: str, numbers: tuple[int, ...], sample: Sample, show_rows: bool) -> Passage:
+def _named_rows(heading: str, caption: str, numbers: tuple[int, ...], samples: Sequence[Sample], view: View) -> Passage:
     """By number alone unless more is asked for, since people forward the page."""
-    if show_rows:
-        return Passage(heading, [caption], table=summary.row_table(sample, numbers))
+    if view.show_rows:
+        return Passage(heading, [caption], table=summary.row_table(samples, numbers))
     text = [caption, f"Row{'s' * (len(numbers) > 1)} {listed(numbers, _MOST_NUMBERS)}."]
     if caption.startswith(("Row ", "Rows ")):  # It names them itself.
         text = [f"{caption.removesuffix(':')}."]
     return Passage(heading, text, notes=["Their cells are left out of this page; --show-rows puts them in."])
 
 
-def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture], show_rows: bool) -> list[Passage]:
+def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture], view: View) -> list[Passage]:
     lines = summary.rule_lines(found, sample)
     rules = RuleTable(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), bool(found.misclassified))
     cut = [f"{len(lines) - _MOST_RULES:,} more are in the saved result."] if len(lines) > _MOST_RULES else []
@@ -169,17 +201,17 @@ def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture], show_
         blocks.append(Passage("", shorter))
     if pictures:
         blocks.append(Passage("In a picture", pictures=pictures))
-    if found.misclassified:
+    if found.misclassified and found.concept.literals and not view.among_labels:
         text = f"{counted(len(found.misclassified), 'row')} in all{summary.worth_checking(found)}:"
-        blocks.append(_named_rows("Misclassified", text, found.misclassified, sample, show_rows))
+        blocks.append(_named_rows("Misclassified", text, found.misclassified, [sample], view))
     if found.obstacle is not None:
         why, rows = [found.obstacle.certificate.reason], summary.obstacle_table(found, sample)
         blocks.append(Passage("No way back", [summary.obstacle_caption(found)], table=rows, notes=why))
     blocks += _alternative_blocks(found)
-    if found.guarantee is not None:
+    if not view.among_labels and (promise := summary.promise(found.guarantee)):
         assumed = "A bound assumes that all rows are independent draws from one distribution (i.i.d.), and that the "
         assumed += "class and the columns were chosen before looking at them."
-        blocks.append(Passage("New rows", [summary.promise(found.guarantee)], notes=[assumed]))
+        blocks.append(Passage("New rows", [promise], notes=[assumed]))
     return blocks
 
 
