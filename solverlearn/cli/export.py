@@ -1,14 +1,13 @@
 """`solverlearn export`, and the same export at the end of `learn`."""
 
 from collections.abc import Sequence
-from solverlearn.cli import flags
-from solverlearn.cli.terminal import notify
-from solverlearn.cli.terminal import write_data
-from solverlearn.core.errors import InputError
-from typing import Annotated
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from solverlearn.cli import flags
+from solverlearn.cli.terminal import notify, write_data
+from solverlearn.core.errors import InputError
 
 if TYPE_CHECKING:
     from solverlearn.core.outcome import Found, Outcome
@@ -26,9 +25,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a saved concept in another language, such as SQL. There is no search, so the rules stay the same."""
-    from solverlearn.engine.predicting import require_concepts
-    from solverlearn.io.results.loading import load_all
-    from solverlearn.io.saving import require_writable, write_atomically
+    from solverlearn.engine.predictions import require_concepts
     from solverlearn.io.summary import memorising_warnings
     from solverlearn.output.exports import require_printable
     from solverlearn.output.files import require_writable, write_atomically

@@ -1,30 +1,22 @@
 """`solverlearn frontier`."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
 from solverlearn.cli import flags
 from solverlearn.cli.answering import labelled_notices
-from solverlearn.cli.exits import Exit
-from solverlearn.cli.exits import command_deadline
-from solverlearn.cli.pages import Html
-from solverlearn.cli.pages import ShowRows
-from solverlearn.cli.pages import require_page
-from solverlearn.cli.pages import require_report
+from solverlearn.cli.exits import Exit, command_deadline
+from solverlearn.cli.pages import Html, ShowRows, require_page, require_report
 from solverlearn.cli.reading import reads_data
 from solverlearn.cli.signals import Stop
 from solverlearn.cli.streams import excuse_closed_output
-from solverlearn.cli.terminal import live_status
-from solverlearn.cli.terminal import right_of_way
-from solverlearn.cli.terminal import say
-from solverlearn.cli.terminal import say_table
-from solverlearn.data.options import DEFAULTS
-from solverlearn.data.options import ReadOptions
-from typing import Annotated
-from typing import TYPE_CHECKING
-import sys
-import typer
-
+from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
+from solverlearn.data.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
@@ -157,8 +149,8 @@ def _recommending(frontiers: Sequence["Frontier"], outcomes: Sequence["Outcome"]
 
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
     from solverlearn.cli.showing import show_rules
-    from solverlearn.io.results.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
     from solverlearn.io.summary import are_labels, label_caption
+    from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
 
     for position, each in enumerate(frontiers):
         if len(samples) > 1:

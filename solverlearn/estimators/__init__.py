@@ -6,8 +6,8 @@ import_extra("sklearn", "sklearn", "solverlearn.estimators")
 
 from solverlearn.estimators.classifiers import ConceptClassifier, DNFClassifier  # noqa: E402
 from solverlearn.estimators.fitting import InexactFitWarning  # noqa: E402
-from solverlearn.estimators.pickling import keep_released_names  # noqa: E402
+from solverlearn.estimators.old_names import restore_old_names  # noqa: E402
 
-keep_released_names()
+restore_old_names()
 
 __all__ = ["ConceptClassifier", "DNFClassifier", "InexactFitWarning"]

@@ -1,54 +1,38 @@
 """The classifiers: thin adapters from scikit-learn's conventions to `learn`."""
 
-from abc import ABC
-from abc import abstractmethod
-from collections.abc import Collection
-from collections.abc import Mapping
-from collections.abc import Sequence
+import numbers
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array
-from sklearn.utils.validation import check_consistent_length
-from sklearn.utils.validation import check_is_fitted
-from sklearn.utils.validation import column_or_1d
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.classes.table import class_named
 from solverlearn.core.column import Kind
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.decision import Decision
-from solverlearn.core.decision import Predictions
-from solverlearn.core.decision import probabilities
+from solverlearn.core.decision import Decision, Predictions, probabilities
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame
 from solverlearn.data.cells import default_names
-from solverlearn.data.frames import features_of
-from solverlearn.data.frames import lossless_array
-from solverlearn.data.frames import new_features
-from solverlearn.data.frames import table_of
-from solverlearn.data.frames import titles_of
+from solverlearn.data.frames import features_of, lossless_array, new_features, table_of, titles_of
 from solverlearn.data.recipe import Recipe
-from solverlearn.engine.options import AUTO
-from solverlearn.engine.options import Settings
 from solverlearn.engine.options import require_seconds
 from solverlearn.engine.predictions import predictions
 from solverlearn.engine.warm_start import StartSource
 from solverlearn.estimators.fitting import Fit
-from solverlearn.estimators.fitting import Fitting
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.estimators.training import Training
 from solverlearn.solvers.child import available_cores
-from typing import Any
-from typing import Self
-import numbers
-import numpy as np
-
 
 _OWN_PARAMETERS = ("concept_class", "k", "positive", "categorical", "time_limit", "n_jobs", "random_state")
 """Every other one is a keyword of `learn`."""

@@ -1,29 +1,23 @@
 """Learning for a caller that must get a concept, whatever the data, and wants it to predict new rows."""
 
+import math
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.errors import InputError
-from solverlearn.core.errors import LimitError
-from solverlearn.core.outcome import Found
-from solverlearn.core.outcome import Outcome
-from solverlearn.core.outcome import Refuted
+from solverlearn.core.errors import InputError, LimitError
+from solverlearn.core.outcome import Found, Outcome, Refuted
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
-from solverlearn.engine.folds import FOLDS
-from solverlearn.engine.folds import stratified_folds
+from solverlearn.engine.folds import FOLDS, stratified_folds
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
-from solverlearn.engine.settings import AUTO
-from solverlearn.engine.warm_start import StartSource
-from solverlearn.io.summary import FEW_ROWS
-from solverlearn.io.summary import can_memorise
-from typing import Any
-import math
-import warnings
-
+from solverlearn.engine.options import AUTO
+from solverlearn.io.summary import FEW_ROWS, can_memorise
 
 _GOALS = ("method", "minimize", "max_errors", "max_size", "penalty")
 _LEAST_SECONDS, _LEAST_CLOSEST_SECONDS = 0.05, 0.5

@@ -1,22 +1,17 @@
 """How estimators are pickled.
 
 A fitted estimator pickles its concepts as the text of a result file, which has a version and names no class. The first
-release pickled the objects themselves, so the names in its pickles stay importable, and the objects are read back
-through a result of format 1.
+release pickled the objects themselves, which `old_names` lets pickle find. They are read back through a result of
+format 1.
 """
 
 import json
-import sys
 from collections.abc import Mapping
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 from sklearn.base import BaseEstimator
 
-import solverlearn
 from solverlearn.classes.table import class_named
-from solverlearn.core import expression
 from solverlearn.core.decision import Decision
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome
@@ -24,22 +19,6 @@ from solverlearn.output.result_reader import Json, outcomes_in, parse_document
 from solverlearn.output.result_writer import amount_json, document
 
 _SOURCE = "the pickled estimator"
-_RELEASED_NAMES = {
-    "classes.ball": "Ball CentreAndRadius",
-    "classes.bounded_width": "KCNF KDNF",
-    "classes.conjunctions": "Conjunction Disjunction MonotoneConjunction MonotoneDisjunction",
-    "classes.decision_list": "DecisionList RuleList",
-    "classes.decision_tree": "BranchingTree DecisionTree",
-    "classes.dnf": "CNF DNF KClauseCNF KTermDNF",
-    "classes.halfspace": "Halfspace LinearThreshold",
-    "classes.normal_forms": "AndOfClauses Clause OrOfTerms Term",
-    "classes.parity": "Parity ParityFormula",
-    "classes.rectangle": "Box Rectangle",
-    "core.expression": "And Cases Linear Literal Not Op Or Sphere Xor",
-    "core.outcome": "Bounds Found Guarantee Objective Run",
-    "core.precedence": "Decision",
-    "core.sample": "Target",
-}
 
 
 class PickledAsResult(BaseEstimator):  # type: ignore[misc]
@@ -107,20 +86,3 @@ def _released_result(released: object) -> Json:
             for each in map(vars, run["history"])
         ],
     }
-
-
-class _Fields:
-    """Takes the pickled fields of a private class that is gone from where the first release had it."""
-
-
-def keep_released_names() -> None:
-    """Let pickle find every class that the first release named. It looks up the estimator first, which calls this."""
-    for path, names in _RELEASED_NAMES.items():
-        location = f"solverlearn.{path}"
-        try:
-            module = import_module(location)
-        except ModuleNotFoundError:
-            module = sys.modules[location] = ModuleType(location)
-        for name in names.split():
-            home = expression if path == "core.expression" else solverlearn
-            vars(module).setdefault(name, getattr(home, name, _Fields))

@@ -1,22 +1,17 @@
 """Training data as one sample for each concept to learn."""
 
 from dataclasses import dataclass
-from numpy.typing import NDArray
-from solverlearn.core.categories import ordered
-from solverlearn.core.errors import InputError
-from solverlearn.core.sample import Frame
-from solverlearn.core.sample import Sample
-from solverlearn.core.sample import Target
-from solverlearn.core.sample import assemble
-from solverlearn.core.tabular.cells import category_column
-from solverlearn.core.tabular.labels import label_pairs
-from solverlearn.core.weights import Weights
-from solverlearn.data.cells import compacted
-from solverlearn.data.frames import label_text
-from solverlearn.data.frames import weights_of
-from solverlearn.data.labels import find_label
 from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
+
+from solverlearn.core.errors import InputError
+from solverlearn.core.sample import Frame, Sample, Target, assemble
+from solverlearn.core.weights import Weights
+from solverlearn.data.cells import category_column, compacted
+from solverlearn.data.frames import label_text, weights_of
+from solverlearn.data.labels import find_label, label_pairs
 
 
 @dataclass(frozen=True, eq=False)

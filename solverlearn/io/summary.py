@@ -1,54 +1,28 @@
 """An outcome in words, for the terminal and for pages. All text here is plain: the caller escapes or styles it."""
 
-from collections.abc import Iterator
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import class_named
-from solverlearn.classes.table import constraints_named
+from solverlearn.classes.table import class_named, constraints_named
 from solverlearn.core import bits
-from solverlearn.core.concept import Layout
-from solverlearn.core.concept import Rule
+from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.cubes import CUBES
 from solverlearn.core.decision import Decision
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import Expression
-from solverlearn.core.expression import Linear
-from solverlearn.core.expression import Literal
-from solverlearn.core.expression import Op
-from solverlearn.core.expression import Sphere
-from solverlearn.core.expression import TRUE
-from solverlearn.core.expression import tested_categories
-from solverlearn.core.outcome import Bounds
-from solverlearn.core.outcome import Found
-from solverlearn.core.outcome import Guarantee
-from solverlearn.core.outcome import Objective
-from solverlearn.core.outcome import Outcome
-from solverlearn.core.outcome import Refuted
-from solverlearn.core.outcome import Run
-from solverlearn.core.outcome import Unknown
-from solverlearn.core.phrases import amount_text
-from solverlearn.core.phrases import counted
-from solverlearn.core.phrases import listed
-from solverlearn.core.phrases import percent
-from solverlearn.core.phrases import phrase
-from solverlearn.core.phrases import printable
-from solverlearn.core.phrases import value_text
-from solverlearn.core.problem import ERRORS
-from solverlearn.core.problem import LITERALS
-from solverlearn.core.problem import PENALISED
-from solverlearn.core.problem import SIZE
-from solverlearn.core.sample import Frame
-from solverlearn.core.sample import Sample
-from solverlearn.core.sample import assemble
+from solverlearn.core.expression import TRUE, Expression, Linear, Literal, Op, Sphere, tested_categories
+from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
+from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE
+from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.data.roles import is_mostly_unique
 from solverlearn.output.exports import expression_in
 from solverlearn.pac.guarantee import NOT_DRAWN
 from solverlearn.symbolic.rewriting import literal_count
-from typing import TYPE_CHECKING
-import math
-import numpy as np
-
 
 if TYPE_CHECKING:
     from solverlearn.logic.shortest import Form

@@ -1,37 +1,26 @@
 """Self-contained pages: no script, no link, and nothing to fetch."""
 
-from collections.abc import Iterator
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from solverlearn.core.outcome import Frontier
-from solverlearn.core.outcome import Outcome
+from typing import TypeVar
+
+import jinja2
+
+from solverlearn.core.outcome import Frontier, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
 from solverlearn.data.source import source_name
-from solverlearn.io.summary import TextTable
-from solverlearn.io.summary import are_labels
-from solverlearn.io.summary import label_caption
-from solverlearn.io.summary import memorising_warnings
+from solverlearn.io.summary import TextTable, are_labels, label_caption, memorising_warnings
 from solverlearn.lab import comparison
 from solverlearn.lab.experiments import flag_for
-from solverlearn.lab.experiments.base import Experiment
-from solverlearn.lab.experiments.base import caveats
+from solverlearn.lab.experiments.base import Experiment, caveats
 from solverlearn.lab.tasks import Row
-from solverlearn.output.files import StrPath
-from solverlearn.output.files import write_atomically
+from solverlearn.output.files import StrPath, write_atomically
 from solverlearn.report.charts import chart_picture
 from solverlearn.report.figures import shortened
-from solverlearn.report.sections import Passage
-from solverlearn.report.sections import Section
-from solverlearn.report.sections import View
-from solverlearn.report.sections import frontier_section
-from solverlearn.report.sections import outcome_section
-from solverlearn.report.sections import with_figures
-from typing import TypeVar
-import jinja2
-import os
-import re
-
+from solverlearn.report.sections import Passage, Section, View, frontier_section, outcome_section, with_figures
 
 _Answer = TypeVar("_Answer", Outcome, Frontier)
 _NUMERIC = re.compile(r"[-+<>=\d.,%/() e?*]*(to [\d.%)]+)?|proved|n/a")

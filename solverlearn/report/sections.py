@@ -1,49 +1,27 @@
 """What a page says about one outcome or one frontier, as plain text and pictures for the templates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from dataclasses import field
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+
 from solverlearn.classes.table import class_named
-from solverlearn.core.cubes import BooleanFunction
-from solverlearn.core.cubes import CUBES
+from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.decision import Decision
-from solverlearn.core.outcome import Found
-from solverlearn.core.outcome import Frontier
-from solverlearn.core.outcome import Outcome
-from solverlearn.core.outcome import Run
-from solverlearn.core.outcome import Step
-from solverlearn.core.outcome import Unknown
-from solverlearn.core.phrases import counted
-from solverlearn.core.phrases import listed
-from solverlearn.core.phrases import printable
-from solverlearn.core.phrases import value_text
+from solverlearn.core.outcome import Found, Frontier, Outcome, Run, Step, Unknown
+from solverlearn.core.phrases import counted, listed, printable, value_text
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
-from solverlearn.engine.predicting import misclassified_by
-from solverlearn.engine.predictions import confusion_on
-from solverlearn.engine.predictions import whole_decisions
-from solverlearn.io import accuracy
-from solverlearn.io import summary
-from solverlearn.io.function_summary import primes_caption
-from solverlearn.io.function_summary import primes_table
-from solverlearn.io.summary import RuleLine
-from solverlearn.io.summary import TextTable
-from solverlearn.lab.charts import Axis
-from solverlearn.lab.charts import Chart
-from solverlearn.lab.charts import Series
-from solverlearn.output.frontier import frontier_advice
-from solverlearn.output.frontier import frontier_caption
-from solverlearn.output.frontier import frontier_ending
-from solverlearn.output.frontier import frontier_table
+from solverlearn.engine.predictions import confusion_on, misclassified_by, whole_decisions
+from solverlearn.io import accuracy, summary
+from solverlearn.io.function_summary import primes_caption, primes_table
+from solverlearn.io.summary import RuleLine, TextTable
+from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
 from solverlearn.output.result_writer import status_of
 from solverlearn.report.charts import chart_picture
-from solverlearn.report.figures import Picture
-from solverlearn.report.figures import shortened
+from solverlearn.report.figures import Picture, shortened
 from solverlearn.report.karnaugh import karnaugh_pictures
 from solverlearn.report.plane import plane_picture
 from solverlearn.report.tree import tree_picture
-
 
 _MOST_RULES = 2000
 _MOST_NUMBERS = 60

@@ -104,4 +104,4 @@ def test_a_function_gets_no_bound_for_new_rows(tmp_path, text):
 def test_with_a_penalty_the_frontier_saves_the_bound_on_the_cost(tmp_path):
     data = table(tmp_path, ["x", "y"], [(n, int(n < 8 or n > 20)) for n in range(26)])
     points = json.loads(call("frontier", data, "--penalty", 1.5, "--folds", 0, "--json").out)["points"]
-    assert [(point["errors"], point["lower_bound"]) for point in points[:2]] == [(5, 6.5), (0, 3)]
+    assert [(point["errors"], point["lower_bound"]) for point in points[:2]] == [(5, "13/2"), (0, 3)]

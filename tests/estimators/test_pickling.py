@@ -52,16 +52,9 @@ def test_a_pickle_from_a_later_release_is_refused():
         pickle.loads(data[:at] + b"9" + data[at + 1 :])
 
 
-def test_the_first_releases_pickles_load_where_its_modules_and_classes_are_gone():
+def test_a_released_pickle_loads_in_a_program_that_has_imported_nothing():
     script = f"""
-import pickle, sys
-from solverlearn.estimators import pickling
-for path, names in pickling._RELEASED_NAMES.items():
-    if path.startswith("classes"):
-        sys.modules["solverlearn." + path] = None
-for name in ("Run", "Objective", "Bounds"):
-    delattr(sys.modules["solverlearn.core.outcome"], name)
-pickling.keep_released_names()
+import pickle
 model = pickle.load(open({str(FORMAT_1 / "pickles" / "k-cnf.pickle")!r}, "rb"))
 print(model.concept_class, model.predict([[0, 1, 0], [1, 1, 0]]).tolist())
 """
