@@ -132,7 +132,7 @@ def _learn_each(
     samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", stop: Stop
 ) -> list["Outcome"]:
     from solverlearn.engine.job import Job
-    from solverlearn.io.summary import bounds_text, label_caption
+    from solverlearn.output.summary import bounds_text, label_caption
 
     if len(samples) > 1 and samples[0].target.name != samples[1].target.name and concept_class.name in ("dnf", "cnf"):
         notify("Each output is learned by itself; `solverlearn simplify` lets outputs over bits share terms.")

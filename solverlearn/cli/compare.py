@@ -115,8 +115,8 @@ def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -
     from solverlearn.data.new_rows import read_like
     from solverlearn.data.samples import read_samples
     from solverlearn.data.source import source_name
-    from solverlearn.io.summary import label_caption
     from solverlearn.lab.comparison import Dataset
+    from solverlearn.output.summary import label_caption
 
     if len(tests) not in (0, 1, len(data)):
         raise InputError(f"give --test once, or once for each of the {len(data)} DATA files")

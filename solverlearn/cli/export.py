@@ -26,10 +26,10 @@ def export(
 ) -> None:
     """Write a saved concept in another language, such as SQL. There is no search, so the rules stay the same."""
     from solverlearn.engine.predictions import require_concepts
-    from solverlearn.io.summary import memorising_warnings
     from solverlearn.output.exports import require_printable
     from solverlearn.output.files import require_writable, write_atomically
     from solverlearn.output.result_reader import load_all
+    from solverlearn.output.summary import memorising_warnings
 
     require_printable(formula_form, form, score)
     if output is not None:

@@ -121,7 +121,7 @@ def _sweep_each(
 ) -> list["Frontier"]:
     from solverlearn.core.phrases import counted
     from solverlearn.engine.frontiers import Sweep
-    from solverlearn.io.summary import label_caption
+    from solverlearn.output.summary import label_caption
 
     frontiers, tell = [], labelled_notices()
     with live_status() as show:
@@ -149,8 +149,8 @@ def _recommending(frontiers: Sequence["Frontier"], outcomes: Sequence["Outcome"]
 
 def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
     from solverlearn.cli.showing import show_rules
-    from solverlearn.io.summary import are_labels, label_caption
     from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
+    from solverlearn.output.summary import are_labels, label_caption
 
     for position, each in enumerate(frontiers):
         if len(samples) > 1:

@@ -27,7 +27,7 @@ def predict(
     from solverlearn.core.decision import decisions
     from solverlearn.data.new_rows import read_new_rows
     from solverlearn.engine.predictions import predictions, require_concepts
-    from solverlearn.io.accuracy import report_lines
+    from solverlearn.output.accuracy import report_lines
     from solverlearn.output.files import require_writable, write_atomically
     from solverlearn.output.result_reader import load_all
     from solverlearn.output.spreadsheets import predictions_csv

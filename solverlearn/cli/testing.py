@@ -11,7 +11,7 @@ from solverlearn.core.phrases import listed, quoted
 from solverlearn.data.new_rows import NewRows
 from solverlearn.data.recipe import Recipe
 from solverlearn.engine.predictions import confusion, predictions, unseen_labels, whole_decisions
-from solverlearn.io.accuracy import report_lines
+from solverlearn.output.accuracy import report_lines
 
 
 def checked_confusion(made: Predictions, actual: Column) -> Confusion | None:

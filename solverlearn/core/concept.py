@@ -152,7 +152,7 @@ class Concept(ABC):
         return f"<{type(self).__name__}: {self}>"
 
     def _repr_html_(self) -> str | None:
-        return above("io.notebook").concept_html(self)  # type: ignore[no-any-return]
+        return above("output.notebook").concept_html(self)  # type: ignore[no-any-return]
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {above('symbolic.printing').to_latex(self.expression, any_script=True)}$"

@@ -304,7 +304,7 @@ class Found(_Answer):
         return tuple(Found(each, run=runs[name]) for name, each in self.concept.outputs.items()) or (self,)
 
     def _repr_html_(self) -> str | None:
-        return above("io.notebook").found_html(self)  # type: ignore[no-any-return]
+        return above("output.notebook").found_html(self)  # type: ignore[no-any-return]
 
     def _repr_latex_(self) -> str:
         return self.concept._repr_latex_()
@@ -394,4 +394,4 @@ class Frontier:
         return replace(self, points=tuple(new if x is self.recommended else x for x in self.points), recommended=new)
 
     def _repr_html_(self) -> str:
-        return str(above("io.notebook").frontier_html(self))
+        return str(above("output.notebook").frontier_html(self))

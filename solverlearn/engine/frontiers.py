@@ -18,10 +18,10 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.outcome import Amount, Found, Frontier, Interrupted, Objective, Point, Refuted
 from solverlearn.core.problem import PENALISED, Context
 from solverlearn.core.sample import Sample
-from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.engine.job import UNCOMPILED, Job
 from solverlearn.engine.options import AUTO, ErrorCap, Settings, constraints_given, require_seconds, require_whole
 from solverlearn.engine.predictions import require_alike, tested_on
+from solverlearn.engine.validation import first_as_good_as_best, stratified_folds
 from solverlearn.solvers.child import available_cores
 
 _PATIENCE = 5
@@ -179,8 +179,8 @@ class Sweep:
         return replace(result, recommended=next(sound, None))
 
     def _choose_penalty(self) -> None:
-        from solverlearn.engine.penalties import cross_validated
-        from solverlearn.io.summary import DEFAULT_PENALTY
+        from solverlearn.engine.validation import cross_validated
+        from solverlearn.output.summary import DEFAULT_PENALTY
 
         time, given = self._deadline.within(self._deadline.remaining / 2), self._settings
         context = Context(time, given.seed, given.jobs or available_cores())

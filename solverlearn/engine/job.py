@@ -86,7 +86,7 @@ class Job:
             self._start.restrict_to(problem)
             findings.start = self._start.candidate
         if settings.penalty == AUTO:
-            from solverlearn.engine.penalties import cross_validated
+            from solverlearn.engine.validation import cross_validated
 
             folds, cost = cross_validated(problem, context, self._notify, findings.stand_by)
             problem = replace(problem, objective=(cost, *problem.objective[1:]))

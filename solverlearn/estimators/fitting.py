@@ -13,11 +13,11 @@ from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.outcome import Found, Outcome, Refuted
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
-from solverlearn.engine.folds import FOLDS, stratified_folds
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import AUTO
-from solverlearn.io.summary import FEW_ROWS, can_memorise
+from solverlearn.engine.validation import FOLDS, stratified_folds
+from solverlearn.output.summary import FEW_ROWS, can_memorise
 
 _GOALS = ("method", "minimize", "max_errors", "max_size", "penalty")
 _LEAST_SECONDS, _LEAST_CLOSEST_SECONDS = 0.05, 0.5

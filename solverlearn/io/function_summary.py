@@ -3,7 +3,7 @@
 from solverlearn.core.expression import And, Expression, Or, parts_of
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import counted, phrase, printable
-from solverlearn.io.summary import TextTable
+from solverlearn.output.summary import TextTable
 
 _LONGEST_LINE = 100
 

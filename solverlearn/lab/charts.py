@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from solverlearn.core.phrases import percent
-from solverlearn.io.summary import TextTable
+from solverlearn.output.summary import TextTable
 
 
 @dataclass(frozen=True)

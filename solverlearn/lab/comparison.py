@@ -17,10 +17,10 @@ from solverlearn.core.phrases import counted, listed, percent, printable
 from solverlearn.core.sample import Sample
 from solverlearn.engine.contest import Contest, Entry, enter, functions, refusal
 from solverlearn.engine.learn import learn
-from solverlearn.io.summary import TextTable
 from solverlearn.lab.tasks import Row, Task, task_key
 from solverlearn.output.result_reader import outcomes_in
 from solverlearn.output.result_writer import result_json
+from solverlearn.output.summary import TextTable
 from solverlearn.pac.binomial import ErrorRate
 
 _PROBLEM_SIZES = ("features", "variables", "clauses")

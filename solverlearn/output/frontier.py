@@ -6,8 +6,8 @@ from typing import Any
 from solverlearn.classes.table import class_named
 from solverlearn.core.outcome import Frontier, Point, tests_of
 from solverlearn.core.phrases import amount_text, counted, listed
-from solverlearn.io.summary import TextTable
 from solverlearn.output.result_writer import FORMAT_VERSION, amount_json, result_json, tests_json
+from solverlearn.output.summary import TextTable
 
 
 def frontier_json(frontier: Frontier) -> dict[str, Any]:

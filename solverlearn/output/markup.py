@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from solverlearn.core.outcome import Outcome
 from solverlearn.core.phrases import pieces_of, printable
-from solverlearn.io.summary import TextTable, verdict, wordy_columns
 from solverlearn.output.spreadsheets import csv_text, spreadsheet_text
+from solverlearn.output.summary import TextTable, verdict, wordy_columns
 from solverlearn.symbolic.latex_names import latex_text
 from solverlearn.symbolic.printing import to_latex
 

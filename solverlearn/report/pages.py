@@ -12,14 +12,13 @@ from solverlearn.core.outcome import Frontier, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
 from solverlearn.data.source import source_name
-from solverlearn.io.summary import TextTable, are_labels, label_caption, memorising_warnings
 from solverlearn.lab import comparison
 from solverlearn.lab.experiments import flag_for
 from solverlearn.lab.experiments.base import Experiment, caveats
 from solverlearn.lab.tasks import Row
 from solverlearn.output.files import StrPath, write_atomically
-from solverlearn.report.charts import chart_picture
-from solverlearn.report.figures import shortened
+from solverlearn.output.summary import TextTable, are_labels, label_caption, memorising_warnings
+from solverlearn.report.charts import chart_picture, shortened
 from solverlearn.report.sections import Passage, Section, View, frontier_section, outcome_section, with_figures
 
 _Answer = TypeVar("_Answer", Outcome, Frontier)

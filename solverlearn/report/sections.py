@@ -11,17 +11,14 @@ from solverlearn.core.phrases import counted, listed, printable, value_text
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.engine.predictions import confusion_on, misclassified_by, whole_decisions
-from solverlearn.io import accuracy, summary
 from solverlearn.io.function_summary import primes_caption, primes_table
-from solverlearn.io.summary import RuleLine, TextTable
 from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.output import accuracy, summary
 from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
 from solverlearn.output.result_writer import status_of
-from solverlearn.report.charts import chart_picture
-from solverlearn.report.figures import Picture, shortened
-from solverlearn.report.karnaugh import karnaugh_pictures
-from solverlearn.report.plane import plane_picture
-from solverlearn.report.tree import tree_picture
+from solverlearn.output.summary import RuleLine, TextTable
+from solverlearn.report.charts import Picture, chart_picture, shortened
+from solverlearn.report.pictures import karnaugh_pictures, plane_picture, tree_picture
 
 _MOST_RULES = 2000
 _MOST_NUMBERS = 60

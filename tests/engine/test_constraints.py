@@ -16,7 +16,7 @@ from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.outcome import Certificate
 from solverlearn.encodings.rules import RulesEncoding
-from solverlearn.engine import penalties
+from solverlearn.engine import validation as penalties
 from solverlearn.engine.job import UNCOMPILED
 from solverlearn.proofs.evidence import CLAUSAL, RULES, holds
 from solverlearn.search.base import Search

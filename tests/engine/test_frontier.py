@@ -14,8 +14,8 @@ from solverlearn.cli.main import run
 from solverlearn.core import bits
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.engine import frontiers
-from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.engine.job import Job
+from solverlearn.engine.validation import first_as_good_as_best, stratified_folds
 from solverlearn.estimators import ConceptClassifier, InexactFitWarning
 from tests import oracle
 from tests.commands import call

@@ -11,7 +11,7 @@ from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Constraints, Problem
-from solverlearn.io.summary import verdict
+from solverlearn.output.summary import verdict
 from solverlearn.proofs.certifying import certified
 from solverlearn.proofs.evidence import holds
 from tests.commands import call, call_after, write_table

@@ -5,8 +5,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from solverlearn.lab.charts import Axis, Chart, Series
-from solverlearn.report.charts import write_charts
-from solverlearn.report.figures import BLUE, GREEN, ORANGE
+from solverlearn.report.charts import BLUE, GREEN, ORANGE, write_charts
 
 
 def test_curves_that_coincide_all_show(tmp_path):

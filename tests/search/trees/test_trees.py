@@ -11,8 +11,8 @@ import pytest
 import solverlearn as sl
 from solverlearn.classes.decision_tree import BranchingTree
 from solverlearn.core import limits
-from solverlearn.io.summary import rule_lines
 from solverlearn.output.exports import export
+from solverlearn.output.summary import rule_lines
 from solverlearn.search import restarts
 from solverlearn.search.trees import dynamic_programming, perfect
 from tests.search.alone import check_against, in_a_worker, named, optima

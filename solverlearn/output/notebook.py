@@ -7,10 +7,10 @@ from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.decision import NO_RULE, decisions, scores
 from solverlearn.core.outcome import Found, Frontier
 from solverlearn.core.phrases import amount_text, printable
-from solverlearn.io import summary
-from solverlearn.io.accuracy import figures_table
-from solverlearn.io.summary import TextTable
+from solverlearn.output import summary
+from solverlearn.output.accuracy import figures_table
 from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
+from solverlearn.output.summary import TextTable
 
 _LONGEST_FORMULA = 80
 _MOST_LINES = 200

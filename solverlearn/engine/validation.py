@@ -1,4 +1,6 @@
-"""Choosing the penalty on conditions by cross-validation.
+"""Cross-validation: splitting the rows, and choosing among sizes by their held-out mistakes.
+
+Choosing the penalty on conditions by cross-validation.
 
 The penalty is halved again and again, and each fold's rules go on from those of the penalty before. The choice is the
 highest penalty that predicts about as well as any: the one-standard-error rule of Breiman and others, "Classification
@@ -6,11 +8,13 @@ and regression trees", 1984.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+
+import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.constraints import MinSupport
@@ -20,8 +24,8 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.phrases import amount_text
 from solverlearn.core.problem import Candidate, Constraints, Context, Cost, Problem
+from solverlearn.core.sample import Sample
 from solverlearn.engine.constraining import default_penalty, penalty_ladder
-from solverlearn.engine.folds import first_as_good_as_best, stratified_folds
 from solverlearn.search.ascent import typical_weight
 from solverlearn.search.base import Search
 from solverlearn.search.kernels.histograms import Bins
@@ -30,6 +34,35 @@ from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.rules.noisy.annealing import BINS, Annealer
 from solverlearn.search.rules.noisy.columns import RankedColumns, RankedRule
 from solverlearn.search.state import SearchState
+
+FOLDS = 5
+
+
+def stratified_folds(sample: Sample, folds: int, seed: int) -> list[Bits]:
+    """The rows that each fold holds out. They are dealt like cards, so labels and weights are spread evenly."""
+    if min(folds, len(sample)) < 2:
+        return []
+    shuffled = np.random.default_rng(seed).permutation(len(sample))
+    order = np.lexsort([shuffled, sample.weights.array(len(sample)), sample.labels])
+    fold_of = order.argsort() % folds
+    return [bits.pack(fold_of == fold) for fold in range(min(folds, len(sample)))]
+
+
+def first_as_good_as_best(mistakes: Sequence[Bits], sample: Sample) -> int:
+    """The one-standard-error rule: the first position whose mistakes only chance sets apart from the lightest.
+
+    All are measured on the same rows, so only the rows on which two differ add to the variance of their difference.
+    """
+    weights = sample.weights.array(len(sample)).astype(np.float64)
+    best = min(mistakes, key=sample.weights.total)
+
+    def as_good(wrong: Bits) -> bool:
+        variance = np.square(weights[bits.unpack(wrong ^ best, len(sample))]).sum()
+        excess = sample.weights.total(wrong) - sample.weights.total(best)
+        return excess == 0 or excess < math.sqrt(variance)
+
+    return next(position for position, wrong in enumerate(mistakes) if as_good(wrong))
+
 
 _FOLDS = 5
 _SHARE_OF_THE_TIME = 0.6

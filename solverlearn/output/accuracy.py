@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from solverlearn.core.outcome import Confusion
 from solverlearn.core.phrases import counted, printable
-from solverlearn.io.summary import TextTable
+from solverlearn.output.summary import TextTable
 from solverlearn.pac.binomial import binomial_interval
 
 
