@@ -2,25 +2,17 @@ import logging
 import math
 import os
 import signal
-import subprocess
-import sys
 import time
 from types import SimpleNamespace
 
 import pytest
 
-from solverlearn.engine.precompiling import all_kernels
+from solverlearn.solvers.kernels import KERNELS
 
 # Many tests start the command afresh, and without bytecode each start compiles the whole package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A shell starts a background job with Ctrl-C ignored, and the tests that send it would wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def pytest_sessionstart(session):
-    """With every kernel in the cache, no search waits for one, and so no test depends on how long compiling takes."""
-    if not hasattr(session.config, "workerinput"):
-        subprocess.run([sys.executable, "-m", "solverlearn", "compile"], stdout=subprocess.DEVNULL, check=False)
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -30,11 +22,10 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.fixture(autouse=True, scope="session")
 def declared_signatures():
-    """A call with other types than a kernel's annotations give would be compiled apart, and hold up every search."""
+    """A call with other types than a kernel's annotations give would be compiled apart, with the clock running."""
     yield
-    for kernel in all_kernels():
-        if "dispatcher" in vars(kernel):
-            assert set(kernel.dispatcher.signatures) <= {kernel.dispatcher.declared}, kernel.name
+    for name, kernel in KERNELS.items():
+        assert kernel.dispatcher is None or len(kernel.dispatcher.signatures) == 1, name
 
 
 @pytest.fixture(autouse=True)
@@ -58,4 +49,4 @@ def search_failures():
 def tier(request, monkeypatch):
     """The checkers' kernels run one way throughout. Only the interpreter notices an index that is out of bounds."""
     seconds = math.inf if request.param == "interpreted" else 0
-    monkeypatch.setattr("solverlearn.jit.tiered.INTERPRETED_SECONDS", seconds)
+    monkeypatch.setattr("solverlearn.solvers.kernels.INTERPRETED_SECONDS", seconds)

@@ -151,11 +151,9 @@ def _learn_each(
 
 
 def labelled_notices() -> Callable[[str, str], None]:
-    """Prints each notice after its label. The one about kernels is about the whole run, so it comes once."""
-    from solverlearn.engine.job import UNCOMPILED
-
+    """Prints each notice once, after its label."""
     once = cache(notify)
-    return lambda label, notice: once(notice if notice == UNCOMPILED else label + notice)
+    return lambda label, notice: once(label + notice)
 
 
 def _may_write(path: str, outcomes: Sequence["Outcome"]) -> bool:

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -16,9 +17,9 @@ from solverlearn.cli.exits import Exit, start_clock
 from solverlearn.cli.signals import termination_as_interrupt
 from solverlearn.cli.streams import prepare_streams
 from solverlearn.cli.terminal import notify, say
+from solverlearn.core.deadline import CLOCK
 from solverlearn.core.errors import InputError
 from solverlearn.core.version import __version__
-from solverlearn.jit import notice
 
 COMMANDS = (
     "learn",
@@ -41,6 +42,7 @@ COMMANDS = (
     "compile",
 )
 """Each is a function, or a group of commands, in the module of the same name."""
+_COMPILING = "Compiling for this machine, once. The wait does not count against the time limit."
 
 
 def _print_version(wanted: bool) -> None:
@@ -127,7 +129,8 @@ def main() -> None:
     gc.set_threshold(500_000)  # Imports and encodings make many objects and few cycles.
     prepare_streams()
     if sys.stderr.isatty():
-        notice.listeners.append(lambda: notify("Compiling kernels for this machine. They are kept for later runs."))
+        once = cache(notify)
+        CLOCK.listeners.append(lambda _: once(_COMPILING))
     with termination_as_interrupt() as terminated:
         code = run()
     code = Exit.TERMINATED if code == Exit.INTERRUPTED and terminated.is_set() else code
@@ -137,8 +140,6 @@ def main() -> None:
     ):
         with suppress(OSError):
             sys.stderr.flush()
-        if compiler := sys.modules.get("solverlearn.solvers.compiler"):
-            compiler.COMPILERS.stop()
         os._exit(code)
     gc.freeze()
     sys.exit(code)

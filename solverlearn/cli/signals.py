@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Self, TypeVar
 
-from solverlearn.core.deadline import Deadline
+from solverlearn.core.deadline import CLOCK, Deadline
 
 _Item = TypeVar("_Item")
 _LAST_CALL_SECONDS = 0.3
@@ -54,6 +54,7 @@ class Stop(ExitStack):
     def __enter__(self) -> Self:
         _on_interrupt.append(self._interrupt)
         self.callback(_on_interrupt.pop)
+        self.callback(CLOCK.hurry, False)
         self.enter_context(_handling(signal.SIGINT, self._interrupt))
         return self
 
@@ -73,6 +74,7 @@ class Stop(ExitStack):
     def _interrupt(self) -> None:
         if self.interrupted and self._safe:
             raise KeyboardInterrupt
+        CLOCK.hurry(True)
         last_call = min(self._deadline.remaining, 0 if self.interrupted else _LAST_CALL_SECONDS)
         self._deadline.cancel()
         self._deadline, self.interrupted = Deadline(last_call), True

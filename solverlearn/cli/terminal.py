@@ -11,6 +11,8 @@ from itertools import count, zip_longest
 from operator import le
 from typing import Any, TextIO
 
+from solverlearn.core.deadline import CLOCK
+
 Piece = str | tuple[str, str]
 """Text, or text and a rich style."""
 
@@ -115,13 +117,14 @@ def live_status() -> Iterator[Callable[[float, str], None]]:
     shown: list[Any] = []
 
     def show(seconds: float, status: str) -> None:
-        if seconds >= _QUIET_SECONDS and _is_terminal(sys.stderr):
+        if (seconds >= _QUIET_SECONDS or CLOCK.is_stopped) and _is_terminal(sys.stderr):
             from rich.text import Text
 
             if not shown:
                 shown.append(_console(True).status(""))
                 shown[0].start()
-            shown[0].update(Text.assemble((f"{seconds:.1f} s  ", "dim"), status, ("  (Ctrl-C stops)", "dim")))
+            clock = f"{seconds:.1f} s{', compiling' * CLOCK.is_stopped}  "
+            shown[0].update(Text.assemble((clock, "dim"), status, ("  (Ctrl-C stops)", "dim")))
 
     try:
         yield show

@@ -315,8 +315,6 @@ class Context:
     history: list[Bounds] = field(default_factory=list)
     searches: list[str] = field(default_factory=list)
     """The names of the searches that have run, in the order in which they began."""
-    uncompiled: set[str] = field(default_factory=set)
-    """The kernels that a search has asked for and not yet got."""
 
     def explain(self, step: Callable[[], Step | str]) -> None:
         if self.explaining:

@@ -18,7 +18,7 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.outcome import Amount, Found, Frontier, Interrupted, Objective, Point, Refuted
 from solverlearn.core.problem import PENALISED, Context
 from solverlearn.core.sample import Sample
-from solverlearn.engine.job import UNCOMPILED, Job
+from solverlearn.engine.job import Job
 from solverlearn.engine.options import AUTO, ErrorCap, Settings, constraints_given, require_seconds, require_whole
 from solverlearn.engine.predictions import require_alike, tested_on
 from solverlearn.engine.validation import first_as_good_as_best, stratified_folds
@@ -130,8 +130,6 @@ class Sweep:
             raise InputError("--folds must be at least 2, or 0 for no cross-validation")
         self._sample, self._class, self._settings, self._fold_count = sample, concept_class, settings, folds
         self._deadline, self._progress, self._notify = deadline, progress, notify
-        self._notices: list[str] = []
-        """Those of the single searches."""
         largest = self._problem.constraints.size
         self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step)
         self._folds: list[_Fold] = []
@@ -158,8 +156,6 @@ class Sweep:
         except KeyboardInterrupt:
             self._ending = "interrupted"
             raise
-        if UNCOMPILED in self._notices and not self.frontier().complete:
-            self._notify(UNCOMPILED)
 
     def frontier(self) -> Frontier:
         points = self._points()
@@ -275,7 +271,7 @@ class Sweep:
         if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
         settings = replace(self._settings_for(sample), minimize=self._goal, max_size=size)
-        attempt = Job(sample, self._class, settings, self._deadline.within(seconds), self._notices.append)
+        attempt = Job(sample, self._class, settings, self._deadline.within(seconds))
         try:
             attempt.run(None if size is None else lambda _: self._progress(size, activity))
         except KeyboardInterrupt:

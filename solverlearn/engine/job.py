@@ -22,11 +22,6 @@ from solverlearn.solvers.child import available_cores, stop_overdue
 from solverlearn.solvers.sat import SolverLost
 from solverlearn.solvers.supervise import supervise
 
-UNCOMPILED = (
-    "The run ended while a search was waiting for its kernels to be compiled, so it may have missed a better answer. "
-    "`solverlearn compile` compiles them all, once."
-)
-
 _LEAST_SHRINKING_SECONDS = 1.5
 _LEAST_RETURNING_SECONDS = 3
 _LEAST_PENALISED_SECONDS = 3
@@ -74,9 +69,6 @@ class Job:
             stop_overdue()
         if self._settings.primes and self.findings.primes is None:
             self._notify(f"The primes are not listed: {self._unlisted}.")
-        states = self.findings.states
-        if self._context.uncompiled and not (states and all(state.closed for state in states)):
-            self._notify(UNCOMPILED)
 
     def _work(self) -> None:
         problem, settings, findings, context = self._problem, self._settings, self.findings, self._context

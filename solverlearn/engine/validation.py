@@ -28,9 +28,8 @@ from solverlearn.core.sample import Sample
 from solverlearn.engine.constraining import default_penalty, penalty_ladder
 from solverlearn.search.ascent import typical_weight
 from solverlearn.search.base import Search
-from solverlearn.search.kernels.histograms import Bins
-from solverlearn.search.kernels.refitting import anneal
 from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.rules.histograms import Bins
 from solverlearn.search.rules.noisy.annealing import BINS, Annealer
 from solverlearn.search.rules.noisy.columns import RankedColumns, RankedRule
 from solverlearn.search.state import SearchState
@@ -95,7 +94,7 @@ def cross_validated(
     sample, costs = problem.sample, penalty_ladder(problem.sample)
     held_out = stratified_folds(sample, _FOLDS, context.seed)
     folds = [_PenaltyFold(~bits.unpack(x, len(sample)), context.seed * _FOLDS + n) for n, x in enumerate(held_out)]
-    learner = partial(_searched, problem) if problem.grammar is None else _annealer(problem, context)
+    learner = partial(_searched, problem) if problem.grammar is None else _annealer(problem)
     whole = context.deadline.within(_SHARE_OF_THE_TIME * context.deadline.remaining)
     mistakes: list[Bits] = []
     with ThreadPoolExecutor(min(context.jobs, _FOLDS)) as pool:
@@ -136,14 +135,9 @@ def _effort(problem: Problem) -> float:
     return _LEAST_EFFORT + _EFFORT_A_CELL * len(problem.sample) * len(problem.sample.names)
 
 
-def _annealer(problem: Problem, context: Context) -> _FoldFitter:
+def _annealer(problem: Problem) -> _FoldFitter:
     columns = RankedColumns(problem)
-    bins = columns.binned(BINS)
-    if not anneal.load():  # Compiling is not to take one fold's time.
-        context.uncompiled.add(anneal.name)
-        anneal.compile()
-        context.uncompiled.discard(anneal.name)
-    return partial(_annealed, columns, bins)
+    return partial(_annealed, columns, columns.binned(BINS))
 
 
 def _annealed(

@@ -19,8 +19,8 @@ from solverlearn.core.bits import Bits, Flags, Words
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Problem
 from solverlearn.core.tables import BitTable
-from solverlearn.proofs.kernels.exhaustion import can_cover
-from solverlearn.proofs.kernels.heavy_terms import LARGEST, TermSpace
+from solverlearn.proofs.exhaustion import can_cover
+from solverlearn.proofs.heavy_terms import LARGEST, TermSpace
 
 _WORDS_AT_ONCE = 1 << 16
 

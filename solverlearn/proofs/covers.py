@@ -19,7 +19,7 @@ from solverlearn.core.expression import atoms
 from solverlearn.core.problem import Constraints, Problem
 from solverlearn.core.tables import BitTable
 from solverlearn.proofs.branching import affordable, exceeds_caps
-from solverlearn.proofs.kernels.heavy_terms import TermSpace
+from solverlearn.proofs.heavy_terms import TermSpace
 
 Evidence = Mapping[str, Any]
 

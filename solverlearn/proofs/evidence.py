@@ -21,7 +21,7 @@ from solverlearn.core.problem import ERRORS, Constraints, Context, CostCap, Prob
 from solverlearn.core.tables import BitTable, PointTable, Table
 from solverlearn.proofs import cases_v1, checkers, rules_v1
 from solverlearn.proofs.charts import CHART, chart_holds
-from solverlearn.proofs.kernels.drup import refutes
+from solverlearn.proofs.drup import refutes
 from solverlearn.proofs.v1 import classes as v1
 from solverlearn.proofs.v1.formulas import Cnf, whole
 

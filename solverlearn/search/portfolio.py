@@ -15,12 +15,11 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
-from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Candidate
 from solverlearn.search.base import LAST, WAIT, Search, Slices
-from solverlearn.search.compiling import Compilations, awaits_kernels
 from solverlearn.search.scheduler import Scheduler, Task
 from solverlearn.search.state import LowerBound, News, SearchState
 from solverlearn.solvers.child import Child, listen, parent, skip_optional_imports
@@ -29,10 +28,6 @@ log = logging.getLogger(__name__)
 
 _POLISHING_SECONDS = 0.15
 _IDLE_SECONDS = 0.01
-_RESTS_A_TURN = 4
-"""While compilers take every core, a turn here is followed by a rest so many times as long."""
-_LONGEST_REST = 0.1
-"""The turn that imports numba is long, and the search that asked for a kernel should get to use it."""
 _WORKERS_EARLIER = 0.3
 """Workers start at this share of a search's `after`, since they take a while and cost this process nothing."""
 _ALL_COPIES_BYTES = 100_000_000
@@ -91,8 +86,6 @@ class _Portfolio:
         self._to_delegate = [search for search in searches if search.workers and state.context.jobs > 1]
         self._head_start = state.table_effort
         self._workers: list[Worker] = []
-        self._compilations = Compilations(state)
-        self._rest = Deadline(0)
         self._failures: list[Exception] = []
 
     def run(self) -> None:
@@ -120,15 +113,13 @@ class _Portfolio:
                 raise failure
 
     def _step(self) -> bool:
-        """Take in the news from workers and compilers, and give one turn. False once nobody has anything left to do."""
+        """Take in the news from workers, and give one turn. False once nobody has anything left to do."""
         self._state.deadline.check()
         for worker in self._workers.copy():
             self._hear(worker)
-        self._compilations.deliver()
-        effort, compiling = self._scheduler.next_effort, bool(self._compilations.pending)
-        resting = self._compilations.take_every_core and not self._rest.passed
-        if effort is None or self._state.closed or resting or (effort == LAST and compiling):
-            waiting = (bool(self._workers) or compiling) and not self._state.closed
+        effort = self._scheduler.next_effort
+        if effort is None or self._state.closed:
+            waiting = bool(self._workers) and not self._state.closed
             time.sleep(_IDLE_SECONDS * waiting)
             return waiting
         if effort > self._most_effort:
@@ -136,10 +127,8 @@ class _Portfolio:
         if any(effort >= self._head_start + search.after * _WORKERS_EARLIER for search in self._to_delegate):
             self._workers, self._to_delegate = _start_workers(self._to_delegate, self._state), []
             self._update_delegated()
-        turn = Deadline()
         with self._outliving_failure():
             self._scheduler.take_turn()
-        self._rest = Deadline(min(_RESTS_A_TURN * turn.elapsed, _LONGEST_REST))
         return True
 
     @contextmanager
@@ -236,10 +225,7 @@ def serve() -> None:
         state.context.seed = seed
         scheduler = scheduler_for([Search(*each) for each in pickle.loads(pickled_searches)], state)
         inbox, publish = listen(messages), partial(_publish, send)
-        while not state.closed and (scheduler.next_effort is not None or awaits_kernels(state)):
-            if scheduler.next_effort is None:
-                state.receive(inbox.get())
-                continue
+        while not state.closed and scheduler.next_effort is not None:
             state.listeners.append(publish)
             scheduler.take_turn()
             state.listeners.remove(publish)

@@ -8,13 +8,19 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from solverlearn.core.deadline import Deadline
+from solverlearn.core.deadline import CLOCK, Deadline
 
 _TICK_SECONDS = 0.05
 _ENDED = object()
 _RUNNING: dict["Child", Deadline] = {}
+
+
+class _ClockNews(NamedTuple):
+    """While a child compiles a kernel, its parent's deadlines wait too."""
+
+    is_stopped: bool
 
 
 class Child:
@@ -77,8 +83,12 @@ class Child:
         try:
             with self._process.stdout as pipe:
                 for message in _messages(pipe):
-                    self._inbox.put(message)
+                    if isinstance(message, _ClockNews):
+                        CLOCK.hold(self, message.is_stopped)
+                    else:
+                        self._inbox.put(message)
         finally:
+            CLOCK.hold(self, False)
             self._inbox.put(_ENDED)
 
     def _transmit(self, deadline: Deadline) -> None:
@@ -119,6 +129,7 @@ def parent() -> tuple[Iterator[Any], Callable[[object], None]]:
         except OSError:  # The parent is gone. Windows says so with EINVAL, not with a broken pipe.
             os._exit(0)
 
+    CLOCK.listeners.append(lambda is_stopped: send(_ClockNews(is_stopped)))
     return _messages(inward), send
 
 

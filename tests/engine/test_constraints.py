@@ -17,7 +17,6 @@ from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.outcome import Certificate
 from solverlearn.encodings.rules import RulesEncoding
 from solverlearn.engine import validation as penalties
-from solverlearn.engine.job import UNCOMPILED
 from solverlearn.proofs.evidence import CLAUSAL, RULES, holds
 from solverlearn.search.base import Search
 from solverlearn.search.rules.noisy.uncovered import find_an_uncovered_row
@@ -403,17 +402,3 @@ def test_a_frontier_with_a_penalty_shows_the_cost_and_its_bound(tmp_path):
     lines = [line.split()[:4] for line in call("frontier", data, "--penalty", 0.25, "--folds", 0).out.splitlines()]
     start = lines.index(["terms", "errors", "cost", "bound"])
     assert lines[start + 1 : start + 3] == [["1", "1", "1.25", "proved"], ["2", "0", "0.75", "proved"]]
-
-
-@pytest.mark.parametrize("command", [["learn"], ["frontier", "--folds", 0]], ids=str)
-def test_the_notice_about_kernels_comes_once_for_all_labels(command, monkeypatch, tmp_path):
-    solve = Route.solve
-
-    def unfinished(route, state):
-        solve(route, state)
-        state.lower, state.bounds = 0, []
-        state.context.uncompiled.add("kernel")
-
-    monkeypatch.setattr(Route, "solve", unfinished)
-    data = write_table(tmp_path / "t.csv", [[x] for x in (2, 2, 2, 3, 3, 3, 4, 4, 4)], [5, 5, 6, 6, 6, 7, 7, 7, 5])
-    assert " ".join(call(*command, data, "--penalty", 0.1, "--max-size", 1).err.split()).count(UNCOMPILED) == 1

@@ -26,7 +26,7 @@ def test_an_easy_instance_imports_no_heavy_library_and_starts_no_worker():
         "rich",
         "pydantic",
         "numpy.random",
-        "solverlearn.jit.kernel",
+        "solverlearn.solvers.kernels",
         "solverlearn.proofs",
     ):
         assert f"'{module}'" not in done.stderr

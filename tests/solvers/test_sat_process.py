@@ -9,13 +9,13 @@ import pytest
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import LimitError
-from solverlearn.proofs.kernels.drup import refutes
+from solverlearn.proofs.drup import refutes
 from solverlearn.solvers import maxsat
 from solverlearn.solvers import sat as sat_module
 from solverlearn.solvers.cadical import Cadical
 from solverlearn.solvers.child import Child
 from solverlearn.solvers.sat import Sat
-from tests.proofs.kernels.test_drup import pigeons
+from tests.proofs.test_drup import pigeons
 from tests.support import eventually, random_bits
 
 LONG_CLAUSE = list(range(1_000, 5_000))

@@ -11,7 +11,7 @@ from solverlearn.solvers.highs import new_highs, status
 from solverlearn.solvers.hitting import HittingSet
 from solverlearn.solvers.margin import widest_margin
 from solverlearn.solvers.sat import Sat
-from tests.proofs.kernels.test_drup import pigeons
+from tests.proofs.test_drup import pigeons
 
 
 def test_cadical_works_in_slices_whose_budget_is_armed_afresh():

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags
 from solverlearn.core.evaluation import Floats
-from solverlearn.search.kernels.lagrangian import sweep
+from solverlearn.search.covering.lagrangian import sweep
 
 Wholes = NDArray[np.int64]
 

@@ -13,11 +13,11 @@ import numpy as np
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.covering import swaps as swapping
 from solverlearn.search.covering.branch_and_bound import SCALE, Block, BranchAndBound, Holders
-from solverlearn.search.kernels import swapping
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.scheduler import Scheduler, Task
 from solverlearn.solvers.covering import SideCap
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
 _BEFORE_SWAPPING = 0.3
 _PATIENCE, _PATIENCE_AN_ENTRY = 0.15, 2.5e-6

@@ -8,13 +8,12 @@ import random
 
 from solverlearn.core import bits
 from solverlearn.search.base import WAIT, Slices
-from solverlearn.search.compiling import compiled
-from solverlearn.search.kernels import pricing
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
+from solverlearn.search.rules import pricing
 from solverlearn.search.rules.column_generation import NO_HOLDERS
 from solverlearn.search.rules.covering import Covering, DualSolution
 from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
 _ROWS_A_TERM = 150
 _MOST_CELLS = 10_000_000
@@ -22,7 +21,6 @@ _MOST_CELLS = 10_000_000
 
 def bound_by_balance(state: SearchState) -> Slices:
     """Try once for each size that the best cover reaches."""
-    yield from compiled(state, pricing.price)
     covering = state.shared(Covering)
     instance, rng, tried = covering.instance, random.Random(state.context.seed), 1
     while covering.upper * _ROWS_A_TERM * instance.literals <= _MOST_CELLS:

@@ -26,13 +26,13 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Flags, Words
 from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Sliced, Slices
-from solverlearn.search.kernels.packing import GAVE_UP, NO_COVER, pack, packing_for
-from solverlearn.search.kernels.tableau import Matrix, weigh
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, Ints
 from solverlearn.search.rules.covering import BRANCHING
 from solverlearn.search.rules.node_lp import PERTURBATION, NodeLp, matrix_over, write_row
+from solverlearn.search.rules.packing import GAVE_UP, NO_COVER, pack, packing_for
 from solverlearn.search.rules.pool import Pool
+from solverlearn.search.rules.simplex import Matrix, weigh
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, Ints
 
 RowSet = tuple[int, ...]
 """Positives. A branch demands one term that covers them all, or forbids any."""

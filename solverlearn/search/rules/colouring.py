@@ -12,13 +12,12 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.bits import Flags
 from solverlearn.search.base import Sliced, Slices
-from solverlearn.search.compiling import compiled
-from solverlearn.search.kernels import recolouring
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
+from solverlearn.search.rules import tabu as recolouring
 from solverlearn.search.rules.conflicts import Conflicts
 from solverlearn.search.rules.covering import Covering
 from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
 _MOST_POSITIVES = 4_000
 _TRIALS = 8
@@ -37,7 +36,6 @@ def search_by_colouring(state: SearchState) -> Slices:
     for positive in range(count):
         rivals.append(conflicts[positive])
         yield conflicts.spent()
-    yield from compiled(state, recolouring.recolour)
     graph = bits.to_flags(rivals, count)
     graph, patience = graph | graph.T, _FIRST_ATTEMPT
     while True:

@@ -18,12 +18,11 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Words
 from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Sliced, Slices
-from solverlearn.search.compiling import compiled
-from solverlearn.search.kernels import pricing
-from solverlearn.search.kernels.growing import grow_many, grower_for
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE, Floats
+from solverlearn.search.rules import pricing
 from solverlearn.search.rules.covering import Covering, DualSolution
+from solverlearn.search.rules.growth import grow_many, grower_for
 from solverlearn.solvers.covering import CoveringLp, LpSolution
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE, Floats
 
 NO_HOLDERS = np.zeros((0, 0), np.uint64)
 _MOST_TERMS = 1_500
@@ -66,8 +65,6 @@ class ColumnGeneration:
         Returns False if the LP solver gives up.
         """
         self._round_effort = 0.0
-        growing = [] if self._covering.counts_literals else [grow_many]
-        yield from compiled(self._covering.state, *growing, pricing.price)
         for turn in count():
             solution, effort = self._lp.solve()
             if solution is None:

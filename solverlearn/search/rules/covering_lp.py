@@ -10,12 +10,7 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.search.base import Sliced, Slices, for_effort, reluctant
-from solverlearn.search.compiling import compiled
-from solverlearn.search.kernels import swapping
-from solverlearn.search.kernels.growing import enrol
-from solverlearn.search.kernels.packing import pack
-from solverlearn.search.kernels.simplex import reoptimise
-from solverlearn.search.kernels.tableau import add_loads
+from solverlearn.search.covering import swaps as swapping
 from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree, Stuck
 from solverlearn.search.rules.column_generation import (
     ColumnGeneration,
@@ -42,7 +37,6 @@ def search_by_lp(state: SearchState) -> Slices:
         patience = 0.5
         while True:
             solved = yield from bound_by_lp(columns, patience)
-            yield from compiled(state, enrol, swapping.swap)
             while columns.generated[1:]:
                 yield from pool.add(columns.generated.pop())
             yield from pool.add(bits.to_words(covering.terms, instance.literals))
@@ -53,8 +47,6 @@ def search_by_lp(state: SearchState) -> Slices:
             patience *= 3
         pool.instance = instance.facing(columns.duals.weights)
         narrow = yield from _fill(pool, columns.duals, covering, seed)
-        if not state.closed:
-            yield from compiled(state, reoptimise, add_loads, pack)
         while not state.closed:
             target = state.lower if state.cost else state.constraints.size or 0
             hopeless = (target - columns.value > 1.5) + (covering.upper - 1 - columns.value > 1.5)

@@ -9,12 +9,12 @@ import math
 from solverlearn.core import bits
 from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Sliced, Slices, for_effort
-from solverlearn.search.kernels import pricing
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
+from solverlearn.search.rules import pricing
 from solverlearn.search.rules.column_generation import NO_HOLDERS, ColumnGeneration, bound_by_lp, fits_in_memory
 from solverlearn.search.rules.covering import Covering, DualSolution
 from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
 _MOST_TERMS = 60_000
 _FIRST_LOOK = 0.2

@@ -14,17 +14,15 @@ from numpy.typing import NDArray
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
 from solverlearn.search.base import Sliced, Slices
-from solverlearn.search.compiling import compiled
 from solverlearn.search.covering.first_order import FirstOrderLp, Incidence
-from solverlearn.search.kernels import pricing
-from solverlearn.search.kernels.dominance import list_covered, mark_maximal
-from solverlearn.search.kernels.lagrangian import sweep
-from solverlearn.search.kernels.pricing import TOTAL_WEIGHT
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
+from solverlearn.search.rules import pricing
 from solverlearn.search.rules.column_generation import NO_HOLDERS
 from solverlearn.search.rules.covering import LISTED, Covering, DualSolution
+from solverlearn.search.rules.dominance import list_covered, mark_maximal
 from solverlearn.search.rules.instance import Instance
+from solverlearn.search.rules.pricing import TOTAL_WEIGHT
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
 _ROUGH_ROUNDS = 10
 _MOST_ROUNDS = 150
@@ -58,7 +56,6 @@ def bound_by_listing(state: SearchState) -> Slices:
     if (listed := (yield from maximal_terms(covering))) is None:
         return
     terms, matrix = listed
-    yield from compiled(state, sweep)
     lp = FirstOrderLp(matrix, covering.upper, state.context.seed)
     for rounds in range(1, _MOST_ROUNDS + 1):
         yield lp.advance()
@@ -97,13 +94,11 @@ def maximal_terms(covering: Covering) -> Sliced[tuple[Words, Incidence] | None]:
     count = len(instance.positives.rows)
     if count * instance.literals > _MOST_CELLS:
         return None
-    yield from compiled(state, pricing.price)
     trials, entries = random.Random(state.context.seed).sample(range(count), min(count, _TRIALS)), 0
     for positive in trials:
         terms = yield from _terms_on(instance, [positive], _TRIAL_EFFORT)
         if terms is None or (entries := entries + len(terms) * count // len(trials)) > _MOST_ENTRIES:
             return None
-    yield from compiled(state, list_covered, mark_maximal)
     terms = yield from _terms_on(instance, list(range(count)), _MOST_EFFORT)
     if terms is None or (matrix := incidence_of(instance, terms)) is None:
         return None

@@ -13,18 +13,15 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Slices
-from solverlearn.search.compiling import compiled
-from solverlearn.search.kernels.growing import grower_for
-from solverlearn.search.kernels.regrowing import Walk, regrow
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.covering import BRANCHING, LISTED, Covering
+from solverlearn.search.rules.growth import Walk, grower_for, regrow
 from solverlearn.search.rules.instance import Instance
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
 
 def search_locally(state: SearchState) -> Slices:
     """Whenever the terms cover every positive, drop the one that matters least and go on."""
-    yield from compiled(state, regrow)
     covering = state.shared(Covering)
     instance = covering.instance
     grower = grower_for(instance, state.context.seed)

@@ -8,10 +8,9 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
-from solverlearn.search.kernels.pricing import TOTAL_WEIGHT
-from solverlearn.search.kernels.simplex import reoptimise
-from solverlearn.search.kernels.tableau import DEAD, PRIMAL, SIZE, WORK, Basis, Bytes, Matrix, Singles, weigh
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, Floats, Ints
+from solverlearn.search.rules.pricing import TOTAL_WEIGHT
+from solverlearn.search.rules.simplex import DEAD, PRIMAL, SIZE, WORK, Basis, Bytes, Matrix, Singles, reoptimise, weigh
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, Floats, Ints
 
 PERTURBATION = 1e-5
 _SPARE_BASIS = 16

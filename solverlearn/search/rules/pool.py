@@ -8,10 +8,10 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Words
 from solverlearn.core.cubes import Cube
 from solverlearn.search.base import Slices
-from solverlearn.search.kernels import pricing
-from solverlearn.search.kernels.growing import enrol, grower_for
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE, Ints
+from solverlearn.search.rules import pricing
+from solverlearn.search.rules.growth import enrol, grower_for
 from solverlearn.search.rules.instance import Instance
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE, Ints
 
 _MOST_BYTES = 150_000_000
 _BATCH = 16

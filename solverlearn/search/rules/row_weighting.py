@@ -12,16 +12,13 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
 from solverlearn.search.base import Sliced, Slices
-from solverlearn.search.compiling import compiled
+from solverlearn.search.covering import swaps as swapping
 from solverlearn.search.covering.first_order import FirstOrderLp, Incidence, heaviest
-from solverlearn.search.kernels import swapping
-from solverlearn.search.kernels.dominance import list_covered
-from solverlearn.search.kernels.growing import grow_many, grower_for
-from solverlearn.search.kernels.lagrangian import sweep
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
 from solverlearn.search.rules.covering import Covering
+from solverlearn.search.rules.growth import grow_many, grower_for
 from solverlearn.search.rules.listing import LoadedTerms, MaximalTerms, incidence_of
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
 _LISTED_CORES, _SAMPLED_CORES, _SAMPLE = (2, 1, 4), (6, 3, 10), 30
 """In terms for each positive."""
@@ -36,7 +33,6 @@ _LENIENCY = 2.5
 def cover_by_weighting(state: SearchState) -> Slices:
     listing, covering = state.shared(MaximalTerms), state.shared(Covering)
     count, sample = len(covering.instance.positives.rows), _TermSample(covering)
-    yield from compiled(state, swapping.swap, grow_many, list_covered, sweep)
     for attempt, (listed, sampled) in enumerate(zip(cycle(_LISTED_CORES), cycle(_SAMPLED_CORES))):
         if (loaded := listing.loaded or (yield from sample.enlarged())) is None:
             return

@@ -11,7 +11,6 @@ from functools import partial
 from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE, Constraint, CostCap, Problem, RuleConstraint
 from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
 from solverlearn.search.base import LAST, Search, Slices, allows_errors, error_free
-from solverlearn.search.compiling import compiled
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.rules.clique import explain_clique, grow_cliques
 from solverlearn.search.rules.conjunctions import eliminate, shorten
@@ -125,18 +124,14 @@ def _literal_lp(state: SearchState) -> Slices:
 
 
 def _annealing(state: SearchState) -> Slices:
-    from solverlearn.search.kernels.refitting import anneal
     from solverlearn.search.rules.noisy.annealing import search_by_annealing
 
-    yield from compiled(state, anneal)
     yield from search_by_annealing(state)
 
 
 def _single_rules(state: SearchState) -> Slices:
-    from solverlearn.search.kernels.pairs import extend
     from solverlearn.search.rules.noisy.single_rule import bound_by_single_rules
 
-    yield from compiled(state, extend)
     yield from bound_by_single_rules(state)
 
 

@@ -15,13 +15,13 @@ import numpy as np
 from solverlearn.core.bits import Bits
 from solverlearn.core.tables import Split, Tree, most_splits, require_depth
 from solverlearn.search.base import Slices, exhausted
-from solverlearn.search.compiling import is_compiled
 from solverlearn.search.examples import Examples
-from solverlearn.search.kernels.depth_three import add_pairs, distinct_tests, try_roots
 from solverlearn.search.restarts import MEMORY_BYTES, Budget
 from solverlearn.search.state import SearchState
+from solverlearn.search.trees.depth_three import add_pairs, distinct_tests, try_roots
 from solverlearn.search.trees.goal import TreeGoal
 from solverlearn.search.trees.shallow import best_shallow, best_stump, shallow_roots, shallow_tree
+from solverlearn.solvers.kernels import INTERPRETED
 
 Plan = Callable[[], Tree]
 """Few of the trees that are priced are ever wanted, so they are built on demand."""
@@ -91,7 +91,7 @@ class CheapestTree:
 
     def __init__(self, state: SearchState) -> None:
         goal = state.shared(TreeGoal)
-        self._state, self._examples, self._budget = state, goal.examples, state.shared(Budget)
+        self._examples, self._budget = goal.examples, state.shared(Budget)
         prices = goal.examples.cost.errors, goal.examples.cost.literals
         self._error_price, self._split_price = (goal.examples.count, 1) if goal.perfect else prices
         self._answers: dict[tuple[Bits, int, int], Subtree] = {}
@@ -237,7 +237,7 @@ class CheapestTree:
             and exact
             and len(self._examples.columns) <= _KERNEL_TESTS
             and self._suits_matrices(rows, breadth)
-            and is_compiled(self._state, add_pairs, distinct_tests, try_roots)
+            and not INTERPRETED
         )
 
     def _kernel_work(self, rows: Bits) -> int:

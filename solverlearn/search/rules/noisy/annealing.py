@@ -16,11 +16,11 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Flags
 from solverlearn.core.problem import Constraints, Cost
 from solverlearn.search.base import Slices
-from solverlearn.search.kernels.histograms import Bins
-from solverlearn.search.kernels.refitting import ABSENT, BEST_GAIN, WORK, Refitting, anneal
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE, random_state
+from solverlearn.search.rules.histograms import Bins
 from solverlearn.search.rules.noisy.columns import Condition, RankedColumns, RankedRule, level_count, ranked_columns
+from solverlearn.search.rules.refits import ABSENT, BEST_GAIN, WORK, Refitting, anneal
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE, random_state
 
 BINS = 96
 _COOLING = 8

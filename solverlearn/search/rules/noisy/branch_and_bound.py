@@ -17,7 +17,6 @@ from solverlearn.core import bits
 from solverlearn.core.problem import Constraints
 from solverlearn.search.ascent import ascend
 from solverlearn.search.base import Sliced, Slices, exhausted
-from solverlearn.search.compiling import compiled
 from solverlearn.search.rules.noisy.formulas import Formulas, winners_of, winners_table
 from solverlearn.search.rules.noisy.scoring import Ints
 
@@ -96,14 +95,13 @@ def _children(formulas: Formulas, node: _Prefix, constraints: Constraints, most_
 
 
 def _decide_by_grouping(formulas: Formulas, constraints: Constraints) -> Sliced[bool]:
-    from solverlearn.search.kernels import grouping
-    from solverlearn.search.kernels.words import SECONDS_PER_STEP, SLICE
+    from solverlearn.search.rules import groups as grouping
+    from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
     table, most_terms, most_errors = formulas.table, constraints.size, constraints.errors
     steps = table.positives.bit_count() * table.words.size
     if most_terms is None or most_errors is None or constraints.literals is not None or steps > _MOST_STEPS_A_NODE:
         return False
-    yield from compiled(formulas.state, grouping.group)
     winners = formulas.state.shared(winners_table)
     positives = winners.positives.bit_count()
     search = grouping.grouping_for(

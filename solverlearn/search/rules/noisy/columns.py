@@ -18,9 +18,9 @@ from solverlearn.core.expression import Literal, Op, Or
 from solverlearn.core.numbers import cut_between
 from solverlearn.core.problem import Problem, groups_of
 from solverlearn.reductions.literals import is_two_valued, is_variable
-from solverlearn.search.kernels.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins, Octets
-from solverlearn.search.kernels.words import Ints
+from solverlearn.search.rules.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins, Octets
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import Ints
 
 _KINDS = {Op.GT: ABOVE, Op.GE: ABOVE, Op.LE: UP_TO, Op.LT: UP_TO}
 _KINDS |= {Op.EQ: IS, Op.MISSING: IS, Op.NE: IS_NOT, Op.PRESENT: IS_NOT}

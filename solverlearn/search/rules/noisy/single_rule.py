@@ -18,12 +18,11 @@ import numpy as np
 from solverlearn.core.column import Kind
 from solverlearn.core.problem import ERRORS, Cost
 from solverlearn.search.base import Slices, exhausted, reluctant
-from solverlearn.search.kernels.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins
-from solverlearn.search.kernels.pairs import PairSearch, extend
-from solverlearn.search.kernels.words import SECONDS_PER_STEP, Ints
+from solverlearn.search.rules.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins, PairSearch, extend
 from solverlearn.search.rules.noisy.columns import Condition, RankedColumns, level_count, ranked_columns
 from solverlearn.search.rules.noisy.given import short_rules
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, Ints
 
 _FIRST_BINS = 8
 _MOST_STEPS_A_CALL = 50_000_000

@@ -17,10 +17,10 @@ from solverlearn.core.bits import Bits
 from solverlearn.core.column import Kind
 from solverlearn.core.problem import SIZE
 from solverlearn.search.base import Sliced, Slices, unproved
-from solverlearn.search.kernels.words import Ints
 from solverlearn.search.rules.covering import clique_certificate
 from solverlearn.search.rules.noisy.columns import RankedColumns, ranked_columns
 from solverlearn.search.state import SearchState
+from solverlearn.solvers.kernels import Ints
 
 _SECONDS_A_CONDITION, _SECONDS_A_CELL = 3e-5, 2e-9
 _SECONDS_A_STEP, _SECONDS_A_BIT = 3e-6, 1e-10

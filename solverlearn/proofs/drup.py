@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.deadline import Deadline
-from solverlearn.jit.kernel import inlined, kernel
-from solverlearn.jit.tiered import PAUSED, run_tiered
+from solverlearn.solvers.kernels import PAUSED, inlined, kernel, run_tiered
 
 _GIVEN, _LEMMA, _DELETION = range(3)
 _REFUTED, _UNPROVED = 1, 2

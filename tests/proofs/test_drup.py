@@ -10,8 +10,8 @@ import pytest
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Constraints, Problem
+from solverlearn.proofs import drup
 from solverlearn.proofs.evidence import cnf_of
-from solverlearn.proofs.kernels import drup
 from solverlearn.solvers.sat import Sat
 from tests.support import random_bits
 

@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Words
-from solverlearn.jit.intrinsics import first, popcount
-from solverlearn.jit.kernel import TwoD, inlined, kernel
-from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit, list_members
 from solverlearn.search.rules.instance import Instance
+from solverlearn.solvers.kernels import NOTHING, ONE, Ints, TwoD, bit, first, inlined, kernel, list_members, popcount
 
 DEPTH, FOUND, ALLOWANCE, PER_LITERAL, MODE, WORK, HELD = range(7)
 HEAVIEST, UNHELD, MINIMAL = range(3)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Words
-from solverlearn.jit.kernel import inlined, kernel
-from solverlearn.search.kernels.words import Ints, below, random_state
+from solverlearn.solvers.kernels import Ints, below, inlined, kernel, random_state
 
 CLASHES, FEWEST, STEP, WORK = range(4)
 

@@ -10,7 +10,7 @@ import solverlearn as sl
 from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.tables import BitTable
-from solverlearn.proofs.kernels.heavy_terms import LARGEST, TermSpace
+from solverlearn.proofs.heavy_terms import LARGEST, TermSpace
 
 
 def terms_of(true, labels):

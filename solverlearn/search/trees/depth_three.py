@@ -1,6 +1,6 @@
 """Compiled loops for the best tree of depth three: each root in turn, with the best trees of depth two below it.
 
-Those come from sums over pairs of tests, as in `search/trees/shallow.py`. The lead of some rows is their positive minus
+Those come from sums over pairs of tests, as in `shallow.py`. The lead of some rows is their positive minus
 their negative weight, and a pair's lead is that of the rows that pass both tests.
 """
 
@@ -8,16 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Words
-from solverlearn.jit.intrinsics import popcount
-from solverlearn.jit.kernel import ThreeD, TwoD, inlined, kernel, unrolled_kernel
-from solverlearn.search.kernels.words import Ints
+from solverlearn.solvers.kernels import Ints, ThreeD, TwoD, inlined, kernel, popcount
 
 Octets = NDArray[np.uint8]
 Sums = NDArray[np.int32]
 
 
-@kernel
-def add_pairs(matrix: TwoD[Octets], weights: Sums, sums: TwoD[Sums], words: Words) -> None:
+@inlined
+def _add_pairs(matrix: TwoD[Octets], weights: Sums, sums: TwoD[Sums], words: Words) -> None:
     """Add each row's weight to every pair of tests that it passes, 64 rows of one binary digit at a time.
 
     `words` is room to work in: a zero for each test.
@@ -39,6 +37,9 @@ def add_pairs(matrix: TwoD[Octets], weights: Sums, sums: TwoD[Sums], words: Word
                 if filled == 64 or (filled and row == len(weights) - 1):
                     _add_words(words, np.int32(sign << place), sums)
                     filled = 0
+
+
+add_pairs = kernel(_add_pairs)
 
 
 @inlined
@@ -104,7 +105,7 @@ def _cheapest_shares(errors: Ints, splits: int, error_price: int, split_price: i
     return best
 
 
-@unrolled_kernel
+@kernel
 def try_roots(
     matrix: TwoD[Octets],
     signed: Sums,
@@ -133,7 +134,7 @@ def try_roots(
         for row in range(len(signed)):
             change[row] = signed[row] * (np.int32(matrix[row, root]) - np.int32(inside[row]))
             inside[row] = matrix[row, root]
-        add_pairs(matrix, change, leads[1], words)
+        _add_pairs(matrix, change, leads[1], words)
         for i in range(tests):
             for j in range(tests):
                 leads[2, i, j] = leads[0, i, j] - leads[1, i, j]

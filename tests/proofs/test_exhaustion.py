@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from solverlearn.core.deadline import Deadline
-from solverlearn.proofs.kernels.exhaustion import can_cover
+from solverlearn.proofs.exhaustion import can_cover
 
 
 @pytest.mark.parametrize("seed", range(20))

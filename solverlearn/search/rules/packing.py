@@ -9,9 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Words
-from solverlearn.jit.intrinsics import first
-from solverlearn.jit.kernel import TwoD, inlined, kernel
-from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit
+from solverlearn.solvers.kernels import NOTHING, ONE, Ints, TwoD, bit, first, inlined, kernel
 
 NO_COVER, GAVE_UP = -1, -2
 _DIGITS = 6

@@ -1,9 +1,7 @@
 """From a list of terms to the covering matrix of the maximal ones."""
 
 from solverlearn.core.bits import Flags, Words
-from solverlearn.jit.intrinsics import first
-from solverlearn.jit.kernel import TwoD, kernel
-from solverlearn.search.kernels.words import NOTHING, ONE, Ints, list_members
+from solverlearn.solvers.kernels import NOTHING, ONE, Ints, TwoD, first, kernel, list_members
 
 
 @kernel

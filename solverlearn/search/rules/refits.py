@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Words
-from solverlearn.jit.intrinsics import first, popcount
-from solverlearn.jit.kernel import ThreeD, TwoD, inlined, kernel
-from solverlearn.search.kernels.histograms import (
+from solverlearn.search.rules.histograms import (
     ABOVE,
     IS,
     IS_NOT,
@@ -29,7 +27,20 @@ from solverlearn.search.kernels.histograms import (
     clear,
     count_rows,
 )
-from solverlearn.search.kernels.words import NOTHING, ONE, Floats, Ints, below, uniform
+from solverlearn.solvers.kernels import (
+    NOTHING,
+    ONE,
+    Floats,
+    Ints,
+    ThreeD,
+    TwoD,
+    below,
+    first,
+    inlined,
+    kernel,
+    popcount,
+    uniform,
+)
 
 ABSENT = -1
 """The length of a rule that is not there."""

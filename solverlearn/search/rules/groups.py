@@ -10,9 +10,7 @@ import numpy as np
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
-from solverlearn.jit.intrinsics import first, popcount
-from solverlearn.jit.kernel import ThreeD, TwoD, inlined, kernel
-from solverlearn.search.kernels.words import NOTHING, ONE, Ints, bit
+from solverlearn.solvers.kernels import NOTHING, ONE, Ints, ThreeD, TwoD, bit, first, inlined, kernel, popcount
 
 PAUSED, FOUND, EXHAUSTED, TOO_DEEP = range(4)
 DEPTH, WORK, CAP, UNIT = range(4)

@@ -12,9 +12,7 @@ from numpy.typing import NDArray
 from solverlearn.core import bits
 from solverlearn.core.bits import Flags, Words
 from solverlearn.core.deadline import Deadline
-from solverlearn.jit.intrinsics import first
-from solverlearn.jit.kernel import TwoD, inlined, kernel
-from solverlearn.jit.tiered import PAUSED, run_tiered
+from solverlearn.solvers.kernels import PAUSED, TwoD, first, inlined, kernel, run_tiered
 
 _COVERED, _EXHAUSTED = 1, 2
 _DEPTH, _STEPS = range(2)

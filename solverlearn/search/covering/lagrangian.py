@@ -5,8 +5,7 @@ point at which the pressures on its rows add up to its cost, and the pressures t
 Ravikumar and Dhillon, "Sparse linear programming via primal and dual augmented coordinate descent", NIPS 2015.
 """
 
-from solverlearn.jit.kernel import kernel
-from solverlearn.search.kernels.words import Floats, Ints
+from solverlearn.solvers.kernels import Floats, Ints, kernel
 
 
 @kernel

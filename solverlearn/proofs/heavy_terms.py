@@ -17,9 +17,7 @@ from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Words
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.tables import BitTable
-from solverlearn.jit.intrinsics import first, popcount
-from solverlearn.jit.kernel import TwoD, inlined, kernel
-from solverlearn.jit.tiered import PAUSED, run_tiered
+from solverlearn.solvers.kernels import PAUSED, TwoD, first, inlined, kernel, popcount, run_tiered
 
 LARGEST = 2**60
 """No sum of weights or prices may pass it, so that a few of them add up within 64 bits."""

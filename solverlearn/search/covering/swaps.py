@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags, Words
-from solverlearn.jit.kernel import inlined, unrolled_kernel
-from solverlearn.search.kernels.words import Ints, below, random_state
+from solverlearn.solvers.kernels import Ints, below, inlined, kernel, random_state
 
 Places = NDArray[np.int32]
 SIZE, UNCOVERED, STEP, WORK = range(4)
@@ -95,7 +94,7 @@ def _toggle(s: Swaps, column: int, change: int) -> None:
     s.state[WORK] += 5 * (s.column_starts[column + 1] - s.column_starts[column])
 
 
-@unrolled_kernel
+@kernel
 def swap(s: Swaps, size: int, work: int) -> bool:
     """Move until at most `size` columns cover every row, which returns True, or until the work is done."""
     stop = s.state[WORK] + work
