@@ -15,11 +15,13 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encodings.cnf import Encoding
 from solverlearn.encodings.programmes import CnfProblem
 from solverlearn.encodings.variables import Model, SatClause
-from solverlearn.search.ascent import ascend
 from solverlearn.search.base import LAST, Search, Sliced, Slices, Solver, always, unproved
 from solverlearn.search.contradictions import CONTRADICTIONS
+from solverlearn.search.deepening import ascend
 from solverlearn.search.state import LazyCertificate, SearchState
 from solverlearn.solvers.sat import Sat
+from solverlearn.search.base import finished
+from solverlearn.solvers.maxsat import cheapest_model
 
 Encoder = Callable[[BitTable, Constraints], Encoding]
 
@@ -134,7 +136,7 @@ class SatSolver(Solver):
     def solutions(self, state: SearchState) -> Iterator[Candidate]:
         lazy = self._lazy(state, lazy=True)
         lazy.load(state.constraints)
-        while _finished(lazy.solve()):
+        while finished(lazy.solve(), state.deadline):
             yield lazy.candidate
             lazy.sat.add(lazy.encoding.exclude(lazy.sat.model()))
 
@@ -187,8 +189,6 @@ class SatSolver(Solver):
 
         The solver is RC2: Ignatiev, Morgado and Marques-Silva, "RC2: an efficient MaxSAT solver", JSAT 11, 2019.
         """
-        from solverlearn.solvers.maxsat import cheapest_model
-
         uncapped = state.constraints.capped(ERRORS, None)
         if state.incumbent is None:
             lazy = LazySat(state, state.table, self.encode, range(state.table.count))
@@ -211,9 +211,3 @@ class SatSolver(Solver):
         state.context.explain(lambda: f"MaxSAT over {counted(len(costs), 'distinct row')} found the fewest errors.")
 
 
-def _finished(work: Sliced[bool]) -> bool:
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return bool(end.value)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from solverlearn.core.bits import Bits
 from solverlearn.search.base import Slices, exhausted
+from solverlearn.search.deepening import MEMORY_BYTES, Budget
 from solverlearn.search.lists.goal import Listed, ListGoal
-from solverlearn.search.restarts import MEMORY_BYTES, Budget
 from solverlearn.search.state import SearchState
 
 _MOST_RULES = 400

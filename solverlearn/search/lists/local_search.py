@@ -8,9 +8,9 @@ import numpy as np
 
 from solverlearn.core.bits import Bits
 from solverlearn.search.base import Slices
+from solverlearn.search.deepening import Budget
 from solverlearn.search.lists.goal import Listed, ListGoal, ListRules
 from solverlearn.search.lists.rivest import peeled
-from solverlearn.search.restarts import Budget
 from solverlearn.search.state import SearchState
 
 _MOST_DROPPED = 4

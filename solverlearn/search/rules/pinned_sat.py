@@ -17,8 +17,8 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Constraints
 from solverlearn.encodings.terms import TermsEncoding, implied_neighbours
 from solverlearn.encodings.variables import Model, SatClause
-from solverlearn.search.ascent import ascend
 from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.deepening import ascend
 from solverlearn.search.rules.covering import Covering
 from solverlearn.search.rules.instance import Side
 from solverlearn.search.sat import LazySat

@@ -20,8 +20,8 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.tables import Split, Tree, require_depth
 from solverlearn.search.base import Slices, exhausted
 from solverlearn.search.contradictions import by_majority
+from solverlearn.search.deepening import MEMORY_BYTES, Budget
 from solverlearn.search.examples import Examples
-from solverlearn.search.restarts import MEMORY_BYTES, Budget
 from solverlearn.search.state import LazyCertificate, SearchState
 from solverlearn.search.trees.goal import TreeGoal
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
-from solverlearn.search import restarts
+from solverlearn.search import deepening as restarts
 from solverlearn.search.lists import branch_and_bound
 from tests.search.alone import check_against, named, run_for, state_for, told
 from tests.support import random_bits

@@ -13,7 +13,7 @@ from solverlearn.classes.decision_tree import BranchingTree
 from solverlearn.core import limits
 from solverlearn.output.exports import export
 from solverlearn.output.summary import rule_lines
-from solverlearn.search import restarts
+from solverlearn.search import deepening as restarts
 from solverlearn.search.trees import dynamic_programming, perfect
 from tests.search.alone import check_against, in_a_worker, named, optima
 from tests.support import random_bits, truth_table, verdicts

@@ -5,8 +5,8 @@ from itertools import takewhile
 from solverlearn.core import bits
 from solverlearn.core.problem import ERRORS, SIZE, Constraints, RuleConstraint
 from solverlearn.encodings.terms import TermsEncoding
-from solverlearn.search.ascent import ascend
 from solverlearn.search.base import Sliced, Slices, reluctant, unproved
+from solverlearn.search.deepening import ascend
 from solverlearn.search.sat import Encoder, LazySat
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.sat import Sat
