@@ -7,43 +7,32 @@ highest penalty that predicts about as well as any: the one-standard-error rule 
 and regression trees", 1984.
 """
 
-from collections.abc import Callable
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import partial
+
+import numpy as np
+
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.constraints import MinSupport
 from solverlearn.core import bits
-from solverlearn.core.bits import Bits
-from solverlearn.core.bits import Flags
+from solverlearn.core.bits import Bits, Flags
 from solverlearn.core.concept import Concept
-from solverlearn.core.deadline import Deadline
-from solverlearn.core.deadline import OutOfTime
+from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.phrases import amount_text
-from solverlearn.core.problem import Candidate
-from solverlearn.core.problem import Constraints
-from solverlearn.core.problem import Context
-from solverlearn.core.problem import Cost
-from solverlearn.core.problem import Problem
+from solverlearn.core.problem import Candidate, Constraints, Context, Cost, Problem
 from solverlearn.core.sample import Sample
-from solverlearn.engine.constraining import default_penalty
-from solverlearn.engine.constraining import penalty_ladder
+from solverlearn.engine.constraining import default_penalty, penalty_ladder
 from solverlearn.search.base import Search
 from solverlearn.search.deepening import typical_weight
-from solverlearn.search.kernels.refitting import anneal
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.rules.histograms import Bins
-from solverlearn.search.rules.noisy.annealing import Annealer
-from solverlearn.search.rules.noisy.annealing import BINS
-from solverlearn.search.rules.noisy.columns import RankedColumns
-from solverlearn.search.rules.noisy.columns import RankedRule
+from solverlearn.search.rules.noisy.annealing import BINS, Annealer
+from solverlearn.search.rules.noisy.columns import RankedColumns, RankedRule
 from solverlearn.search.state import SearchState
-import math
-import numpy as np
-
 
 FOLDS = 5
 

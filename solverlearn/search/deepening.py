@@ -73,8 +73,6 @@ def typical_weight(sample: Sample) -> int:
     return max(1, sample.weights.total(bits.everything(len(sample))) // max(1, len(sample)))
 
 
-
-
 class _CutOff(Exception):
     pass
 

@@ -15,13 +15,12 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encodings.cnf import Encoding
 from solverlearn.encodings.programmes import CnfProblem
 from solverlearn.encodings.variables import Model, SatClause
-from solverlearn.search.base import LAST, Search, Sliced, Slices, Solver, always, unproved
+from solverlearn.search.base import LAST, Search, Sliced, Slices, Solver, always, finished, unproved
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.deepening import ascend
 from solverlearn.search.state import LazyCertificate, SearchState
-from solverlearn.solvers.sat import Sat
-from solverlearn.search.base import finished
 from solverlearn.solvers.maxsat import cheapest_model
+from solverlearn.solvers.sat import Sat
 
 Encoder = Callable[[BitTable, Constraints], Encoding]
 
@@ -209,5 +208,3 @@ class SatSolver(Solver):
         if model is not None:
             state.offer(encoding.decode(model))
         state.context.explain(lambda: f"MaxSAT over {counted(len(costs), 'distinct row')} found the fewest errors.")
-
-

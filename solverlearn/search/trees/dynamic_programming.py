@@ -5,34 +5,23 @@ is an anytime search: at `breadth` b a node tries only its b most promising test
 b / r to its children. An answer for which nothing was passed over is exact.
 """
 
-from collections.abc import Callable
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
 from solverlearn.core.bits import Bits
-from solverlearn.core.tables import Split
-from solverlearn.core.tables import Tree
-from solverlearn.core.tables import most_splits
-from solverlearn.core.tables import require_depth
-from solverlearn.search.base import Slices
-from solverlearn.search.base import exhausted
-from solverlearn.search.compiling import is_compiled
-from solverlearn.search.deepening import Budget
-from solverlearn.search.deepening import MEMORY_BYTES
+from solverlearn.core.tables import Split, Tree, most_splits, require_depth
+from solverlearn.search.base import Slices, exhausted
+from solverlearn.search.deepening import MEMORY_BYTES, Budget
 from solverlearn.search.examples import Examples
 from solverlearn.search.state import SearchState
-from solverlearn.search.trees.depth_three import add_pairs
-from solverlearn.search.trees.depth_three import distinct_tests
-from solverlearn.search.trees.depth_three import try_roots
+from solverlearn.search.trees.depth_three import add_pairs, distinct_tests, try_roots
 from solverlearn.search.trees.goal import TreeGoal
-from solverlearn.search.trees.shallow import best_shallow
-from solverlearn.search.trees.shallow import best_stump
-from solverlearn.search.trees.shallow import shallow_roots
-from solverlearn.search.trees.shallow import shallow_tree
+from solverlearn.search.trees.shallow import best_shallow, best_stump, shallow_roots, shallow_tree
 from solverlearn.solvers.kernels import INTERPRETED
-from typing import NamedTuple
-import numpy as np
-import sys
-
 
 Plan = Callable[[], Tree]
 """Few of the trees that are priced are ever wanted, so they are built on demand."""

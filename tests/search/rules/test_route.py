@@ -37,7 +37,12 @@ def test_the_table_is_built_once_the_searches_on_columns_have_had_as_much_effort
 def test_one_term_on_thousands_of_columns_is_proved_smallest():
     matrix = np.random.default_rng(1).random((150, 5_000)).round(3)
     found = sl.learn(sl.Sample(matrix, (matrix[:, 77] > 0.4) & (matrix[:, 4321] < 0.7)), jobs=1, time_limit=None)
-    assert (found.concept.size, found.errors, found.optimal, found.run.bound_by) == (1, 0, True, "given rules")
+    assert (found.concept.size, found.errors, found.optimal, found.objectives[0].bound_by) == (
+        1,
+        0,
+        True,
+        "given rules",
+    )
 
 
 @pytest.mark.parametrize("concept_class", [sl.DNF(), sl.CNF()], ids=str)

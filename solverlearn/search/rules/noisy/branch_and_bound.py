@@ -7,22 +7,18 @@ all the open variables, which bounds their errors.
 For several, each positive in turn joins the group of some term or is given up; `kernels.grouping` has the details.
 """
 
-from functools import partial
-from solverlearn.core import bits
-from solverlearn.core.problem import Constraints
-from solverlearn.search.base import Sliced
-from solverlearn.search.base import Slices
-from solverlearn.search.base import exhausted
-from solverlearn.search.compiling import compiled
-from solverlearn.search.deepening import ascend
-from solverlearn.search.rules.noisy.formulas import Formulas
-from solverlearn.search.rules.noisy.formulas import winners_of
-from solverlearn.search.rules.noisy.formulas import winners_table
-from solverlearn.search.rules.noisy.scoring import Ints
-from typing import NamedTuple
 import heapq
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
+from solverlearn.core import bits
+from solverlearn.core.problem import Constraints
+from solverlearn.search.base import Sliced, Slices, exhausted
+from solverlearn.search.deepening import ascend
+from solverlearn.search.rules.noisy.formulas import Formulas, winners_of, winners_table
+from solverlearn.search.rules.noisy.scoring import Ints
 
 _SECONDS_PER_NODE = 1e-4
 _SECONDS_PER_WORD = 5e-9
