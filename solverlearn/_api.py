@@ -19,7 +19,7 @@ from solverlearn.engine.encode import encode
 from solverlearn.engine.equivalence import equivalent
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
-from solverlearn.engine.simplifying import simplify
+from solverlearn.engine.simplify import simplify
 from solverlearn.lab.distributions import RandomBits, RandomPoints
 from solverlearn.lab.pac_learning import pac_learn
 from solverlearn.output.exports import export

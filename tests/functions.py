@@ -4,8 +4,8 @@ import random
 from functools import cache
 from itertools import product
 
+from solverlearn.data.functions import function_in
 from solverlearn.data.options import DEFAULTS
-from solverlearn.io.readers.functions import function_in
 
 TYPES = ("f", "fd", "fr", "fdr")
 

@@ -15,11 +15,11 @@ from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Lit
 from solverlearn.core.sample import Frame
 from solverlearn.encodings.lists import ListEncoding
 from solverlearn.encodings.terms import width
+from solverlearn.formulas.rewriting import operands
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, Expand
 from solverlearn.search.lists import searches
 from solverlearn.search.sat import SatSolver
-from solverlearn.symbolic.rewriting import operands
 
 
 class RuleList(Concept):

@@ -20,7 +20,7 @@ from solverlearn.core.expression import And, Expression, Literal, Not, Or, parts
 from solverlearn.core.phrases import printable
 from solverlearn.core.problem import Grammar
 from solverlearn.core.sample import Frame, Sample
-from solverlearn.symbolic.rewriting import dual, operands
+from solverlearn.formulas.rewriting import dual, operands
 
 Literals = tuple[Expression, ...]
 

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NoReturn
 
@@ -24,10 +23,9 @@ if TYPE_CHECKING:
     from solverlearn.core.sample import Sample
     from solverlearn.data.new_rows import NewRows
     from solverlearn.engine.options import Settings
-    from solverlearn.logic.shortest import Form
     from solverlearn.output.exports import Language
+    from solverlearn.output.shortest import Form
 
-_TIME_FOR_SYMPY = 1.5
 _FORMAT_OF_SUFFIX = {".sql": "sql", ".pla": "pla", ".py": "python", ".tex": "latex"}
 
 
@@ -60,8 +58,6 @@ class Delivery:
                     f"use --format {meant} > FILE, or `solverlearn export` on the saved result."
                 )
         require_report(self.html, inputs, [self.output])
-        if self.language in ("sympy", "latex") and deadline.remaining > _TIME_FOR_SYMPY:
-            import_module("solverlearn.symbolic.printers")  # Within the time limit, and not after it.
 
 
 def answer(
@@ -78,9 +74,9 @@ def answer(
     from solverlearn.cli.export import print_export, print_steps
     from solverlearn.cli.showing import show_each, show_warnings
     from solverlearn.cli.timed_reading import unread
-    from solverlearn.logic.shortest import SHOWN, STORED, with_shortest
     from solverlearn.output.files import write_atomically
     from solverlearn.output.result_writer import document, json_text
+    from solverlearn.output.shortest import SHOWN, STORED, with_shortest
 
     language, output, form = delivery.language, delivery.output, delivery.form
     saves = delivery.as_json or output is not None

@@ -51,8 +51,8 @@ def _read(first: str, second: str) -> Sequence[Sequence[Any]]:
 
     from solverlearn.core.outcome import Found
     from solverlearn.engine.equivalence import names_in
-    from solverlearn.io.sources import resolve
-    from solverlearn.symbolic.formula import Formula
+    from solverlearn.engine.sources import resolve
+    from solverlearn.formulas.parser import Formula
 
     ranks = [os.path.exists(each) * (1 + each.lower().endswith(".json")) for each in (first, second)]
     step = -1 if ranks[1] > ranks[0] else 1
@@ -86,7 +86,7 @@ def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None
 
 
 def _output_names(outputs: Sequence[Any]) -> list[str]:
-    from solverlearn.symbolic.formula import Formula
+    from solverlearn.formulas.parser import Formula
 
     if isinstance(outputs[0], Formula):
         return [(each.name or str(number)).removesuffix(" = 1") for number, each in enumerate(outputs, 1)]

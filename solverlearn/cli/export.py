@@ -11,8 +11,8 @@ from solverlearn.core.errors import InputError
 
 if TYPE_CHECKING:
     from solverlearn.core.outcome import Found, Outcome
-    from solverlearn.logic.shortest import Form
     from solverlearn.output.exports import Language
+    from solverlearn.output.shortest import Form
 
 
 def export(

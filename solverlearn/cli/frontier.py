@@ -65,10 +65,10 @@ def frontier(
     from solverlearn.cli.timed_reading import read_in_time, read_test
     from solverlearn.core.outcome import Frontier
     from solverlearn.engine.options import Settings
-    from solverlearn.logic.shortest import SHOWN, STORED, with_shortest
     from solverlearn.output.files import require_writable
     from solverlearn.output.frontier import frontier_json
     from solverlearn.output.result_writer import json_text, save
+    from solverlearn.output.shortest import SHOWN, STORED, with_shortest
 
     concept_class = class_named(class_name, k)
     deadline = command_deadline(time_limit)

@@ -66,9 +66,9 @@ def formula(
     output: flags.CsvOutput = None,
 ) -> None:
     """The truth table of a formula."""
+    from solverlearn.formulas.parser import parse
     from solverlearn.lab.truth_tables import truth_table
     from solverlearn.output.files import require_writable
-    from solverlearn.symbolic.parsing import parse
 
     if output is not None:
         require_writable(output)

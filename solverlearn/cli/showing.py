@@ -9,12 +9,12 @@ from solverlearn.core.outcome import Found, Outcome, Refuted, Step, Unknown
 from solverlearn.core.phrases import listed, printable, value_text
 from solverlearn.core.sample import Sample
 from solverlearn.engine.predictions import misclassified_by, whole_decisions
-from solverlearn.io.function_summary import equation_lines, primes_caption, primes_table
 from solverlearn.output import summary
+from solverlearn.output.equations import equation_lines, primes_caption, primes_table
 from solverlearn.output.exports import expression_in
 
 if TYPE_CHECKING:
-    from solverlearn.logic.shortest import Form
+    from solverlearn.output.shortest import Form
 
 
 def show_each(

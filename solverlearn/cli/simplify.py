@@ -44,9 +44,8 @@ def simplify(
     """Find the formula with the fewest terms that equals a given function. Several outputs share terms."""
     from solverlearn.core.cubes import CUBES, BooleanFunction
     from solverlearn.engine.options import Settings
-    from solverlearn.engine.simplifying import class_of
+    from solverlearn.engine.simplify import class_of, function_from
     from solverlearn.engine.warm_start import earlier_results
-    from solverlearn.io.function_sources import function_from
     from solverlearn.solvers.supervise import supervise
 
     deadline, functions = command_deadline(time_limit), list[BooleanFunction]()

@@ -29,7 +29,7 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
     if any(isinstance(each, Unknown) and not (each.run.columns or each.bounds) for each in outcomes):
         raise InputError("this run ended before its data was read, so it claims nothing that could be checked")
     if any(run.method == CUBES for run in runs):
-        from solverlearn.io.function_sources import functions_again
+        from solverlearn.engine.simplify import functions_again
 
         samples: Sequence[Sample] = functions_again(data, outcomes, notify)
     else:

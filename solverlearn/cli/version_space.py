@@ -69,7 +69,7 @@ def version_space(
 
 
 def _json(space: "VersionSpace", counting: bool, deciding: bool) -> dict[str, Any]:
-    from solverlearn.symbolic.saved_text import sympy_text
+    from solverlearn.formulas.sympy_terms import sympy_text
 
     formulas = [sympy_text(concept.expression) for concept in space.concepts]
     head = {"class": space.concept_class.name, "k": space.concept_class.parameter}

@@ -125,12 +125,12 @@ class Concept(ABC):
         return self.expression
 
     def to_sympy(self) -> Any:
-        expression = above("symbolic.rewriting").with_presence(self.expression, self.domain)
-        return above("symbolic.conversion").to_sympy(expression)
+        expression = above("formulas.rewriting").with_presence(self.expression, self.domain)
+        return above("formulas.sympy_terms").to_sympy(expression)
 
     def simplified(self) -> Any:
         """The same function as a short sympy formula, which need not be in the concept's class."""
-        return above("logic.shortest").simplified_sympy(self)
+        return above("output.shortest").simplified_sympy(self)
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]: ...
@@ -155,7 +155,7 @@ class Concept(ABC):
         return above("output.notebook").concept_html(self)  # type: ignore[no-any-return]
 
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {above('symbolic.printing').to_latex(self.expression, any_script=True)}$"
+        return f"$\\displaystyle {above('formulas.latex').to_latex(self.expression, any_script=True)}$"
 
 
 _LITERAL_NODE = 1.0

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from solverlearn.core.errors import InputError
-from solverlearn.data import arff, bit_strings, libsvm
+from solverlearn.data import arff, bit_strings, libsvm, pla
+from solverlearn.data import truth_tables as minterm_lists
 from solverlearn.data.cells import RawTable
 from solverlearn.data.data_rows import without_filler, without_footer
 from solverlearn.data.layout import ReadRequest
 from solverlearn.data.source import ENCODINGS, ZIP, decoded, lines_of
-from solverlearn.io.readers import minterm_lists, pla
-from solverlearn.io.readers.truth_tables import with_outputs
+from solverlearn.data.truth_tables import with_outputs
 
 _READERS: dict[str, tuple[Callable[[Sequence[str]], bool], Callable[[bytes, ReadRequest], RawTable]]] = {
     "arff": (arff.is_arff, arff.read_arff),

@@ -30,7 +30,7 @@ from solverlearn.data.options import DEFAULTS, FILE_OPTIONS, ReadOptions
 from solverlearn.data.recipe import CellFormat, FileLayout, Recipe
 from solverlearn.data.roles import is_id_name, is_number_name
 from solverlearn.data.source import ZIP, Source, content, naming, notices
-from solverlearn.io.readers.truth_tables import spread
+from solverlearn.data.truth_tables import spread
 
 
 @dataclass(frozen=True)

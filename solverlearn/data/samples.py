@@ -21,14 +21,14 @@ from solverlearn.data.cells import BITS, RawTable
 from solverlearn.data.columns import ColumnReader
 from solverlearn.data.formats import read_table
 from solverlearn.data.frames import label_text
+from solverlearn.data.functions import function_in
 from solverlearn.data.labels import label_pairs, labelled
 from solverlearn.data.layout import ReadRequest
 from solverlearn.data.options import DEFAULTS, FILE_OPTIONS, ColumnRef, ReadOptions
 from solverlearn.data.recipe import CellFormat, FileLayout, Recipe, formats_json
 from solverlearn.data.roles import Roles, Suspicion, roles_of, suspicion
 from solverlearn.data.source import Source, content, naming, notices, source_name
-from solverlearn.io.readers.functions import function_in
-from solverlearn.io.readers.truth_tables import DONT_CARES, TooManyRows, spread
+from solverlearn.data.truth_tables import DONT_CARES, TooManyRows, spread
 
 
 class ReadKeywords(TypedDict, total=False):

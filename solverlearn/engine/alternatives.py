@@ -14,9 +14,9 @@ from solverlearn.core.errors import LimitError
 from solverlearn.core.expression import And, Expression, Linear, Literal, Op, Or, Sphere
 from solverlearn.core.outcome import Alternatives
 from solverlearn.core.sample import Frame
-from solverlearn.logic.equivalence import difference
+from solverlearn.formulas.possible_rows import difference
+from solverlearn.formulas.rewriting import children, rebuilt
 from solverlearn.search.state import SearchState
-from solverlearn.symbolic.reshaping import children, rebuilt
 
 
 def growing_alternatives(state: SearchState, route: Route, first: Concept, wanted: int) -> Iterator[Alternatives]:

@@ -148,9 +148,9 @@ def _has_order(column: Column) -> bool:
 
 
 def _required(value: object, sample: Sample, concept_class: ConceptClass) -> list[Group]:
-    from solverlearn.io.sources import formula_from
+    from solverlearn.formulas.parser import formula_from
+    from solverlearn.formulas.possible_rows import is_same
     from solverlearn.logic.recognising import concept_from
-    from solverlearn.logic.tabulating import is_same
 
     grammar = concept_class.grammar
     assert grammar is not None

@@ -17,7 +17,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import ErrorCap, Goals, Settings, require_seconds, require_whole, run_of
 from solverlearn.engine.predictions import require_alike
-from solverlearn.logic.equivalence import difference
+from solverlearn.formulas.possible_rows import difference
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
 from solverlearn.solvers.supervise import supervise
 

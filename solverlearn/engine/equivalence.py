@@ -19,12 +19,10 @@ from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.engine.options import require_seconds
-from solverlearn.io.sources import formula_from
-from solverlearn.logic.equivalence import difference
+from solverlearn.formulas.parser import Formula, formula_from, parse
+from solverlearn.formulas.possible_rows import difference
+from solverlearn.formulas.rewriting import conformed, substituted
 from solverlearn.solvers.supervise import supervise
-from solverlearn.symbolic.formula import Formula
-from solverlearn.symbolic.parsing import parse
-from solverlearn.symbolic.rewriting import conformed, substituted
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from solverlearn.core.sample import Sample, class_weighted
 from solverlearn.core.weights import ClassWeight
 from solverlearn.data.recipe import without_values
 from solverlearn.engine.constraining import class_weight_of, default_penalty, quantity, stated
-from solverlearn.symbolic.formula import Formula
+from solverlearn.formulas.parser import Formula
 
 ErrorCap = int | float | Fraction | str | None
 Goals = str | Sequence[str] | None

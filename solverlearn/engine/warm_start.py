@@ -23,9 +23,9 @@ from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unkno
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
 from solverlearn.core.sample import Frame, Sample, Target
+from solverlearn.formulas.parser import Formula
 from solverlearn.output.files import StrPath
 from solverlearn.search.state import START, SearchState
-from solverlearn.symbolic.formula import Formula
 
 Earlier: TypeAlias = Outcome | Concept | Formula
 StartSource: TypeAlias = Earlier | Sequence[Outcome] | Mapping[Any, Outcome] | StrPath | None
@@ -37,8 +37,9 @@ def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[E
     """`names` are the columns, which a formula may mention."""
     if source is None:
         return ()
-    from solverlearn.io.sources import resolve
-    from solverlearn.symbolic.conversion import from_sympy, is_sympy
+    from solverlearn.engine.sources import resolve
+    from solverlearn.formulas.parser import formula_from
+    from solverlearn.formulas.sympy_terms import is_sympy
 
     if isinstance(source, str | os.PathLike):
         held = resolve(source, names)
@@ -46,7 +47,7 @@ def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[E
             raise InputError(f"{source} is a table, and not a result or a formula to start from")
         return results
     if is_sympy(source):
-        return (from_sympy(source, names),)
+        return (formula_from(source, names),)
     if isinstance(source, Earlier):
         return (source,)
     several = list(source.values()) if isinstance(source, Mapping) else source

@@ -18,8 +18,7 @@ from solverlearn.core.outcome import Certificate, Obstacle
 from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.engine.witness import refutation_of, smaller_witnesses
-from solverlearn.logic.equivalence import difference
-from solverlearn.logic.probing import Probe, Probes
+from solverlearn.formulas.possible_rows import Probe, Probes, difference
 from solverlearn.proofs.certifying import certified
 from solverlearn.search.state import SearchState
 

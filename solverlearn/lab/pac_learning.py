@@ -14,12 +14,12 @@ from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import require_whole
-from solverlearn.io.sources import formula_from
+from solverlearn.formulas.parser import formula_from
+from solverlearn.formulas.sympy_terms import is_sympy
 from solverlearn.lab.distributions import Distribution, RandomBits, Teacher
 from solverlearn.lab.truth_tables import require_bits, require_variables
 from solverlearn.pac.binomial import ErrorRate
 from solverlearn.pac.bounds import samples_needed
-from solverlearn.symbolic.conversion import is_sympy
 
 
 @dataclass(frozen=True)

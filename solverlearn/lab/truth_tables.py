@@ -11,8 +11,8 @@ from solverlearn.core.expression import Expression, Literal, atoms
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Sample
 from solverlearn.data.cells import default_names
+from solverlearn.formulas.parser import Formula
 from solverlearn.lab.examples import frame_of_bits, labelled
-from solverlearn.symbolic.formula import Formula
 
 
 def truth_table(formula: Formula, n: int | None = None) -> Sample:

@@ -5,9 +5,8 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import And, Cases, Expression, Linear, Literal, Sphere
 from solverlearn.core.sample import Sample
-from solverlearn.symbolic.formula import Formula
-from solverlearn.symbolic.reshaping import children, rebuilt
-from solverlearn.symbolic.rewriting import conformed, folded, joined
+from solverlearn.formulas.parser import Formula
+from solverlearn.formulas.rewriting import children, conformed, folded, joined, rebuilt
 
 
 def concept_from(formula: Formula, concept_class: ConceptClass, sample: Sample, what: str = "the start") -> Concept:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from solverlearn.core.decision import Decision, score_text, scores
 from solverlearn.core.expression import TRUE, And, Expression, Literal, Op, Or, Xor
-from solverlearn.symbolic.reshaping import shallow
+from solverlearn.formulas.rewriting import shallow
 
 _LONGEST_CHAIN = 40
 

@@ -13,12 +13,12 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Expression, features
 from solverlearn.core.outcome import Found, Outcome
 from solverlearn.core.phrases import listed, printable
-from solverlearn.symbolic.printing import to_latex, to_text
-from solverlearn.symbolic.rewriting import with_presence
-from solverlearn.symbolic.saved_text import sympy_text
+from solverlearn.formulas.latex import to_latex
+from solverlearn.formulas.rewriting import with_presence
+from solverlearn.formulas.sympy_terms import sympy_text
 
 if TYPE_CHECKING:
-    from solverlearn.logic.shortest import Form
+    from solverlearn.output.shortest import Form
 
 __all__ = ["Language", "export", "sympy_text"]
 
@@ -57,7 +57,7 @@ def require_printable(form: "Form | None", format: str, score: bool = False) -> 
 def expression_in(form: "Form | None", found: Found) -> Expression:
     if form is None:
         return found.concept.expression
-    from solverlearn.logic.shortest import in_form
+    from solverlearn.output.shortest import in_form
 
     return in_form(found.concept, form)
 
@@ -70,10 +70,8 @@ def _writer(format: Language, form: "Form | None", score: bool) -> Callable[[Seq
         return with_presence(expression_in(form, found), found.concept.domain)
 
     writers: dict[str, Callable[[Sequence[Found]], str]] = {
-        "sympy": lambda found: _formulas(found, [to_text(for_sympy(each), len(found)) for each in found], "#"),
-        "latex": lambda found: _formulas(
-            found, [to_latex(expression_in(form, each), len(found)) for each in found], "%"
-        ),
+        "sympy": lambda found: _formulas(found, [sympy_text(for_sympy(each)) for each in found], "#"),
+        "latex": lambda found: _formulas(found, [to_latex(expression_in(form, each)) for each in found], "%"),
         "python": lambda found: python_text(found, score),
         "sql": lambda found: sql_text(found, score),
         "pla": pla_text,

@@ -8,10 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from solverlearn.core.outcome import Outcome
 from solverlearn.core.phrases import pieces_of, printable
+from solverlearn.formulas.latex import latex_text, to_latex
 from solverlearn.output.spreadsheets import csv_text, spreadsheet_text
 from solverlearn.output.summary import TextTable, verdict, wordy_columns
-from solverlearn.symbolic.latex_names import latex_text
-from solverlearn.symbolic.printing import to_latex
 
 _PLAIN_WORD = re.compile(r"(?!.*(--|''|,,))[A-Za-z0-9.,:;()'+*/=?%-]*")
 """Text mode sets these as they stand, but for the %."""

@@ -30,8 +30,8 @@ from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.data.recipe import Recipe
 from solverlearn.data.spellings import MISSING_MARKS, NO_NUMBER, PLAIN_NUMBER, without_zeros
+from solverlearn.formulas.rewriting import shallow
 from solverlearn.output.code import chained, has_integer_labels, scored_rules, unwrapped, with_sets
-from solverlearn.symbolic.reshaping import shallow
 
 _HEAD = '''\
 """Rules learned by solverlearn. `predict` takes one row, as a mapping from column name to cell."""

@@ -40,12 +40,12 @@ from solverlearn.core.phrases import listed
 from solverlearn.core.problem import MEASURES, PENALISED
 from solverlearn.core.sample import Sample, Target
 from solverlearn.core.weights import ClassWeight
+from solverlearn.formulas.sympy_terms import same_formula
 from solverlearn.output import result_writer as writing
 from solverlearn.output.files import StrPath
 from solverlearn.output.result_writer import FORMAT_VERSION
 from solverlearn.proofs import verifying
 from solverlearn.proofs.verifying import Claim, Claims, claim_that
-from solverlearn.symbolic.saved_text import same_formula
 
 Json = Mapping[str, Any]
 
@@ -182,7 +182,7 @@ def _shortest(data: Json, concept: Concept) -> Expression | None:
     text = data.get("simplified")
     if text is None or text == data.get("formula"):
         return None if text is None else concept.expression
-    from solverlearn.symbolic.parsing import parse
+    from solverlearn.formulas.parser import parse
 
     return parse(typed(text, str), features(concept.expression)).expression
 
@@ -297,7 +297,7 @@ def verify(outcome: Outcome, sample: Any) -> Claims:
     An outcome of `simplify` is checked against whatever that was given.
     """
     if isinstance(outcome, Outcome) and outcome.run.method == CUBES:
-        from solverlearn.io.function_sources import functions_again
+        from solverlearn.engine.simplify import functions_again
 
         (sample,) = functions_again(sample, [outcome])
     return verifying.verify(outcome, sample)

@@ -39,8 +39,8 @@ from solverlearn.core.moments import Date, Duration, Moment
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.data.recipe import Recipe
+from solverlearn.formulas.rewriting import shallow
 from solverlearn.output.code import chained, has_integer_labels, scored_rules, unwrapped, with_sets
-from solverlearn.symbolic.reshaping import shallow
 
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.MISSING: Op.PRESENT, Op.PRESENT: Op.MISSING}
 _FAILED = {Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT, Op.LT: Op.GE}

@@ -20,12 +20,12 @@ from solverlearn.core.phrases import amount_text, counted, listed, percent, phra
 from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE
 from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.data.roles import is_mostly_unique
+from solverlearn.formulas.rewriting import literal_count
 from solverlearn.output.exports import expression_in
 from solverlearn.pac.guarantee import NOT_DRAWN
-from solverlearn.symbolic.rewriting import literal_count
 
 if TYPE_CHECKING:
-    from solverlearn.logic.shortest import Form
+    from solverlearn.output.shortest import Form
 
 TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
@@ -276,7 +276,7 @@ def obstacle_caption(found: Found) -> str:
 
 
 def obstacle_table(found: Found, sample: Sample) -> TextTable:
-    from solverlearn.logic.probing import Probes
+    from solverlearn.formulas.possible_rows import Probes
 
     assert found.obstacle is not None
     probes = Probes(found.concept.expression, sample.frame)

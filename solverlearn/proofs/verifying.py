@@ -23,8 +23,7 @@ from solverlearn.core.outcome import Amount, Certificate, Found, Objective, Outc
 from solverlearn.core.phrases import amount_text, counted, listed, percent
 from solverlearn.core.problem import ERRORS, MEASURES, PENALISED, SIZE, Candidate, Constraints, Problem, penalised
 from solverlearn.core.sample import Frame, Sample, class_weighted
-from solverlearn.logic.probing import Probes
-from solverlearn.logic.tabulating import is_same
+from solverlearn.formulas.possible_rows import Probes, is_same
 from solverlearn.pac.guarantee import guarantee_of
 from solverlearn.proofs.evidence import VERSIONS, holds
 from solverlearn.reductions.literals import suits, with_fewer_cuts

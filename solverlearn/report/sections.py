@@ -11,9 +11,9 @@ from solverlearn.core.phrases import counted, listed, printable, value_text
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.engine.predictions import confusion_on, misclassified_by, whole_decisions
-from solverlearn.io.function_summary import primes_caption, primes_table
 from solverlearn.lab.charts import Axis, Chart, Series
 from solverlearn.output import accuracy, summary
+from solverlearn.output.equations import primes_caption, primes_table
 from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
 from solverlearn.output.result_writer import status_of
 from solverlearn.output.summary import RuleLine, TextTable

@@ -9,7 +9,7 @@ from pysat.solvers import Glucose4
 
 import solverlearn as sl
 from solverlearn.core.evaluation import evaluate
-from solverlearn.symbolic.parsing import parse
+from solverlearn.formulas.parser import parse
 from tests.support import EVERY_CLASS, truth_table
 
 XOR = sl.Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])

@@ -8,7 +8,7 @@ import pytest
 import solverlearn as sl
 from solverlearn.core.cubes import Expansion, cover_from, cube_from, from_line, line_of, marks_of, opposite
 from solverlearn.core.evaluation import evaluate
-from solverlearn.symbolic.parsing import parse
+from solverlearn.formulas.parser import parse
 from tests.functions import TYPES, function_of, pla, random_lines, rows_of, table_of
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
-from solverlearn.logic.equivalence import difference
+from solverlearn.formulas.possible_rows import difference
 from tests.commands import call, write_table
 from tests.support import INSTANCES, sample_of, seeded, tiny_tables, verdicts
 

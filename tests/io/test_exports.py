@@ -21,10 +21,9 @@ from solverlearn.core.expression import FALSE, TRUE, And, Cases, Linear, Literal
 from solverlearn.core.outcome import Found, Run
 from solverlearn.core.sample import Target
 from solverlearn.engine.predictions import predictions
+from solverlearn.formulas.latex import to_latex
+from solverlearn.formulas.sympy_terms import sympy_text, to_sympy
 from solverlearn.output.exports import export
-from solverlearn.symbolic.conversion import to_sympy
-from solverlearn.symbolic.printing import to_latex
-from solverlearn.symbolic.saved_text import sympy_text
 from tests.data.files import sample_in, samples_in
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)

@@ -12,10 +12,10 @@ import solverlearn as sl
 from solverlearn.classes.table import CLASSES
 from solverlearn.cli.main import run
 from solverlearn.core.deadline import OutOfTime
+from solverlearn.formulas.parser import parse
 from solverlearn.lab import families, hardness
 from solverlearn.lab.truth_tables import truth_table
 from solverlearn.output.spreadsheets import write_csv
-from solverlearn.symbolic.parsing import parse
 
 TABLE = truth_table(parse("(x1 | x2) & (x3 | x4)"))
 

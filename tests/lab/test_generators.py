@@ -12,11 +12,11 @@ import solverlearn as sl
 from solverlearn.classes.base import ConceptClass
 from solverlearn.cli.main import run
 from solverlearn.core import limits
+from solverlearn.formulas.parser import parse
 from solverlearn.lab.distributions import natural_distribution
 from solverlearn.lab.planted import planted_concept
 from solverlearn.lab.truth_tables import truth_table
 from solverlearn.output.spreadsheets import write_csv
-from solverlearn.symbolic.parsing import parse
 from tests.support import EVERY_CLASS, seeded
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.core.expression import FALSE, Literal, Op
+from solverlearn.formulas.parser import parse
 from solverlearn.lab.experiments import experiment_named
-from solverlearn.symbolic.parsing import parse
 
 
 def failure_rate(samples, trials):

@@ -1,11 +1,14 @@
-"""What each of sympy's operations means as an expression: the way back from `algebra`, for text and objects alike."""
+"""What each operation of a formula means as an expression, for text and for sympy objects alike.
+
+The operations have the names of sympy's classes. Sums are gathered as polynomials until a comparison closes them.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from itertools import pairwise
-from typing import TypeAlias
+from itertools import count, pairwise
+from typing import Any, TypeAlias
 
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError
@@ -28,7 +31,8 @@ from solverlearn.core.moments import MOMENTS
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.phrases import quoted
 from solverlearn.core.tables import branching
-from solverlearn.symbolic.algebra import is_quoted
+from solverlearn.formulas.scanner import exact_number
+from solverlearn.formulas.sympy_terms import is_quoted
 
 Pairs: TypeAlias = tuple[tuple[Coordinate, Fraction], ...]
 
@@ -49,6 +53,7 @@ _CONNECTIVES: dict[str, type[And] | type[Or] | type[Xor]] = {"And": And, "Or": O
 _NEGATED = {"Nand": "And", "Nor": "Or", "Xnor": "Xor"}
 _MIRRORED = {"Le": "Ge", "Lt": "Gt", "Gt": "Lt", "Ge": "Le"}
 _ARITY = {"Not": 1, "ITE": 3, **dict.fromkeys(("Implies", "Eq", "Ne", "Pow", "Piecewise", "Rational", *_MIRRORED), 2)}
+_RELATIONS = {"==": "Eq", "!=": "Ne", "<=": "Le", "<": "Lt", ">": "Gt", ">=": "Ge"}
 HEADS = frozenset({*_CONNECTIVES, *_NEGATED, *_ARITY, "Equivalent", "Add", "Mul"})
 
 
@@ -86,6 +91,26 @@ def condition(operand: Operand, names: Collection[str] = ()) -> Expression:
     if isinstance(operand, Fraction | Polynomial | tuple):
         raise InputError("a number or a sum is not true or false: compare it, as in x + y > 2, and write | for or")
     return operand
+
+
+def from_sympy(expression: Any, names: Collection[str] = ()) -> Expression:
+    """`names` are known to be columns, even if one ends in "is missing"."""
+    seen = count(1)
+
+    def operand(part: Any, depth: int) -> Operand:
+        limits.require(depth, limits.FORMULA_NESTING, "levels of nesting in the formula")
+        limits.require(next(seen), limits.FORMULA_CHARACTERS, "parts in a formula")
+        head = _RELATIONS[part.rel_op] if part.is_Relational else type(part).__name__
+        if part.is_Symbol:
+            return str(part.name)
+        if part.is_Number:  # A float stands for the shortest decimal that rounds to it, as in the data.
+            return Fraction(part.p, part.q) if part.is_Rational else exact_number(repr(float(part)))
+        if head in ("BooleanTrue", "BooleanFalse"):
+            return constant(bool(part))
+        parts = [operand(each, depth + 1) for each in part.args]
+        return tuple(parts) if head == "ExprCondPair" else applied(head, parts, names)
+
+    return condition(operand(expression, 0), names)
 
 
 def indicator(test: Expression) -> Polynomial:

@@ -13,9 +13,8 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Expression, Literal, Not, Or, Xor
 from solverlearn.core.sample import Frame
 from solverlearn.encodings.circuit import literals_in
-from solverlearn.logic.tabulating import MOST_ROWS, every_row
-from solverlearn.symbolic.formula import natural_order
-from solverlearn.symbolic.rewriting import complement, folded, joined
+from solverlearn.formulas.possible_rows import MOST_ROWS, every_row
+from solverlearn.formulas.rewriting import complement, folded, joined, natural_order
 
 SYMPY_TESTS = 8
 """Beyond so many variables sympy's simplifier takes seconds, and by default declines."""

@@ -16,7 +16,7 @@ from solverlearn.core.phrases import counted, quoted
 from solverlearn.data.cells import BITS, Cells, RawTable, default_names, require_room, transposed
 from solverlearn.data.layout import ReadRequest
 from solverlearn.data.source import lines_of
-from solverlearn.io.readers.truth_tables import WIDE_CURE, CubeMatrix, counting, rows_of_cubes
+from solverlearn.data.truth_tables import WIDE_CURE, CubeMatrix, counting, rows_of_cubes
 
 _TYPES = ("f", "fd", "fr", "fdr")
 _INPUT_SYNONYMS = str.maketrans("2", "-")

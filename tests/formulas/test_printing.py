@@ -10,12 +10,11 @@ from hypothesis import given
 
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Linear, Literal, Not, Op, Or, Sphere, Xor
 from solverlearn.core.phrases import phrase
-from solverlearn.symbolic.factoring import factored
-from solverlearn.symbolic.parsing import parse
-from solverlearn.symbolic.printing import to_latex, to_text
-from solverlearn.symbolic.rewriting import folded, literal_count
+from solverlearn.formulas.latex import to_latex, to_text
+from solverlearn.formulas.parser import parse
+from solverlearn.formulas.rewriting import factored, folded, literal_count
+from tests.formulas.expressions import TABLE, boolean_formulas, rows
 from tests.support import seeded
-from tests.symbolic.formulas import TABLE, boolean_formulas, rows
 
 ODD = ["a_b", "50%", "R&D $", r"\input{x}", "x^2 ~ #1", "größe", "ą þ", "温度", "Δt (µs) °C", '"q" <|>', "😀", "a\nb"]
 

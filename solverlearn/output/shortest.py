@@ -3,6 +3,8 @@
 It is the shortest of the concept's own formula, an XOR, a DNF and a CNF, each found by the quickest means that serves:
 the essential primes, then sympy, and where sympy would stall the portfolio. Each step is skipped if a bound shows that
 it cannot help.
+
+Covers with few literals, from sympy or from the portfolio.
 """
 
 import typing
@@ -11,23 +13,50 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar, get_args
 
+import numpy as np
+
+from solverlearn.classes.dnf import DNF
 from solverlearn.core import limits
+from solverlearn.core.bits import Flags
 from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import CUBES, BooleanFunction, Cover, cube_from
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.domain import frame_for
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import And, Expression, Linear, Literal, Not, Or, Sphere, Xor, features
+from solverlearn.core.expression import (
+    And,
+    Expression,
+    Linear,
+    Literal,
+    Not,
+    Or,
+    Sphere,
+    Xor,
+    atoms,
+    features,
+    parts_of,
+)
 from solverlearn.core.outcome import Found, Outcome
-from solverlearn.core.phrases import listed
+from solverlearn.core.phrases import listed, phrase
+from solverlearn.core.problem import LITERALS, Context
 from solverlearn.core.sample import Frame
-from solverlearn.logic.equivalence import difference
-from solverlearn.logic.tabulating import is_same
-from solverlearn.logic.truth_table import SYMPY_TESTS, TruthTable
+from solverlearn.formulas.implicants import SYMPY_TESTS, Implicant, TruthTable
+from solverlearn.formulas.possible_rows import difference, is_same
+from solverlearn.formulas.rewriting import (
+    depth,
+    dual,
+    factored,
+    folded,
+    independent_groups,
+    joined,
+    literal_count,
+    operands,
+)
+from solverlearn.formulas.sympy_terms import sympy_cover, sympy_text
+from solverlearn.search.base import Search
+from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.state import SearchState
 from solverlearn.solvers.supervise import supervise
-from solverlearn.symbolic.factoring import factored
-from solverlearn.symbolic.reshaping import depth
-from solverlearn.symbolic.rewriting import dual, folded, independent_groups, joined, literal_count, operands
-from solverlearn.symbolic.saved_text import sympy_text
 
 Form = typing.Literal["simplified", "factored"]
 _AnOutcome = TypeVar("_AnOutcome", bound=Outcome)
@@ -56,7 +85,7 @@ class Unasked(NamedTuple):
 
 
 def simplified_sympy(concept: Concept) -> Any:
-    from solverlearn.symbolic.conversion import to_sympy
+    from solverlearn.formulas.sympy_terms import to_sympy
 
     return to_sympy(shortest(concept, Deadline(SECONDS)))
 
@@ -117,7 +146,7 @@ def shortest(concept: Concept, deadline: Deadline, unasked: Unasked | None = Non
 
 def _is_restated(text: str, concept: Concept) -> bool:
     """Whether `verify` could confirm the text, as it is read back."""
-    from solverlearn.symbolic.parsing import parse
+    from solverlearn.formulas.parser import parse
 
     try:
         return is_same(parse(text, features(concept.expression)).expression, concept.expression, concept.domain)
@@ -172,8 +201,6 @@ class _Simplifier:
                 return None
             deadline = deadline.within(2 * self.unasked.wide.remaining)
         if cover is None:
-            from solverlearn.logic.minimising import least_cover
-
             cover = least_cover(table, value, deadline, is_asked=self.unasked is None)
         return None if cover is None else table.formula(cover, value)
 
@@ -191,3 +218,55 @@ def _is_read_once(expression: Expression) -> bool:
 def _is_two_level(expression: Expression, outer: type[And] | type[Or]) -> bool:
     groups = operands(expression, outer)
     return all(isinstance(part, Literal) for group in groups for part in operands(group, dual(outer)))
+
+
+_SYMPY_SECONDS = 1.0
+"""Its import cannot be stopped, so it needs this much time to be left."""
+_EFFORT, _UNASKED_EFFORT = 1.0, 0.1
+
+
+def least_cover(table: TruthTable, value: bool, deadline: Deadline, is_asked: bool) -> list[Implicant] | None:
+    if len(table.tests) <= SYMPY_TESTS and deadline.remaining > _SYMPY_SECONDS:
+        return by_sympy(table, value)
+    return by_search(table, value, _EFFORT if is_asked else _UNASKED_EFFORT, deadline.within(deadline.remaining / 2))
+
+
+def by_sympy(table: TruthTable, value: bool) -> list[Implicant]:
+    """Its result depends on the order of the variables, so they go in the order that `simplify_logic` gives them."""
+    places = sorted(range(len(table.tests)), key=lambda place: phrase(table.tests[place][True]))
+
+    def rows(flags: Flags) -> list[list[int]]:
+        return sorted([row >> place & 1 for place in places] for row in np.flatnonzero(flags).tolist())
+
+    terms = sympy_cover(len(places), rows(table.where[True]), rows(~(table.where[0] | table.where[1])), value)
+    return [_implicant({places[i]: bit for i, bit in term.items()}) for term in terms]
+
+
+def by_search(table: TruthTable, value: bool, effort: float, deadline: Deadline) -> list[Implicant] | None:
+    """The best cover once each search has had this effort, which is counted so that the answer can be repeated."""
+    width, possible = len(table.tests), table.where[0] | table.where[1]
+
+    def cover(flags: Flags) -> Cover:
+        return {cube_from(f"{row:0{width}b}"[::-1]): 1 for row in np.flatnonzero(flags).tolist()}
+
+    names, own, other = list(map(str, range(width))), table.where[value], table.where[not value]
+    listed: dict[str, Any] = {"on": cover(own)} if own.sum() <= other.sum() else {"off": cover(other)}
+    function = BooleanFunction(names, ["y"], free=cover(~possible), **listed)
+    problem, route, context = DNF().problem(function, CUBES, [LITERALS]), DNF().route(CUBES), Context(deadline)
+    state = SearchState(problem, route.reduced(problem, context), context)
+    with suppress(OutOfTime):
+        run_portfolio([*route.portfolio, Search("limit", _stop, after=effort)], state)
+    if state.incumbent is None:
+        return None
+    terms = map(atoms, parts_of(state.incumbent.concept.expression))
+    found = [{int(x.feature): x.value == 1 for x in term if isinstance(x, Literal)} for term in terms]
+    return list(map(_implicant, found))
+
+
+def _stop(state: SearchState) -> None:
+    """Effort is counted and not timed, so the answer can be repeated."""
+    raise OutOfTime
+
+
+def _implicant(values: dict[int, bool]) -> Implicant:
+    return Implicant(sum(1 << place for place in values), sum(bit << place for place, bit in values.items()))

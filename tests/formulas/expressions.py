@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import solverlearn as sl
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Cases, Linear, Literal, Not, Op, Or, Sphere, Xor, feature_of
-from solverlearn.symbolic.rewriting import conformed
+from solverlearn.formulas.rewriting import conformed
 
 BITS, NUMBER, CATEGORY = ["E", "x10", "has wings"], "petal width (cm)", "top-left"
 VALUES = ["it's", "2", "R & D", "a)"]

@@ -12,13 +12,12 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.domain import domain_of, possible_row
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Xor
-from solverlearn.logic.equivalence import difference
-from solverlearn.logic.tabulating import is_same
-from solverlearn.symbolic.parsing import parse
-from solverlearn.symbolic.rewriting import folded
+from solverlearn.formulas.parser import parse
+from solverlearn.formulas.possible_rows import difference, is_same
+from solverlearn.formulas.rewriting import folded
 from tests.commands import call
+from tests.formulas.expressions import CELLS, TABLE, formulas, rows
 from tests.support import INSTANCES, seeded
-from tests.symbolic.formulas import CELLS, TABLE, formulas, rows
 
 
 @pytest.fixture(autouse=True)

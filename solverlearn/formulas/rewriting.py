@@ -1,8 +1,19 @@
-"""The same function in a plainer shape, by rules that need no search."""
+"""The same expression in a shape that other languages can parse: theirs allow only so much nesting.
 
+The same function in a plainer shape, by rules that need no search.
+
+Taking common factors out of a formula, by algebraic division.
+
+See Brayton, "Factoring logic functions", IBM Journal of Research and Development 31, 1987. The result is short, but
+is not proved shortest. It speaks of an OR of terms; an AND of clauses is the same with the signs exchanged.
+"""
+
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
 from solverlearn.core.categories import answers
 from solverlearn.core.column import Column, Kind
@@ -31,11 +42,100 @@ from solverlearn.core.moments import Date, Moment
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame
-from solverlearn.symbolic.reshaping import children, has_cases, rebuilt
+
+_DEPTH = 8
+_Depths = dict[int, tuple[int, Expression]]
+"""By `id`, since hashing a node walks all below it. The node is kept, so that its id is not used again."""
+
+
+def shallow(expression: Expression) -> Expression:
+    """A deep expression as an if / else-if that follows its deepest path. The rest is nested logarithmically."""
+    return _shallow(expression, {})
+
+
+def depth(expression: Expression) -> int:
+    """The levels of nesting, counted without recursion."""
+    levels, level = 0, [expression]
+    while any(map(children, level)):
+        nested = {id(part): part for node in level for part in children(node) if type(part) is not Literal}
+        levels, level = levels + 1, list(nested.values())
+    return levels
+
+
+def has_cases(expression: Expression) -> bool:
+    return isinstance(expression, Cases) or any(has_cases(x) for x in children(expression) if type(x) is not Literal)
+
+
+def _shallow(expression: Expression, known: _Depths) -> Expression:
+    branches: list[tuple[Expression, Expression]] = []
+    negated = False
+
+    reshaped = partial(_shallow, known=known)
+
+    def signed(part: Expression) -> Expression:
+        return Not(reshaped(part)) if negated else reshaped(part)
+
+    while _depth(expression, known) > _DEPTH:
+        parts = children(expression)
+        depths = [_depth(child, known) for child in parts]
+        deepest = depths.index(max(depths))
+        others = [*parts[:deepest], *parts[deepest + 1 :]]
+        match expression:
+            case Not():
+                negated = not negated
+            case And():
+                branches += [(Not(reshaped(part)), constant(negated)) for part in others]
+            case Or():
+                branches += [(reshaped(part), constant(not negated)) for part in others]
+            case Cases(steps, otherwise) if deepest % 2 or deepest == 2 * len(steps):
+                taken = deepest // 2
+                branches += [(reshaped(condition), signed(result)) for condition, result in steps[:taken]]
+                if taken < len(steps):
+                    later = Cases(steps[taken + 1 :], otherwise) if steps[taken + 1 :] else otherwise
+                    branches.append((Not(reshaped(steps[taken][0])), signed(later)))
+            case _:
+                expression = rebuilt(expression, list(map(reshaped, parts)))
+                break
+        expression = parts[deepest]
+    expression = Not(expression) if negated else expression
+    return Cases(tuple(branches), expression) if branches else expression
+
+
+def children(expression: Expression) -> Sequence[Expression]:
+    match expression:
+        case Not(part):
+            return [part]
+        case And(parts) | Or(parts) | Xor(parts):
+            return parts
+        case Cases(branches, otherwise):
+            return [*(part for branch in branches for part in branch), otherwise]
+    return []
+
+
+def rebuilt(expression: Expression, parts: Sequence[Expression]) -> Expression:
+    if isinstance(expression, Cases):
+        return Cases(tuple(zip(parts[:-1:2], parts[1::2], strict=True)), parts[-1])
+    if isinstance(expression, And | Or | Xor):
+        return type(expression)(tuple(parts))
+    return Not(parts[0])
+
+
+def _depth(expression: Expression, known: _Depths) -> int:
+    if id(expression) not in known:
+        parts = children(expression)
+        below = [_depth(child, known) for child in parts if type(child) is not Literal]
+        known[id(expression)] = max(below, default=0) + bool(parts), expression
+    return known[id(expression)][0]
+
 
 Junction = type[And] | type[Or]
-_OPPOSITES = {Op.EQ: Op.NE, Op.MISSING: Op.PRESENT, Op.LE: Op.GT, Op.LT: Op.GE}
-_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+OPPOSITES = {Op.EQ: Op.NE, Op.MISSING: Op.PRESENT, Op.LE: Op.GT, Op.LT: Op.GE}
+OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
+
+
+def natural_order(name: str) -> list[str | tuple[int, str]]:
+    """x2 comes before x10."""
+    return [(len(piece), piece) if i % 2 else piece for i, piece in enumerate(re.split(r"([0-9]+)", name))]
 
 
 def literal_count(expression: Expression) -> int:
@@ -146,7 +246,7 @@ def complement(test: Literal, column: Column) -> Expression:
         and not (column.may_be_missing or isinstance(column.levels[1], Unnamed))
     ):
         return Literal(test.feature, Op.EQ, column.levels[column.levels[0] == test.value])
-    opposite = Literal(test.feature, _OPPOSITES[test.op], test.value)
+    opposite = Literal(test.feature, OPPOSITES[test.op], test.value)
     is_partial = column.may_be_missing and isinstance(test.value, Decimal)
     return Or((opposite, Literal(test.feature, Op.MISSING))) if is_partial else opposite
 
@@ -183,3 +283,47 @@ def independent_groups(parts: Sequence[Expression]) -> list[list[int]]:
         touching[0][0].update(names)
         touching[0][1].append(place)
     return [sorted(places) for _, places in groups]
+
+
+_Factors = tuple[Expression, ...]
+_DEEPEST = 40
+
+
+def factored(expression: Expression, depth: int = 0) -> Expression:
+    """The same function, with no more literals: `(a & b) | (a & c)` becomes `a & (b | c)`."""
+    if not isinstance(expression, And | Or) or depth > _DEEPEST:
+        return expression
+    outer = type(expression)
+    products = [tuple(factored(x, depth + 2) for x in operands(part, dual(outer))) for part in expression.parts]
+    return _factored([tuple(dict.fromkeys(each)) for each in products], outer, depth)
+
+
+def _factored(products: list[_Factors], outer: Junction, depth: int) -> Expression:
+    inner, summands = dual(outer), []
+    while products and all(products) and depth <= _DEEPEST:
+        commonest, count = Counter(x for product in products for x in product).most_common(1)[0]
+        if count == 1:
+            break
+        holding = [product for product in products if commonest in product]
+        common = set.intersection(*map(set, holding))
+        divisor = [_without(product, common) for product in holding]
+        quotient, products = _divided(products, divisor)
+        summands.append(joined(inner, [_factored(each, outer, depth + 2) for each in (quotient, divisor)]))
+    return joined(outer, [*summands, *(joined(inner, product) for product in products)])
+
+
+def _divided(products: list[_Factors], divisor: list[_Factors]) -> tuple[list[_Factors], list[_Factors]]:
+    """The quotient and the remainder."""
+    present = set(map(frozenset, products))
+    least = min(divisor, key=len)
+    shortest, quotient = set(least), []
+    for candidate in (_without(product, shortest) for product in products if shortest.issubset(product)):
+        multiples = [frozenset((*candidate, *each)) for each in divisor]
+        if all(set(candidate).isdisjoint(each) for each in divisor) and present.issuperset(multiples):
+            quotient.append(candidate)
+            present.difference_update(multiples)
+    return quotient, [product for product in products if frozenset(product) in present]
+
+
+def _without(product: _Factors, parts: set[Expression]) -> _Factors:
+    return tuple(part for part in product if part not in parts)

@@ -1,23 +1,50 @@
-"""The one parser of formulas: in words, in logic's signs, as in a textbook, as sympy text or as LaTeX.
+"""A formula as a user gives it.
+
+The one parser of formulas: in words, in logic's signs, as in a textbook, as sympy text or as LaTeX.
 
 Nothing is evaluated. From tightest to loosest, the operators are: a prime and a square, a product, a sum, a comparison,
 not, and, xor, or, -> and <->.
+
+Lists of minterms or maxterms, such as `m(1, 3, 8-11) + d(0, 2)`.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from solverlearn.core import limits
+from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import FALSE, TRUE, Cases, Expression, Literal, Op
-from solverlearn.symbolic import minterms
-from solverlearn.symbolic.formula import Formula, formula_of
-from solverlearn.symbolic.latex_input import without_latex
-from solverlearn.symbolic.operations import HEADS, Operand, applied, condition, indicator
-from solverlearn.symbolic.scanning import Scanner, exact_number
+from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Op, Or, features
+from solverlearn.core.outcome import Found, Outcome
+from solverlearn.formulas.latex import without_latex
+from solverlearn.formulas.operations import HEADS, Operand, applied, condition, from_sympy, indicator
+from solverlearn.formulas.rewriting import depth, natural_order
+from solverlearn.formulas.scanner import Scanner, exact_number
+from solverlearn.formulas.sympy_terms import is_sympy
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Where `dont_care` holds, its value is left open. `name` is what stood before its `=`."""
+
+    expression: Expression
+    variables: tuple[str, ...]
+    """As declared, the most significant first; or else those that it reads, with x2 before x10."""
+    dont_care: Expression = FALSE
+    name: str | None = None
+
+
+def formula_of(
+    expression: Expression, declared: Iterable[str] = (), dont_care: Expression = FALSE, name: str | None = None
+) -> Formula:
+    limits.require(depth(expression), limits.FORMULA_NESTING, "levels of nesting in the formula")
+    read = sorted({*features(expression), *features(dont_care)}, key=natural_order)
+    return Formula(expression, tuple(dict.fromkeys([*declared, *read])), dont_care, name)
+
 
 _ENDS = r"(?![\w.-])"
 _NOT = re.compile(rf"[~¬]|!(?!=)|(?i:not){_ENDS}")
@@ -49,6 +76,23 @@ class _Item(NamedTuple):
     operand: Operand
 
 
+def formula_from(value: Any, names: Collection[str] = ()) -> Formula:
+    """From text, a sympy expression, a concept, or an outcome that has one."""
+    if isinstance(value, Formula):
+        return value
+    if isinstance(value, str | bool):
+        return parse(str(value), names)
+    if isinstance(concept := getattr(value, "concept", value), Concept) and concept.outputs:
+        raise InputError(f"this has {len(concept.outputs):,} outputs, and no one formula; take one of concept.outputs")
+    if isinstance(value, Found):
+        return formula_of(value.concept.expression, value.run.columns, name=value.run.target.name)
+    if isinstance(value, Outcome):
+        raise InputError("this result has no concept, so there is no formula in it")
+    if not (isinstance(value, Concept) or is_sympy(value)):
+        raise InputError(f"expected a formula as text or a sympy expression, not {type(value).__name__}")
+    return formula_of(value.expression if isinstance(value, Concept) else from_sympy(value, names))
+
+
 def parse(text: str, names: Collection[str] = ()) -> Formula:
     """The formula that the text spells. `names` are columns to read whole, even if they look like formulas.
 
@@ -59,8 +103,8 @@ def parse(text: str, names: Collection[str] = ()) -> Formula:
     limits.require(len(text), limits.FORMULA_CHARACTERS, "characters in a formula")
     scanner = Scanner(text if any("\\" in name and name in text for name in names) else without_latex(text), names)
     name, declared = _head(scanner)
-    if scanner.sees(minterms.OPENING):
-        expression, dont_care = minterms.listed_terms(scanner, declared)
+    if scanner.sees(OPENING):
+        expression, dont_care = listed_terms(scanner, declared)
         return formula_of(expression, declared, dont_care, name)
     formula = formula_of(_Parser(scanner).whole(), declared, FALSE, name)
     if declared and (strays := formula.variables[len(declared) :]):
@@ -245,3 +289,50 @@ class _Parser:
     def _condition(self, operand: Operand, position: int) -> Expression:
         with self._scanner.blaming(position):
             return condition(operand, self._scanner.names)
+
+
+_SUM, _PRODUCT = r"(?:[Σ∑]|(?i:sum))", r"(?:[Π∏]|(?i:prod))"
+_MINTERMS, _MAXTERMS = rf"(?:{_SUM} *m?|m) *\(", rf"(?:{_PRODUCT} *M?|M) *\("
+_DONT_CARES = rf"[+*·,]?\s*(?:{_SUM}|{_PRODUCT})? *(?i:dc?) *\("
+OPENING = re.compile(rf"(?:{_MINTERMS}|{_MAXTERMS})\s*[0-9)]")
+
+
+def listed_terms(scanner: Scanner, variables: Sequence[str]) -> tuple[Expression, Expression]:
+    """The function and its don't-cares. The first variable is the most significant bit of a row's number."""
+    with scanner.blaming(scanner.position):
+        if not variables:
+            raise InputError("a list of minterms needs its variables, as in F(A,B,C) = m(1,3) + d(0)")
+    are_zeros = scanner.take(_MINTERMS) is None and scanner.take(_MAXTERMS) is not None
+    given = _numbers(scanner, len(variables), set())
+    free = _numbers(scanner, len(variables), given) if scanner.take(_DONT_CARES) else set()
+    if not scanner.ended:
+        raise scanner.unexpected("the end, or don't-cares such as + d(0,2)")
+    bits = [(Literal(name, Op.EQ, 0), Literal(name, Op.EQ, 1)) for name in reversed(variables)]
+
+    def rows(numbers: set[int], kind: type[And] | type[Or]) -> tuple[Expression, ...]:
+        places = range(len(bits) - 1, -1, -1)
+        return tuple(kind(tuple(bits[i][(n >> i & 1) ^ (kind is Or)] for i in places)) for n in sorted(numbers))
+
+    return And(rows(given, Or)) if are_zeros else Or(rows(given, And)), Or(rows(free, And))
+
+
+def _numbers(scanner: Scanner, width: int, taken: set[int]) -> set[int]:
+    numbers: set[int] = set()
+    count = 0
+    while not scanner.take(r"\)"):
+        position = scanner.position
+        first = last = int(scanner.expect(r"[0-9]{1,1000}(?![0-9])", "a row's number, or a closing bracket"))
+        if scanner.take(r"-|\.\."):
+            last = int(scanner.expect(r"[0-9]{1,1000}(?![0-9])", "the end of the range"))
+        with scanner.blaming(position):
+            if last < first:
+                raise InputError("a range must run upwards")
+            if last >> width:
+                raise InputError(f"there is no row {last}: with {width} variables, the last is {(1 << width) - 1}")
+            count += last - first + 1
+            limits.require(count * width, limits.MINTERM_LITERALS, "literals in a list of minterms")
+            if both := taken.intersection(range(first, last + 1)):
+                raise InputError(f"row {min(both)} is given a value and is also a don't-care")
+        numbers.update(range(first, last + 1))
+        scanner.take(",")
+    return numbers

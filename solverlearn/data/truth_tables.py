@@ -1,4 +1,7 @@
-"""Truth tables as they are drawn on a board or saved by a circuit editor: `a b | sum carry`, and buses."""
+"""Truth tables as they are drawn on a board or saved by a circuit editor: `a b | sum carry`, and buses.
+
+A minterm or maxterm list, such as `F(A,B,C) = m(1,3) + d(0)`, as its whole truth table.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,10 +10,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from solverlearn.core import limits
+from solverlearn.core import bits, limits
 from solverlearn.core.categories import truth
+from solverlearn.core.column import Column
 from solverlearn.core.errors import LimitError
+from solverlearn.core.evaluation import evaluate
 from solverlearn.core.phrases import counted, listed, quoted
+from solverlearn.core.sample import Frame
 from solverlearn.data.cells import BITS, Cells, RawTable, Record, require_room
 from solverlearn.data.layout import ReadRequest
 from solverlearn.data.spellings import is_number
@@ -181,3 +187,23 @@ def _cared_for(cells: Cells) -> Cells:
 
 def _words(cell: str) -> list[str]:
     return cell.replace(",", " ").split()
+
+
+_START = re.compile(r"\w+ *\([^()]*\) *= *(([Σ∑Π∏]|sum|prod) *m?|m) *\( *[\d)]", re.IGNORECASE)
+
+
+def is_minterm_list(lines: Sequence[str]) -> bool:
+    return bool(_START.match(lines[0]))
+
+
+def read_minterm_list(text: bytes, request: ReadRequest) -> RawTable:
+    from solverlearn.formulas.parser import parse
+
+    formula = parse(text.decode().strip())
+    names = formula.variables
+    limits.require(len(names), limits.PLA_INPUTS, "variables in a truth table", "`simplify` takes any number")
+    inputs = counting(len(names))
+    frame = Frame(tuple(map(Column.of_bits, names, inputs)), 2 ** len(names))
+    values, free = (bits.unpack(evaluate(each, frame), frame.count) for each in (formula.expression, formula.dont_care))
+    columns = [*(Cells(BITS, codes) for codes in inputs), Cells((*BITS, ""), np.where(free, 2, values).astype(np.int8))]
+    return RawTable(columns, [*names, formula.name or "y"], description="minterm list", outputs=1)

@@ -5,20 +5,16 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
-from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
-from solverlearn.core.outcome import Found, Outcome, Run
+from solverlearn.core.outcome import Outcome, Run
 from solverlearn.core.phrases import listed, quoted
 from solverlearn.core.sample import Sample
 from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.data.pla import is_pla
 from solverlearn.data.source import Source, content, decoded, naming, source_name
-from solverlearn.io.readers.pla import is_pla
+from solverlearn.formulas.parser import Formula, parse
 from solverlearn.output.result_reader import outcomes_in, parse_document
-from solverlearn.symbolic.conversion import from_sympy
-from solverlearn.symbolic.formula import Formula, formula_of
-from solverlearn.symbolic.parsing import parse
 
 _FILE_NAME = re.compile(r"[\w.~-]*([/\\][\w.-]+)*\.(?i:json|pla|csv|tsv|txt|arff|xlsx|gz|zip)|[.~]*(/[\w.-]+)+")
 _COMMENT = re.compile(r"\s*(#\s.*)?")
@@ -64,21 +60,6 @@ def resolve(
         with suppress(InputError):
             return read_again(source, like, notify)
     return read_samples(source, notify=notify, cubes=True, data=data)
-
-
-def formula_from(value: Any, names: Collection[str] = ()) -> Formula:
-    """From text, a sympy expression, a concept, or an outcome that has one."""
-    if isinstance(value, Formula):
-        return value
-    if isinstance(value, str | bool):
-        return parse(str(value), names)
-    if isinstance(concept := getattr(value, "concept", value), Concept) and concept.outputs:
-        raise InputError(f"this has {len(concept.outputs):,} outputs, and no one formula; take one of concept.outputs")
-    if isinstance(value, Found):
-        return formula_of(value.concept.expression, value.run.columns, name=value.run.target.name)
-    if isinstance(value, Outcome):
-        raise InputError("this result has no concept, so there is no formula in it")
-    return formula_of(value.expression) if isinstance(value, Concept) else from_sympy(value, names)
 
 
 def _announced(

@@ -14,12 +14,12 @@ import solverlearn as sl
 from solverlearn.classes.decision_tree import BranchingTree
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.domain import domain_of
-from solverlearn.logic.shortest import shortest
-from solverlearn.symbolic.parsing import parse
-from solverlearn.symbolic.rewriting import folded, literal_count
+from solverlearn.formulas.parser import parse
+from solverlearn.formulas.rewriting import folded, literal_count
+from solverlearn.output.shortest import shortest
 from tests.commands import call, call_after, write_table
+from tests.formulas.expressions import CELLS, TABLE, boolean_formulas, rows
 from tests.support import EVERY_CLASS, FORMAT_1, INSTANCES, seeded, truth_table, verdicts
-from tests.symbolic.formulas import CELLS, TABLE, boolean_formulas, rows
 
 SLOW = bool(os.environ.get("SOLVERLEARN_SLOW"))
 """At 7 and 8 variables, sympy takes seconds for each reference."""

@@ -17,7 +17,7 @@ from solverlearn.data.layout import ReadRequest
 from solverlearn.data.options import DEFAULTS, FILE_OPTIONS, ReadOptions
 from solverlearn.data.recipe import Recipe
 from solverlearn.data.roles import roles_of
-from solverlearn.io.readers.truth_tables import DONT_CARES, EITHER, CubeMatrix
+from solverlearn.data.truth_tables import DONT_CARES, EITHER, CubeMatrix
 
 _OPEN, _UNSAID = 2, 3
 """What a cell can be besides 0 and 1: both values or a don't-care; and a PLA's mark that says nothing."""

@@ -12,14 +12,14 @@ import solverlearn as sl
 from solverlearn.core import limits
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.phrases import phrase
-from solverlearn.io.sources import resolve
+from solverlearn.engine.sources import resolve
+from solverlearn.formulas.latex import to_latex, to_text
+from solverlearn.formulas.operations import from_sympy
+from solverlearn.formulas.parser import parse
+from solverlearn.formulas.sympy_terms import sympy_text, to_sympy
 from solverlearn.lab.truth_tables import truth_table
-from solverlearn.symbolic.conversion import from_sympy, to_sympy
-from solverlearn.symbolic.parsing import parse
-from solverlearn.symbolic.printing import to_latex, to_text
-from solverlearn.symbolic.saved_text import sympy_text
+from tests.formulas.expressions import NUMBER, formulas, rows
 from tests.support import seeded
-from tests.symbolic.formulas import NUMBER, formulas, rows
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""Formulas to and from text and sympy. Sympy itself is imported only where it is called."""
