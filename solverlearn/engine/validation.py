@@ -29,9 +29,8 @@ from solverlearn.engine.constraining import default_penalty, penalty_ladder
 from solverlearn.search.base import Search
 from solverlearn.search.deepening import typical_weight
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.rules.histograms import Bins
-from solverlearn.search.rules.noisy.annealing import BINS, Annealer
-from solverlearn.search.rules.noisy.columns import RankedColumns, RankedRule
+from solverlearn.search.rules.annealing import BINS, Annealer
+from solverlearn.search.rules.ranked_columns import Bins, RankedColumns, RankedRule
 from solverlearn.search.state import SearchState
 
 FOLDS = 5

@@ -19,7 +19,7 @@ from solverlearn.encodings.rules import RulesEncoding
 from solverlearn.engine import validation as penalties
 from solverlearn.proofs.evidence import CLAUSAL, RULES, holds
 from solverlearn.search.base import Search
-from solverlearn.search.rules.noisy.uncovered import find_an_uncovered_row
+from solverlearn.search.rules.column_bounds import find_an_uncovered_row
 from tests import rule_oracle
 from tests.commands import call, write_table
 from tests.search.alone import run_for, state_for

@@ -110,8 +110,8 @@ def test_it_returns_once_every_search_has_ended(jobs):
 
 def test_learning_returns_its_concept_once_every_search_has_given_up(monkeypatch):
     """The literal LP's copy in this process waits for the worker's, which has nothing to say."""
-    monkeypatch.setattr("solverlearn.search.rules.pinned_sat._MOST_VARIABLES", 0)
-    monkeypatch.setattr("solverlearn.search.rules.pinned_sat._MOST_LITERALS", 0)
+    monkeypatch.setattr("solverlearn.search.rules.rule_sat._MOST_VARIABLES", 0)
+    monkeypatch.setattr("solverlearn.search.rules.rule_sat._MOST_PINNED_LITERALS", 0)
     quiet = [in_a_worker(replace(s, run=idle)) if s.name == "literal LP" else s for s in searches.DNF_SEARCHES]
     monkeypatch.setattr(searches, "DNF_SEARCHES", quiet)
     found = sl.learn(RANDOM, minimize="literals", jobs=2, time_limit=None)

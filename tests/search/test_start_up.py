@@ -17,7 +17,7 @@ def test_an_easy_instance_imports_no_heavy_library_and_starts_no_worker():
     done = subprocess.run(
         [sys.executable, "-c", _SCRIPT, INSTANCES / "tic-tac-toe.csv"], capture_output=True, text=True, check=True
     )
-    assert "'solverlearn.search.rules.clique'" in done.stderr
+    assert "'solverlearn.search.rules.conflict_graph'" in done.stderr
     for module in (
         "numba",
         "sympy",

@@ -1,4 +1,6 @@
-"""Branch and price: is there a cover by so many terms?
+"""A growing pool of maximal terms: ones that cannot take another positive. Some smallest cover uses only these.
+
+Branch and price: is there a cover by so many terms?
 
 A branch says that some term covers a group of positives, or that none does. That is the rule of Ryan and Foster, "An
 integer programming approach to scheduling", 1981, except that only maximal terms are used, so that the second branch
@@ -13,26 +15,117 @@ what another has closed.
 
 The tree leaves its proof behind: each split, and the whole weights at each node whose scope is complete. A note that a
 branch is closed carries that branch's part of it. `proofs/branch_and_price.py` says what the steps mean.
+
+Fewest terms by way of the covering LP: take terms in fractions, so that each positive is covered at least once.
+
+Column generation gives its bound. A local search then looks for covers among its terms, and branch and price closes
+the gap.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from solverlearn.core import bits
-from solverlearn.core.bits import Flags, Words
+from solverlearn.core.bits import Bits, Flags, Words
 from solverlearn.core.cubes import Cube
-from solverlearn.search.base import Sliced, Slices
-from solverlearn.search.rules.covering import BRANCHING
-from solverlearn.search.rules.node_lp import PERTURBATION, NodeLp, matrix_over, write_row
+from solverlearn.search.base import Sliced, Slices, for_effort, reluctant
+from solverlearn.search.covering import swaps as swapping
+from solverlearn.search.rules import pricing
+from solverlearn.search.rules.column_generation import (
+    ColumnGeneration,
+    bound_by_lp,
+    fits_in_memory,
+    prove_weaker_bounds,
+)
+from solverlearn.search.rules.growth import enrol, grower_for
+from solverlearn.search.rules.instance import BRANCHING, Covering, DualSolution, Instance
 from solverlearn.search.rules.packing import GAVE_UP, NO_COVER, pack, packing_for
-from solverlearn.search.rules.pool import Pool
-from solverlearn.search.rules.simplex import Matrix, weigh
+from solverlearn.search.rules.row_weighting import swap_terms
+from solverlearn.search.rules.simplex import PERTURBATION, Matrix, NodeLp, matrix_over, weigh, write_row
 from solverlearn.search.state import SearchState
-from solverlearn.solvers.kernels import SECONDS_PER_STEP, Ints
+from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE, Ints
+
+_MOST_BYTES = 150_000_000
+_BATCH = 16
+
+
+class PoolFull(Exception):
+    pass
+
+
+class Pool:
+    def __init__(self, instance: Instance, seed: int) -> None:
+        self.instance = instance
+        self.size = 0
+        self._grower = grower_for(instance, seed)
+        self.words = np.zeros((0, instance.positives.row_words.shape[1]), np.uint64)
+        self.covers = np.zeros((0, len(instance.positives.everything_words)), np.uint64)
+        self._holders = np.zeros((len(instance.positives.rows), 0), np.uint64)
+
+    @property
+    def holders(self) -> Words:
+        """For each positive, the terms that cover it."""
+        return self._holders[:, : (self.size + 63) // 64]
+
+    def holders_of(self, groups: Sequence[Sequence[int]]) -> Words:
+        """For each group of positives, the terms that cover it all."""
+        holders = self.holders[[group[0] for group in groups]]
+        for line, group in enumerate(groups):
+            if len(group) > 1:
+                holders[line] = np.bitwise_and.reduce(self.holders[list(group)], axis=0)
+        return holders
+
+    def avoiding(self, groups: Sequence[Sequence[int]]) -> Ints:
+        """The terms that cover none of the groups whole."""
+        return np.flatnonzero(~bits.words_to_flags(np.bitwise_or.reduce(self.holders_of(groups), axis=0), self.size))
+
+    def terms(self, indices: Sequence[int]) -> list[Cube]:
+        return bits.from_words(self.words[list(indices)])
+
+    def add(self, terms: Words) -> Slices:
+        for start in range(0, len(terms), 256):
+            batch, work = terms[start : start + 256], self._grower.work[0]
+            self._make_room(self.size + len(batch) + 1)
+            self.size = enrol(self._grower, batch, self.words, self.covers, self._holders, self.size)
+            yield 2e-5 + (self._grower.work[0] - work) * SECONDS_PER_STEP
+
+    def complete_above(self, weighted: Sequence[tuple[Bits, int]], allowance: int) -> Slices:
+        """Add every maximal term that covers more than `allowance` of these weighted rows."""
+        search = pricing.pricing_for(self.instance, weighted, allowance, 0, pricing.UNHELD, _BATCH)
+        finished = False
+        while not finished:
+            work, search.state[pricing.HELD] = search.state[pricing.WORK], self.size
+            finished = pricing.price(search, self._holders, SLICE)
+            yield 2e-5 + (search.state[pricing.WORK] - work) * SECONDS_PER_STEP
+            yield from self.add(search.found[: search.state[pricing.FOUND]])
+            search.state[pricing.FOUND] = 0
+
+    def hardest_rows(self) -> list[int]:
+        """Positives such that terms of the pool which cover them cover all: those with a minimal set of terms."""
+        holders = bits.from_words(self.holders)
+        kept: list[int] = []
+        implied = 0
+        for row in sorted(range(len(holders)), key=lambda row: holders[row].bit_count()):
+            if not implied >> row & 1:
+                kept.append(row)
+                shared = np.bitwise_and.reduce(self.covers[bits.members(holders[row])], axis=0)
+                implied |= bits.from_words(shared[None])[0]
+        return kept
+
+    def _make_room(self, size: int) -> None:
+        if size <= len(self.words):
+            return
+        more = -(-(2 * size - len(self.words)) // 256) * 256
+        if 16 * size * (self.words.shape[1] + 2 * self.covers.shape[1]) > _MOST_BYTES:
+            raise PoolFull
+        self.words, self.covers = (np.pad(words, ((0, more), (0, 0))) for words in (self.words, self.covers))
+        self._holders = np.pad(self._holders, ((0, 0), (0, more // 64)))
+
 
 RowSet = tuple[int, ...]
 """Positives. A branch demands one term that covers them all, or forbids any."""
@@ -334,3 +427,89 @@ class _Pseudocosts:
         for key in (group, None):
             total, trials = self._yields.get(key, (0.0, 0))
             self._yields[key] = total + gain / promise**_TRUST_IN_PROMISE, trials + 1
+
+
+_GAP_STEP = 0.12
+_CHEAP_LISTING = 0.15
+
+
+def search_by_lp(state: SearchState) -> Slices:
+    covering = state.shared(Covering)
+    if not fits_in_memory(covering):
+        return
+    instance, seed = covering.instance, state.context.seed
+    columns, pool = ColumnGeneration(covering), Pool(instance, seed)
+    with suppress(PoolFull, Stuck, RecursionError):
+        patience = 0.5
+        while True:
+            solved = yield from bound_by_lp(columns, patience)
+            while columns.generated[1:]:
+                yield from pool.add(columns.generated.pop())
+            yield from pool.add(bits.to_words(covering.terms, instance.literals))
+            if solved:
+                break
+            yield from _swap(pool, covering, seed, patience)
+            yield from reluctant(for_effort(prove_weaker_bounds(columns, covering), 2 * patience), 2)
+            patience *= 3
+        pool.instance = instance.facing(columns.duals.weights)
+        narrow = yield from _fill(pool, columns.duals, covering, seed)
+        while not state.closed:
+            target = state.lower if state.cost else state.constraints.size or 0
+            hopeless = (target - columns.value > 1.5) + (covering.upper - 1 - columns.value > 1.5)
+            yield from reluctant(_decide(pool, columns.duals, covering, target, narrow), 1 + 2 * hopeless)
+
+
+def _fill(pool: Pool, duals: DualSolution, covering: Covering, seed: int) -> Sliced[float]:
+    """List the terms of ever larger reduced cost while that is cheap, and look for covers among them.
+
+    Returns the largest reduced cost at which listing was cheap.
+    """
+    gap, effort, narrow = 0.0, 0.0, _GAP_STEP
+    while effort < _CHEAP_LISTING and gap < min(1, covering.upper - 1 - duals.total / duals.per_term):
+        gap += _GAP_STEP
+        effort = 0.0
+        for step in for_effort(pool.complete_above(duals.rows(pool.instance), int(duals.per_term * (1 - gap))), 1):
+            effort += step
+            yield step
+        narrow = gap if effort < _CHEAP_LISTING else narrow
+        if gap == _GAP_STEP and BRANCHING not in covering.state.notes:
+            yield from _swap(pool, covering, seed, 0.03)
+    if BRANCHING not in covering.state.notes:
+        yield from _swap(pool, covering, seed, 0.004 * covering.upper)
+    return narrow
+
+
+def _swap(pool: Pool, covering: Covering, seed: int, patience: float) -> Slices:
+    """Local search within the pool, until it has gone on for so long without a better cover."""
+    covers = bits.words_to_flags(pool.holders[pool.hardest_rows()], pool.size)
+    swaps = swapping.swaps_for(np.ascontiguousarray(covers.T), seed)
+    yield 1e-8 * covers.size + 1e-5 * len(covers)
+    yield from swap_terms(covering, pool.words, swaps, patience)
+
+
+def _decide(pool: Pool, duals: DualSolution, covering: Covering, target: int, narrow: float) -> Slices:
+    """Find a cover by `target` terms, or raise the bound past it."""
+    instance = pool.instance
+    rows, everyone = sorted({*pool.hardest_rows(), *duals.weights}), range(len(instance.positives.rows))
+    while True:
+        tree = BranchAndPrice(pool, covering.state, rows, target, narrow)
+        search = tree.search()
+        try:
+            while covering.state.lower <= target < covering.upper:
+                yield next(search)
+            return
+        except StopIteration as end:
+            terms = end.value
+        if isinstance(terms, ClosedTree):
+            hardest_first = sorted(everyone, key=lambda row: -duals.weights.get(row, 0))
+            covering.prove_by_tree(target + 1, terms.evidence, hardest_first)
+            return
+        missed = instance.positives.everything
+        for term in terms:
+            missed &= ~instance.positives.covered(term)
+        if len(terms) > target or missed & bits.of(rows):
+            raise Stuck
+        if not missed:
+            covering.offer(terms)
+            return
+        rows = sorted({*pool.hardest_rows(), *rows, *bits.members(missed)})

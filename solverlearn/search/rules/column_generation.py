@@ -6,9 +6,20 @@ once no term is overloaded. Mehrotra and Trick colour graphs this way in "A colu
 coloring", INFORMS Journal on Computing 8, 1996. The duals are rounded to whole numbers before pricing, so that the
 bound rests on no float, as in Held, Cook and Sewell, "Maximum-weight stable sets and safe lower bounds for graph
 coloring", Mathematical Programming Computation 4, 2012.
+
+A bound from guessing the covering LP's duals, which settles large clean samples without solving the LP.
+
+Each term of the best cover gets the same weight, spread over positives that it alone covers. If those terms are the
+true concept's, no term carries much more than one share. Exact pricing checks that, and then fewer cannot carry it all.
+
+Fewest literals by way of the covering LP, in which a term then costs its length.
+
+A cover within some gap of the LP's bound can use only terms whose reduced cost is within that gap. Those are listed,
+and the cover among them is solved exactly.
 """
 
 import math
+import random
 from collections.abc import Sequence
 from itertools import count
 
@@ -17,10 +28,11 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
 from solverlearn.core.cubes import Cube
-from solverlearn.search.base import Sliced, Slices
+from solverlearn.search.base import WAIT, Sliced, Slices, for_effort
 from solverlearn.search.rules import pricing
-from solverlearn.search.rules.covering import Covering, DualSolution
 from solverlearn.search.rules.growth import grow_many, grower_for
+from solverlearn.search.rules.instance import Covering, DualSolution, Instance
+from solverlearn.search.state import SearchState
 from solverlearn.solvers.covering import CoveringLp, LpSolution
 from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE, Floats
 
@@ -187,3 +199,81 @@ def prove_weaker_bounds(columns: ColumnGeneration, covering: Covering) -> Slices
             return
         if allowance < columns.duals.per_term and covering.state.lower < bound:
             return
+
+
+_ROWS_A_TERM = 150
+_MOST_BALANCED_CELLS = 10_000_000
+
+
+def bound_by_balance(state: SearchState) -> Slices:
+    """Try once for each size that the best cover reaches."""
+    covering = state.shared(Covering)
+    instance, rng, tried = covering.instance, random.Random(state.context.seed), 1
+    while covering.upper * _ROWS_A_TERM * instance.literals <= _MOST_BALANCED_CELLS:
+        if covering.upper in (1, tried):
+            yield WAIT
+        else:
+            tried = covering.upper
+            yield from _try(instance, covering, rng)
+            yield 0.02
+
+
+def _try(instance: Instance, covering: Covering, rng: random.Random) -> Slices:
+    covers = [instance.positives.covered(term) for term in covering.terms]
+    once = twice = 0
+    for rows in covers:
+        once, twice = once | rows, twice | once & rows
+    weights: dict[int, int] = {}
+    for own in (bits.members(rows & ~twice) for rows in covers):
+        chosen = rng.sample(own, min(len(own), _ROWS_A_TERM))
+        weights |= dict.fromkeys(chosen, (pricing.TOTAL_WEIGHT - 1) // (len(covers) * max(1, len(chosen))))
+    if not weights:
+        return
+    allowance = (sum(weights.values()) - 1) // (len(covers) - 1)
+    weighted = [(instance.positives.rows[positive], weight) for positive, weight in weights.items()]
+    search = pricing.pricing_for(instance, weighted, allowance, 0, pricing.HEAVIEST, 1)
+    finished, spent = False, 0.0
+    while not finished and not search.state[pricing.FOUND] and covering.upper == len(covers):
+        finished = pricing.price(search, NO_HOLDERS, SLICE)
+        spent += SLICE * SECONDS_PER_STEP
+        yield SLICE * SECONDS_PER_STEP * (1 + 2 * spent)
+    if finished and not search.state[pricing.FOUND]:
+        covering.prove_by_duals(len(covers), DualSolution(weights, allowance))
+
+
+_MOST_LISTED = 60_000
+_FIRST_LOOK = 0.2
+
+
+def search_by_literal_lp(state: SearchState) -> Slices:
+    covering = state.shared(Covering)
+    if not fits_in_memory(covering):
+        return
+    instance, columns = covering.instance, ColumnGeneration(covering)
+    if not (yield from bound_by_lp(columns, math.inf)):
+        return
+    duals = columns.duals
+    yield from for_effort(covering.cover_by(columns.terms, list(duals.weights), duals), _FIRST_LOOK)
+    step = 1
+    while not state.closed:
+        target = min(state.lower + step, covering.upper) - 1
+        terms = yield from _terms_within(instance, duals, target, covering.most_terms or 0)
+        if terms is None:
+            return
+        yield from covering.cover_by(terms, list(duals.weights), duals, target)
+        if state.lower <= target:  # The cover is found, or its tree outgrew memory.
+            return
+        step *= 2
+
+
+def _terms_within(instance: Instance, duals: DualSolution, target: int, most_terms: int) -> Sliced[list[Cube] | None]:
+    """Every term without an idle literal that a cover of `target` literals could use; None if they are too many."""
+    gap = target * duals.per_literal + most_terms * duals.per_term - duals.total
+    search = pricing.pricing_for(
+        instance, duals.rows(instance), duals.per_term - gap - 1, duals.per_literal, pricing.MINIMAL, _MOST_LISTED
+    )
+    while not pricing.price(search, NO_HOLDERS, SLICE):
+        if search.state[pricing.FOUND] == _MOST_LISTED:
+            return None
+        yield SLICE * SECONDS_PER_STEP
+    return bits.from_words(search.found[: search.state[pricing.FOUND]])

@@ -17,9 +17,8 @@ from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering.first_order import FirstOrderLp, Incidence
 from solverlearn.search.rules import pricing
 from solverlearn.search.rules.column_generation import NO_HOLDERS
-from solverlearn.search.rules.covering import LISTED, Covering, DualSolution
 from solverlearn.search.rules.dominance import list_covered, mark_maximal
-from solverlearn.search.rules.instance import Instance
+from solverlearn.search.rules.instance import LISTED, Covering, DualSolution, Instance
 from solverlearn.search.rules.pricing import TOTAL_WEIGHT
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE

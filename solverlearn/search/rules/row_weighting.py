@@ -14,8 +14,8 @@ from solverlearn.core.bits import Words
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering import swaps as swapping
 from solverlearn.search.covering.first_order import FirstOrderLp, Incidence, heaviest
-from solverlearn.search.rules.covering import Covering
 from solverlearn.search.rules.growth import grow_many, grower_for
+from solverlearn.search.rules.instance import Covering
 from solverlearn.search.rules.listing import LoadedTerms, MaximalTerms, incidence_of
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE

@@ -1,31 +1,48 @@
 """Which searches for rules there are, what each supports, and when it joins in.
 
 Those that need no compiler start alone, since they settle most problems. The others are imported only as they join.
+
+Two searches that pose an easier problem, run a portfolio on it, and pass on what that finds.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE, Constraint, CostCap, Problem, RuleConstraint
+from solverlearn.core.problem import (
+    ERRORS,
+    LITERALS,
+    PENALISED,
+    SIZE,
+    Candidate,
+    Constraint,
+    CostCap,
+    Problem,
+    RuleConstraint,
+)
 from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
 from solverlearn.search.base import LAST, Search, Slices, allows_errors, error_free
-from solverlearn.search.contradictions import CONTRADICTIONS
-from solverlearn.search.rules.clique import explain_clique, grow_cliques
+from solverlearn.search.contradictions import CONTRADICTIONS, by_majority
+from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.rules import rule_sat as noisy_sat
+from solverlearn.search.rules.column_bounds import begin_with_the_given, short_rules
+from solverlearn.search.rules.conflict_graph import explain_clique, grow_cliques
 from solverlearn.search.rules.conjunctions import eliminate, shorten
-from solverlearn.search.rules.covering import BRANCHING, LISTED
-from solverlearn.search.rules.greedy import cover_greedily, memorise
-from solverlearn.search.rules.noisy import sat as noisy_sat
-from solverlearn.search.rules.noisy.branch_and_bound import BEFORE_COMPILED, branch_and_bound
-from solverlearn.search.rules.noisy.formulas import Formulas, or_of_terms, single_term
-from solverlearn.search.rules.noisy.given import begin_with_the_given, short_rules
-from solverlearn.search.rules.noisy.greedy import search_greedily
-from solverlearn.search.rules.pinned_sat import search_by_sat
-from solverlearn.search.rules.polishing import polish
-from solverlearn.search.rules.subproblems import any_within_the_cap, fit_the_majority
+from solverlearn.search.rules.fewest_errors import BEFORE_COMPILED, branch_and_bound
+from solverlearn.search.rules.greedy_cover import cover_greedily, memorise, polish
+from solverlearn.search.rules.instance import BRANCHING, LISTED
+from solverlearn.search.rules.rule_induction import (
+    Formulas,
+    or_of_terms,
+    search_greedily,
+    single_term,
+    winners_of,
+    winners_table,
+)
+from solverlearn.search.rules.rule_sat import search_by_pinned_sat
 from solverlearn.search.sat import SatSolver
-from solverlearn.search.state import SearchState
+from solverlearn.search.state import LazyCertificate, LowerBound, News, SearchState
 
 _BEFORE_KERNELS = 0.4
 _BEFORE_SAMPLING = 1.0
@@ -82,13 +99,13 @@ def _never(state: SearchState) -> float:
 
 
 def _local_search(state: SearchState) -> Slices:
-    from solverlearn.search.rules.local_search import search_locally
+    from solverlearn.search.rules.growth import search_locally
 
     yield from search_locally(state)
 
 
 def _colouring(state: SearchState) -> Slices:
-    from solverlearn.search.rules.colouring import search_by_colouring
+    from solverlearn.search.rules.conflict_graph import search_by_colouring
 
     return search_by_colouring(state)
 
@@ -106,43 +123,43 @@ def _row_weighting(state: SearchState) -> Slices:
 
 
 def _balanced_weights(state: SearchState) -> Slices:
-    from solverlearn.search.rules.balanced_weights import bound_by_balance
+    from solverlearn.search.rules.column_generation import bound_by_balance
 
     yield from bound_by_balance(state)
 
 
 def _covering_lp(state: SearchState) -> Slices:
-    from solverlearn.search.rules.covering_lp import search_by_lp
+    from solverlearn.search.rules.branch_and_price import search_by_lp
 
     yield from search_by_lp(state)
 
 
 def _literal_lp(state: SearchState) -> Slices:
-    from solverlearn.search.rules.fewest_literals import search_by_literal_lp
+    from solverlearn.search.rules.column_generation import search_by_literal_lp
 
     yield from search_by_literal_lp(state)
 
 
 def _annealing(state: SearchState) -> Slices:
-    from solverlearn.search.rules.noisy.annealing import search_by_annealing
+    from solverlearn.search.rules.annealing import search_by_annealing
 
     yield from search_by_annealing(state)
 
 
 def _single_rules(state: SearchState) -> Slices:
-    from solverlearn.search.rules.noisy.single_rule import bound_by_single_rules
+    from solverlearn.search.rules.single_rule import bound_by_single_rules
 
     yield from bound_by_single_rules(state)
 
 
 def _uncovered_row(state: SearchState) -> Slices:
-    from solverlearn.search.rules.noisy.uncovered import find_an_uncovered_row
+    from solverlearn.search.rules.column_bounds import find_an_uncovered_row
 
     return find_an_uncovered_row(state)
 
 
 def _column_clique(state: SearchState) -> Slices:
-    from solverlearn.search.rules.noisy.uncovered import grow_a_clique
+    from solverlearn.search.rules.column_bounds import grow_a_clique
 
     return grow_a_clique(state)
 
@@ -248,7 +265,7 @@ DNF_SEARCHES: tuple[Search, ...] = (
     Search("greedy cover", cover_greedily, _counts_terms),
     Search("shortening", polish, _counts_literals),
     Search("clique", grow_cliques, _counts_terms),
-    Search("pinned SAT", search_by_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
+    Search("pinned SAT", search_by_pinned_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
     Search("tabu colouring", _colouring, _counts_terms, after=_BEFORE_KERNELS / 2, patience=0.2),
     Search("listing", _listing, _counts_terms, after=_BEFORE_KERNELS, patience=1.0, handicap=_yielding_until_listed),
     Search(
@@ -289,3 +306,42 @@ MEMORISING_SEARCHES = (CONTRADICTIONS, Search("memorising", memorise))
 
 ELIMINATION = Search("elimination", eliminate)
 CONJUNCTION_SEARCHES = (ELIMINATION, Search("set cover", shorten, error_free), *_noisy_searches(single_term))
+
+
+def any_within_the_cap(searches: Sequence[Search], state: SearchState) -> None:
+    """Before anything else is minimised under a cap on the terms, the searches for few terms must meet that cap."""
+    if state.incumbent is None:
+        inner = state.prerequisite = state.subproblem(replace(state.problem, objective=()), state.table)
+
+        def pass_on(news: News) -> None:
+            if isinstance(news, Candidate):
+                state.receive(news)
+            elif news is inner.refutation:
+                state.receive(news._replace(value=None))
+
+        inner.listeners.append(pass_on)
+        run_portfolio(searches, inner)
+
+
+def fit_the_majority(searches: Sequence[Search], state: SearchState) -> None:
+    """With no error to spare beyond the unavoidable ones, this is an error-free problem on the rows that outvote."""
+    merged, cap = state.table.merged, state.constraints.errors or 0
+    margins = abs(merged.margins[merged.margins != 0])
+    if not len(margins) or cap >= merged.unavoidable + margins.min():
+        return
+    table, rows = state.shared(winners_table), winners_of(state.table)
+    inner = state.subproblem(replace(state.problem.capped(ERRORS, 0), sample=table.sample), table)
+
+    def lifted(certificate: LazyCertificate) -> LazyCertificate:
+        return lambda: by_majority(certificate(), state.table, rows)
+
+    def pass_on(news: News) -> None:
+        if isinstance(news, Candidate):
+            state.offer_concept(news.concept, news.search)
+        elif isinstance(news, LowerBound):
+            state.receive(news._replace(certificate=lifted(news.certificate)))
+
+    if state.incumbent is not None:
+        inner.offer_concept(state.incumbent.concept, state.incumbent.search)
+    inner.listeners.append(pass_on)
+    run_portfolio(searches, inner)

@@ -3,16 +3,21 @@
 Only the square part of the basis is kept: `size` tight rows against as many basic columns, with its inverse. The two
 lines of the inverse after those are room to work in. An entering variable is a column j, or -2 - r for the slack of
 the r-th tight row.
+
+The covering LP at one node of the tree, over some of the pool's terms. `kernels/simplex.py` solves it.
 """
 
-from typing import NamedTuple
+import mmap
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from solverlearn.core import bits
 from solverlearn.core.bits import Flags, Words
-from solverlearn.search.rules import simplex as tableau
-from solverlearn.solvers.kernels import NOTHING, ONE, Floats, Ints, TwoD, bit, first, inlined, kernel
+from solverlearn.search.rules.pricing import TOTAL_WEIGHT
+from solverlearn.solvers.kernels import NOTHING, ONE, SECONDS_PER_STEP, Floats, Ints, TwoD, bit, first, inlined, kernel
 
 Singles = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
@@ -251,7 +256,7 @@ def _evaluate(a: Matrix, b: Basis, size: int) -> tuple[int, float]:
         b.values[c] = value
         if (value < -1e-5 or (value > 1e-5 and _is_dead(b, c))) and value * value > steepest * norm:
             leaving, steepest = c, value * value / norm
-    tableau.multiply(a, b, size, b.values, a.activity)
+    multiply(a, b, size, b.values, a.activity)
     return leaving, steepest
 
 
@@ -267,7 +272,7 @@ def _steeper_row(a: Matrix, b: Basis, size: int, steepest: float) -> int:
         if row == _NONE or (1 - lowest) ** 2 <= steepest:
             break
         a.activity[row] = 1
-        slope = (1 - float(lowest)) ** 2 / tableau.solve_row(a, b, size, row)
+        slope = (1 - float(lowest)) ** 2 / solve_row(a, b, size, row)
         if slope > steepest:
             best, steepest = row, slope
     return best
@@ -305,7 +310,7 @@ def _improving_variable(a: Matrix, b: Basis, size: int) -> int:
                 if promise < ratio < previous:
                     entering, promise, cost = j, ratio, costs[j]
         if entering != _NONE:
-            length = tableau.solve_column(a, b, size, entering)
+            length = solve_column(a, b, size, entering)
             if attempt:
                 previous, lengths[entering] = promise, length
             if cost * cost > steepest * length:
@@ -323,8 +328,8 @@ def _update_lengths(a: Matrix, length: float) -> None:
 @inlined
 def _primal_ratio_test(a: Matrix, b: Basis, size: int, entering: int) -> tuple[int, int]:
     """The basic column that falls to zero first, or else the row that becomes tight."""
-    tableau.solve_column(a, b, size, entering)
-    tableau.multiply(a, b, size, b.direction, a.change)
+    solve_column(a, b, size, entering)
+    multiply(a, b, size, b.direction, a.change)
     leaving, row, ratio = _NONE, _NONE, np.inf
     for c in range(size):
         fall = abs(b.direction[c]) if _is_dead(b, c) else b.direction[c]
@@ -333,7 +338,7 @@ def _primal_ratio_test(a: Matrix, b: Basis, size: int, entering: int) -> tuple[i
     for i in range(b.state[ROWS]):
         room = max(0.0, a.activity[i] - 1) + 1e-5
         if a.change[i] > 1e-3 and room < ratio * a.change[i]:
-            fall = a.change[i] - (entering >= 0 and tableau.entry(a, i, entering))
+            fall = a.change[i] - (entering >= 0 and entry(a, i, entering))
             if fall > 1e-3 and room < ratio * fall:
                 row, ratio = i, room / fall
     return leaving, row
@@ -360,21 +365,158 @@ def reoptimise(a: Matrix, b: Basis, cutoff: float, pivots: int) -> tuple[float, 
         else:
             row = _steeper_row(a, b, size, steepest)
         if row != _NONE:
-            tableau.solve_row(a, b, size, row)
-            tableau.border(b, size, row)
+            solve_row(a, b, size, row)
+            border(b, size, row)
             b.values[size], leaving, size = -1.0, size, size + 1
         elif leaving == _NONE:
             return cost, True
-        tableau.price_columns(a, b, size, leaving)
+        price_columns(a, b, size, leaving)
         if not b.state[PRIMAL]:
             entering, step = _dual_ratio_test(a, b, size, leaving, 1.0 if b.values[leaving] > 0 else -1.0)
         if entering == _NONE:  # A ray: these columns cannot cover the rows.
-            tableau.move_duals(a, b, size, leaving, step)
+            move_duals(a, b, size, leaving, step)
             b.state[SIZE] = size
             return np.inf, True
-        length = tableau.solve_column(a, b, size, entering)
+        length = solve_column(a, b, size, entering)
         if b.state[PRIMAL]:
             _update_lengths(a, length / b.direction[leaving] ** 2)
             step = (b.reduced_costs[entering] if entering >= 0 else b.duals[-2 - entering]) / b.direction[leaving]
-        tableau.move_duals(a, b, size, leaving, step)
-        size = tableau.exchange(b, size, leaving, entering)
+        move_duals(a, b, size, leaving, step)
+        size = exchange(b, size, leaving, entering)
+
+
+PERTURBATION = 1e-5
+_SPARE_BASIS = 16
+_PAIRED = 48
+_PAIRS = 60
+_HUGE_BYTES = 1 << 22
+
+
+def matrix_over(holders: Words, terms: Ints, positives: int) -> Matrix:
+    """Some of the pool's terms. The first rows of `holders` are positives; branches write the others."""
+    rows, columns = len(holders), len(terms)
+    return Matrix(
+        holders,
+        terms,
+        _sparsely_used(rows, columns),
+        np.zeros(rows, np.bool_),
+        _sparsely_used(columns, positives),
+        np.zeros(columns, np.bool_),
+        np.zeros(rows, np.float32),
+        np.zeros(rows, np.float32),
+        np.zeros(columns, np.float32),
+        np.ones(columns, np.float32),
+    )
+
+
+def _sparsely_used(lines: int, length: int) -> Bytes:
+    """Room of which only the lines written take memory. numpy backs a large array with huge pages, which fill it."""
+    if lines * length < _HUGE_BYTES:
+        return np.empty((lines, length), np.uint8)
+    return np.frombuffer(mmap.mmap(-1, lines * length), np.uint8).reshape(lines, length)
+
+
+def write_row(matrix: Matrix, row: int, holders: Words) -> None:
+    matrix.holders[row] = holders
+    matrix.rows[row] = bits.words_to_flags(holders, 64 * len(holders)).take(matrix.terms)
+    matrix.has_row[row] = True
+
+
+@dataclass
+class NodeLp:
+    matrix: Matrix
+    rows: int
+    basis: Basis
+    cost: float = 0.0
+    solved: bool = False
+
+    @classmethod
+    def cold(cls, matrix: Matrix, rows: int) -> Self:
+        return cls(matrix, rows, _basis(0, _costs(matrix.terms), rows))
+
+    @property
+    def size(self) -> int:
+        return int(self.basis.state[SIZE])
+
+    @property
+    def values(self) -> Floats:
+        return self.basis.values[: self.size]
+
+    @property
+    def tight(self) -> Ints:
+        return self.basis.tight[: self.size]
+
+    @property
+    def basic_terms(self) -> Ints:
+        return self.matrix.terms[self.basis.basic[: self.size]]
+
+    def pivot(self, cutoff: float, pivots: int) -> float:
+        """Work towards the optimum, and return the effort."""
+        if self.size + 3 > len(self.basis.tight):
+            self.basis = self._copied_basis(self.basis.reduced_costs, self.rows)
+        self.basis.state[WORK] = 0
+        self.cost, self.solved = reoptimise(self.matrix, self.basis, cutoff, pivots)
+        return 3e-5 + int(self.basis.state[WORK]) * SECONDS_PER_STEP
+
+    def whole_duals(self) -> tuple[Ints, float]:
+        """Whole, non-negative weights on the tight rows whatever state the floats are in; and the weight of a 1."""
+        duals = self.basis.duals[: self.size]
+        duals = np.where((duals > 0) & (duals < 1e12), duals, 0)
+        scale = (TOTAL_WEIGHT - 1) / max(1.0, float(duals.sum()))
+        return (duals * scale).astype(np.int64), scale
+
+    def moved_to(self, holders: Words, terms: Ints) -> Self:
+        """The same basis over other terms. If the duals overload one, the basis must be optimal where it is."""
+        size, basic = self.size, self.basic_terms
+        wanted = np.zeros(64 * holders.shape[1], np.int8)
+        wanted[basic], wanted[terms] = -1, 1
+        matrix = matrix_over(holders, np.flatnonzero(wanted), self.matrix.columns.shape[1])
+        weights, scale = self.whole_duals()
+        costs = (_costs(matrix.terms) - weigh(matrix, self.tight, weights) / scale).astype(np.float32)
+        lp = type(self)(matrix, self.rows, self._copied_basis(costs, self.rows), self.cost)
+        lp.basis.basic[:size] = matrix.terms.searchsorted(basic)
+        costs[lp.basis.basic[:size]] = 0
+        costs[wanted[matrix.terms] < 0] = DEAD
+        lp.basis.state[PRIMAL] = True
+        return lp
+
+    def with_next_row(self) -> Self:
+        return type(self)(
+            self.matrix, self.rows + 1, self._copied_basis(self.basis.reduced_costs.copy(), self.rows + 1)
+        )
+
+    def without_next_row_holders(self) -> Self:
+        survivors = np.where(self.matrix.rows[self.rows], DEAD, self.basis.reduced_costs)
+        return type(self)(self.matrix, self.rows, self._copied_basis(survivors, self.rows))
+
+    def fractional_pairs(self) -> list[tuple[int, int, float]]:
+        """Heavy rows that the LP half puts in one term, each pair with its promise as a split."""
+        heavy = self.basis.duals[: self.size].argsort(kind="stable")[-_PAIRED:]
+        rows, duals, terms = self.basis.tight[heavy], self.basis.duals[heavy], self.basic_terms
+        used = (self.matrix.holders[rows[:, None], terms >> 6] >> (terms & 63).astype(np.uint64) & 1).astype(np.float32)
+        together = (used * self.values.astype(np.float32)) @ used.T
+        promise = np.minimum(together, 1 - together) * np.minimum.outer(duals, duals)
+        promise *= np.tri(len(rows), k=-1, dtype=np.bool_)
+        best = (-promise).argsort(axis=None, kind="stable")[:_PAIRS]
+        i, j = np.unravel_index(best[promise.flat[best] > 1e-4], promise.shape)
+        return list(zip(rows[i].tolist(), rows[j].tolist(), promise[i, j].tolist(), strict=True))
+
+    def _copied_basis(self, reduced_costs: Singles, rows: int) -> Basis:
+        size, old = self.size, self.basis
+        new = _basis(size, reduced_costs, rows)
+        new.inverse[:size, :size] = old.inverse[:size, :size]
+        new.tight[:size], new.basic[:size], new.duals[:size] = old.tight[:size], old.basic[:size], old.duals[:size]
+        new.state[PRIMAL] = old.state[PRIMAL]
+        return new
+
+
+def _basis(size: int, reduced_costs: Singles, rows: int) -> Basis:
+    room = size + _SPARE_BASIS
+    (tight, basic), (duals, values, direction) = np.empty((2, room), np.int64), np.empty((3, room))
+    state = np.array([size, rows, 0, 0], np.int64)
+    return Basis(np.empty((room, room)), tight, basic, duals, values, direction, reduced_costs, state)
+
+
+def _costs(terms: Ints) -> Singles:
+    """Each term costs 1, perturbed against stalling."""
+    return (1 + PERTURBATION * (terms * 2654435761 & 1023) / 1024).astype(np.float32)

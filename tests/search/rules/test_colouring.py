@@ -9,8 +9,8 @@ import solverlearn as sl
 from solverlearn.core import bits
 from solverlearn.lab import hardness
 from solverlearn.lab.hypergraphs import Hypergraph
-from solverlearn.search.rules import colouring
-from solverlearn.search.rules.conflicts import Conflicts
+from solverlearn.search.rules import conflict_graph as colouring
+from solverlearn.search.rules.conflict_graph import Conflicts
 from tests.search.alone import named, run_for
 from tests.search.rules.test_covering import SEEDS, case, memorised, minimum
 

@@ -7,7 +7,7 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.rules.noisy import annealing, single_rule
+from solverlearn.search.rules import annealing, single_rule
 from tests import rule_oracle
 from tests.oracle import Tiny
 from tests.search.alone import named, run_for, state_for, told

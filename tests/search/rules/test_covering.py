@@ -18,11 +18,11 @@ from solverlearn.lab import families, hardness
 from solverlearn.proofs.evidence import holds
 from solverlearn.search.base import finished
 from solverlearn.search.portfolio import Worker, run_portfolio, scheduler_for
-from solverlearn.search.rules import branch_and_price, column_generation, covering_lp, searches
-from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree
-from solverlearn.search.rules.covering import Covering, DualSolution
+from solverlearn.search.rules import branch_and_price, column_generation, searches
+from solverlearn.search.rules import branch_and_price as covering_lp
+from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree, Pool
+from solverlearn.search.rules.instance import Covering, DualSolution
 from solverlearn.search.rules.packing import GAVE_UP, NO_COVER, pack, packing_for
-from solverlearn.search.rules.pool import Pool
 from solverlearn.search.rules.pricing import ALLOWANCE, HEAVIEST, price, pricing_for
 from solverlearn.search.state import Note
 from tests.search.alone import in_a_worker, named, optima, run_for, state_for, told

@@ -6,7 +6,7 @@ import solverlearn as sl
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Context
 from solverlearn.lab import families, hardness
-from solverlearn.search.rules.greedy import greedy_terms
+from solverlearn.search.rules.greedy_cover import greedy_terms
 
 
 def test_it_colours_a_large_sparse_graph_as_well_as_first_fit_is_sure_to():

@@ -11,10 +11,9 @@ import pytest
 import solverlearn as sl
 from solverlearn.core import bits
 from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.rules import rule_induction as scoring
 from solverlearn.search.rules import searches
-from solverlearn.search.rules.noisy import scoring
-from solverlearn.search.rules.noisy.formulas import or_of_terms
-from solverlearn.search.rules.noisy.greedy import _grown
+from solverlearn.search.rules.rule_induction import _grown, or_of_terms
 from tests import oracle
 from tests.rule_oracle import mixed_table
 from tests.search.alone import in_a_worker, named, optima, run_for, state_for, told

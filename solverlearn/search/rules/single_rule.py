@@ -18,9 +18,20 @@ import numpy as np
 from solverlearn.core.column import Kind
 from solverlearn.core.problem import ERRORS, Cost
 from solverlearn.search.base import Slices, exhausted, reluctant
-from solverlearn.search.rules.histograms import ABOVE, IS, IS_NOT, UP_TO, Bins, PairSearch, extend
-from solverlearn.search.rules.noisy.columns import Condition, RankedColumns, level_count, ranked_columns
-from solverlearn.search.rules.noisy.given import short_rules
+from solverlearn.search.rules.column_bounds import short_rules
+from solverlearn.search.rules.ranked_columns import (
+    ABOVE,
+    IS,
+    IS_NOT,
+    UP_TO,
+    Bins,
+    Condition,
+    PairSearch,
+    RankedColumns,
+    extend,
+    level_count,
+    ranked_columns,
+)
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.kernels import SECONDS_PER_STEP, Ints
 
