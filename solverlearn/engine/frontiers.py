@@ -3,15 +3,14 @@
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.core import bits
-from solverlearn.core.bits import Bits
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
@@ -21,7 +20,13 @@ from solverlearn.core.sample import Sample
 from solverlearn.engine.job import Job
 from solverlearn.engine.options import AUTO, ErrorCap, Settings, constraints_given, require_seconds, require_whole
 from solverlearn.engine.predictions import require_alike, tested_on
-from solverlearn.engine.validation import first_as_good_as_best, stratified_folds
+from solverlearn.engine.validation import (
+    FOLDS,
+    CrossValidation,
+    Fold,
+    cross_validated,
+)
+from solverlearn.output.summary import DEFAULT_PENALTY
 from solverlearn.solvers.child import available_cores
 
 _PATIENCE = 5
@@ -32,8 +37,8 @@ _MOST_REFUTED = 100
 _LEAST_SECONDS = 0.05
 _UNLIMITED_PACE = 60.0
 
-_SizeAndFold = tuple[int, int | None]
-"""A size, and the position of a fold or else None for all rows."""
+_SizeAndFold = tuple[int, Fold | None]
+"""A size, and a fold or else None for all rows."""
 
 
 def frontier(
@@ -41,7 +46,7 @@ def frontier(
     concept_class: ConceptClass | None = None,
     *,
     max_size: int | None = None,
-    folds: int = 5,
+    folds: int = FOLDS,
     max_cuts: int | None = None,
     time_limit: float | None = 60,
     jobs: int | None = None,
@@ -89,22 +94,6 @@ def frontier(
     return result.recommending(tested_on(result.recommended.outcome, test))
 
 
-@dataclass
-class _Fold:
-    held_out: Bits
-    training: Sample
-    found: dict[int, Found] = field(default_factory=dict)
-    """On the training rows, by the size allowed."""
-
-    def mistakes(self, size: int, sample: Sample) -> Bits:
-        """The held-out rows that its best concept of at most this size gets wrong."""
-        best = min((found for cap, found in self.found.items() if cap <= size), key=_rank)
-        return best.concept.mistakes(sample) & self.held_out
-
-    def is_settled(self, size: int) -> bool:
-        return size in self.found and self.found[size].optimal
-
-
 class Sweep:
     """First a quick survey of the sizes, then proofs with the time left. `frontier` may be called at any moment.
 
@@ -128,13 +117,16 @@ class Sweep:
         require_whole("--folds", folds, 0)
         if folds == 1:
             raise InputError("--folds must be at least 2, or 0 for no cross-validation")
-        self._sample, self._class, self._settings, self._fold_count = sample, concept_class, settings, folds
+        self._sample, self._class, self._settings = sample, concept_class, settings
         self._deadline, self._progress, self._notify = deadline, progress, notify
         largest = self._problem.constraints.size
         self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step)
-        self._folds: list[_Fold] = []
+        self._validation = CrossValidation[int](self._problem.sample, settings.seed, folds)
+        self._folds = self._validation.folds
+        self._samples: dict[Fold | None, Sample] = {None: sample}
         self._found: dict[int, Found] = {}
-        self._held_out: dict[int, Bits] = {}
+        """By the size allowed."""
+        self._found_in: dict[Fold, dict[int, Found]] = {fold: {} for fold in self._folds}
         self._floor: Amount = 0
         self._least_seconds = _LEAST_SECONDS
         self._ending, self._cut_off = "time ran out", True
@@ -142,7 +134,7 @@ class Sweep:
     def work(self) -> None:
         try:
             with suppress(OutOfTime):
-                self._folds = list(self._dealt())
+                self._deadline.check()
                 if self._settings.penalty == AUTO:
                     self._choose_penalty()
                 self._ending, self._cut_off = self._survey(), False
@@ -160,36 +152,25 @@ class Sweep:
     def frontier(self) -> Frontier:
         points = self._points()
         unfinished = tuple(sorted({size for size, _ in self._open_searches()}))
-        result = Frontier(
-            points, None, len(self._folds) * bool(self._held_out), self._ending, self._cut_off, unfinished
-        )
         validated = [point for point in points if point.held_out is not None]
+        result = Frontier(points, None, len(self._folds) * bool(validated), self._ending, self._cut_off, unfinished)
         later = points[points.index(validated[-1]) + 1 :] if validated else points
         choices = [min(later, key=lambda point: point.errors)] if later else []
         if validated:
-            mistakes = [self._held_out[point.size] for point in validated]
-            chosen = validated[first_as_good_as_best(mistakes, self._problem.sample)]
+            size = self._validation.choice([point.size for point in validated])
+            chosen = next(point for point in validated if point.size == size)
             choices.insert(0, next(point for point in points if point.errors == chosen.errors))
         # That nothing beats a constant is a verdict, and only finished searches can give it.
         sound = (point for point in choices if result.complete or not _is_constant(point.outcome, self._sample))
         return replace(result, recommended=next(sound, None))
 
     def _choose_penalty(self) -> None:
-        from solverlearn.engine.validation import cross_validated
-        from solverlearn.output.summary import DEFAULT_PENALTY
-
         time, given = self._deadline.within(self._deadline.remaining / 2), self._settings
         context = Context(time, given.seed, given.jobs or available_cores())
         folds, cost = cross_validated(self._problem, context, self._notify)
         if not folds:
             self._notify(DEFAULT_PENALTY)
         self._settings = replace(given, penalty=cost.amount(cost.literals, self._problem.sample))
-
-    def _dealt(self) -> Iterator[_Fold]:
-        self._deadline.check()
-        for rows in stratified_folds(self._sample, self._fold_count, self._settings.seed):
-            self._deadline.check()
-            yield _Fold(rows, self._sample.take(bits.members(bits.everything(len(self._sample)) ^ rows)))
 
     def _survey(self) -> str:
         for done, size in enumerate(self._sizes):
@@ -200,11 +181,11 @@ class Sweep:
                 if done >= _MOST_REFUTED and self._settings.max_size is None:
                     raise InputError(f"no {self._class.title} of size {size} or less keeps the constraints")
                 continue
-            for position, fold in enumerate(self._folds):
-                if flawless := [found for found in fold.found.values() if not found.errors]:
-                    self._keep(size, position, flawless[0])
+            for fold, known in self._found_in.items():
+                if flawless := [found for found in known.values() if not found.errors]:
+                    self._keep(size, fold, flawless[0])
                 else:
-                    self._learn(size, position, seconds)
+                    self._learn(size, fold, seconds)
             if len(self._found) == 1 and self._found[size].errors and self._settings.penalty is None:
                 self._find_floor(seconds)
             points = self._points()
@@ -220,7 +201,7 @@ class Sweep:
     def _find_floor(self, seconds: float) -> None:
         """Bound the errors at every size at once, by leaving the size free."""
         with suppress(LimitError):
-            found = self._attempt(self._sample, None, seconds, "")
+            found = self.attempt(None, None, seconds, "")
             self._floor = found.objectives[0].lower_bound if isinstance(found, Found) else 0
 
     def _open_sizes(self) -> list[_SizeAndFold]:
@@ -228,7 +209,10 @@ class Sweep:
 
     def _open_searches(self) -> list[_SizeAndFold]:
         in_folds = [
-            (size, n) for size in self._found for n, fold in enumerate(self._folds) if not fold.is_settled(size)
+            (size, fold)
+            for size in self._found
+            for fold, known in self._found_in.items()
+            if size not in known or not known[size].optimal
         ]
         return sorted([*self._open_sizes(), *in_folds], key=lambda search: search[0])
 
@@ -244,9 +228,9 @@ class Sweep:
             given[search] = self._deadline.remaining / len(untried)
             self._search(size, fold, given[search], "proving")
 
-    def _learn(self, size: int, fold: int | None, seconds: float) -> bool:
+    def _learn(self, size: int, fold: Fold | None, seconds: float) -> bool:
         """Search until there is an answer, however long this sample needs for one; false if the size has no concept."""
-        activity = "all rows" if fold is None else f"fold {fold + 1}"
+        activity = "all rows" if fold is None else f"fold {self._folds.index(fold) + 1}"
         while True:
             seconds = max(seconds, self._least_seconds)
             found = self._search(size, fold, seconds, activity)
@@ -258,54 +242,59 @@ class Sweep:
             if found is None:  # Setting up takes that long, and will again.
                 self._least_seconds = seconds
 
-    def _rows(self, fold: int | None) -> Sample:
-        return self._sample if fold is None else self._folds[fold].training
+    def _rows(self, fold: Fold | None) -> Sample:
+        if fold not in self._samples:
+            assert fold is not None
+            self._samples[fold] = self._sample.take(fold.training)
+        return self._samples[fold]
 
-    def _search(self, size: int, fold: int | None, seconds: float, activity: str) -> Found | Refuted | None:
-        found = self._attempt(self._rows(fold), size, seconds, activity)
+    def _search(self, size: int, fold: Fold | None, seconds: float, activity: str) -> Found | Refuted | None:
+        found = self.attempt(size, fold, seconds, activity)
         if isinstance(found, Found) and (fold is None or not _stands_in(found, self._rows(fold))):
             self._keep(size, fold, found)
         return found
 
-    def _attempt(self, sample: Sample, size: int | None, seconds: float, activity: str) -> Found | Refuted | None:
+    def attempt(self, size: int | None, fold: Fold | None, seconds: float, activity: str) -> Found | Refuted | None:
+        """One search, whose answer is not kept. None if it got to no concept of its own."""
         if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
-        settings = replace(self._settings_for(sample), minimize=self._goal, max_size=size)
-        attempt = Job(sample, self._class, settings, self._deadline.within(seconds))
+        settings = replace(self._settings_for(fold), minimize=self._goal, max_size=size)
+        job = Job(self._rows(fold), self._class, settings, self._deadline.within(seconds))
         try:
-            attempt.run(None if size is None else lambda _: self._progress(size, activity))
+            job.run(None if size is None else lambda _: self._progress(size, activity))
         except KeyboardInterrupt:
-            if sample is self._sample and size is not None and isinstance(best := _searched(attempt), Found):
+            if fold is None and size is not None and isinstance(best := _searched(job), Found):
                 self._keep(size, None, best)
             raise
-        return _searched(attempt)
+        return _searched(job)
 
-    def _settings_for(self, sample: Sample) -> Settings:
+    def _settings_for(self, fold: Fold | None) -> Settings:
         """A fold needs the same share of its rows as support, but no more than a required rule has there."""
         grammar, settings = self._problem.grammar, self._settings
-        if not (whole := self._problem.constraints.support):
+        if fold is None or not (whole := self._problem.constraints.support):
             return settings
         required = map(grammar.reach, grammar.required) if grammar else ()
-        reached = [evaluate(rule, sample.frame).bit_count() for rule in required]
-        support = min([-(-whole * len(sample) // len(self._sample)), *reached])
+        reached = [evaluate(rule, self._rows(fold).frame).bit_count() for rule in required]
+        support = min([fold.share_of(whole), *reached])
         return replace(settings, constraints=tuple((dict(settings.constraints) | {"min_support": support}).items()))
 
-    def _keep(self, size: int, fold: int | None, found: Found) -> None:
-        known = self._found if fold is None else self._folds[fold].found
+    def _keep(self, size: int, fold: Fold | None, found: Found) -> None:
+        known = self._found if fold is None else self._found_in[fold]
         earlier = known.get(size, found)
         bound = max(each.objectives[0].lower_bound for each in (earlier, found))
         known[size] = _restated(min(earlier, found, key=_rank), size, bound)
-        for larger in self._found if fold is not None else ():
-            if larger >= size and all(larger in each.found for each in self._folds):
-                self._held_out[larger] = sum(each.mistakes(larger, self._sample) for each in self._folds)
+        if fold is not None:
+            for larger in (each for each in known if each >= size):
+                best = min((known[each] for each in known if each <= larger), key=_rank)
+                self._validation.record(larger, fold, best.concept)
 
     def _points(self) -> tuple[Point, ...]:
         """A concept also serves every larger size, and a bound every smaller one."""
-        weights, results, points = self._problem.sample.weights, list(self._found.values()), []
+        results, points = list(self._found.values()), []
         for position, size in enumerate(self._found):
             bound = max(self._floor, *(found.objectives[0].lower_bound for found in results[position:]))
             best = min(results[: position + 1], key=_rank)
-            held_out = weights.amount(weights.total(self._held_out[size])) if size in self._held_out else None
+            held_out = self._validation.errors(size) if self._validation.is_complete(size) else None
             points.append(Point(size, best.errors, bound, held_out, _restated(best, size, bound)))
         return tuple(points)
 

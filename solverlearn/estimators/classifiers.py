@@ -22,83 +22,25 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.decision import Decision, Predictions, probabilities
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
-from solverlearn.core.sample import Frame, Sample, Target, assemble
-from solverlearn.core.weights import Weights
-from solverlearn.data.cells import category_column, compacted, default_names
+from solverlearn.core.sample import Frame
+from solverlearn.data.cells import default_names
 from solverlearn.data.frames import (
     features_of,
-    label_text,
     lossless_array,
     new_features,
     table_of,
     titles_of,
-    weights_of,
 )
-from solverlearn.data.labels import find_label, label_pairs
 from solverlearn.data.recipe import Recipe
 from solverlearn.engine.options import require_seconds
 from solverlearn.engine.predictions import predictions
 from solverlearn.engine.warm_start import StartSource
-from solverlearn.estimators.fitting import Fit
+from solverlearn.estimators.fitting import Training, fitted, with_implied_penalty
 from solverlearn.estimators.pickling import PickledAsResult
 from solverlearn.solvers.child import available_cores
 
 _OWN_PARAMETERS = ("concept_class", "k", "positive", "categorical", "time_limit", "n_jobs", "random_state")
 """Every other one is a keyword of `learn`."""
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """Row i has the label `texts[codes[i]]`."""
-
-    frame: Frame
-    texts: list[str]
-    codes: NDArray[np.intp]
-    weights: Weights
-    rows: NDArray[np.intp]
-    reading: dict[str, Any]
-
-    @staticmethod
-    def of(
-        frame: Frame, reading: dict[str, Any], classes: NDArray[Any], codes: NDArray[np.intp], weights: Any
-    ) -> "Training":
-        """The rows that weigh anything, sorted, so that neither their order nor the others bear on the concept."""
-        given = np.full(frame.count, weights) if np.isscalar(weights) else weights
-        rows, units = weights_of("sample_weight", given, frame.count)
-        if not len(rows):
-            raise InputError("sample_weight must hold at least one non-zero weight")
-        order = np.lexsort([codes[rows], *(column.codes[rows] for column in frame.columns)])
-        rows = rows[order]
-        units = units if units.units is None else Weights(units.units[order], units.unit)
-        frame = Frame(tuple(compacted(column.take(rows)) for column in frame.columns), len(rows))
-        return Training(frame, [str(label_text(label)) for label in classes], codes[rows], units, rows, reading)
-
-    def samples(self, positive: object) -> list[Sample]:
-        """One for two labels. For more, one for each, the rarest first, as `core.precedence` has it."""
-        totals = np.bincount(self.codes, self.weights.array(len(self.codes)), len(self.texts))
-        present = [self.texts[code] for code in np.argsort(totals, kind="stable") if totals[code]]
-        if len(present) > 2:
-            if positive is not None:
-                raise InputError("positive chooses between two labels; with more, each gets a concept of its own")
-            return [self._sample(label, None) for label in present]
-        chosen = present[0]
-        if len(present) == 2:
-            [(chosen, _)] = label_pairs(category_column("y", self.texts, self.codes), None, [])
-        if positive is not None:
-            found = find_label(str(label_text(positive)), self.texts)
-            if found is None:
-                raise InputError(f"positive is {positive!r}, but the labels are {self.texts}")
-            chosen = self.texts[found]
-        return [self._sample(chosen, next((label for label in present if label != chosen), None))]
-
-    def default(self, samples: list[Sample]) -> str:
-        """The label of a row that no concept accepts."""
-        target = samples[-1].target
-        return target.positive if target.negative is None else target.negative
-
-    def _sample(self, positive: str, negative: str | None) -> Sample:
-        labels = self.codes == self.texts.index(positive)
-        return assemble(self.frame, labels, Target("y", positive, negative), self.weights, self.rows + 1, self.reading)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -134,7 +76,8 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         """
         require_seconds(self.time_limit)
         deadline = Deadline(self.time_limit)
-        concept_class, options = self._concept_class(), self._options()
+        concept_class = self._concept_class()
+        options = with_implied_penalty(self._options(), concept_class)
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
         codes: Any = self.categorical
@@ -153,7 +96,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         if len(samples) > 1 and self.require is not None:
             raise InputError("require gives a rule for one label, but y has more than two")
         outcomes = [
-            Fit(sample, concept_class, options, deadline.within(deadline.remaining / (len(samples) - done))).concept()
+            fitted(sample, concept_class, options, deadline.within(deadline.remaining / (len(samples) - done)))
             for done, sample in enumerate(samples)
         ]
         self._decision = Decision("y", tuple(outcomes), training.default(samples))
@@ -209,16 +152,25 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             X = X if hasattr(type(X), "toarray") else lossless_array(X)
             X = check_array(X, dtype=None, accept_sparse="csr", ensure_all_finite=False, estimator=self)
         elif not reset and known is not None and set(titles) == set(known):
-            X = X.select(list(known)) if hasattr(X, "column_names") else X[list(known)]
+            X = _with_columns(X, known)
         elif not reset and known is not None and not hasattr(self, "feature_names_in_") and set(titles) & set(known):
             raise InputError(f"X has the columns {listed(titles)}, but fit saw {listed(known)}")
-        validate_data(self, X, reset=reset, skip_check_array=True)
+        if not isinstance(X, Mapping):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        elif reset:  # scikit-learn does not take a dict of columns for a table.
+            self.feature_names_in_, self.n_features_in_ = np.array(list(map(str, X)), object), len(X)
+        elif known is None or list(map(str, X)) != list(map(str, known)):
+            raise InputError(f"X has the columns {listed(list(X))}, but fit saw {listed(self._names())}")
         if reset:
             self._titles = titles  # scikit-learn keeps them only if they are text
-        return X, list(getattr(self, "feature_names_in_", default_names(self.n_features_in_)))
+        return X, self._names()
+
+    def _names(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", default_names(self.n_features_in_)))
 
     def _options(self) -> dict[str, Any]:
-        given = {name: value for name, value in self.get_params(deep=False).items() if name not in _OWN_PARAMETERS}
+        parameters = self.get_params(deep=False).items()
+        given = {name: value for name, value in parameters if value is not None and name not in _OWN_PARAMETERS}
         return given | {"jobs": _jobs(self.n_jobs), "seed": _seed(self.random_state)}
 
     def _label(self, text: str) -> Any:
@@ -303,3 +255,9 @@ def _jobs(n_jobs: int | None) -> int:
 def _seed(random_state: Any) -> int:
     is_seed = isinstance(random_state, numbers.Integral)
     return int(random_state if is_seed else check_random_state(random_state).randint(2**31 - 1))
+
+
+def _with_columns(table: Any, titles: Collection[Any]) -> Any:
+    if isinstance(table, Mapping):
+        return {title: table[title] for title in titles}
+    return table.select(list(titles)) if hasattr(type(table), "column_names") else table[list(titles)]

@@ -11,11 +11,9 @@ from hypothesis import strategies as st
 
 import solverlearn as sl
 from solverlearn.cli.main import run
-from solverlearn.core import bits
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.engine import frontiers
 from solverlearn.engine.job import Job
-from solverlearn.engine.validation import first_as_good_as_best, stratified_folds
 from solverlearn.estimators import ConceptClassifier, InexactFitWarning
 from tests import oracle
 from tests.commands import call
@@ -78,22 +76,6 @@ def test_held_out_errors_count_weights():
     assert [2.5 * point.held_out for point in plain] == [point.held_out for point in heavy]
 
 
-def test_folds_are_a_stratified_and_seeded_partition():
-    sample = sl.Sample(*noisy(103))
-    folds = stratified_folds(sample, 5, 0)
-    assert sorted(row for fold in folds for row in bits.members(fold)) == list(range(103))
-    for side in (sample.positives, ~sample.positives):
-        counts = [(fold & side).bit_count() for fold in folds]
-        assert max(counts) - min(counts) <= 1
-    assert folds == stratified_folds(sample, 5, 0) != stratified_folds(sample, 5, 1)
-
-
-def test_only_a_difference_beyond_chance_justifies_a_larger_size():
-    sample, best = sl.Sample(*noisy()), bits.of(range(10))
-    assert first_as_good_as_best([bits.of(range(5, 17)), best], sample) == 0
-    assert first_as_good_as_best([bits.of(range(12)), best], sample) == 1
-
-
 @pytest.mark.parametrize("settings", [{"folds": 1}, {"folds": -1}, {"max_size": 0}, {"seed": -1}, {"time_limit": 0}])
 def test_bad_settings_are_refused(settings):
     with pytest.raises(sl.InputError, match="must be"):
@@ -136,27 +118,27 @@ def unproved(found):
 
 
 def test_a_search_cut_short_borrows_from_its_neighbours(monkeypatch):
-    def poor_at_five(sweep, sample, size, *rest):
-        return unproved(attempt(sweep, sample, 3, *rest)) if size == 5 else attempt(sweep, sample, size, *rest)
+    def poor_at_five(sweep, size, fold, *rest):
+        return unproved(attempt(sweep, 3, fold, *rest)) if size == 5 else attempt(sweep, size, fold, *rest)
 
-    attempt = frontiers.Sweep._attempt
-    monkeypatch.setattr(frontiers.Sweep, "_attempt", poor_at_five)
+    attempt = frontiers.Sweep.attempt
+    monkeypatch.setattr(frontiers.Sweep, "attempt", poor_at_five)
     result = sl.frontier(sl.Sample(*noisy()), sl.DecisionTree(), max_size=7)
     _, three, five, seven = result.points
     assert (five.errors, five.lower_bound, five.outcome.optimal) == (three.errors, seven.errors, False)
     assert (result.complete, result.unfinished) == (False, (5,))
 
 
-def run_out_after(monkeypatch, searches, spoil=lambda attempt, sample, size: attempt(sample, size)):
+def run_out_after(monkeypatch, searches, spoil=lambda attempt, size, fold: attempt(size, fold)):
     """Time ends after so many searches, whose answers `spoil` may make worse."""
-    attempt, left = frontiers.Sweep._attempt, iter(range(searches))
+    attempt, left = frontiers.Sweep.attempt, iter(range(searches))
 
-    def rationed(sweep, sample, size, *rest):
+    def rationed(sweep, size, fold, *rest):
         if next(left, None) is None:
             raise OutOfTime
-        return spoil(lambda *asked: attempt(sweep, *asked, *rest), sample, size)
+        return spoil(lambda *asked: attempt(sweep, *asked, *rest), size, fold)
 
-    monkeypatch.setattr(frontiers.Sweep, "_attempt", rationed)
+    monkeypatch.setattr(frontiers.Sweep, "attempt", rationed)
 
 
 @pytest.mark.parametrize(
@@ -177,8 +159,8 @@ def test_running_out_of_time_recommends_no_constant_and_claims_nothing_of_larger
     assert (ended.code, sl.load(saved).concept.size if saved.exists() else None) == (0 if size else 4, size)
 
 
-def only_a_leaf(attempt, sample, size):
-    return attempt(sample, 1) if size == 1 else unproved(attempt(sample, 1))
+def only_a_leaf(attempt, size, fold):
+    return attempt(1, fold) if size == 1 else unproved(attempt(1, fold))
 
 
 def test_a_constant_that_stands_in_for_a_search_ends_no_survey(monkeypatch):
@@ -195,8 +177,8 @@ def test_an_estimator_then_takes_the_constant_and_warns(monkeypatch):
 
 @pytest.mark.parametrize(("hurried", "size"), [(0, 1), (3, 1), (99, None)])
 def test_the_constant_is_recommended_once_the_searches_that_beat_it_by_chance_have_finished(monkeypatch, hurried, size):
-    def at_first_unproved(attempt, sample, size):
-        found = attempt(sample, size)
+    def at_first_unproved(attempt, size, fold):
+        found = attempt(size, fold)
         return unproved(found) if size == 3 and next(left, None) is not None else found
 
     left = iter(range(hurried))
@@ -207,7 +189,7 @@ def test_the_constant_is_recommended_once_the_searches_that_beat_it_by_chance_ha
 
 def test_a_size_that_admits_no_concept_is_passed_over(monkeypatch):
     refuted = sl.learn(sl.Sample(*noisy()), sl.Conjunction())
-    run_out_after(monkeypatch, 99, lambda attempt, sample, size: refuted if size == 1 else attempt(sample, size))
+    run_out_after(monkeypatch, 99, lambda attempt, size, fold: refuted if size == 1 else attempt(size, fold))
     result = sl.frontier(sl.Sample(*noisy()), sl.DecisionTree(), max_size=7, folds=2)
     assert ([point.size for point in result.points], result.recommended.size) == ([3, 5, 7], 7)
     with pytest.raises(sl.InputError, match="keeps the constraints"):
