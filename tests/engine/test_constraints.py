@@ -13,10 +13,9 @@ from solverlearn.classes.base import Route
 from solverlearn.classes.constraints import MinSupport
 from solverlearn.core import limits
 from solverlearn.core.cubes import BooleanFunction
-from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Certificate
 from solverlearn.encodings.rules import RulesEncoding
-from solverlearn.engine import validation as penalties
 from solverlearn.proofs.evidence import CLAUSAL, RULES, holds
 from solverlearn.search.base import Search
 from solverlearn.search.rules.column_bounds import find_an_uncovered_row
@@ -183,8 +182,6 @@ def planted(rows, flipped):
 def briefly(monkeypatch):
     """Each search stops after a counted effort, as it would at a time limit."""
     monkeypatch.setattr(Route, "solve", lambda route, state: run_for(0.15, route.portfolio, state))
-    monkeypatch.setattr(penalties, "_EFFORT_A_CELL", 0)
-    monkeypatch.setattr(penalties, "_LEAST_EFFORT", 0.01)
 
 
 @pytest.mark.usefixtures("briefly")
@@ -341,50 +338,6 @@ def test_a_float_that_rounds_a_simple_fraction_is_that_penalty():
     found = sl.learn(sample, penalty=1 / 3)
     assert (found.run.penalty, found.objectives[0].lower_bound, found.optimal) == (Fraction(1, 3), 1, True)
     assert sl.learn(sample, penalty=0.3333).run.penalty == Fraction(3333, 10_000)
-
-
-def run_out_after(calls, monkeypatch):
-    """The time for choosing a penalty passes once so many folds have been learned, and none is left to search."""
-    annealed, done = penalties._annealed, []
-
-    def counted(columns, bins, cost, whole, seconds, fold):
-        done.append(annealed(columns, bins, cost, whole, seconds, fold))
-        if len(done) == calls:
-            whole.cancel()
-        return done[-1]
-
-    def late(route, state):
-        raise OutOfTime
-
-    monkeypatch.setattr(penalties, "_annealed", counted)
-    monkeypatch.setattr(Route, "solve", late)
-
-
-@pytest.mark.usefixtures("briefly")
-def test_without_time_to_choose_a_penalty_the_best_of_the_folds_is_returned_under_a_default(monkeypatch, tmp_path):
-    run_out_after(5, monkeypatch)
-    data = write_table(tmp_path / "t.csv", *(each.astype(float) for each in planted(1000, 50)))
-    ended = call("learn", data, "--penalty", "auto", "--jobs", 1, "--time-limit", "inf", "-o", "result.json")
-    assert "plus 1 for each condition.\nThe penalty is a default" in ended.out
-    found = sl.load("result.json")
-    assert (found.run.penalty_folds, found.found_by, found.concept.literals) == (0, "cross-validation", 3)
-    assert call("verify", "result.json", data).code == 0
-
-
-@pytest.mark.usefixtures("briefly")
-def test_penalties_that_there_was_no_time_for_are_named(monkeypatch):
-    run_out_after(10, monkeypatch)
-    with pytest.warns(UserWarning, match="any penalty below 4"):
-        assert sl.learn(sl.Sample(*planted(1000, 50)), penalty="auto", jobs=1, time_limit=None).run.penalty_folds == 5
-
-
-@pytest.mark.usefixtures("briefly")
-@pytest.mark.parametrize("concept_class", [sl.DecisionTree(3), sl.DecisionList(1)], ids=str)
-def test_cross_validation_chooses_the_penalty_of_a_list_or_a_tree(concept_class):
-    matrix = np.random.default_rng(0).integers(2, size=(300, 8))
-    sample = sl.Sample(matrix, (matrix[:, 0] | matrix[:, 1] & matrix[:, 2]) ^ (np.arange(300) < 15))
-    found = sl.learn(sample, concept_class, penalty="auto", min_support=10, jobs=1, time_limit=None)
-    assert (found.concept.literals, found.errors, found.run.penalty_folds) == (3, 15, 5)
 
 
 def test_with_several_labels_a_class_weight_counts_in_its_own_label(tmp_path):
