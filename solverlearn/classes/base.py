@@ -61,6 +61,12 @@ class Route:
     variants: tuple[Variant, ...] = ()
     table_effort: Callable[[Problem], float] = lambda problem: 0.0
     """The effort that its searches on columns get before its table is built. If it is infinite, none is built."""
+    finishing_seconds: Callable[[Problem], float] = lambda problem: 0.0
+    """The time that its search must leave to tidy and check a concept."""
+    brings_evidence: bool = False
+    """Whether its bounds and refutations come with their evidence, so that none is shrunk or proved afresh."""
+    explains: Callable[[SearchState, Concept], None] | None = None
+    """Ends `--explain`, in place of the compiled problem and the way back."""
 
     def keeps(self, constraint: Constraint) -> bool:
         return any(search.honours(constraint) for search in self.portfolio)

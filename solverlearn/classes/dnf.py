@@ -12,7 +12,7 @@ from solverlearn.classes.rule_route import rule_route
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.problem import SIZE, Grammar
+from solverlearn.core.problem import SIZE, Grammar, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import TermsEncoding
@@ -20,6 +20,7 @@ from solverlearn.reductions.base import Reduction
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Inclusion
 from solverlearn.reductions.polarity import Polarity
+from solverlearn.search.cubes.primes import explain_chart
 from solverlearn.search.rules import searches
 from solverlearn.search.sat import SatSolver
 
@@ -42,11 +43,26 @@ def _memorising_route(reduction: Reduction[Sample, BitTable]) -> Route:
     return Route("memorize", reduction, _SOLVER, searches.MEMORISING_SEARCHES, exact=False, simplifies=False)
 
 
+def _checking_seconds(problem: Problem) -> float:
+    """A large cover takes a while to tidy and check, in proportion to the marks of the function's own."""
+    function = problem.sample
+    assert isinstance(function, BooleanFunction)
+    return 3e-5 * len(function.outputs) * sum(len(cover or ()) for cover in (function.on, function.off))
+
+
 class _TwoLevel(NormalFormClass):
     def route_for_cubes(self) -> Route:
         from solverlearn.search.cubes.searches import CUBE_SEARCHES, CubeSolver
 
-        return Route(CUBES, Polarity(self.form is OrOfTerms), CubeSolver(), CUBE_SEARCHES)
+        return Route(
+            CUBES,
+            Polarity(self.form is OrOfTerms),
+            CubeSolver(),
+            CUBE_SEARCHES,
+            finishing_seconds=_checking_seconds,
+            brings_evidence=True,
+            explains=explain_chart,
+        )
 
     def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept:
         if not isinstance(sample, BooleanFunction):

@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import typer
 
@@ -14,15 +14,17 @@ from solverlearn.cli.pages import require_page, require_report
 from solverlearn.cli.signals import Stop
 from solverlearn.cli.streams import excuse_closed_output
 from solverlearn.cli.terminal import live_status, notify, right_of_way
+from solverlearn.core.cubes import CUBES
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Unknown
+from solverlearn.engine.warm_start import earlier_results
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
     from solverlearn.core.outcome import Bounds, Outcome
     from solverlearn.core.sample import Sample
     from solverlearn.data.new_rows import NewRows
-    from solverlearn.engine.options import Settings
     from solverlearn.output.exports import Language
     from solverlearn.output.shortest import Form
 
@@ -65,7 +67,8 @@ def answer(
     subject: str,
     samples: Sequence["Sample"],
     concept_class: "ConceptClass",
-    settings: "Settings",
+    search: Callable[..., "Outcome"],
+    options: dict[str, Any],
     deadline: Deadline,
     delivery: Delivery,
     test_rows: "NewRows | None" = None,
@@ -80,11 +83,12 @@ def answer(
 
     language, output, form = delivery.language, delivery.output, delivery.form
     saves = delivery.as_json or output is not None
-    if any(map(_lacks_proof, settings.start)):
+    options["start"] = earlier_results(options["start"], samples[0].names) if samples else ()
+    if any(map(_lacks_proof, options["start"])):
         notify("A bound of the start has no certificate, and must be proved afresh; --certify saves one.")
     with Stop(deadline) as stop:
-        outcomes = _learn_each(samples, concept_class, settings, stop)
-        outcomes = outcomes or [unread(concept_class, concept_class.route(settings.method).name)]
+        outcomes = _learn_each(samples, concept_class, partial(search, **options), stop)
+        outcomes = outcomes or [unread(concept_class, concept_class.route(options.get("method", CUBES)).name)]
         if form is not None:
             outcomes = with_shortest(outcomes, deadline, None)
         elif saves or delivery.html is not None or language == "text":
@@ -112,11 +116,11 @@ def answer(
                     show_each(outcomes, samples, verdicts_only=language != "text", form=form)
                     if test_rows is not None:
                         show_tests(outcomes, stderr=language != "text")
-                if language == "latex" and settings.explain:
+                if language == "latex" and options["explain"]:
                     print_steps(outcomes, form)
                 elif language != "text":
                     print_export(outcomes, language, form, delivery.score)
-    if settings.certify and any(map(_lacks_proof, outcomes)):
+    if options["certify"] and any(map(_lacks_proof, outcomes)):
         notify(
             "A claim is left without a certificate: its proof needs a longer --time-limit, is too large, "
             "or found no room in the folder for temporary files."
@@ -125,9 +129,8 @@ def answer(
 
 
 def _learn_each(
-    samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", stop: Stop
+    samples: Sequence["Sample"], concept_class: "ConceptClass", search: Callable[..., "Outcome"], stop: Stop
 ) -> list["Outcome"]:
-    from solverlearn.engine.job import Job
     from solverlearn.output.summary import bounds_text, label_caption
 
     if len(samples) > 1 and samples[0].target.name != samples[1].target.name and concept_class.name in ("dnf", "cnf"):
@@ -140,9 +143,10 @@ def _learn_each(
             def progress(bounds: "Bounds", label: str = label) -> None:
                 show(stop.elapsed, label + bounds_text(bounds, concept_class.form.unit))
 
-            job = Job(sample, concept_class, settings, share, partial(tell, label))
-            job.run(progress)
-            outcomes.append(job.findings.outcome(stop.interrupted))
+            outcome = search(sample, time_limit=share, progress=progress, notify=partial(tell, label))
+            if stop.interrupted and isinstance(outcome, Unknown):
+                outcome = replace(outcome, reason=outcome.reason.replace("time ran out", "interrupted"))
+            outcomes.append(outcome)
     return outcomes
 
 

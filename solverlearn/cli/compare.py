@@ -58,7 +58,7 @@ def compare(
         typer.Option("-o", "--output", metavar="ROWS.csv", help="Write rows as they finish; lets a run resume."),
     ] = None,
     html: Html = None,
-    options: ReadOptions = DEFAULTS,
+    reading: ReadOptions = DEFAULTS,
 ) -> None:
     """Set methods or classes side by side, on one file or many."""
     from solverlearn.engine.contest import Contest
@@ -75,7 +75,7 @@ def compare(
     if output is not None:
         require_journal(output, inputs)
     require_report(html, inputs, [output])
-    problems, rules = _problems(data, test or [], options), Contest(minimize, max_errors, time_limit, seed)
+    problems, rules = _problems(data, test or [], reading), Contest(minimize, max_errors, time_limit, seed)
     for problem in problems:
         rules.check(problem.sample)
 
@@ -111,7 +111,7 @@ def _routes(names: Sequence[str], ks: Sequence[int], methods: Sequence[str]) -> 
     return routes_of(classes or None, methods, ks)
 
 
-def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -> list["Dataset"]:
+def _problems(data: Sequence[str], tests: Sequence[str], reading: ReadOptions) -> list["Dataset"]:
     from solverlearn.data.new_rows import read_like
     from solverlearn.data.samples import read_samples
     from solverlearn.data.source import source_name
@@ -128,7 +128,7 @@ def _problems(data: Sequence[str], tests: Sequence[str], options: ReadOptions) -
         raise InputError("standard input can be read only once")
     problems = []
     for source, test in paired.items():
-        samples = read_samples(source, options, notify)
+        samples = read_samples(source, reading, notify)
         held_out = [None] * len(samples) if test is None else read_like(test, samples, notify)
         for sample, other in zip(samples, held_out, strict=True):
             title = source_name(source) + (f": {label_caption(sample)}" if len(samples) > 1 else "")

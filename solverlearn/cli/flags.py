@@ -1,10 +1,13 @@
 """Arguments and flags that several commands share."""
 
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import typer
 
-_SEARCH = "The search"
+from solverlearn.engine.options import Option, Options, declared
+
 OUTPUT = "Output"
 
 Data = Annotated[
@@ -15,32 +18,10 @@ ClassName = Annotated[
     str, typer.Option("--class", metavar="CLASS", help="The kind of formula; see `solverlearn classes`.")
 ]
 K = Annotated[int | None, typer.Option("-k", metavar="K", help="The class's bound: terms, width or depth.")]
-Method = Annotated[
-    str | None,
-    typer.Option("--method", metavar="METHOD", help="How to learn it; by default the first in `solverlearn classes`."),
-]
-MaxErrors = Annotated[
-    str | None, typer.Option(metavar="E", help="Allow so many errors: a count, or a share such as 5%.")
-]
 CsvOutput = Annotated[
     str | None, typer.Option("-o", "--output", metavar="FILE.csv", help="By default, standard output.")
 ]
-Test = Annotated[
-    str | None,
-    typer.Option(metavar="DATA", help="Labelled rows that are not learned from: report the figures on them."),
-]
-MaxSize = Annotated[int | None, typer.Option(metavar="N", help="Allow at most this size; for a DNF, so many rules.")]
-MaxCuts = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="Thresholds to try on a column: faster, less exact.", rich_help_panel=_SEARCH),
-]
-TimeLimit = Annotated[
-    float,
-    typer.Option(metavar="SECONDS", help="Stop then, and give the best answer so far.", rich_help_panel=_SEARCH),
-]
 Patience = Annotated[float, typer.Option("--time-limit", metavar="SECONDS", help="For all the questions together.")]
-Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default all.", rich_help_panel=_SEARCH)]
-Seed = Annotated[int, typer.Option(metavar="N", help="Seed the random choices.", rich_help_panel=_SEARCH)]
 Format = Annotated[
     Literal["text", "sympy", "latex", "python", "sql", "pla"],
     typer.Option("--format", help="How to print the concept.", rich_help_panel=OUTPUT),
@@ -56,12 +37,6 @@ Score = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.", rich_help_panel=OUTPUT)]
-StartFrom = Annotated[
-    str | None, typer.Option(metavar="SOURCE", help="Begin from a saved result or a formula, checked again.")
-]
-Solutions = Annotated[int, typer.Option(metavar="N", help="List up to N concepts of the smallest size.")]
-Explain = Annotated[bool, typer.Option("--explain", help="Show the steps, as a lecture would.")]
-Certify = Annotated[bool, typer.Option("--certify", help="Add the proofs that `verify` checks.")]
 ResultOutput = Annotated[
     str | None,
     typer.Option(
@@ -70,17 +45,39 @@ ResultOutput = Annotated[
 ]
 
 
-def _for_rules(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=False, rich_help_panel="Rules that people can use")
+def with_options(group: type) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Give a command that ends in `**options` a flag for each option of the group."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        signature = inspect.signature(command)
+        *own, _ = signature.parameters.values()
+        added = [
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=option.default, annotation=_flag(name, option)
+            )
+            for name, option in declared(group).items()
+            if option.help is not None
+        ]
+        vars(command)["__signature__"] = signature.replace(parameters=[*own, *added])
+        command.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
+        return command
+
+    return decorate
 
 
-Penalty = Annotated[
-    str | None,
-    _for_rules("P|auto", "Minimise errors + P for each condition. P is a number, a share such as 0.1%, or auto."),
-]
-LabelWeights = Annotated[list[str] | None, _for_rules("balanced|LABEL=W", "What an error on that label costs.")]
-LongestRule = Annotated[int | None, _for_rules("L", "At most so many conditions in each rule.")]
-Support = Annotated[str | None, _for_rules("N", "Each rule holds on at least so many rows, or a share such as 1%.")]
-Rising = Annotated[list[str] | None, _for_rules("COLUMNS|all", "Raising these never turns a yes into a no.")]
-Falling = Annotated[list[str] | None, _for_rules("COLUMNS|all", "Raising these never turns a no into a yes.")]
-RequiredRules = Annotated[list[str] | None, _for_rules("RULE", "The answer has this rule. Repeat for several.")]
+def _flag(name: str, option: Option) -> Any:
+    spelling = f"--{name.replace('_', '-')}"
+    kind = option.flag_type | None if option.default is None else option.flag_type
+    return Annotated[
+        kind, typer.Option(spelling, metavar=option.metavar, help=option.help, rich_help_panel=option.heading)
+    ]
+
+
+def flag_of(name: str) -> Any:
+    """For a command that takes this one option of `learn`, as in `seed: Annotated[int, flag_of("seed")]`."""
+    return _flag(name, declared(Options)[name]).__metadata__[0]
+
+
+MaxErrors = Annotated[str | None, flag_of("max_errors")]
+Jobs = Annotated[int | None, flag_of("jobs")]
+Seed = Annotated[int, flag_of("seed")]

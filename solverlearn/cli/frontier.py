@@ -4,10 +4,11 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import solverlearn as api
 from solverlearn.cli import flags
 from solverlearn.cli.answering import labelled_notices
 from solverlearn.cli.exits import Exit, command_deadline
@@ -17,15 +18,16 @@ from solverlearn.cli.signals import Stop
 from solverlearn.cli.streams import excuse_closed_output
 from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
 from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.engine.options import RowOptions, labels_of
 
 if TYPE_CHECKING:
     from solverlearn.classes.base import ConceptClass
     from solverlearn.core.outcome import Frontier, Outcome
     from solverlearn.core.sample import Sample
-    from solverlearn.engine.options import Settings
 
 
 @reads_data
+@flags.with_options(RowOptions)
 def frontier(
     data: flags.Data,
     class_name: flags.ClassName = "dnf",
@@ -34,18 +36,6 @@ def frontier(
         int | None, typer.Option(metavar="N", help="Go up to this size; by default, while predictions improve.")
     ] = None,
     folds: Annotated[int, typer.Option(metavar="N", help="Folds of cross-validation; 0 for none.")] = 5,
-    test: flags.Test = None,
-    penalty: flags.Penalty = None,
-    class_weight: flags.LabelWeights = None,
-    max_conditions: flags.LongestRule = None,
-    min_support: flags.Support = None,
-    increasing: flags.Rising = None,
-    decreasing: flags.Falling = None,
-    require: flags.RequiredRules = None,
-    max_cuts: flags.MaxCuts = None,
-    time_limit: flags.TimeLimit = 60,
-    jobs: flags.Jobs = None,
-    seed: flags.Seed = 0,
     as_json: flags.AsJson = False,
     output: Annotated[
         str | None,
@@ -55,7 +45,8 @@ def frontier(
     ] = None,
     html: Html = None,
     show_rows: ShowRows = False,
-    options: ReadOptions = DEFAULTS,
+    reading: ReadOptions = DEFAULTS,
+    **options: Any,
 ) -> None:
     """Show the fewest errors at each size, and recommend a size by cross-validation."""
     from solverlearn.classes.table import class_named
@@ -64,26 +55,23 @@ def frontier(
     from solverlearn.cli.testing import show_tests, with_test
     from solverlearn.cli.timed_reading import read_in_time, read_test
     from solverlearn.core.outcome import Frontier
-    from solverlearn.engine.options import Settings
     from solverlearn.output.files import require_writable
     from solverlearn.output.frontier import frontier_json
     from solverlearn.output.result_writer import json_text, save
     from solverlearn.output.shortest import SHOWN, STORED, with_shortest
 
     concept_class = class_named(class_name, k)
-    deadline = command_deadline(time_limit)
+    deadline, test = command_deadline(options.pop("time_limit")), options.pop("test")
     inputs = [data] if test is None else [data, test]
     if output is not None:
         require_writable(output, inputs)
     require_page(html, show_rows)
     require_report(html, inputs, [output])
-    samples = read_in_time(data, options, deadline)
+    samples = read_in_time(data, reading, deadline)
     test_rows = read_test(test, data, samples)
-    settings = Settings(max_size=max_size, max_cuts=max_cuts, jobs=jobs, seed=seed)
-    settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
-    settings = settings.suited_to(samples)
+    options |= {"max_size": max_size, "folds": folds, "labels": labels_of(samples, options)}
     with Stop(deadline) as stop:
-        frontiers = _sweep_each(samples, concept_class, settings, folds, stop)
+        frontiers = _sweep_each(samples, concept_class, options, stop)
         frontiers = frontiers or [Frontier((), None, 0, "time ran out", cut_off=True)]
         recommended: Sequence[Outcome] = [each.recommended.outcome for each in frontiers if each.recommended]
         recommended = with_shortest(recommended, deadline, STORED if as_json or output is not None else SHOWN)
@@ -117,10 +105,9 @@ def frontier(
 
 
 def _sweep_each(
-    samples: Sequence["Sample"], concept_class: "ConceptClass", settings: "Settings", folds: int, stop: Stop
+    samples: Sequence["Sample"], concept_class: "ConceptClass", options: dict[str, Any], stop: Stop
 ) -> list["Frontier"]:
     from solverlearn.core.phrases import counted
-    from solverlearn.engine.frontiers import Sweep
     from solverlearn.output.summary import label_caption
 
     frontiers, tell = [], labelled_notices()
@@ -131,9 +118,9 @@ def _sweep_each(
             def progress(size: int, activity: str, label: str = label) -> None:
                 show(stop.elapsed, f"{label}{counted(size, concept_class.form.unit)}, {activity}")
 
-            sweep = Sweep(sample, concept_class, settings, folds, share, progress, partial(tell, label))
-            sweep.work()
-            found = sweep.frontier()
+            found = api.frontier(
+                sample, concept_class, time_limit=share, progress=progress, notify=partial(tell, label), **options
+            )
             cut_short = stop.interrupted and found.ending == "time ran out"
             frontiers.append(replace(found, ending="interrupted") if cut_short else found)
     return frontiers

@@ -20,7 +20,7 @@ def predict(
     data: Annotated[str, typer.Argument(metavar="DATA", help="The rows to label; - is standard input.")],
     output: flags.CsvOutput = None,
     score: flags.Score = False,
-    options: ReadOptions = DEFAULTS,
+    reading: ReadOptions = DEFAULTS,
 ) -> None:
     """Label new rows with a saved result. The CSV has each row's prediction, its rule and its identifier."""
     from solverlearn.cli.testing import checked_confusion
@@ -35,7 +35,7 @@ def predict(
     if output is not None:
         require_writable(output, [result, data])
     outcomes = require_concepts(load_all(result))
-    frame, actual, identifier = read_new_rows(data, outcomes, options, notify)
+    frame, actual, identifier = read_new_rows(data, outcomes, reading, notify)
     made = [(decision, predictions(decision, frame)) for decision in decisions(outcomes)]
     pieces = predictions_csv({decision.name: each for decision, each in made}, identifier, score)
     if output is None:

@@ -37,7 +37,7 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
 
 
 def reads_data(command: Command) -> Command:
-    """Replace the command's parameter `options: ReadOptions` by one flag for each option."""
+    """Replace the command's parameter `reading: ReadOptions` by one flag for each option."""
     return _with_flags(command, _FLAGS)
 
 
@@ -71,10 +71,10 @@ def _with_flags(command: Command, names: Collection[str]) -> Command:
         given = {name: keywords.pop(name, None) for name in names}
         given |= {name: tuple(value) or None for name, value in given.items() if isinstance(value, list)}
         options = ReadOptions(**{name: value for name, value in given.items() if value is not None})
-        return command(*arguments, options=options, **keywords)
+        return command(*arguments, reading=options, **keywords)
 
     signature = inspect.signature(command, eval_str=True)
-    parameters = [*(each for each in signature.parameters.values() if each.name != "options"), *map(_flag, names)]
+    parameters = [*(each for each in signature.parameters.values() if each.name != "reading"), *map(_flag, names)]
     run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -27,7 +27,7 @@ def shatter(
     k: flags.K = None,
     time_limit: flags.Patience = 60,
     as_json: flags.AsJson = False,
-    options: ReadOptions = DEFAULTS,
+    reading: ReadOptions = DEFAULTS,
 ) -> None:
     """Find which labellings of some points the class fits, and a largest subset on which it fits them all."""
     from solverlearn.classes.table import class_named
@@ -36,7 +36,7 @@ def shatter(
     from solverlearn.output.result_writer import json_text
 
     concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
-    result = shattering(read_points(points, options, notify), concept_class, deadline)
+    result = shattering(read_points(points, reading, notify), concept_class, deadline)
     if result is None:
         notify("Undecided: time ran out. Give fewer points, or a longer --time-limit.")
         raise typer.Exit(Exit.UNDECIDED)

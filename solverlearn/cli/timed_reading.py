@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from solverlearn.data.new_rows import NewRows
 
 
-def read_in_time(data: str, options: ReadOptions, deadline: Deadline, cubes: bool = False) -> tuple[Sample, ...]:
+def read_in_time(data: str, reading: ReadOptions, deadline: Deadline, cubes: bool = False) -> tuple[Sample, ...]:
     """No samples if time ran out."""
     samples: list[Sample] = []
-    supervise(lambda: samples.extend(read_samples(data, options, notify, cubes=cubes)), deadline)
+    supervise(lambda: samples.extend(read_samples(data, reading, notify, cubes=cubes)), deadline)
     return tuple(samples)
 
 

@@ -28,7 +28,7 @@ def version_space(
     max_concepts: Annotated[int, typer.Option(metavar="N", help="Stop counting here; 0 counts none.")] = 1_000,
     time_limit: flags.Patience = 60,
     as_json: flags.AsJson = False,
-    options: ReadOptions = DEFAULTS,
+    reading: ReadOptions = DEFAULTS,
 ) -> None:
     """Count the concepts that fit, as functions, and say what they make of new rows."""
     from solverlearn.classes.table import class_named
@@ -42,7 +42,7 @@ def version_space(
     require_whole("--max-concepts", max_concepts, 1 if on is None else 0)
     if data == on == "-":
         raise InputError("standard input can be read only once")
-    sample = read_one_sample(data, options)
+    sample = read_one_sample(data, reading)
     new = None if on is None else read_features_like(on, sample, notify)
     try:
         domain = possible_rows(sample.frame) if max_concepts else None

@@ -14,8 +14,9 @@ from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.outcome import Found, Outcome, Unknown
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
+from solverlearn.engine.findings import run_of
 from solverlearn.engine.learn import learn
-from solverlearn.engine.options import ErrorCap, Goals, Settings, require_seconds, require_whole, run_of
+from solverlearn.engine.options import ErrorCap, Goals, problem_of, require_seconds
 from solverlearn.engine.predictions import require_alike
 from solverlearn.formulas.possible_rows import difference
 from solverlearn.pac.binomial import ErrorRate, binomial_interval
@@ -56,9 +57,8 @@ class Contest:
 
     def check(self, sample: Sample) -> None:
         """A mistake in the request is the caller's, and must not pass for every method's refusal."""
-        Settings(None, self.minimize, self.max_errors).problem(sample, class_named("dnf"))
+        problem_of(sample, class_named("dnf"), vars(self))
         require_seconds(self.time_limit)
-        require_whole("--seed", self.seed, 0)
 
 
 def compare(
@@ -94,7 +94,7 @@ def compare(
     for key, each in samples.items():
         rules.check(each)
         for concept_class in chosen or ():
-            Settings().problem(each, concept_class)
+            problem_of(each, concept_class, {})
         require_alike(each, tests[key])
     routes = routes_of(chosen, [method] if isinstance(method, str) else list(method or ()))
     entries: list[Entry] = []

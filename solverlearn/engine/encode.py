@@ -1,10 +1,9 @@
 """The problem that a route would solve, handed to an outside solver; and the way back from that solver's answer."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -21,8 +20,8 @@ from solverlearn.core.sample import Sample
 from solverlearn.encodings.linear import FIXED, LinearEncoding
 from solverlearn.encodings.programmes import CnfProblem, Programme
 from solverlearn.engine.findings import Findings
-from solverlearn.engine.job import go_back
-from solverlearn.engine.options import ErrorCap, Settings
+from solverlearn.engine.options import QuestionOptions, problem_of, takes, with_defaults
+from solverlearn.engine.way_back import go_back
 from solverlearn.output import solver_files
 from solverlearn.output.solver_answers import Assignment, assignment_of
 from solverlearn.solvers import handover
@@ -39,14 +38,13 @@ _ROUNDED = (
 _SAME_QUESTION = "Is it an answer to this same question, on the same data?"
 
 
+@takes(QuestionOptions)
 def encode(
     sample: Sample,
     concept_class: ConceptClass | None = None,
     *,
-    method: str | None = None,
     minimize: str | None = None,
-    max_errors: ErrorCap = None,
-    max_size: int | None = None,
+    **options: Unpack[QuestionOptions],
 ) -> "Encoded":
     """The question whether a concept of the class fits, for a solver of your own.
 
@@ -60,21 +58,23 @@ def encode(
     """
     if minimize not in (None, "errors"):
         raise InputError(f"an encoding can minimise only errors, not {minimize!r}; cap the size with --max-size")
-    settings = Settings(method, (), max_errors, max_size)
-    return Encoded(sample, concept_class or DNF(), settings, fewest_errors=minimize is not None)
+    return Encoded(sample, concept_class or DNF(), options, fewest_errors=minimize is not None)
 
 
 class Encoded:
     """A learning problem as constraints. Its variables are numbered from 1, and named v1, v2, … in a linear program."""
 
-    def __init__(self, sample: Sample, concept_class: ConceptClass, settings: Settings, fewest_errors: bool) -> None:
-        problem, route = settings.problem(sample, concept_class), concept_class.route(settings.method)
+    def __init__(
+        self, sample: Sample, concept_class: ConceptClass, question: QuestionOptions, fewest_errors: bool
+    ) -> None:
+        options = with_defaults({**question, "minimize": ()})
+        problem, route = problem_of(sample, concept_class, options), concept_class.route(options["method"])
         if (solver := route.solver_for(problem)) is None:
             other = concept_class.route(None).name
             raise InputError(f"{route.name} hands no problem to a solver; use --method {other}")
-        if fewest_errors and settings.max_errors is not None:
+        if fewest_errors and options["max_errors"] is not None:
             raise InputError("MaxSAT, as in a .wcnf file, minimises the errors, and takes no --max-errors")
-        self._class, self._settings, self._solver = concept_class, settings, solver
+        self._class, self._options, self._solver = concept_class, options, solver
         self._problem = problem.capped(ERRORS, None) if fewest_errors else problem
         self._reduced = route.reduced(self._problem, Context(Deadline()))
 
@@ -84,8 +84,8 @@ class Encoded:
     @property
     def question(self) -> str:
         """What a solution is, in words."""
-        sample, errors, size = self._problem.sample, self._problem.constraints.errors, self._settings.max_size
-        output_class = self._class.output_class(self._settings.method)
+        sample, errors, size = self._problem.sample, self._problem.constraints.errors, self._options["max_size"]
+        output_class = self._class.output_class(self._options["method"])
         concept = f"a {output_class.title}"
         if size is not None:
             concept += f" of at most {counted(size, output_class.form.unit)}"
@@ -127,12 +127,12 @@ class Encoded:
 
     def found(self, assignment: Assignment) -> Found:
         """The decoded concept as an outcome, which claims no bound: a solver's "optimum" comes without a proof."""
-        candidate, sample, settings = self._candidate(assignment), self._problem.sample, self._settings
+        candidate, sample, options = self._candidate(assignment), self._problem.sample, self._options
         if self._problem.constraints.errors is None:
-            settings = replace(settings, max_errors=sample.weights.amount(candidate.errors))
-        problem = settings.problem(sample, self._class)
-        findings = Findings(problem, self._class, settings, Context(Deadline()), tidied=candidate)
-        if self._class.route(settings.method).returns:
+            options = {**options, "max_errors": sample.weights.amount(candidate.errors)}
+        problem = problem_of(sample, self._class, options)
+        findings = Findings(problem, self._class, options, Context(Deadline()), tidied=candidate)
+        if findings.route.returns:
             go_back(findings, candidate)
         outcome = findings.outcome()
         assert isinstance(outcome, Found)
@@ -198,19 +198,19 @@ class Encoded:
 
 
 def decoded(
-    sample: Sample, concept_class: ConceptClass, settings: Settings, assignment: Assignment
+    sample: Sample, concept_class: ConceptClass, options: QuestionOptions, assignment: Assignment
 ) -> tuple[Found, str]:
     """The concept in a solver's answer to a file of `encode`, and the question that it answers.
 
     No flag tells a .wcnf file from a .cnf. A MaxSAT solver says what it is; a bare model shows it by its length.
     """
-    may_be_maxsat = settings.max_errors is None
-    encoded = Encoded(sample, concept_class, settings, may_be_maxsat and assignment.maxsat)
+    may_be_maxsat = options["max_errors"] is None
+    encoded = Encoded(sample, concept_class, options, may_be_maxsat and assignment.maxsat)
     try:
         return encoded.found(assignment), encoded.question
     except InputError as refusal:
         if may_be_maxsat and not assignment.maxsat and encoded._cnf is not None:
-            relaxed = Encoded(sample, concept_class, settings, fewest_errors=True)
+            relaxed = Encoded(sample, concept_class, options, fewest_errors=True)
             if encoded.variables != relaxed.variables == len(assignment.values):
                 return relaxed.found(assignment), relaxed.question
         raise refusal

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
-from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.core import bits
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import BooleanFunction
@@ -18,7 +18,6 @@ from solverlearn.core.outcome import (
     Objective,
     Obstacle,
     Outcome,
-    Prime,
     Refuted,
     Run,
     Unknown,
@@ -27,7 +26,8 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import PENALISED, SIZE, Candidate, Context, Cost, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.weights import ClassWeight
-from solverlearn.engine.options import Settings, run_of
+from solverlearn.data.recipe import without_values
+from solverlearn.engine.options import AUTO, Options
 from solverlearn.engine.witness import among
 from solverlearn.pac.guarantee import promised
 from solverlearn.search.state import SearchState
@@ -40,7 +40,7 @@ class Findings:
     problem: Problem
     concept_class: ConceptClass
     """The one that was asked for. An improper method's problem is about a larger one."""
-    settings: Settings
+    options: Options
     context: Context
     states: tuple[SearchState, ...] = ()
     """One for each cost of the objective that the search has got to."""
@@ -53,9 +53,11 @@ class Findings:
     undecided: str | None = None
     start: Candidate | None = None
     searched_until: float | None = None
-    primes: tuple[Prime, ...] | None = None
     class_weight: ClassWeight | None = None
-    penalty_folds: int | None = None
+    penalty_folds: int = 0
+    """Those that chose the penalty."""
+    reduced_at: int = 0
+    """Where the reductions' own steps of `explain` end."""
     stand_ins: tuple[Candidate, ...] = ()
     """What cross-validation learned in its folds."""
 
@@ -65,6 +67,10 @@ class Findings:
     @property
     def sample(self) -> Sample:
         return self.problem.sample
+
+    @property
+    def route(self) -> Route:
+        return self.concept_class.route(self.options["method"])
 
     @property
     def incumbent(self) -> Candidate | None:
@@ -84,7 +90,7 @@ class Findings:
             incumbent = self.start
         if problem.cost is None or not problem.cost.errors or (self.states and self.states[0].closed):
             return incumbent
-        output_class, frame = self.concept_class.output_class(self.settings.method), problem.sample.frame
+        output_class, frame = self.concept_class.output_class(self.options["method"]), problem.sample.frame
         constants = [each for each in output_class.constants(frame) if output_class.contains(each, frame)]
         candidates = [incumbent, *(problem.measured(each, "constant") for each in constants), *self.stand_ins]
         return next(filter(problem.admits, sorted(filter(None, candidates), key=problem.cost)), None)
@@ -107,7 +113,7 @@ class Findings:
 
     def _found(self, best: Candidate) -> Found:
         problem, sample, concept = self.problem, self.sample, best.concept
-        output_class = self.concept_class.output_class(self.settings.method)
+        output_class = self.concept_class.output_class(self.options["method"])
         proper = self.concept_class.contains(concept, sample.frame)
         if not problem.admits(best) or not (proper or output_class.contains(concept, sample.frame)):
             raise AssertionError("the concept failed its final check")
@@ -122,8 +128,7 @@ class Findings:
             None if proper else output_class.title,
             others,
             counts=() if is_function else concept.counts(sample),
-            guarantee=None if is_function else promised(best, problem, output_class, self.settings.max_size),
-            primes=self.primes,
+            guarantee=None if is_function else promised(best, problem, output_class, self.options["max_size"]),
             found_by=best.search,
             obstacle=self.obstacle,
             run=self._run(tested),
@@ -174,14 +179,14 @@ class Findings:
         return replace(numbered, encoding=version_for(self.problem, certificate.kind))
 
     def _run(self, tested: Collection[str] = ()) -> Run:
-        settings, context, errors = self.settings, self.context, self.problem.constraints.errors
+        options, context, errors = self.options, self.context, self.problem.constraints.errors
         cost, target = self.problem.cost, self.sample.target
-        names_every_label = target.negative is not None or settings.labels
+        names_every_label = target.negative is not None or options["labels"]
         shown = {*tested, target.name} if names_every_label else tested
         return replace(
-            run_of(self.sample, self.concept_class, self.concept_class.route(settings.method).name, shown),
+            run_of(self.sample, self.concept_class, self.route.name, shown),
             max_errors=None if errors is None else self.sample.weights.amount(errors),
-            max_size=settings.max_size,
+            max_size=options["max_size"],
             max_cuts=self.max_cuts,
             seconds=context.deadline.elapsed,
             seconds_to_decide=self.searched_until,
@@ -191,9 +196,16 @@ class Findings:
             searches=tuple(context.searches),
             constraints=tuple((each.name, each.value) for each in self.problem.constraints.further),
             penalty=None if cost is None or cost.name != PENALISED else cost.amount(cost.literals, self.sample),
-            penalty_folds=self.penalty_folds,
+            penalty_folds=self.penalty_folds if options["penalty"] == AUTO else None,
             class_weight=self.class_weight,
         )
+
+
+def run_of(sample: Sample, concept_class: ConceptClass, method: str, shown: Collection[str] = ()) -> Run:
+    """The record of a run with no caps, before any search. It quotes values only from the columns that are `shown`."""
+    kinds = {column.name: column.kind.value for column in sample.frame.columns}
+    counts, reading = (len(sample), sample.positives.bit_count()), without_values(sample.reading, shown)
+    return Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, reading)
 
 
 def _tested(concepts: Iterable[Concept | None]) -> set[str]:

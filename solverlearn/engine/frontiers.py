@@ -2,23 +2,31 @@
 
 import math
 import sys
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.core import bits
-from solverlearn.core.deadline import Deadline, OutOfTime
+from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.outcome import Amount, Found, Frontier, Interrupted, Objective, Point, Refuted
 from solverlearn.core.problem import PENALISED, Context
 from solverlearn.core.sample import Sample
 from solverlearn.engine.job import Job
-from solverlearn.engine.options import AUTO, ErrorCap, Settings, constraints_given, require_seconds, require_whole
+from solverlearn.engine.options import (
+    AUTO,
+    Options,
+    RowOptions,
+    deadline_of,
+    problem_of,
+    require_whole,
+    settled,
+    takes,
+)
 from solverlearn.engine.predictions import require_alike, tested_on
 from solverlearn.engine.validation import (
     FOLDS,
@@ -41,25 +49,15 @@ _SizeAndFold = tuple[int, Fold | None]
 """A size, and a fold or else None for all rows."""
 
 
+@takes(RowOptions)
 def frontier(
     sample: Sample,
     concept_class: ConceptClass | None = None,
     *,
     max_size: int | None = None,
     folds: int = FOLDS,
-    max_cuts: int | None = None,
-    time_limit: float | None = 60,
-    jobs: int | None = None,
-    seed: int = 0,
-    test: Sample | None = None,
-    penalty: ErrorCap = None,
-    class_weight: str | Mapping[Any, Any] | None = None,
-    max_conditions: int | None = None,
-    min_support: int | str | None = None,
-    increasing: str | Sequence[str] | None = None,
-    decreasing: str | Sequence[str] | None = None,
-    require: Any = None,
-    **constraints: Any,
+    progress: Callable[[int, str], None] | None = None,
+    **options: Unpack[RowOptions],
 ) -> Frontier:
     """The fewest errors at each size, proved or bounded, with held-out errors and a recommended size.
 
@@ -67,27 +65,22 @@ def frontier(
     held-out errors stop falling. The recommended size is the smallest within one standard error of the fewest
     held-out errors; with `folds=0`, the smallest with the fewest errors. `complete` says whether the time sufficed.
     `test` and the keywords after it are those of `learn`. With a `penalty`, each size has its least cost instead.
-    Ctrl-C raises `Interrupted`, which carries the recommended outcome.
+    `progress` is told the size and the activity. Ctrl-C raises `Interrupted`, which carries the recommended outcome.
 
     >>> xor = Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     >>> [(point.size, point.errors) for point in frontier(xor).points]
     [(1, 1), (2, 0)]
     """
-    require_seconds(time_limit)
-    require_alike(sample, test)
-    further = constraints_given("frontier", constraints)
-    settings = Settings(max_size=max_size, max_cuts=max_cuts, jobs=jobs, seed=seed, constraints=further)
-    settings = settings.tailored(penalty, class_weight, max_conditions, min_support, increasing, decreasing, require)
-    notices: list[str] = []
-    sweep = Sweep(sample, concept_class or DNF(), settings, folds, Deadline(time_limit), notify=notices.append)
+    require_alike(sample, test := options["test"])
+    sweep = Sweep(
+        sample, concept_class or DNF(), {**options, "max_size": max_size}, folds, progress or (lambda *_: None)
+    )
     try:
         sweep.work()
     except KeyboardInterrupt:
         if recommended := sweep.frontier().recommended:
             raise Interrupted(recommended.outcome) from None
         raise
-    for notice in notices:
-        warnings.warn(notice, stacklevel=2)
     result = sweep.frontier()
     if test is None or result.recommended is None:
         return result
@@ -97,31 +90,30 @@ def frontier(
 class Sweep:
     """First a quick survey of the sizes, then proofs with the time left. `frontier` may be called at any moment.
 
-    Each search has the `settings`, but for their goals; their `max_size` is the last size to try.
+    Each search has the `options`, but for their goals; their `max_size` is the last size to try.
     """
 
     def __init__(
         self,
         sample: Sample,
         concept_class: ConceptClass,
-        settings: Settings,
+        options: Options,
         folds: int,
-        deadline: Deadline,
-        progress: Callable[[int, str], None] = lambda size, activity: None,
-        notify: Callable[[str], None] = lambda _: None,
+        progress: Callable[[int, str], None],
     ) -> None:
-        require_whole("--max-size", settings.max_size, 1)
-        settings, concept_class = settings.narrowed(concept_class)
-        self._goal = "errors" if settings.penalty is None else PENALISED
-        self._problem = replace(settings, minimize=f"{self._goal},size").problem(sample, concept_class)
+        require_whole("--max-size", options["max_size"], 1)
+        concept_class, options = settled(sample, concept_class, options)
+        deadline, notify = deadline_of(options["time_limit"]), options["notify"]
+        self._goal = "errors" if options["penalty"] is None else PENALISED
+        self._problem = problem_of(sample, concept_class, {**options, "minimize": f"{self._goal},size"})
         require_whole("--folds", folds, 0)
         if folds == 1:
             raise InputError("--folds must be at least 2, or 0 for no cross-validation")
-        self._sample, self._class, self._settings = sample, concept_class, settings
+        self._sample, self._class, self._options = sample, concept_class, options
         self._deadline, self._progress, self._notify = deadline, progress, notify
         largest = self._problem.constraints.size
         self._sizes = range(1, sys.maxsize if largest is None else largest + 1, concept_class.size_step)
-        self._validation = CrossValidation[int](self._problem.sample, settings.seed, folds)
+        self._validation = CrossValidation[int](self._problem.sample, options["seed"], folds)
         self._folds = self._validation.folds
         self._samples: dict[Fold | None, Sample] = {None: sample}
         self._found: dict[int, Found] = {}
@@ -135,7 +127,7 @@ class Sweep:
         try:
             with suppress(OutOfTime):
                 self._deadline.check()
-                if self._settings.penalty == AUTO:
+                if self._options["penalty"] == AUTO:
                     self._choose_penalty()
                 self._ending, self._cut_off = self._survey(), False
                 if self.frontier().recommended is None:  # Then more careful folds may yet decide.
@@ -165,20 +157,20 @@ class Sweep:
         return replace(result, recommended=next(sound, None))
 
     def _choose_penalty(self) -> None:
-        time, given = self._deadline.within(self._deadline.remaining / 2), self._settings
-        context = Context(time, given.seed, given.jobs or available_cores())
+        time, given = self._deadline.within(self._deadline.remaining / 2), self._options
+        context = Context(time, given["seed"], given["jobs"] or available_cores())
         folds, cost = cross_validated(self._problem, context, self._notify)
         if not folds:
             self._notify(DEFAULT_PENALTY)
-        self._settings = replace(given, penalty=cost.amount(cost.literals, self._problem.sample))
+        given["penalty"] = cost.amount(cost.literals, self._problem.sample)
 
     def _survey(self) -> str:
         for done, size in enumerate(self._sizes):
             pace = self._deadline.remaining if math.isfinite(self._deadline.remaining) else _UNLIMITED_PACE
-            planned = min(len(self._sizes) - done + 2, _HORIZON if self._settings.max_size is None else 3 * _HORIZON)
+            planned = min(len(self._sizes) - done + 2, _HORIZON if self._options["max_size"] is None else 3 * _HORIZON)
             seconds = pace / planned / (len(self._folds) + 1)
             if not self._learn(size, None, seconds):
-                if done >= _MOST_REFUTED and self._settings.max_size is None:
+                if done >= _MOST_REFUTED and self._options["max_size"] is None:
                     raise InputError(f"no {self._class.title} of size {size} or less keeps the constraints")
                 continue
             for fold, known in self._found_in.items():
@@ -186,13 +178,13 @@ class Sweep:
                     self._keep(size, fold, flawless[0])
                 else:
                     self._learn(size, fold, seconds)
-            if len(self._found) == 1 and self._found[size].errors and self._settings.penalty is None:
+            if len(self._found) == 1 and self._found[size].errors and self._options["penalty"] is None:
                 self._find_floor(seconds)
             points = self._points()
             if points[-1].errors <= self._floor:
                 return "no larger one makes fewer errors"
             scores = [point.errors if point.held_out is None else point.held_out for point in points]
-            if self._settings.max_size is None and len(scores) - scores.index(min(scores)) > _PATIENCE:
+            if self._options["max_size"] is None and len(scores) - scores.index(min(scores)) > _PATIENCE:
                 return f"{'held-out ' * bool(self._folds)}errors stopped falling; --max-size goes further"
         if not self._found:
             raise InputError(f"no {self._class.title} of the sizes allowed keeps the constraints")
@@ -258,25 +250,31 @@ class Sweep:
         """One search, whose answer is not kept. None if it got to no concept of its own."""
         if min(seconds, self._deadline.remaining) <= 0:
             raise OutOfTime
-        settings = replace(self._settings_for(fold), minimize=self._goal, max_size=size)
-        job = Job(self._rows(fold), self._class, settings, self._deadline.within(seconds))
+        options: Options = {
+            **self._options_for(fold),
+            "minimize": self._goal,
+            "max_size": size,
+            "time_limit": self._deadline.within(seconds),
+            "progress": None if size is None else lambda _: self._progress(size, activity),
+        }
+        job = Job(self._rows(fold), self._class, options)
         try:
-            job.run(None if size is None else lambda _: self._progress(size, activity))
+            job.run()
         except KeyboardInterrupt:
             if fold is None and size is not None and isinstance(best := _searched(job), Found):
                 self._keep(size, None, best)
             raise
         return _searched(job)
 
-    def _settings_for(self, fold: Fold | None) -> Settings:
+    def _options_for(self, fold: Fold | None) -> Options:
         """A fold needs the same share of its rows as support, but no more than a required rule has there."""
-        grammar, settings = self._problem.grammar, self._settings
+        grammar, options = self._problem.grammar, self._options
         if fold is None or not (whole := self._problem.constraints.support):
-            return settings
+            return options
         required = map(grammar.reach, grammar.required) if grammar else ()
         reached = [evaluate(rule, self._rows(fold).frame).bit_count() for rule in required]
         support = min([fold.share_of(whole), *reached])
-        return replace(settings, constraints=tuple((dict(settings.constraints) | {"min_support": support}).items()))
+        return {**options, "min_support": support}
 
     def _keep(self, size: int, fold: Fold | None, found: Found) -> None:
         known = self._found if fold is None else self._found_in[fold]

@@ -1,11 +1,18 @@
-"""The keywords of `learn`, and the problem that they pose."""
+"""The options of `learn` and its relatives, and the problem that they pose.
 
+Each option is declared once, as a field below, with its type, its default and its line of help. The public functions
+take the fields as keywords, through `takes`, and the commands take them as flags.
+"""
+
+import functools
+import inspect
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any, TypedDict, TypeVar, cast, get_type_hints
 
 import numpy as np
 
@@ -13,134 +20,246 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import CONSTRAINTS
 from solverlearn.core import limits
 from solverlearn.core.bits import everything
-from solverlearn.core.concept import Concept
-from solverlearn.core.cubes import BooleanFunction
-from solverlearn.core.errors import InputError
-from solverlearn.core.outcome import Amount, Outcome, Run
+from solverlearn.core.cubes import CUBES, BooleanFunction
+from solverlearn.core.deadline import Deadline
+from solverlearn.core.errors import InputError, with_keywords
+from solverlearn.core.outcome import Amount, Bounds
 from solverlearn.core.phrases import listed
 from solverlearn.core.problem import MEASURES, PENALISED, SIZE, Cost, Problem, penalised
 from solverlearn.core.sample import Sample, class_weighted
 from solverlearn.core.weights import ClassWeight
-from solverlearn.data.recipe import without_values
 from solverlearn.engine.constraining import class_weight_of, default_penalty, quantity, stated
-from solverlearn.formulas.parser import Formula
+from solverlearn.engine.warm_start import StartSource
 
 ErrorCap = int | float | Fraction | str | None
 Goals = str | Sequence[str] | None
+Columns = str | Sequence[str] | None
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 AUTO = "auto"
 """As the penalty: it is chosen by cross-validation, and has a default until then."""
 _SIMPLE_DENOMINATOR = 10_000
 
 
-@dataclass(frozen=True)
-class Settings:
-    """Unchecked until `problem` is asked for."""
+SEARCH, RULES = "The search", "Rules that people can use"
 
-    method: str | None = None
-    minimize: Goals = None
-    max_errors: ErrorCap = None
-    max_size: int | None = None
-    max_cuts: int | None = None
-    solutions: int = 1
-    explain: bool = False
-    certify: bool = False
-    jobs: int | None = None
-    seed: int = 0
-    constraints: tuple[tuple[str, Any], ...] = ()
-    """Those of `classes.table.CONSTRAINTS`, by name and value."""
-    start: tuple[Outcome | Concept | Formula, ...] = ()
-    primes: bool = False
-    penalty: ErrorCap = None
-    class_weight: Any = None
-    labels: tuple[str, ...] = ()
+
+@dataclass(frozen=True)
+class Option:
+    """An option's default, and its flag. One without `help` has no flag, and one that is `private` is not listed."""
+
+    default: Any = None
+    metavar: str | None = None
+    help: str | None = None
+    heading: str | None = None
+    flag_type: Any = str
+    private: bool = False
+
+
+def _for_rules(metavar: str, text: str, flag_type: Any = str) -> Option:
+    return Option(None, metavar, text, RULES, flag_type)
+
+
+class QuestionOptions(TypedDict, total=False):
+    """What a concept must do, and by which method it is sought."""
+
+    method: Annotated[
+        str | None, Option(None, "METHOD", "How to learn it; by default the first in `solverlearn classes`.")
+    ]
+    max_errors: Annotated[ErrorCap, Option(None, "E", "Allow so many errors: a count, or a share such as 5%.")]
+    max_size: Annotated[
+        int | None, Option(None, "N", "Allow at most this size; for a DNF, so many rules.", flag_type=int)
+    ]
+
+
+class SearchOptions(TypedDict, total=False):
+    """Within the package, a time limit may be a `Deadline`, and `notify` may take the notices that would be warnings."""
+
+    time_limit: Annotated[
+        float | Deadline | None, Option(60, "SECONDS", "Stop then, and give the best answer so far.", SEARCH, float)
+    ]
+    jobs: Annotated[int | None, Option(None, "N", "Cores to use; by default all.", SEARCH, int)]
+    seed: Annotated[int, Option(0, "N", "Seed the random choices.", SEARCH, int)]
+    notify: Annotated[Callable[[str], None], Option(lambda notice: None, private=True)]
+
+
+class AnswerOptions(SearchOptions, total=False):
+    """What to minimise, where to begin, and what the answer comes with."""
+
+    minimize: Annotated[
+        Goals, Option(None, "GOALS", "Any of size, literals and errors, most important first: size,literals.")
+    ]
+    start: Annotated[StartSource, Option(None, "SOURCE", "Begin from a saved result or a formula, checked again.")]
+    solutions: Annotated[int, Option(1, "N", "List up to N concepts of the smallest size.", flag_type=int)]
+    explain: Annotated[bool, Option(False, None, "Show the steps, as a lecture would.", flag_type=bool)]
+    certify: Annotated[bool, Option(False, None, "Add the proofs that `verify` checks.", flag_type=bool)]
+    progress: Annotated[Callable[[Bounds], None] | None, Option()]
+
+
+class RowOptions(SearchOptions, total=False):
+    """Those that mean something only for rows of data. Any other name in `CONSTRAINTS` is one too."""
+
+    test: Annotated[
+        Sample | None, Option(None, "DATA", "Labelled rows that are not learned from: report the figures on them.")
+    ]
+    penalty: Annotated[
+        ErrorCap,
+        _for_rules("P|auto", "Minimise errors + P for each condition. P is a number, a share such as 0.1%, or auto."),
+    ]
+    class_weight: Annotated[
+        str | Sequence[str] | Mapping[Any, Any] | None,
+        _for_rules("balanced|LABEL=W", "What an error on that label costs.", list[str]),
+    ]
+    max_conditions: Annotated[int | None, _for_rules("L", "At most so many conditions in each rule.", int)]
+    min_support: Annotated[
+        int | str | None, _for_rules("N", "Each rule holds on at least so many rows, or a share such as 1%.")
+    ]
+    increasing: Annotated[Columns, _for_rules("COLUMNS|all", "Raising these never turns a yes into a no.", list[str])]
+    decreasing: Annotated[Columns, _for_rules("COLUMNS|all", "Raising these never turns a no into a yes.", list[str])]
+    require: Annotated[Any, _for_rules("RULE", "The answer has this rule. Repeat for several.", list[str])]
+    max_cuts: Annotated[
+        int | None, Option(None, "N", "Thresholds to try on a column: faster, less exact.", SEARCH, int)
+    ]
+    labels: Annotated[tuple[str, ...], Option((), private=True)]
     """Where each of several labels is learned against the rest, all of them."""
 
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():  # A float stays, since float32 prints its own shortest digits.
-            if isinstance(value, np.generic) and not isinstance(value, np.floating):
-                object.__setattr__(self, name, value.item())
 
-    def tailored(self, penalty: ErrorCap, class_weight: Any, *constraints: Any) -> "Settings":
-        """With the options for rules. The constraints come in the order of `CONSTRAINTS`, and None asks nothing."""
-        given = tuple((name, value) for name, value in zip(CONSTRAINTS, constraints, strict=False) if value is not None)
-        return replace(self, penalty=penalty, class_weight=class_weight, constraints=(*given, *self.constraints))
-
-    def suited_to(self, samples: Sequence[Sample]) -> "Settings":
-        """For the samples that one table gives, which are one for each output or label."""
-        if len(samples) > 1 and "require" in dict(self.constraints):
-            raise InputError("--require gives a rule for one label, but there are several: choose one with --positive")
-        labels = tuple(dict.fromkeys(sample.target.positive for sample in samples if sample.target.negative is None))
-        return replace(self, labels=labels if len(labels) > 1 else ())
-
-    def weights_for(self, sample: Sample) -> ClassWeight | None:
-        return class_weight_of(self.class_weight, sample, self.labels if sample.target.negative is None else ())
-
-    def narrowed(self, concept_class: ConceptClass) -> tuple["Settings", ConceptClass]:
-        """For a list or a tree, a cap on the conditions of a rule is a cap on k."""
-        given = dict(self.constraints)
-        longest = given.pop("max_conditions", None)
-        require_whole("--max-conditions", longest, 1)
-        shorter = longest and isinstance(concept_class, ConceptClass) and concept_class.with_longest_rule(longest)
-        return (replace(self, constraints=tuple(given.items())), shorter) if shorter else (self, concept_class)
-
-    def problem(self, sample: Sample, concept_class: ConceptClass) -> Problem:
-        if not isinstance(sample, Sample):
-            raise InputError(f"expected a Sample, not {type(sample).__name__}: use read(path) or Sample(X, y)")
-        if not isinstance(concept_class, ConceptClass):
-            raise InputError(f"expected a concept class such as DNF() or KCNF(2), not {concept_class!r}")
-        require_whole("--max-size", self.max_size, 0)
-        for flag, cap in (("-k", concept_class.parameter), ("--max-size", self.max_size)):
-            limits.require(cap or 0, limits.SIZE_CAP, f"as {flag}")
-        require_whole("--solutions", self.solutions, 1)
-        require_whole("--max-cuts", self.max_cuts, 1)
-        require_whole("--jobs", self.jobs, 1)
-        require_whole("--seed", self.seed, 0)
-        for_rules = {"penalty": self.penalty, "class_weight": self.class_weight, **dict(self.constraints)}
-        for name in for_rules if isinstance(sample, BooleanFunction) else ():
-            if for_rules[name] is not None:
-                raise InputError(f"--{name.replace('_', '-')} needs rows, but these cubes stand for too many to list")
-        objective = concept_class.default_objective if concept_class.route(self.method).exact else ()
-        sample = class_weighted(sample, self.weights_for(sample))
-        costs = MEASURES
-        if self.penalty is not None:
-            objective = (default_penalty(sample) if self.penalty == AUTO else _penalty(self.penalty, sample),)
-            costs = {PENALISED: objective[0], **MEASURES}
-        if self.minimize is not None:
-            objective = _objective(self.minimize, costs)
-        if self.penalty is not None and objective[:1] != (costs[PENALISED],):
-            raise InputError("--penalty minimises errors and conditions together, so leave out --minimize")
-        if self.solutions > 1 and SIZE not in objective:
-            objective += (SIZE,)
-        errors: Amount | None = None if objective and objective[0].errors else 0
-        if self.max_errors is not None:
-            errors = _error_cap(self.max_errors, sample)
-        further = stated(self.constraints, sample, concept_class)
-        return concept_class.problem(sample, self.method, objective, errors, self.max_size, further)
+class Options(QuestionOptions, AnswerOptions, RowOptions):
+    """All the options of `learn`."""
 
 
-def run_of(sample: Sample, concept_class: ConceptClass, method: str, shown: Collection[str] = ()) -> Run:
-    """The record of a run with no caps, before any search. It quotes values only from the columns that are `shown`."""
-    kinds = {column.name: column.kind.value for column in sample.frame.columns}
-    counts, reading = (len(sample), sample.positives.bit_count()), without_values(sample.reading, shown)
-    return Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, reading)
+def declared(group: type) -> dict[str, Option]:
+    return {name: hint.__metadata__[0] for name, hint in group.__annotations__.items()}
 
 
-def constraints_given(function: str, keywords: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
-    """A function's further keywords, each of which must name a constraint."""
-    for name in keywords.keys() - CONSTRAINTS.keys():
-        raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
-    return tuple(keywords.items())
+def with_defaults(given: Mapping[str, Any]) -> Options:
+    return cast(Options, {name: option.default for name, option in declared(Options).items()} | dict(given))
 
 
-def require_whole(flag: str, value: object, least: int) -> None:
-    if value is not None and not (hasattr(value, "__index__") and value.__index__() >= least):
-        raise InputError(f"{flag} must be a whole number of at least {least}, not {value!r}")
+def takes(group: type) -> Callable[[_Function], _Function]:
+    """For a public function that ends in `**options`: its signature lists the group, and other keywords are refused.
+
+    The function gets every option of the group. Its notices become warnings once it returns.
+    """
+    options = declared(group)
+
+    def decorate(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+
+        @functools.wraps(function)
+        def call(*arguments: Any, **given: Any) -> Any:
+            known = {*options, *(each.name for each in own), *(CONSTRAINTS if "require" in options else ())}
+            for name in given.keys() - known:
+                raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
+            notices: list[str] = []
+            keywords = {name: notices.append if name == "notify" else each.default for name, each in options.items()}
+            result = function(*arguments, **keywords | {name: _plain(value) for name, value in given.items()})
+            for notice in notices:
+                warnings.warn(with_keywords(notice), stacklevel=2)
+            return result
+
+        types, keyword = get_type_hints(group), inspect.Parameter.KEYWORD_ONLY
+        listed = [
+            inspect.Parameter(name, keyword, default=each.default, annotation=types[name])
+            for name, each in options.items()
+            if not each.private
+        ]
+        vars(call)["__signature__"] = signature.replace(parameters=[*own, *listed])
+        return cast(_Function, call)
+
+    return decorate
+
+
+def _plain(value: Any) -> Any:
+    """A numpy scalar as Python's. A float stays, since float32 prints its own shortest digits."""
+    return value.item() if isinstance(value, np.generic) and not isinstance(value, np.floating) else value
+
+
+def deadline_of(time_limit: float | Deadline | None) -> Deadline:
+    """One of the caller's own, which it may cancel."""
+    if isinstance(time_limit, Deadline):
+        return time_limit.within(None)
+    require_seconds(time_limit)
+    return Deadline(time_limit)
 
 
 def require_seconds(value: float | None) -> None:
     if value is not None and not (isinstance(value, Real) and float(value) > 0):
         raise InputError(f"--time-limit must be a positive number of seconds, not {value!r}")
+
+
+def labels_of(samples: Sequence[Sample], options: Mapping[str, Any]) -> tuple[str, ...]:
+    """The option `labels` for the samples that one table gives, which are one for each output or label."""
+    if len(samples) > 1 and options.get("require") is not None:
+        raise InputError("--require gives a rule for one label, but there are several: choose one with --positive")
+    labels = tuple(dict.fromkeys(sample.target.positive for sample in samples if sample.target.negative is None))
+    return labels if len(labels) > 1 else ()
+
+
+def class_weight_for(sample: Sample, options: Options) -> ClassWeight | None:
+    return class_weight_of(options["class_weight"], sample, options["labels"] if sample.target.negative is None else ())
+
+
+def settled(sample: Sample, concept_class: ConceptClass, given: Mapping[str, Any]) -> tuple[ConceptClass, Options]:
+    """The class and all the options, as they apply to this sample.
+
+    For a list or a tree, a cap on the conditions of a rule is a cap on k. Cubes have a method of their own.
+    """
+    options = with_defaults(given)
+    _require_kinds(sample, concept_class)
+    require_whole("--max-conditions", longest := options["max_conditions"], 1)
+    if longest and (shorter := concept_class.with_longest_rule(longest)):
+        concept_class, options["max_conditions"] = shorter, None
+    if isinstance(sample, BooleanFunction):
+        for name in ("penalty", "class_weight", *CONSTRAINTS):
+            if options.get(name) is not None:
+                raise InputError(f"--{name.replace('_', '-')} needs rows, but these cubes stand for too many to list")
+        if options["method"] is None and concept_class.route_for_cubes():
+            options["method"], options["max_cuts"] = CUBES, None
+    return concept_class, options
+
+
+def problem_of(sample: Sample, concept_class: ConceptClass, given: Mapping[str, Any]) -> Problem:
+    """The problem that some options pose. This is where their values are checked."""
+    concept_class, options = settled(sample, concept_class, given)
+    method, max_size, penalty = options["method"], options["max_size"], options["penalty"]
+    require_whole("--max-size", max_size, 0)
+    for flag, cap in (("-k", concept_class.parameter), ("--max-size", max_size)):
+        limits.require(cap or 0, limits.SIZE_CAP, f"as {flag}")
+    require_whole("--solutions", options["solutions"], 1)
+    require_whole("--max-cuts", options["max_cuts"], 1)
+    require_whole("--jobs", options["jobs"], 1)
+    require_whole("--seed", options["seed"], 0)
+    objective = concept_class.default_objective if concept_class.route(method).exact else ()
+    sample = class_weighted(sample, class_weight_for(sample, options))
+    costs = MEASURES
+    if penalty is not None:
+        objective = (default_penalty(sample) if penalty == AUTO else _penalty(penalty, sample),)
+        costs = {PENALISED: objective[0], **MEASURES}
+    if options["minimize"] is not None:
+        objective = _objective(options["minimize"], costs)
+    if penalty is not None and objective[:1] != (costs[PENALISED],):
+        raise InputError("--penalty minimises errors and conditions together, so leave out --minimize")
+    if options["solutions"] > 1 and SIZE not in objective:
+        objective += (SIZE,)
+    errors: Amount | None = None if objective and objective[0].errors else 0
+    if options["max_errors"] is not None:
+        errors = _error_cap(options["max_errors"], sample)
+    further = stated([(name, options.get(name)) for name in CONSTRAINTS], sample, concept_class)
+    return concept_class.problem(sample, method, objective, errors, max_size, further)
+
+
+def _require_kinds(sample: object, concept_class: object) -> None:
+    if not isinstance(sample, Sample):
+        raise InputError(f"expected a Sample, not {type(sample).__name__}: use read(path) or Sample(X, y)")
+    if not isinstance(concept_class, ConceptClass):
+        raise InputError(f"expected a concept class such as DNF() or KCNF(2), not {concept_class!r}")
+
+
+def require_whole(flag: str, value: object, least: int) -> None:
+    if value is not None and not (hasattr(value, "__index__") and value.__index__() >= least):
+        raise InputError(f"{flag} must be a whole number of at least {least}, not {value!r}")
 
 
 def _objective(minimize: str | Sequence[str], costs: Mapping[str, Cost]) -> tuple[Cost, ...]:

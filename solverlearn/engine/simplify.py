@@ -1,11 +1,8 @@
-"""What `simplify` takes, as a Boolean function: a formula, a PLA, a truth table, a sample or a saved concept.
-
-The smallest formula for a function. It is `learn`'s job, on a sample that is given by cubes.
-"""
+"""The smallest formula for a function: a formula, a PLA, a truth table, a sample of bits or a saved concept."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -16,21 +13,23 @@ from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import BooleanFunction, Cover, Expansion, cover_from, from_line, line_of, marks_of
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.errors import InputError, warn
+from solverlearn.core.errors import InputError, LimitError, warn
 from solverlearn.core.expression import Literal, Op, atoms, feature_of
-from solverlearn.core.outcome import Bounds, Found, Outcome, Run
+from solverlearn.core.outcome import Found, Interrupted, Outcome, Prime, Run
 from solverlearn.core.phrases import listed, phrase, quoted
 from solverlearn.core.sample import Sample
 from solverlearn.data.functions import options_in
 from solverlearn.data.options import DEFAULTS, ReadOptions
-from solverlearn.engine.learn import outcome_of
-from solverlearn.engine.options import Goals, Settings, require_seconds
+from solverlearn.engine.learn import learn
+from solverlearn.engine.options import AnswerOptions, deadline_of, takes
 from solverlearn.engine.sources import resolve
-from solverlearn.engine.warm_start import StartSource, earlier_results
 from solverlearn.formulas.parser import Formula, formula_from, formula_of
+from solverlearn.search.cubes.primes import primes_of
+from solverlearn.solvers.supervise import supervise
 
 Notify = Callable[[str], None]
 
+_LISTING_SHARE = 0.25
 _CURE = "no two-level formula of a useful size may exist, as for a wide XOR; or the other --form may be smaller"
 
 
@@ -150,20 +149,9 @@ def _of_rows(sample: Sample) -> BooleanFunction:
     return BooleanFunction(sample.names, [sample.target.name], on=on, off=off)
 
 
+@takes(AnswerOptions)
 def simplify(
-    expression: Any,
-    dont_care: Any = None,
-    form: str = "dnf",
-    *,
-    minimize: Goals = None,
-    solutions: int = 1,
-    primes: bool = False,
-    explain: bool = False,
-    certify: bool = False,
-    time_limit: float | None = 60,
-    seed: int = 0,
-    progress: Callable[[Bounds], None] | None = None,
-    start: StartSource = None,
+    expression: Any, dont_care: Any = None, form: str = "dnf", *, primes: bool = False, **options: Unpack[AnswerOptions]
 ) -> Outcome:
     """The DNF with the fewest terms, or with `form="cnf"` the CNF with the fewest clauses, that equals a function.
 
@@ -175,14 +163,31 @@ def simplify(
     >>> print(simplify("a & b | a & ~b | b & c").concept)
     a or (b and c)
     """
-    require_seconds(time_limit)
-    deadline, read = Deadline(time_limit), list[str]()
+    deadline, read = deadline_of(options["time_limit"]), list[str]()
     concept_class = class_of(form)
     function = function_from(expression, isinstance(concept_class, DNF), dont_care, notify=read.append, describes=False)
     warn(read)
-    settings = Settings(None, minimize, solutions=solutions, explain=explain, certify=certify, seed=seed)
-    settings = replace(settings, start=earlier_results(start, function.names), primes=primes)
-    return outcome_of(function, concept_class, settings, deadline, progress)
+    options["time_limit"] = deadline.within(deadline.remaining * (1 - _LISTING_SHARE)) if primes else deadline
+    outcome = learn(function, concept_class, **options)
+    return _with_primes(outcome, function, deadline, options["notify"]) if primes else outcome
+
+
+def _with_primes(
+    outcome: Outcome, function: BooleanFunction, deadline: Deadline, notify: Callable[[str], None]
+) -> Outcome:
+    listed: list[tuple[Prime, ...]] = []
+    why = "the run ended first; raise --time-limit"
+    if isinstance(outcome, Found):
+        try:
+            supervise(lambda: listed.append(primes_of(function, outcome.concept.layout, deadline)), deadline)
+        except LimitError as error:
+            why = error.with_flags
+        except KeyboardInterrupt:
+            raise Interrupted(outcome) from None
+        if listed:
+            return replace(outcome, primes=listed[0])
+    notify(f"The primes are not listed: {why}.")
+    return outcome
 
 
 def class_of(form: str) -> NormalFormClass:

@@ -28,7 +28,7 @@ from solverlearn.output.files import StrPath
 from solverlearn.search.state import START, SearchState
 
 Earlier: TypeAlias = Outcome | Concept | Formula
-StartSource: TypeAlias = Earlier | Sequence[Outcome] | Mapping[Any, Outcome] | StrPath | None
+StartSource: TypeAlias = Earlier | Sequence[Earlier] | Mapping[Any, Outcome] | StrPath | None
 
 _CHECKING_SHARE = 0.5
 
@@ -51,7 +51,7 @@ def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[E
     if isinstance(source, Earlier):
         return (source,)
     several = list(source.values()) if isinstance(source, Mapping) else source
-    if not (isinstance(several, Sequence) and all(isinstance(each, Outcome) for each in several)):
+    if not (isinstance(several, Sequence) and all(isinstance(each, Earlier) for each in several)):
         raise InputError("start takes a result file's path, a formula, a concept, an outcome, or one for each label")
     return tuple(several)
 
@@ -79,10 +79,11 @@ class Start:
         if (saved := _concept_of(self._earlier)) is not None:
             self._consider(saved, problem)
 
-    def restrict_to(self, thinned: Problem) -> None:
+    def restricted_to(self, thinned: Problem) -> Candidate | None:
         """Bounds under `max_cuts` are about the open thresholds, and a concept with others might beat them."""
         if self.candidate is not None:
             self._consider(self.candidate.concept, thinned)
+        return self.candidate
 
     def prove_bound(self, state: SearchState) -> None:
         """Checking may take longer than the search did, so it gets only a share of the time."""

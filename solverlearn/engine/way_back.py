@@ -6,6 +6,7 @@ Machine Learning 2, 1988.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 
@@ -13,14 +14,42 @@ import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core.concept import Concept
+from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.domain import text_row
+from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Certificate, Obstacle
-from solverlearn.core.problem import Context
+from solverlearn.core.phrases import abridged, worded
+from solverlearn.core.problem import Candidate, Context
 from solverlearn.core.sample import Sample
+from solverlearn.engine.findings import Findings
 from solverlearn.engine.witness import refutation_of, smaller_witnesses
 from solverlearn.formulas.possible_rows import Probe, Probes, difference
 from solverlearn.proofs.certifying import certified
 from solverlearn.search.state import SearchState
+
+_LEAST_SECONDS = 3
+
+
+def go_back(findings: Findings, best: Candidate) -> None:
+    """Restate an improper route's concept in the class that was asked for, if it can be.
+
+    That may be as hard as the problem that the route avoids, so it gets only about as long as the route took.
+    """
+    context, problem, sample = findings.context, findings.problem, findings.sample
+    asked, time = findings.concept_class, context.aside(max(_LEAST_SECONDS, context.deadline.elapsed))
+    with suppress(OutOfTime, LimitError):
+        for answer in way_back(best.concept, asked, sample, time):
+            if isinstance(answer, Obstacle):
+                findings.obstacle = answer
+                continue
+            same = problem.measured(asked.simplify(answer, sample, time.deadline), best.search)
+            if problem.admits(same):
+                findings.tidied = same
+    if findings.tidied and isinstance(concept := findings.tidied.concept, asked.form):
+        claim = f"The way back: SAT shows that this is the same function as the {asked.title} "
+        context.explain(lambda: worded(claim, abridged(concept.expression), "."))
+    elif findings.obstacle:
+        context.explain(lambda: f"There is no way back: this function is no {asked.title}.")
 
 
 def way_back(found: Concept, asked: ConceptClass, sample: Sample, context: Context) -> Iterator[Concept | Obstacle]:

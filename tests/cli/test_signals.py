@@ -25,11 +25,12 @@ import signal
 from solverlearn.engine.job import Job
 run, waiting = Job.run, [signal.SIGTERM] * 2
 
-def signalling(job, progress):
+def signalling(job):
     def look(bounds):
         while bounds.upper is not None and bounds.upper < {CONSTANT_ERRORS} and waiting:
             signal.raise_signal(waiting.pop())
-    run(job, look)
+    job.findings.options["progress"] = look
+    run(job)
 
 Job.run = signalling
 """

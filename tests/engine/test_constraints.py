@@ -317,7 +317,7 @@ def test_a_row_is_called_uncovered_just_if_brute_force_finds_no_rule_for_it(conc
 @pytest.mark.parametrize("asked", [{"max_conditions": 1}, {"increasing": "all"}, {"min_support": "50%"}], ids=str)
 def test_a_noisy_table_too_large_for_bits_gets_its_none(asked, monkeypatch):
     monkeypatch.setattr(limits, "LITERALS", 2000)
-    monkeypatch.setattr("solverlearn.engine.job.smaller_witnesses", lambda *_: ())
+    monkeypatch.setattr("solverlearn.engine.steps.smaller_witnesses", lambda *_: ())
     sample = sl.Sample(*planted(300, 15))
     none = sl.learn(sample, certify="min_support" not in asked, time_limit=None, **asked)
     assert (type(none), none.refuted_by) == (sl.Refuted, "uncovered row")

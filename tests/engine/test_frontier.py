@@ -98,8 +98,8 @@ def test_the_command_prints_and_saves_the_recommendation(table, tmp_path, capsys
 
 
 def test_ctrl_c_gives_the_sizes_done_so_far(table, monkeypatch, capsys):
-    def interrupted_at_five(job, progress):
-        run_job(job, progress)
+    def interrupted_at_five(job):
+        run_job(job)
         if job.findings.outcome().run.max_size == 5:
             signal.raise_signal(signal.SIGINT)
 

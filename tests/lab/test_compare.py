@@ -122,7 +122,7 @@ def test_shrinking_the_witness_is_not_charged_to_deciding(monkeypatch):
         clock.now += 1
         yield witness
 
-    monkeypatch.setattr("solverlearn.engine.job.smaller_witnesses", slowly)
+    monkeypatch.setattr("solverlearn.engine.steps.smaller_witnesses", slowly)
     (entry,) = sl.compare(TABLE, sl.KTermDNF(2), method="sat")
     assert (entry.seconds, entry.outcome.run.seconds) == (0, 1)
 

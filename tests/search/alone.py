@@ -6,14 +6,14 @@ from functools import partial
 
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import Context
-from solverlearn.engine.options import Settings
+from solverlearn.engine.options import problem_of
 from solverlearn.search.base import LAST, Search, exhausted
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.state import SearchState
 
 
 def state_for(sample, concept_class, jobs=1, seed=0, **settings):
-    problem, context = Settings(**settings).problem(sample, concept_class), Context(Deadline(), seed, jobs)
+    problem, context = problem_of(sample, concept_class, settings), Context(Deadline(), seed, jobs)
     return SearchState(problem, concept_class.route(settings.get("method")).deferred(problem, context), context)
 
 

@@ -16,7 +16,7 @@ from solverlearn.core.outcome import Found
 from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.engine.learn import learn
-from solverlearn.engine.options import Settings, require_seconds, require_whole
+from solverlearn.engine.options import problem_of, require_seconds, require_whole
 from solverlearn.engine.witness import refute
 from solverlearn.lab.charts import Chart
 from solverlearn.lab.comparison import warm_up
@@ -112,7 +112,7 @@ class Experiment(ABC):
     def decide(self, sample: Sample, concept_class: ConceptClass, method: str) -> Row:
         """Time the verdict alone: `learn` would go on to simplify the concept or shrink the witness."""
         warm_up(concept_class, method)
-        problem, route = Settings(method).problem(sample, concept_class), concept_class.route(method)
+        problem, route = problem_of(sample, concept_class, {"method": method}), concept_class.route(method)
         deadline = Deadline(self.time_limit)
         verdicts = ["unknown"]
         supervise(lambda: verdicts.append("none" if refute(problem, route, Context(deadline)) else "found"), deadline)
