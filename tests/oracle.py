@@ -3,9 +3,10 @@
 For each class it lists every (rows accepted, size, literals) that some concept reaches.
 """
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from operator import and_, or_, xor
 
 
@@ -37,10 +38,10 @@ def variables_and_opposites(tiny):
         if set(cells) <= {0, 1}:
             tested = [1]
         elif seen and isinstance(seen[0], str):
-            tested = seen[1:] if len(seen) == 2 and None not in cells else seen
+            tested = seen
         else:
             tested = []
-            for cut in [low for low, _ in pairwise(seen)] or seen:
+            for cut in [-math.inf, *seen]:
                 above, below = ([cell is not None and (cell > cut) == side for cell in cells] for side in (True, False))
                 pairs.append((tiny.mask(above), tiny.mask(below)))
         for value in tested + [None] * (None in cells):
@@ -144,9 +145,6 @@ def concepts(tiny, name, k=None):
         case "decision-tree":
             return trees(tiny, [rows for rows, _ in literals], k)
         case "rectangle":
-            for cells in tiny.columns:
-                if not set(cells) <= {0, 1} and any(isinstance(cell, int | float) for cell in cells):
-                    literals += [(0, 1)]
             return joined(literals, and_, everything)
         case "halfspace" | "ball":
             return pareto(linear(tiny, name == "ball"))

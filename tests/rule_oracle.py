@@ -47,7 +47,7 @@ def literals(tiny):
                 yield Check(f"{name} == {value}", name, 0, tiny.mask(cell == value for cell in cells))
                 yield Check(f"{name} != {value}", name, 0, tiny.mask(cell != value for cell in cells))
         else:
-            for cut in ((low + high) / 2 for low, high in pairwise(seen)):
+            for cut in ((low + high) / 2 for low, high in pairwise([seen[0] - 1, *seen, seen[-1] + 1])):
                 yield Check(f"{name} > {cut}", name, 1, tiny.mask(x is not None and x > cut for x in cells))
                 yield Check(f"{name} <= {cut}", name, -1, tiny.mask(x is not None and x <= cut for x in cells))
         if None in cells:

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
-from solverlearn.classes.table import CLASSES, CONSTRAINTS
+from solverlearn.classes.constraints import CONSTRAINTS
+from solverlearn.classes.table import CLASSES
 from solverlearn.search.rules import searches
 from tests import oracle
 from tests.commands import call
@@ -48,8 +49,7 @@ def single_literals(saved_as, monkeypatch):
 
 @pytest.fixture
 def max_columns(saved_as, monkeypatch):
-    saved_as("solverlearn.classes.max_columns", 2)
-    monkeypatch.setitem(CONSTRAINTS, "max_columns", "max_columns.MaxColumns")
+    monkeypatch.setitem(CONSTRAINTS, "max_columns", saved_as("solverlearn.classes.max_columns", 2).MaxColumns)
 
 
 def test_the_commands_print_what_is_shown(vote_rule, single_literals):

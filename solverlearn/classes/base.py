@@ -9,14 +9,17 @@ from typing import Any, ClassVar
 
 from solverlearn.classes.capacity import Capacity
 from solverlearn.classes.planting import Seedbed
+from solverlearn.core import limits
 from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.cubes import CUBES, TOO_WIDE, BooleanFunction
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
+from solverlearn.core.expression import And, Cases, Expression, Linear, Literal, Sphere
 from solverlearn.core.outcome import Amount
 from solverlearn.core.phrases import listed
 from solverlearn.core.problem import (
     ERRORS,
+    PENALISED,
     SIZE,
     Constraint,
     Constraints,
@@ -28,6 +31,8 @@ from solverlearn.core.problem import (
     RuleConstraint,
 )
 from solverlearn.core.sample import Frame, Sample
+from solverlearn.formulas.parser import Formula
+from solverlearn.formulas.rewriting import children, conformed, folded, joined, rebuilt
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.search.base import Search, Solver, always
 from solverlearn.search.portfolio import run_portfolio
@@ -84,8 +89,11 @@ class Route:
     def solver_for(self, problem: Problem) -> Solver | None:
         return self._variant(problem).solver or self.solver
 
+    def reduction_for(self, problem: Problem) -> Reduction[Sample, Any]:
+        return self._variant(problem).reduction
+
     def reduced(self, problem: Problem, context: Context) -> Reduced[Any]:
-        return self._variant(problem).reduction.apply(problem.sample, context)
+        return self.reduction_for(problem).apply(problem.sample, context)
 
     def deferred(self, problem: Problem, context: Context) -> Reduced[Any] | Deferred:
         """As `reduced`, but a costly table is put off where some search can do without it."""
@@ -195,8 +203,17 @@ class ConceptClass(ABC):
         max_size: int | None = None,
         further: Sequence[Constraint] = (),
     ) -> Problem:
-        """The problem that `learn` solves and `verify` checks a result against. It is refused if it has no meaning."""
+        """The problem that `learn` solves and `verify` checks a result against.
+
+        Both come through here, so whatever has no meaning in a request is refused in a result too.
+        """
         route, output_class = self.route(method), self.output_class(method)
+        for flag, cap in (("-k", self.parameter), ("--max-size", max_size)):
+            limits.require(cap or 0, limits.SIZE_CAP, f"as {flag}")
+        if any(cost.name == PENALISED for cost in objective[1:]):
+            raise InputError("--penalty minimises errors and conditions together, so leave out --minimize")
+        if sample.weights.units is None and (max_errors or 0) % sample.weights.unit:
+            raise InputError(f"--max-errors {max_errors} is not a number of rows; for a share, write it as in 5%")
         if isinstance(sample, BooleanFunction):
             if method != CUBES or max_errors != 0 or ERRORS in objective:
                 raise InputError(TOO_WIDE)
@@ -215,7 +232,19 @@ class ConceptClass(ABC):
         for demand in problem.demands:
             if not route.keeps(demand):
                 raise InputError(self._refusal(demand, route))
+        for constraint in further:
+            constraint.check_in(problem)
         return problem
+
+    def concept_from(self, formula: Formula, sample: Sample, what: str = "the start") -> Concept:
+        """A user's formula as a concept. But for denials and brackets, it must already have the class's shape."""
+        expression = _flattened(conformed(formula.expression, sample.frame))
+        concept = self.form.written(expression)
+        if concept is None and not isinstance(expression, Cases):
+            concept = self.form.written(folded(expression, sample.frame))
+        if concept is None:
+            raise InputError(f"{what} does not have the form of a {self.title}; write it as `learn` prints one")
+        return concept
 
     def _refusal(self, demand: Constraint, route: Route) -> str:
         if not isinstance(demand, RuleConstraint | CostCap):
@@ -232,3 +261,11 @@ class ConceptClass(ABC):
                 "before it; use --class dnf"
             )
         return f"method {route.name} does not take {flag}; leave out --method"
+
+
+def _flattened(expression: Expression) -> Expression:
+    """With each AND inside an AND merged into it, as that of a range such as `1 < x < 5` must be."""
+    if isinstance(expression, Literal | Linear | Sphere):
+        return expression
+    parts = list(map(_flattened, children(expression)))
+    return joined(And, parts) if isinstance(expression, And) else rebuilt(expression, parts)

@@ -12,8 +12,10 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Or
 from solverlearn.core.problem import Grammar
 from solverlearn.core.sample import Frame
+from solverlearn.core.tables import BitTable
+from solverlearn.reductions.base import Reduction
 from solverlearn.reductions.binarise import Binarise
-from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Expand
+from solverlearn.reductions.boolean import AppendComplements, AppendConstants, DeMorgan, Expand
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,9 @@ class _BoundedWidth(NormalFormClass):
     def plant(self, bed: Seedbed, size: int | None) -> Concept:
         return self._concept(bed.groups(size or 1 + 2 ** min(self.k - 1, 8), self.k))
 
-    def _expansion(self, unbounded: str) -> Expand:
-        return Expand(self.k, Or, f"use a smaller k, or --class {unbounded} with --method sat, which expands nothing")
+    def _expansion(self, unbounded: str) -> Reduction[BitTable, BitTable]:
+        instead = f"use a smaller k, or --class {unbounded} with --method sat, which expands nothing"
+        return Expand(self.k, Or, instead).then(AppendConstants(False, as_clauses=True))
 
 
 class KCNF(_BoundedWidth):

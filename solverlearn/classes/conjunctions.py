@@ -16,12 +16,15 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import ConjunctionEncoding
 from solverlearn.reductions.base import Reduction
 from solverlearn.reductions.binarise import Binarise
-from solverlearn.reductions.boolean import AppendComplements, DeMorgan
+from solverlearn.reductions.boolean import AppendComplements, AppendConstants, DeMorgan
 from solverlearn.reductions.literals import is_variable
 from solverlearn.search.rules import searches
 from solverlearn.search.sat import SatSolver
 
 _PLANTED_LITERALS = 3
+_VARIABLES = Binarise(monotone=True)
+_LITERALS = Binarise().then(AppendComplements())
+_FALSE = AppendConstants(False)
 
 
 def conjunctive_routes(name: str, reduction: Reduction[Sample, BitTable], grammar: Grammar) -> tuple[Route, Route]:
@@ -62,7 +65,7 @@ class MonotoneConjunction(_Monotone):
     form = Term
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("direct", Binarise(), self.grammar)
+        return conjunctive_routes("direct", _VARIABLES.then(_FALSE), self.grammar)
 
 
 class Conjunction(_Signed):
@@ -73,7 +76,7 @@ class Conjunction(_Signed):
     form = Term
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("reduction", Binarise().then(AppendComplements()), self.grammar)
+        return conjunctive_routes("reduction", _LITERALS.then(_FALSE), self.grammar)
 
 
 class MonotoneDisjunction(_Monotone):
@@ -84,7 +87,7 @@ class MonotoneDisjunction(_Monotone):
     form = Clause
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("reduction", Binarise().then(DeMorgan()), self.grammar)
+        return conjunctive_routes("reduction", _VARIABLES.then(DeMorgan()).then(_FALSE), self.grammar)
 
 
 class Disjunction(_Signed):
@@ -95,4 +98,4 @@ class Disjunction(_Signed):
     form = Clause
 
     def routes(self) -> tuple[Route, ...]:
-        return conjunctive_routes("reduction", Binarise().then(AppendComplements()).then(DeMorgan()), self.grammar)
+        return conjunctive_routes("reduction", _LITERALS.then(DeMorgan()).then(_FALSE), self.grammar)

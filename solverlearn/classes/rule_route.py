@@ -13,7 +13,7 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encodings.rules import RulesEncoding
 from solverlearn.reductions.base import Reduction
 from solverlearn.reductions.binarise import Binarise
-from solverlearn.reductions.boolean import AppendComplements, DeMorgan
+from solverlearn.reductions.boolean import AppendComplements, AppendConstants, DeMorgan
 from solverlearn.reductions.literals import gaps
 from solverlearn.search.base import Search
 from solverlearn.search.rules.searches import constrained_searches, with_column_searches
@@ -36,9 +36,13 @@ def rule_route(
     if not grammar.single:
         # Under constraints every threshold counts: one inside a run of negatives may give a rule its support.
         literals = Binarise(every_cut=True).then(AppendComplements())
+        if grammar.clauses:
+            literals = literals.then(DeMorgan())
+        if grammar.shortest:  # Without an empty rule, only a threshold at a column's end reaches every row.
+            literals = literals.then(AppendConstants(True, both_ways=True))
         applies = partial(_is_constrained, solver)
         keeping = SatSolver(partial(RulesEncoding, grammar), size_per_row=1, suits=applies)
-        variants = (Variant(applies, literals.then(DeMorgan()) if grammar.clauses else literals, keeping),)
+        variants = (Variant(applies, literals, keeping),)
         searches = (*searches, *constrained_searches(keeping))
     portfolio = with_column_searches(searches, keep_constraints=not grammar.single)
     return Route(name, reduction, solver, portfolio, variants=variants, table_effort=partial(_table_effort, grammar))

@@ -1,6 +1,5 @@
-"""The one table of concept classes, and that of the constraints that narrow them."""
+"""The one table of concept classes."""
 
-from collections.abc import Iterable
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from importlib import import_module
@@ -8,7 +7,6 @@ from typing import Any
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core.errors import InputError
-from solverlearn.core.problem import Constraint
 
 CLASSES = {
     "monotone-conjunction": "conjunctions.MonotoneConjunction",
@@ -30,15 +28,6 @@ CLASSES = {
 }
 """Where each class is. A run imports only the one that it uses."""
 
-CONSTRAINTS = {
-    "max_conditions": "constraints.MaxConditions",
-    "min_support": "constraints.MinSupport",
-    "increasing": "constraints.Increasing",
-    "decreasing": "constraints.Decreasing",
-    "require": "constraints.Require",
-}
-"""Where each constraint beyond the caps on size and errors is, by its keyword of `learn`."""
-
 
 def takes_k(kind: type[ConceptClass]) -> bool:
     return bool(fields(kind))
@@ -58,15 +47,6 @@ def kind_named(name: str) -> type[ConceptClass]:
         raise InputError(f"there is no class {name!r}; {hint}`solverlearn classes` lists them")
     kind: type[ConceptClass] = _imported(CLASSES[name])
     return kind
-
-
-def constraints_named(values: Iterable[tuple[str, Any]]) -> list[Constraint]:
-    constraints = []
-    for name, value in values:
-        if name not in CONSTRAINTS:
-            raise InputError(f"there is no constraint {name!r}")
-        constraints.append(_imported(CONSTRAINTS[name])(value))
-    return constraints
 
 
 def _imported(place: str) -> Any:

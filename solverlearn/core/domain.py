@@ -3,7 +3,7 @@
 The rows that could occur: one category a column, and thresholds in order.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TypeAlias
@@ -190,6 +190,16 @@ def regions_of(frame: Frame, literals: Iterable[Literal]) -> dict[str, Regions]:
     for literal in literals:
         by_feature.setdefault(literal.feature, []).append(literal)
     return {name: Regions(frame.column(name), tests) for name, tests in by_feature.items()}
+
+
+def can_all_be(value: bool, literals: Collection[Literal], frame: Frame) -> bool:
+    """Whether on some possible row all the literals are true, or all false."""
+    regions = regions_of(frame, literals)
+    left = {name: (1 << each.count) - 1 for name, each in regions.items()}
+    for literal in literals:
+        passing = regions[literal.feature].mask(literal)
+        left[literal.feature] &= passing if value else ~passing
+    return all(left.values())
 
 
 def text_row(frame: Frame, index: int) -> TextRow:

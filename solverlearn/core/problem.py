@@ -8,10 +8,12 @@ What every part of one run shares.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, ClassVar, Protocol
+
+import numpy as np
 
 from solverlearn.core.bits import Bits
 from solverlearn.core.column import Column, Kind
@@ -51,6 +53,8 @@ class Grammar:
 
     def allows(self, literal: Literal, column: Column) -> bool:
         """Whether the literal keeps its column's direction."""
+        if column.name not in self.increasing and column.name not in self.decreasing:
+            return True
         slope = slope_of(literal, column)
         return not slope or column.name not in (self.decreasing if slope > 0 else self.increasing)
 
@@ -84,7 +88,8 @@ def slope_of(literal: Literal, column: Column) -> int:
         return 0
     if literal.op not in (Op.EQ, Op.NE):
         return -1 if literal.op in (Op.LT, Op.LE) else 1
-    return 1 if (literal.value == column.levels[1]) == (literal.op is Op.EQ) else -1
+    low, high = replace(column, codes=np.arange(2)).passes(literal).tolist()
+    return int(high - low)
 
 
 @dataclass(frozen=True)
@@ -133,19 +138,37 @@ def penalised(penalty: Amount, sample: Sample) -> Cost:
 
 @dataclass(frozen=True)
 class Constraint(ABC):
-    """A condition on a concept other than a cap on one measure. `value` is JSON data, which a result stores."""
+    """A condition on a concept other than a cap on one measure. `value` is JSON data, which a result stores.
+
+    A subclass is the constraint's one declaration: its keyword, its flag and its field in a result all follow from it.
+    """
 
     value: Any
 
     name: ClassVar[str]
+    given_as: ClassVar[type] = str
+    """What the command line makes of the flag's text."""
+    metavar: ClassVar[str] = "VALUE"
+    help: ClassVar[str] = ""
+    repeated: ClassVar[bool] = False
+    """Whether the flag may be given several times, for a list."""
     for_cases: ClassVar[bool] = False
     """Whether lists and trees can keep it too."""
 
     def __post_init__(self) -> None:
         self.check()
 
+    @classmethod
+    def stated(cls, given: Mapping[str, Any], sample: Sample, concept_class: "HypothesisClass") -> Any:
+        """The value to store, from all the constraints as the user gave them by name; None if it asks nothing."""
+        return given[cls.name]
+
     def check(self) -> None:
-        """Raise InputError if the value, which may come from a file, has no meaning."""
+        """Raise InputError if the value, which may come from a file, has the wrong shape."""
+        return
+
+    def check_in(self, problem: "Problem") -> None:
+        """Raise InputError if it has no meaning on the problem's sample, or beside its other constraints."""
         return
 
     @abstractmethod
@@ -244,6 +267,9 @@ class HypothesisClass(Protocol):
 
     @property
     def parameter(self) -> int | None: ...
+
+    @property
+    def title(self) -> str: ...
 
     @property
     def grammar(self) -> Grammar | None: ...

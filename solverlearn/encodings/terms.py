@@ -128,7 +128,7 @@ class TermsEncoding(Encoding):
         counting = self.has_spares()
         self.spare = [[self.variables.new("term", j + 1, "is left out")] if counting else [] for j in slots]
         self.fixed += at_most(((has, 1) for term in self.has for has in term), constraints.literals, self.variables)
-        if plain or counting or constraints.further:  # A constraint might forbid the weaker literal.
+        if plain or counting or constraints.further or table.every_cut:  # There, a threshold's own place matters.
             weaker = [NONE] * len(table.columns)
         self._weaker = np.array(implied_neighbours(table, only_thresholds=True) if weaker is None else weaker, np.intp)
         links = [(strong, weak) for strong, weak in enumerate(self._weaker.tolist()) if weak != NONE]

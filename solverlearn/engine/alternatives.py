@@ -24,6 +24,9 @@ def growing_alternatives(state: SearchState, route: Route, first: Concept, wante
     solver = route.solver_for(state.problem)
     assert solver is not None
     sample, deadline = state.problem.sample, state.deadline
+    # The search needed only enough thresholds for one best concept.
+    reduced = route.reduction_for(state.problem).with_every_cut().apply(sample, state.context.aside())
+    state = SearchState(state.problem, reduced, state.context)
     seen = {_identity(first, sample.frame)}
     others: list[Concept] = []
     row = None
@@ -45,9 +48,11 @@ def growing_alternatives(state: SearchState, route: Route, first: Concept, wante
 
 
 def _identity(concept: Concept, frame: Frame) -> Hashable:
-    """Equal also for `A == 2` and `A not in {0, 1}`, where those are all of A's categories."""
+    """Equal also for thresholds that pass the same rows, and for `A == 2` and `A not in {0, 1}` of three categories."""
 
     def canonical(node: Expression) -> Expression:
+        if isinstance(node, Literal) and frame.column(node.feature).kind is Kind.NUMBER:
+            return Literal(node.feature, Op.EQ, f"{frame.passing(node):x}")
         if isinstance(node, Literal | Linear | Sphere):
             return node
         parts = list(map(canonical, children(node)))

@@ -17,8 +17,7 @@ from typing import Annotated, Any, TypedDict, TypeVar, cast, get_type_hints
 import numpy as np
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import CONSTRAINTS
-from solverlearn.core import limits
+from solverlearn.classes.constraints import CONSTRAINTS, quantity, stated
 from solverlearn.core.bits import everything
 from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.deadline import Deadline
@@ -28,7 +27,7 @@ from solverlearn.core.phrases import listed
 from solverlearn.core.problem import MEASURES, PENALISED, SIZE, Cost, Problem, penalised
 from solverlearn.core.sample import Sample, class_weighted
 from solverlearn.core.weights import ClassWeight
-from solverlearn.engine.constraining import class_weight_of, default_penalty, quantity, stated
+from solverlearn.engine.constraining import class_weight_of, default_penalty
 from solverlearn.engine.warm_start import StartSource
 
 ErrorCap = int | float | Fraction | str | None
@@ -73,7 +72,7 @@ class QuestionOptions(TypedDict, total=False):
 
 
 class SearchOptions(TypedDict, total=False):
-    """Within the package, a time limit may be a `Deadline`, and `notify` may take the notices that would be warnings."""
+    """Within the package, a time limit may be a `Deadline`, and `notify` may take what would be warnings."""
 
     time_limit: Annotated[
         float | Deadline | None, Option(60, "SECONDS", "Stop then, and give the best answer so far.", SEARCH, float)
@@ -225,8 +224,6 @@ def problem_of(sample: Sample, concept_class: ConceptClass, given: Mapping[str, 
     concept_class, options = settled(sample, concept_class, given)
     method, max_size, penalty = options["method"], options["max_size"], options["penalty"]
     require_whole("--max-size", max_size, 0)
-    for flag, cap in (("-k", concept_class.parameter), ("--max-size", max_size)):
-        limits.require(cap or 0, limits.SIZE_CAP, f"as {flag}")
     require_whole("--solutions", options["solutions"], 1)
     require_whole("--max-cuts", options["max_cuts"], 1)
     require_whole("--jobs", options["jobs"], 1)

@@ -114,9 +114,7 @@ class Start:
 
     def _about(self, results: Sequence[Earlier], sample: Sample) -> Outcome | Concept | None:
         if isinstance(earlier := _for_target(results, sample.target), Formula):
-            from solverlearn.logic.recognising import concept_from
-
-            return concept_from(earlier, self._class, sample)
+            return self._class.concept_from(earlier, sample)
         return earlier
 
     def _joined(self, results: Sequence[Earlier], function: BooleanFunction) -> Concept | None:

@@ -10,8 +10,9 @@ from operator import eq
 from pathlib import Path
 from typing import Any
 
+from solverlearn.classes.constraints import constraints_named
 from solverlearn.classes.saved import fraction_from, literals_from, typed
-from solverlearn.classes.table import class_named, constraints_named
+from solverlearn.classes.table import class_named
 from solverlearn.core import limits
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept, Layout

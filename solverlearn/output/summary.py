@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import class_named, constraints_named
+from solverlearn.classes.constraints import constraints_named
+from solverlearn.classes.table import class_named
 from solverlearn.core import bits
 from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.cubes import CUBES

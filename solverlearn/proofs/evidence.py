@@ -1,33 +1,34 @@
 """What a certificate's evidence means. Certifying and verifying both go through here, and no solver does.
 
-A certificate names the version of the encodings that it speaks of. Version 1 is frozen in `v1`, and
-version 3, for constraints on rules and for penalties, in `rules_v1` and `cases_v1`. Version 0 stands for
-a class's own live encoding, and serves where no frozen one knows the class or a constraint; such a certificate holds
-only as long as that encoding stays as it is.
+A certificate names the version of the encodings that it speaks of. Versions 1, 3 and 4 are frozen. Version 0 stands for
+a class's own live encoding, and serves only where no frozen one knows the class or a constraint; such a certificate
+holds only as long as that encoding stays as it is.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from solverlearn.classes.base import Route
 from solverlearn.classes.saved import fraction_from, typed
 from solverlearn.classes.table import class_named
+from solverlearn.core.column import Kind
 from solverlearn.core.concept import Layout
 from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.expression import Literal, Op
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import ERRORS, Constraints, Context, CostCap, Problem, RuleConstraint
 from solverlearn.core.tables import BitTable, PointTable, Table
-from solverlearn.proofs import cases_v1, checkers, rules_v1
+from solverlearn.proofs import cases_v1, checkers, rules_v1, v4
 from solverlearn.proofs.charts import CHART, chart_holds
 from solverlearn.proofs.drup import refutes
 from solverlearn.proofs.v1 import classes as v1
 from solverlearn.proofs.v1.formulas import Cnf, whole
 
 CLAUSAL = "clausal"
-LIVE, V1, RULES = 0, 1, 3
-VERSIONS = (LIVE, V1, RULES)
+LIVE, V1, RULES, MONOTONE = VERSIONS = 0, 1, 3, 4
 LATER_KINDS: dict[str | None, str] = {"branch-and-price": "weights", "listing": "weights", "set-cover": "forced"}
 """Evidence on the tables of version 1 that the first release cannot check. Each suits where an older kind does."""
 
@@ -39,7 +40,7 @@ def version_for(problem: Problem, kind: str = CLAUSAL) -> int:
     """A clash needs only a table, and holds under any constraint."""
     name, further = problem.concept_class.name, problem.constraints.further
     if name in v1.BY_CLASS and (not further or kind == "clash"):
-        return V1
+        return MONOTONE if name in v4.CLASSES else V1
     is_frozen = name in rules_v1.CLASSES and all(isinstance(each, RuleConstraint | CostCap) for each in further)
     is_frozen |= name in cases_v1.CLASSES and all(each.for_cases for each in further)
     return RULES if is_frozen else LIVE
@@ -52,6 +53,10 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
         if isinstance(function := problem.sample, BooleanFunction):
             ones = function if problem.concept_class.form.layout is Layout.ANY else function.complement()
             return kind == CHART and chart_holds(evidence, ones, problem.constraints, deadline)
+        if certificate.encoding not in (V1, version_for(problem)) or _a_constant_fits(problem, certificate.rows):
+            return False
+        if certificate.encoding == V1 and problem.concept_class.name in v4.CLASSES:
+            certificate = replace(certificate, encoding=MONOTONE)  # The same table, unless version 1's lacks something.
         if kind in (CLAUSAL, "farkas"):
             return refutes(cnf_of(certificate, problem, deadline), evidence.get("proof", ()), deadline)
         if kind == "clash" and problem.required:  # Only rows that are equal in every cell are so to any rule.
@@ -60,11 +65,27 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
         if kind == "clash" and problem.concept_class.name in ("k-dnf", "k-cnf"):  # No expansion parts equal rows.
             problem = replace(problem, concept_class=class_named("dnf"))
         problem, table = _subject(certificate, problem, deadline)
-        frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding == V1 else ()
+        frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding in (V1, MONOTONE) else ()
         suits = LATER_KINDS.get(kind, kind) in ("clash", *frozen)
         return suits and checkers.BY_KIND[kind](table, evidence, problem, deadline)
     except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError):
         return False
+
+
+def _a_constant_fits(problem: Problem, rows: Sequence[int]) -> bool:
+    """The frozen tables have only thresholds between the rows. Any other helps only as a whole rule, so try those.
+
+    Beside further conditions, it could be dropped or would leave its rule without a row.
+    """
+    if (grammar := problem.grammar) is None or not (grammar.single or grammar.shortest):
+        return False
+    frame, concept_class = problem.sample.frame, problem.concept_class
+    on_rows, tests = replace(problem, sample=problem.sample.take(rows)), list[Literal]()
+    for column in {each.may_be_missing: each for each in frame.columns if each.kind is Kind.NUMBER}.values():
+        ends = [column.numbers[0], column.numbers[len(column.levels) - 1]] if len(column.levels) else []
+        tests += [Literal(column.name, op, end) for end in ends for op in (Op.LT, Op.LE, Op.GT, Op.GE)]
+    concepts = (concept_class.form(grammar.formula(((test,),))) for test in tests)
+    return any(concept_class.contains(each, frame) and problem.admits(on_rows.measured(each)) for each in concepts)
 
 
 def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:
@@ -72,12 +93,7 @@ def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> It
     if certificate.encoding == RULES:
         formula = cases_v1.formula if problem.concept_class.name in cases_v1.CLASSES else rules_v1.formula
         return formula(problem, certificate.rows, deadline)
-    if (
-        certificate.encoding == LIVE
-        and problem.constraints.support
-        and len(set(certificate.rows)) < len(problem.sample)
-    ):
-        raise ValueError("support is counted on the whole sample")
+    whole_sample = problem.sample
     (problem, table), evidence = _subject(certificate, problem, deadline), certificate.evidence
     concept_class, constraints = problem.concept_class, problem.constraints
     if isinstance(table, PointTable):
@@ -86,7 +102,9 @@ def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> It
     if sorted(typed(row, int) for row in order) != list(range(table.count)):
         raise ValueError("the order does not list each row once")
     if certificate.encoding == LIVE:
-        live = class_named(concept_class.name, concept_class.parameter).route(None).solver_for(problem)
+        if constraints.support and sorted(problem.sample.rows) != sorted(whole_sample.rows):
+            raise ValueError("support is counted on the whole sample")
+        live = _live_route(problem).solver_for(problem)
         written = live and live.as_cnf(table, constraints)
         return written.clauses if written else []
     cnf, encoder = Cnf(), v1.BY_CLASS[concept_class.name].encoder
@@ -116,12 +134,15 @@ def _subject(certificate: Certificate, problem: Problem, deadline: Deadline) -> 
 def _table(problem: Problem, version: int, deadline: Deadline) -> Table:
     concept_class = problem.concept_class
     if version == LIVE:
-        route = class_named(concept_class.name, concept_class.parameter).route(None)
-        table: Table = route.reduced(problem, Context(deadline)).image
+        table: Table = _live_route(problem).reduced(problem, Context(deadline)).image
         return table
     if concept_class.name not in v1.BY_CLASS:
         raise ValueError("the encodings of this version do not know the class")
-    return v1.table_of(problem, deadline)
+    return (v4 if version == MONOTONE else v1).table_of(problem, deadline)
+
+
+def _live_route(problem: Problem) -> Route:
+    return class_named(problem.concept_class.name, problem.concept_class.parameter).route(None)
 
 
 def _conflict_formula(table: PointTable, conflicts: Any, constraints: Constraints) -> Iterator[list[int]]:

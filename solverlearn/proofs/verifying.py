@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import class_named, constraints_named
+from solverlearn.classes.constraints import constraints_named
+from solverlearn.classes.table import class_named
 from solverlearn.core import bits
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import CUBES, BooleanFunction
@@ -72,7 +73,10 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
     costs = MEASURES if run.penalty is None else {**MEASURES, PENALISED: penalised(run.penalty, sample)}
     if any(each.name not in costs for each in outcome.bounds):
         return Claims([*claims, claim_that("its cost has a penalty", False)])
-    objective = [costs[each.name] for each in outcome.bounds]
+    goals = [each.name for each in outcome.bounds]
+    if run.penalty is not None and PENALISED not in goals:  # Where nothing was found, no bound names it.
+        goals.insert(0, PENALISED)
+    objective = [costs[name] for name in goals]
     further = constraints_named(run.constraints)
     concept_class.route(run.method)
     try:

@@ -62,6 +62,10 @@ class Reduction(ABC, Generic[Original, Image]):
     def lift_refutation(self, certificate: Certificate) -> Certificate:
         return certificate
 
+    def with_every_cut(self) -> "Reduction[Original, Image]":
+        """The same reduction, but keeping the thresholds that only lead to further concepts as good as the best."""
+        return self
+
     def then(self, second: "Reduction[Image, Final]") -> "Reduction[Original, Final]":
         return Chain(self, second)
 
@@ -75,6 +79,9 @@ class Chain(Reduction[Original, Image]):
         outer = self.first.apply(source, context)
         inner = self.second.apply(outer.image, context)
         return Reduced(inner.image, inner.way_back + outer.way_back)
+
+    def with_every_cut(self) -> Reduction[Original, Image]:
+        return Chain(self.first.with_every_cut(), self.second)
 
     def lift_refutation(self, certificate: Certificate) -> Certificate:
         return self.first.lift_refutation(self.second.lift_refutation(certificate))

@@ -1,11 +1,12 @@
 """From the user's columns to Boolean variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from solverlearn.core import bits, limits
+from solverlearn.core.bits import Flags
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.phrases import counted
@@ -14,17 +15,22 @@ from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.reductions.display import box_step, table_step
-from solverlearn.reductions.literals import gaps, indicators, opposite, thresholds
+from solverlearn.reductions.literals import further_variables, gaps, indicators, opposite, thresholds
 
 
 @dataclass(frozen=True)
 class Binarise(Reduction[Sample, BitTable]):
     """One variable for each 0/1 column, each category, and each threshold.
 
-    Classes that can use a test both ways round, such as trees, need `every_cut`; see `gaps`.
+    Classes that can use a test both ways round, such as trees, need `every_cut`; see `gaps`. A `monotone` class, which
+    appends no complements, gets its further variables here.
     """
 
     every_cut: bool = False
+    monotone: bool = False
+
+    def with_every_cut(self) -> "Binarise":
+        return replace(self, every_cut=True)
 
     def apply(self, source: Sample, context: Context) -> Reduced[BitTable]:
         columns = source.frame.columns
@@ -35,8 +41,8 @@ class Binarise(Reduction[Sample, BitTable]):
         for column, pairs in zip(columns, cuts, strict=True):
             context.deadline.check()
             variables += [Literal(column.name, Op.GT, cut) for cut in thresholds(column, pairs)]
-            variables += indicators(column)
-        return Reduced(_table(source, variables, "variable", context))
+            variables += [*indicators(column), *(further_variables(column) if self.monotone else ())]
+        return Reduced(replace(_table(source, variables, "variable", context), every_cut=self.every_cut))
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,14 @@ class Sides(Reduction[Sample, BitTable]):
     """
 
     tightest: bool
+    every_cut: bool = False
+
+    def with_every_cut(self) -> "Sides":
+        return Sides(tightest=False, every_cut=True)
 
     def apply(self, source: Sample, context: Context) -> Reduced[BitTable]:
         tightest = self.tightest and all(column.cuts is None for column in source.frame.columns)
-        touched = [_side_levels(column, source, tightest) for column in source.frame.columns]
+        touched = [_side_levels(column, source.labels | self.every_cut, tightest) for column in source.frame.columns]
         _require_room(sum(len(lows) + len(highs) + 2 for lows, highs in touched), len(source))
         sides: list[Literal] = []
         for column, (lows, highs) in zip(source.frame.columns, touched, strict=True):
@@ -65,13 +75,13 @@ class Sides(Reduction[Sample, BitTable]):
         return Reduced(_table(source, sides, "side of a box", context, tightest))
 
 
-def _side_levels(column: Column, sample: Sample, tightest: bool) -> tuple[list[int], list[int]]:
-    """Where the lower sides may stand, and where the upper ones."""
+def _side_levels(column: Column, touched: Flags, tightest: bool) -> tuple[list[int], list[int]]:
+    """Where the lower sides may stand, and where the upper ones, if they are to touch one of some rows."""
     if column.kind is not Kind.NUMBER:
         return [], []
     if column.cuts is not None:
         return [0, *(column.cuts + 1).tolist()], column.cuts.tolist()
-    levels = np.unique(column.codes[sample.labels & (column.codes != MISSING)]).tolist()
+    levels = np.unique(column.codes[touched & (column.codes != MISSING)]).tolist()
     return (levels[:1], levels[-1:]) if tightest else (levels, levels)
 
 

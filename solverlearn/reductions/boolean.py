@@ -14,7 +14,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
 from solverlearn.reductions.base import Lift, Reduced, Reduction
 from solverlearn.reductions.display import table_step
-from solverlearn.reductions.literals import opposite
+from solverlearn.reductions.literals import constant_tests, opposite
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,28 @@ class Expand(Reduction[BitTable, BitTable]):
         text = f"Give each {new} of at most {counted(self.k, 'literal')} a variable; there are {len(variables):,}:"
         context.explain(lambda: table_step(text, table))
         return Reduced(table, (Lift(f"read each variable as its {new}"),))
+
+
+@dataclass(frozen=True)
+class AppendConstants(Reduction[BitTable, BitTable]):
+    """A variable that is `value` on every row, for each column of numbers: a threshold at its end.
+
+    Thresholds between the rows need two literals to make an AND false, or an OR true. These do it with one.
+    """
+
+    value: bool
+    both_ways: bool = False
+    """Whether a falling threshold comes beside each rising one, since a constraint may forbid either."""
+    as_clauses: bool = False
+    """Whether the table's variables are ORs, as they are after an expansion."""
+
+    def apply(self, source: BitTable, context: Context) -> Reduced[BitTable]:
+        each = (constant_tests(column, self.value != source.flipped) for column in source.sample.frame.columns)
+        added: list[Expression] = [Not(x) if source.flipped else x for own in each for x in own[: 1 + self.both_ways]]
+        variables = [*source.variables, *(Or((x,)) if self.as_clauses else x for x in added)]
+        columns = [*source.columns, *[source.everything * self.value] * len(added)]
+        context.problem_size["features"] = len(variables)
+        return Reduced(replace(source, variables=variables, columns=columns))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core.bits import Flags
+from solverlearn.core.categories import truth
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.expression import Literal, Op
+from solverlearn.core.moments import Moment
 from solverlearn.core.numbers import cut_between
 from solverlearn.core.sample import Frame, Sample, assemble
 
@@ -20,8 +22,13 @@ def is_two_valued(column: Column) -> bool:
     return column.kind is not Kind.NUMBER and len(column.levels) == 2 and not column.may_be_missing
 
 
+def has_order(column: Column) -> bool:
+    """Numbers and dates have one, and so do no and yes. Other categories are only names."""
+    return column.kind is not Kind.CATEGORY or list(map(truth, column.level_texts())) == [False, True]
+
+
 def indicators(column: Column) -> Iterator[Literal]:
-    """A column's variables apart from thresholds: the literals that a monotone class may use."""
+    """A column's variables apart from thresholds. Of two categories, one variable tells which it is."""
     if column.kind is Kind.BOOLEAN:
         yield Literal(column.name, Op.EQ, 1)
     elif isinstance(column.levels, tuple):
@@ -30,15 +37,43 @@ def indicators(column: Column) -> Iterator[Literal]:
         yield Literal(column.name, Op.MISSING)
 
 
+def further_variables(column: Column) -> Iterator[Literal]:
+    """What a monotone class may use as well, and any other class gets by complementing.
+
+    Of two categories, neither is the "on" one unless they are yes and no. And to be present is to pass some threshold.
+    """
+    if is_two_valued(column) and not has_order(column):
+        yield Literal(column.name, Op.EQ, column.levels[0])
+    if column.kind is Kind.NUMBER and column.may_be_missing:
+        yield Literal(column.name, Op.PRESENT)
+
+
 def is_variable(literal: Literal, frame: Frame) -> bool:
-    return literal.op is Op.GT or literal in indicators(frame.column(literal.feature))
+    """Whether a monotone class may use it."""
+    column = frame.column(literal.feature)
+    return literal.op in (Op.GT, Op.GE) or literal in indicators(column) or literal in further_variables(column)
+
+
+def constant_tests(column: Column, value: bool) -> tuple[Literal, ...]:
+    """The thresholds at the ends of a column that every row passes, or that none does: a rising and a falling one."""
+    if column.kind is not Kind.NUMBER or not len(column.levels) or (value and column.may_be_missing):
+        return ()
+    least, greatest = column.numbers[0], column.numbers[len(column.levels) - 1]
+    if value:
+        return Literal(column.name, Op.GE, least), Literal(column.name, Op.LE, greatest)
+    return Literal(column.name, Op.GT, greatest), Literal(column.name, Op.LT, least)
 
 
 def suits(literal: Literal, column: Column) -> bool:
-    """Whether the test is of a sort that the column offers: numbers have no `==`, and categories no order."""
-    if literal.value is None:
+    """Whether the column offers the test: numbers have no `==`, and categories no order and no unseen value."""
+    value = literal.value
+    if value is None:
         return column.may_be_missing or not len(column.levels)
-    return (literal.op in (Op.EQ, Op.NE)) != (column.kind is Kind.NUMBER)
+    if literal.op not in (Op.EQ, Op.NE):
+        return column.kind is Kind.NUMBER and (not isinstance(value, Moment) or type(value) is column.numbers.moment)
+    if column.kind is Kind.BOOLEAN:
+        return isinstance(value, int)
+    return isinstance(column.levels, tuple) and value in column.levels
 
 
 def opposite(variable: Literal, column: Column) -> Literal:

@@ -23,7 +23,7 @@ from solverlearn.core.bits import Words
 from solverlearn.core.problem import Constraints
 from solverlearn.search.base import Sliced, Slices, exhausted
 from solverlearn.search.deepening import ascend
-from solverlearn.search.rules.rule_induction import Formulas, Ints, winners_of, winners_table
+from solverlearn.search.rules.rule_induction import Formulas, winners_of, winners_table
 from solverlearn.solvers.kernels import (
     NOTHING,
     ONE,

@@ -1,8 +1,7 @@
 """A sample as ranked columns, on which a condition is a comparison and needs no column of bits.
 
 A formula is always an OR of terms here. A CNF is the OR of the rows that its clauses rule out, with the labels flipped.
-
-Histograms of some rows over the bins of every column, and the best condition that running sums find in them.
+The best condition for some rows is found by running sums over their histogram.
 """
 
 from collections.abc import Iterable, Iterator
@@ -24,8 +23,37 @@ from solverlearn.reductions.literals import is_two_valued, is_variable
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.kernels import Floats, Ints, TwoD, inlined, kernel
 
+Octets = NDArray[np.uint8]
+Levels = NDArray[np.int32]
+
+ABOVE, UP_TO, IS, IS_NOT = range(4)
+"""The kinds of condition on a cell's level. Each is the opposite of its neighbour."""
+NEGATIVES, POSITIVES, ROWS = range(3)
+"""The lines of a histogram: two of weights, and one that counts rows."""
+TOTAL = 0
+"""The bin that sums all the rows."""
+NO_VALUE = -1e300
+
+
 _KINDS = {Op.GT: ABOVE, Op.GE: ABOVE, Op.LE: UP_TO, Op.LT: UP_TO}
 _KINDS |= {Op.EQ: IS, Op.MISSING: IS, Op.NE: IS_NOT, Op.PRESENT: IS_NOT}
+
+
+class Bins(NamedTuple):
+    """The bins of all columns, numbered in one series. A column's first bin holds its missing cells."""
+
+    of_cell: TwoD[Levels]
+    starts: Ints
+    tops: Ints
+    """The highest level in each bin."""
+    kinds: Octets
+    """For each bin, a bit for each kind of condition that is allowed on it."""
+    blurred: Octets
+    """Where set, a threshold may pass the bin's positives and none of its negatives, which no real one can beat."""
+    labels: Octets
+    weights: Floats
+    missing_passes: bool
+    """Whether a missing cell passes a threshold, as it does in the opposite of a clause."""
 
 
 class Condition(NamedTuple):
@@ -181,35 +209,6 @@ def _tops(rows: Ints, most: int) -> Ints:
     ends = 1 + mass.cumsum().searchsorted(np.arange(1, most) * (mass.sum() / most))
     common = 1 + np.flatnonzero(mass > 2 / most)
     return np.unique(np.concatenate([[0, len(rows) - 1], ends, common, common - 1]))
-
-
-Octets = NDArray[np.uint8]
-Levels = NDArray[np.int32]
-
-ABOVE, UP_TO, IS, IS_NOT = range(4)
-"""The kinds of condition on a cell's level. Each is the opposite of its neighbour."""
-NEGATIVES, POSITIVES, ROWS = range(3)
-"""The lines of a histogram: two of weights, and one that counts rows."""
-TOTAL = 0
-"""The bin that sums all the rows."""
-NO_VALUE = -1e300
-
-
-class Bins(NamedTuple):
-    """The bins of all columns, numbered in one series. A column's first bin holds its missing cells."""
-
-    of_cell: TwoD[Levels]
-    starts: Ints
-    tops: Ints
-    """The highest level in each bin."""
-    kinds: Octets
-    """For each bin, a bit for each kind of condition that is allowed on it."""
-    blurred: Octets
-    """Where set, a threshold may pass the bin's positives and none of its negatives, which no real one can beat."""
-    labels: Octets
-    weights: Floats
-    missing_passes: bool
-    """Whether a missing cell passes a threshold, as it does in the opposite of a clause."""
 
 
 @inlined
