@@ -10,6 +10,7 @@ import pytest
 import solverlearn as sl
 from tests.commands import call
 from tests.support import EVERY_CLASS, verdicts
+from solverlearn.core.outcome import Certificate
 
 
 def table(*columns, labels):
@@ -83,12 +84,12 @@ def test_no_and_yes_keep_their_order_in_a_monotone_class():
 
 @pytest.mark.parametrize("concept_class", [sl.Rectangle(), sl.Conjunction(), sl.DNF(), sl.KCNF(1)], ids=repr)
 def test_solutions_differ_in_every_threshold_that_parts_the_rows_differently(concept_class):
-    """The side on x1 may shut out the rows at 2 and 3 too, or leave them to the side on x2."""
+    """The side on x1 may shut out the rows at 2 and 3 too, or leave them to the side on x2. Or both sides are on x1."""
     sample = table([5, 1, 2, 3, 6], [4, 4, 9, 9, 9], labels=[1, 0, 0, 0, 0])
     found = sl.learn(
         sample, concept_class, minimize="size,literals" if concept_class == sl.DNF() else "size", solutions=9
     )
-    assert (1 + len(found.alternatives.concepts), found.alternatives.complete) == (3, True)
+    assert (1 + len(found.alternatives.concepts), found.alternatives.complete) == (4, True)
 
 
 @pytest.mark.parametrize(
@@ -129,5 +130,5 @@ def test_a_bit_written_as_text_does_not_slip_past_a_direction(tmp_path):
 def test_support_is_not_counted_on_a_few_rows(concept_class, encoding):
     sample = table([0, 0, 1, 1], labels=[0, 0, 1, 1])
     found = sl.learn(sample, concept_class, min_support=2)
-    forged = sl.Certificate((1, 2, 3, 4), "", "clausal", {"majority": [0, 2], "proof": ["0"]}, encoding=encoding)
+    forged = Certificate((1, 2, 3, 4), "", "clausal", {"majority": [0, 2], "proof": ["0"]}, encoding=encoding)
     assert "false" in verdicts(sl.Refuted(forged, run=replace(found.run, max_size=3)), sample)

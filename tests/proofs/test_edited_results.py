@@ -94,7 +94,7 @@ def edit_the_claim(rng, result, results):
         case 1:
             result[rng.choice(["max_errors", "max_size", "penalty"])] = rng.choice([None, 0, 1, 2, 3])
         case 2:
-            result["constraints"] = copy.deepcopy(rng.choice([{}, *found_under("constraints", results)]))
+            result["constraints"] = copy.deepcopy(rng.choice(results).get("constraints", {}))
         case 3:
             literal = {"feature": "x1", "op": rng.choice(list(OPERATORS)), "value": rng.choice([0, 1, "1", 3, 9, "a"])}
             values = {"min_support": rng.choice(rows), "max_conditions": 1, "require": [[literal]]}
