@@ -20,10 +20,11 @@ from solverlearn.engine.equivalence import equivalent
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
 from solverlearn.engine.simplify import simplify
+from solverlearn.engine.verification import verify
 from solverlearn.lab.distributions import RandomBits, RandomPoints
 from solverlearn.lab.pac_learning import pac_learn
 from solverlearn.output.exports import export
-from solverlearn.output.result_reader import load, load_all, verify
+from solverlearn.output.result_reader import load, load_all
 from solverlearn.output.result_writer import save
 from solverlearn.pac.bounds import samples_needed
 

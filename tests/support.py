@@ -25,9 +25,14 @@ EVERY_CLASS = [
 ]
 
 
+def fuzz_count(usual):
+    """SOLVERLEARN_FUZZ_EXAMPLES asks for a longer run."""
+    return int(os.environ.get("SOLVERLEARN_FUZZ_EXAMPLES", usual))
+
+
 def seeded(examples):
-    """Hypothesis settings that repeat exactly; SOLVERLEARN_FUZZ_EXAMPLES asks for a longer run."""
-    count = int(os.environ.get("SOLVERLEARN_FUZZ_EXAMPLES", examples))
+    """Hypothesis settings that repeat exactly."""
+    count = fuzz_count(examples)
     return settings(
         max_examples=count, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
     )

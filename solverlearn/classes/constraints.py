@@ -124,7 +124,9 @@ class _Direction(RuleConstraint):
         for name in self.value:
             if name not in names:
                 raise InputError(f"{self.flag} names {name!r}, but the features are {listed(sample.names)}")
-            if not has_order(sample.frame.column(name)):
+            if (column := sample.frame.column(name)).ranked and len(column.levels) > 3:
+                raise InputError(f"{self.flag} needs thresholds on the many ranks of {name!r}; pass its .cat.codes")
+            if not has_order(column):
                 cure = "code them as numbers"
                 raise InputError(f"{self.flag} needs an order, but column {name!r} holds categories; {cure}")
         if both := sorted(grammar.increasing & grammar.decreasing):

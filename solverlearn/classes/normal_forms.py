@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import islice
 from operator import or_
 from typing import Any, ClassVar, Self, cast
 
@@ -21,6 +22,7 @@ from solverlearn.core.phrases import printable
 from solverlearn.core.problem import Grammar
 from solverlearn.core.sample import Frame, Sample
 from solverlearn.formulas.rewriting import dual, operands
+from solverlearn.reductions.literals import constant_tests
 
 Literals = tuple[Expression, ...]
 
@@ -222,8 +224,13 @@ class NormalFormClass(ConceptClass):
         return concept.irredundant(sample, deadline)
 
     def constants(self, frame: Frame) -> Iterable[Concept]:
-        """No group at all, or one without a literal."""
-        return map(self._concept, [[()]] if issubclass(self.form, _OneGroup) else [[], [()]])
+        """No group at all, one without a literal, or one with a threshold beyond all the rows."""
+        grammar = self.grammar
+        beyond = (
+            test for column in frame.columns for test in constant_tests(column, grammar.single == grammar.clauses)
+        )
+        tests = islice(beyond, 2 if grammar.single or grammar.shortest else 0)
+        return map(self._concept, [*[[]] * (not grammar.single), [()], *([(test,)] for test in tests)])
 
     def _concept(self, groups: Iterable[Literals]) -> Concept:
         assert issubclass(self.form, NormalForm)

@@ -8,7 +8,7 @@ from typing import Any
 from solverlearn.core.categories import Verbatim
 from solverlearn.core.expression import Expression, Literal, Op
 from solverlearn.core.moments import MOMENTS, Moment
-from solverlearn.core.numbers import number_text, parse_decimal, parse_fraction
+from solverlearn.core.numbers import exact_decimal, number_text, parse_decimal, parse_fraction
 
 _THRESHOLDS = (Op.LT, Op.LE, Op.GT, Op.GE)
 
@@ -29,7 +29,7 @@ def literal_json(literal: Expression) -> dict[str, Any]:
 def literal_from(data: Mapping[str, Any]) -> Literal:
     feature, op, value = typed(data["feature"], str), Op(data["op"]), data.get("value")
     if op in _THRESHOLDS:
-        value = (MOMENTS[data["type"]].parse if "type" in data else parse_decimal)(str(value))
+        value = (MOMENTS[data["type"]].parse if "type" in data else _threshold)(str(value))
         valid = value is not None
     elif op in (Op.EQ, Op.NE):
         valid = isinstance(value, str) or (type(value) is int and value in (0, 1))
@@ -39,6 +39,10 @@ def literal_from(data: Mapping[str, Any]) -> Literal:
     if not valid:
         raise ValueError(f"{data.get('value')!r} is no value for {op.value!r}")
     return Literal(feature, op, value)
+
+
+def _threshold(text: str) -> Decimal | None:
+    return exact_decimal(fraction_from(text)) if "/" in text else parse_decimal(text)
 
 
 def literals_json(literals: Iterable[Expression]) -> list[dict[str, Any]]:

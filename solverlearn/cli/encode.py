@@ -5,11 +5,11 @@ from typing import Annotated, Unpack
 
 import typer
 
-import solverlearn as api
 from solverlearn.cli import flags
 from solverlearn.cli.reading import read_one_sample, reads_data
 from solverlearn.cli.terminal import notify
 from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.engine import encode as engine
 from solverlearn.engine.options import QuestionOptions
 
 
@@ -33,7 +33,7 @@ def encode(
     concept_class, suffix = class_named(class_name, k), Path(output).suffix.lower()
     require_writable(output, [data])
     minimize = "errors" if suffix == ".wcnf" else None
-    encoded = api.encode(read_one_sample(data, reading), concept_class, minimize=minimize, **options)
+    encoded = engine.encode(read_one_sample(data, reading), concept_class, minimize=minimize, **options)
     lines, size = encoded.file(suffix)
     write_atomically(output, lines)
     notify(f"Wrote {output}: {size}. It asks for {encoded.question}; its comments say what the variables mean.")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import solverlearn as api
 from solverlearn.cli import flags
 from solverlearn.cli.answering import labelled_notices
 from solverlearn.cli.exits import Exit, command_deadline
@@ -18,6 +17,7 @@ from solverlearn.cli.signals import Stop
 from solverlearn.cli.streams import excuse_closed_output
 from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
 from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.engine import frontiers as engine
 from solverlearn.engine.options import RowOptions, labels_of
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def _sweep_each(
             def progress(size: int, activity: str, label: str = label) -> None:
                 show(stop.elapsed, f"{label}{counted(size, concept_class.form.unit)}, {activity}")
 
-            found = api.frontier(
+            found = engine.frontier(
                 sample, concept_class, time_limit=share, progress=progress, notify=partial(tell, label), **options
             )
             cut_short = stop.interrupted and found.ending == "time ran out"

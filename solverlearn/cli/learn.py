@@ -3,13 +3,13 @@
 from functools import partial
 from typing import Any
 
-import solverlearn as api
 from solverlearn.cli import flags
 from solverlearn.cli.answering import Delivery, answer
 from solverlearn.cli.exits import command_deadline
 from solverlearn.cli.pages import Html, ShowRows
 from solverlearn.cli.reading import reads_data
 from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.engine import learn as engine
 from solverlearn.engine.options import Options, labels_of
 
 
@@ -46,7 +46,7 @@ def learn(
         data,
         samples,
         concept_class,
-        partial(api.learn, concept_class=concept_class),
+        partial(engine.learn, concept_class=concept_class),
         options,
         deadline,
         delivery,

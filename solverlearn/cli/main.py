@@ -42,6 +42,7 @@ COMMANDS = (
     "compile",
 )
 """Each is a function, or a group of commands, in the module of the same name."""
+_LAST_HEADINGS = {"Output": 1, "Reading the data": 2}
 _COMPILING = "Compiling for this machine, once. The wait does not count against the time limit."
 
 
@@ -68,7 +69,7 @@ class _GroupedCommand(TyperCommand):
             if record := parameter.get_help_record(ctx):
                 plain = "Arguments" if parameter.param_type_name == "argument" else "Options"
                 sections.setdefault(getattr(parameter, "rich_help_panel", None) or plain, []).append(record)
-        for title, records in sections.items():
+        for title, records in sorted(sections.items(), key=lambda item: _LAST_HEADINGS.get(item[0], 0)):
             with formatter.section(title):
                 formatter.write_dl(records)
 

@@ -24,7 +24,7 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "categorical": (list[str], "COLUMNS|all", "Columns whose numbers are codes, not amounts."),
     "weight": (str, "COLUMN", "How much each row counts."),
     "header": (bool, None, "Whether the first row names the columns."),
-    "missing": (list[str], "TEXT", "What marks a missing cell, instead of ?, NA and the like. Repeat for several."),
+    "missing": (list[str], "[COLUMN=]TEXT", "What marks a missing cell, instead of ?, NA and the like. Repeatable."),
     "skip": (int, "LINES", "Lines above the table."),
     "skip_footer": (int, "LINES", "Lines below the table; 0 keeps every row."),
     "delimiter": (str, "CHARACTER", "What separates cells: one character, tab or space."),

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-import solverlearn as api
 from solverlearn.cli import flags
 from solverlearn.cli.answering import Delivery, answer
 from solverlearn.cli.exits import command_deadline
@@ -13,6 +12,7 @@ from solverlearn.cli.pages import Html
 from solverlearn.cli.reading import reads_function
 from solverlearn.cli.terminal import notify
 from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.engine import simplify as engine
 from solverlearn.engine.options import AnswerOptions
 
 _SOURCE = "A formula; or a file with a formula, a PLA, a truth table or a saved result. - is standard input."
@@ -50,7 +50,7 @@ def simplify(
         source,
         tuple(functions),
         class_of(form),
-        partial(api.simplify, form=form, primes=primes),
+        partial(engine.simplify, form=form, primes=primes),
         options,
         deadline,
         delivery,

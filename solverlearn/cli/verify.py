@@ -20,7 +20,8 @@ def verify(result: flags.ResultFile, data: flags.Data) -> None:
     from solverlearn.core.phrases import printable
     from solverlearn.core.sample import Sample
     from solverlearn.data.new_rows import read_again
-    from solverlearn.output.result_reader import outcomes_in, read_document, verify_document
+    from solverlearn.engine.verification import verify_document
+    from solverlearn.output.result_reader import outcomes_in, read_document
     from solverlearn.proofs.verifying import Verdict
 
     document = read_document(result)

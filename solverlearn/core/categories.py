@@ -48,7 +48,7 @@ def synonyms(category: str) -> list[str]:
     key = plain(category)
     if isinstance(category, Verbatim) or (key not in _ANSWERS and parse_decimal(category) is None):
         return []
-    stored = [str(_ANSWERS[key]).lower()] if key.isalpha() else []  # as a database's boolean
+    stored = [str(_ANSWERS[key]).lower(), str(int(_ANSWERS[key]))] if key.isalpha() else []  # as a database's boolean
     return list(dict.fromkeys([key, *(word for words in _SYNONYMS if key in words for word in words), *stored]))
 
 

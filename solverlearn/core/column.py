@@ -16,6 +16,8 @@ from solverlearn.core.expression import Literal, Op
 from solverlearn.core.numbers import Numbers, number_text, parse_decimal
 
 MISSING = -1
+HALF = Decimal("0.5")
+"""Where a column of 0 and 1 splits any other numbers."""
 Codes = NDArray[np.signedinteger[Any]]
 
 
@@ -40,6 +42,8 @@ class Column:
     may_be_missing: bool = False
     cuts: NDArray[np.intp] | None = None
     """If set, a threshold may only fall just above one of these levels."""
+    ranked: bool = False
+    """Whether its categories rise from first to last, as an ordered Categorical declares."""
 
     @staticmethod
     def of_bits(name: str, flags: NDArray[Any]) -> "Column":
@@ -107,6 +111,8 @@ class Column:
                 flags = self.codes == MISSING
             case Op.PRESENT, _:
                 flags = self.codes != MISSING
+            case Op.EQ, int(bit) if self.kind is Kind.NUMBER:  # New rows of a column that had only 0 and 1.
+                flags = self.passes(Literal(self.name, Op.GT if bit else Op.LE, HALF))
             case Op.EQ, int() | str() | Decimal() as value:
                 flags = self.codes == self._code_of(value)
             case Op.NE, int() | str() | Decimal() as value:

@@ -71,6 +71,8 @@ class Duration(Moment):
         if not (parts := text and re.fullmatch(DURATION, text, re.ASCII)):
             return None
         days, sign, hours, minutes, seconds, half = parts.groups("")
+        if half and int(hours) > (23 if half in "pP" else 12):
+            return None
         hour = int(hours) % 12 + 12 * (half in "pP") if half else int(hours or 0)
         clock = 3600 * hour + 60 * int(minutes or 0) + Decimal(seconds or 0)
         return cls(DAY * int(days or 0) + (-clock if sign == "-" else clock))

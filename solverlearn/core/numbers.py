@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core import limits
+from solverlearn.core.errors import LimitError
 from solverlearn.core.moments import DAY, Moment
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
@@ -35,6 +37,32 @@ def parse_fraction(text: str) -> Fraction | None:
         return Fraction(text)
     number = parse_decimal(text)
     return None if number is None else Fraction(number)
+
+
+class Ratio(Decimal):
+    """A number such as 1/3. Its digits only put it in order: as a Fraction and as text, it is exact."""
+
+    exact: Fraction
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        return self.exact.as_integer_ratio()
+
+    def __reduce__(self) -> Any:
+        return exact_decimal, (self.exact,)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def exact_decimal(number: Fraction) -> Decimal:
+    """A `Ratio` where no decimal is exact."""
+    if max(abs(number.numerator), number.denominator) > 10**limits.DECIMAL_DIGITS:
+        raise LimitError(f"a fraction is past the limit of {limits.DECIMAL_DIGITS} digits")
+    if Fraction(rounded := _EXACT.divide(number.numerator, number.denominator)) == number:
+        return rounded
+    ratio = Ratio(rounded)
+    ratio.exact = number
+    return ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +122,8 @@ def number_text(number: Decimal | Fraction | int) -> str:
     """Exact text: a plain decimal where there is one of a readable length, else a ratio or an exponent."""
     if isinstance(number, Moment):
         return number.text
-    if isinstance(number, int):
-        return str(number)
+    if isinstance(number, int | Ratio):
+        return str(Fraction(number))
     if isinstance(number, Fraction):
         if 10**18 % number.denominator or abs(number) > 10**limits.DECIMAL_DIGITS:
             return str(number)

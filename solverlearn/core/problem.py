@@ -8,9 +8,10 @@ What every part of one run shares.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -55,8 +56,7 @@ class Grammar:
         """Whether the literal keeps its column's direction."""
         if column.name not in self.increasing and column.name not in self.decreasing:
             return True
-        slope = slope_of(literal, column)
-        return not slope or column.name not in (self.decreasing if slope > 0 else self.increasing)
+        return not any(column.name in (self.decreasing if up else self.increasing) for up in slopes_of(literal, column))
 
     def reach(self, group: Group) -> Expression:
         return Not(Or(group)) if self.clauses else And(group)
@@ -82,14 +82,17 @@ def groups_of(concept: Concept) -> list[Group]:
     return [tuple(part for part in parts_of(each) if isinstance(part, Literal)) for each in conditions]
 
 
-def slope_of(literal: Literal, column: Column) -> int:
-    """1 if raising the cell can only make the literal true, and -1 if only false. A missing cell is in no order."""
-    if literal.value is None or (column.kind is not Kind.NUMBER and len(column.levels) != 2):
-        return 0
+def slopes_of(literal: Literal, column: Column) -> set[bool]:
+    """True if raising the cell can make the literal true, and False if it can make it false.
+
+    A missing cell is in no order.
+    """
+    if literal.value is None or not (column.kind is Kind.NUMBER or column.ranked or len(column.levels) == 2):
+        return set()
     if literal.op not in (Op.EQ, Op.NE):
-        return -1 if literal.op in (Op.LT, Op.LE) else 1
-    low, high = replace(column, codes=np.arange(2)).passes(literal).tolist()
-    return int(high - low)
+        return {literal.op in (Op.GT, Op.GE)}
+    passing = replace(column, codes=np.arange(len(column.levels))).passes(literal).tolist()
+    return {high for low, high in pairwise(passing) if low != high}
 
 
 @dataclass(frozen=True)
@@ -275,6 +278,8 @@ class HypothesisClass(Protocol):
     def grammar(self) -> Grammar | None: ...
 
     def contains(self, concept: Concept, frame: Frame) -> bool: ...
+
+    def constants(self, frame: Frame) -> Iterable[Concept]: ...
 
     def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept: ...
 

@@ -32,7 +32,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 BITS = ("0", "1")
 _BLOCK_BYTES = 1 << 17
-_PADDING = "\0\x1a\t\n\v\f\r \xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+PADDING = "\0\x1a\t\n\v\f\r \xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,8 @@ class Cells:
     kind: Kind | None = None
     numbers: Column | None = None
     """The cells as numbers, where the source had a quick way to them."""
+    order: Sequence[str] = ()
+    """The categories from lowest to highest, where the source ranks them."""
 
     def text(self, row: int) -> str:
         return self.texts[int(self.codes[row])]
@@ -82,7 +84,7 @@ class Lazy(Sequence[Item]):
 
 def cleaned(text: str) -> str:
     """Without padding, and with one spelling for each accented letter."""
-    text = text.strip(_PADDING)
+    text = text.strip(PADDING)
     return text if text.isascii() else "-" if text == "−" else unicodedata.normalize("NFC", text)
 
 
@@ -101,12 +103,13 @@ def code_type(levels: int) -> type[np.signedinteger[Any]]:
     return np.int8 if levels <= 2 else np.int32
 
 
-def category_column(name: str, texts: Sequence[str | None], codes: Codes) -> Column:
+def category_column(name: str, texts: Sequence[str | None], codes: Codes, order: Sequence[str] = ()) -> Column:
     """Cell i is `texts[codes[i]]`. The texts may repeat and come in any order; None is missing."""
-    levels = marked(ordered({text for text in texts if text is not None}))
+    distinct = {text for text in texts if text is not None}
+    levels = marked([text for text in order if text in distinct] if order else ordered(distinct))
     rank: dict[str | None, int] = {level: code for code, level in enumerate(levels)}
     ranks = np.array([*(rank.get(text, MISSING) for text in texts), MISSING], code_type(len(levels)))
-    return Column.of_categories(name, levels, ranks[codes])
+    return replace(Column.of_categories(name, levels, ranks[codes]), ranked=bool(order))
 
 
 def settled(column: Column) -> Column:
@@ -126,7 +129,8 @@ def compacted(column: Column) -> Column:
     used = np.unique(column.codes[column.codes != MISSING])
     codes = np.where(column.codes == MISSING, MISSING, used.searchsorted(column.codes)).astype(np.int32)
     if not isinstance(column.levels, Numbers):
-        return Column.of_categories(column.name, [column.levels[code] for code in used], codes)
+        kept = Column.of_categories(column.name, [column.levels[code] for code in used], codes)
+        return replace(kept, ranked=column.ranked)
     decimals = column.levels.decimals and [column.levels[code] for code in used]
     levels = replace(column.levels, floats=column.levels.floats[used], decimals=decimals)
     return settled(Column(column.name, Kind.NUMBER, levels, codes, bool((codes == MISSING).any())))
@@ -134,6 +138,14 @@ def compacted(column: Column) -> Column:
 
 def default_names(count: int) -> list[str]:
     return [f"x{number}" for number in range(1, count + 1)]
+
+
+def unlike(given: Sequence[str] | None, defaults: Sequence[str]) -> list[str]:
+    """Default names that none of the given ones has: beside the inputs x and y, the output is `y_`."""
+    taken, names = set(given or ()), list(defaults)
+    while not taken.isdisjoint(names):
+        names = [f"{name}_" for name in names]
+    return names
 
 
 def transposed(matrix: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:

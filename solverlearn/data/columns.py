@@ -5,20 +5,21 @@ Reading a column as numbers, with their units, separators and signs.
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from solverlearn.core import limits
 from solverlearn.core.categories import BIT_WORDS, answers, marked, plain, respelled
-from solverlearn.core.column import Column, Kind
+from solverlearn.core.column import HALF, Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.numbers import parse_decimal
 from solverlearn.core.phrases import listed, quoted
 from solverlearn.data import spellings
-from solverlearn.data.cells import BITS, RawTable, TextColumn, Unreadable, category_column, cleaned, settled
+from solverlearn.data.cells import BITS, RawTable, TextColumn, Unreadable, category_column, cleaned, name_key, settled
 from solverlearn.data.dates import as_moments
+from solverlearn.data.options import DEFAULTS, ReadOptions
 from solverlearn.data.recipe import CellFormat
 from solverlearn.data.spellings import (
     MISSING_MARKS,
@@ -35,6 +36,20 @@ _COMPARED_CATEGORIES = 1000
 _AMOUNT = r"[-+]?\d[\d.,]* ?([^\d.,+-]{1,8})"
 
 
+def marks_by_column(table: RawTable, options: ReadOptions) -> tuple[ReadOptions, dict[int, list[str]]]:
+    """The options without the marks such as `rating=9`; and those, by the position of their column."""
+    places = {str(index + 1): index for index in range(len(table.columns))}
+    places |= {name_key(name): index for index, name in enumerate(table.names or ()) if name}
+    general, own = [], dict[int, list[str]]()
+    for mark in options.missing or ():
+        column, equals, text = mark.rpartition("=")
+        if equals and name_key(column) in places:
+            own.setdefault(places[name_key(column)], []).append(text)
+        elif not equals or any(cells.holding(mark.__eq__).any() for cells in table.columns):
+            general.append(mark)
+    return replace(options, missing=general or None) if options.missing else options, own
+
+
 class ColumnReader:
     """Types the columns of one table. `formats` says, by position, how each was written."""
 
@@ -42,16 +57,16 @@ class ColumnReader:
         self,
         table: RawTable,
         notes: list[str],
-        missing: Sequence[str] | None = None,
-        decimal: str | None = None,
-        date_format: str | None = None,
+        options: ReadOptions = DEFAULTS,
+        own_marks: Mapping[int, Sequence[str]] | None = None,
     ) -> None:
-        self._table, self._notes, self._decimal, self._date_format = table, notes, decimal, date_format
+        """`own_marks` are further marks of a missing cell, each for one column."""
+        self._table, self._notes, self._own_marks = table, notes, own_marks or {}
+        self._decimal, self._date_format, missing = options.decimal, options.date_format, options.missing
         self._guess_marks = missing is None
         self._marks = (
             {"", *(MISSING_MARKS if table.missing is None else table.missing)} if missing is None else {"", *missing}
         )
-        self._numbers_are_plain = not any(map(is_number, self._marks)) and date_format is None
         self.formats: dict[int, CellFormat] = {}
 
     @property
@@ -91,11 +106,15 @@ class ColumnReader:
             column = self._text_column(index, name, trained.missing if same else self._marks - known)
             column.mark_missing(trained.missing)
             texts = [trained.spellings.get(text, text) if text else text for text in column.texts]
+            if trained.is_of_bits and not same:
+                numbers = {text: parse_decimal(text) for text in texts if text}
+                column.format.spellings = {t: BITS[x > HALF] for t, x in numbers.items() if x and x != 1}
+                texts = [text and column.format.spellings.get(text, text) for text in texts]
             return category_column(name, texts if same else respelled(texts, known), column.cells.codes)
         quick = (
             None
             if (trained.dates or trained.decimal == ",") and not self._table.in_memory
-            else self._quick(index, name)
+            else self._quick(index, name, trained.missing)
         )
         if quick is not None:
             found = quick.numbers.moment.name if quick.numbers.moment else ""
@@ -113,14 +132,15 @@ class ColumnReader:
         assert ordered is not None
         return settled(ordered)
 
-    def _quick(self, index: int, name: str) -> Column | None:
+    def _quick(self, index: int, name: str, more_marks: Sequence[str] = ()) -> Column | None:
         """Bits, and numbers that the source has read already."""
         cells = self._table.columns[index]
-        if cells.numbers is not None and self._numbers_are_plain:
+        marks = {*self._marks, *self._own_marks.get(index, ()), *more_marks}
+        if cells.numbers is not None and not any(map(is_number, marks)) and self._date_format is None:
             moment = cells.numbers.numbers.moment
             self.formats[index] = CellFormat([""] * cells.numbers.may_be_missing, moment=moment.name if moment else "")
             return settled(replace(cells.numbers, name=name))
-        if cells.only(BITS) and self._marks.isdisjoint(BITS):
+        if cells.only(BITS) and marks.isdisjoint(BITS):
             return Column.of_bits(name, cells.codes if cells.texts == BITS else cells.holding("1".__eq__))
         return None
 
@@ -132,6 +152,8 @@ class ColumnReader:
         if self._table.in_memory and ordered:
             column.texts = list(map(cleaned, column.present))
         column.mark_missing({""} & set(marks) if self._table.in_memory and not ordered else marks)
+        column.mark_missing(own := self._own_marks.get(index, ()))
+        column.format.missing += [mark for mark in own if mark not in column.format.missing]
         self.formats[index] = column.format
         return column
 
@@ -180,7 +202,7 @@ class ColumnReader:
                 f"has {', '.join(f'{quoted(a)} read as {quoted(b)}' for a, b in column.format.spellings.items())}"
             )
         texts = [column.format.spellings.get(text, text) if text else text for text in column.texts]
-        categories = category_column(column.name, texts, column.cells.codes)
+        categories = category_column(column.name, texts, column.cells.codes, column.cells.order)
         levels = categories.level_texts()
         column.format.categories = list(map(str, levels)) if len(levels) <= _SAVED_CATEGORIES else []
         alike: dict[str, str] = {}

@@ -28,7 +28,7 @@ from solverlearn.data.cells import BITS, Cells, Lazy, RawTable, Record, cleaned,
 from solverlearn.data.layout import ReadRequest, common_width, find_layout, head_of, names_in, table_of
 from solverlearn.data.recipe import FileLayout
 from solverlearn.data.spellings import FLOAT_DIGITS, fits_float_range, is_number, reads_either_way
-from solverlearn.data.truth_tables import group_sizes, ungrouped, without_comments
+from solverlearn.data.truth_tables import group_sizes, ungrouped, without_comments, without_remarks
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 """In order of preference: a table split by semicolons may have a comma in every cell, but not the reverse."""
@@ -37,7 +37,7 @@ LARGE_BYTES = 1 << 17
 
 
 def read_delimited(text: bytes, request: ReadRequest) -> RawTable:
-    layout = request.layout
+    layout, text = request.layout, without_remarks(text)
     if hint := re.match(rb'"?sep=([^"\n\0])"?[,;\t]*\n', text):  # Excel's own
         text = text[hint.end() - 1 :]
     if not request.replay:

@@ -8,6 +8,7 @@ Cells from numpy's and Python's values, exactly.
 import numbers
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -22,13 +23,14 @@ from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.errors import InputError, warn
 from solverlearn.core.expression import Expression, Literal, atoms, tested_categories
 from solverlearn.core.moments import Date, Duration, Moment
-from solverlearn.core.numbers import number_text, parse_decimal
+from solverlearn.core.numbers import exact_decimal, number_text, parse_decimal
 from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.sample import Frame, Sample, Target, assemble
 from solverlearn.core.weights import Weights
 from solverlearn.data.cells import BITS, Cells, Lazy, RawTable, category_column, default_names, factorize, transposed
 from solverlearn.data.columns import ColumnReader
 from solverlearn.data.labels import label_pairs, rows_labelled, weighed
+from solverlearn.data.novelty import novelty_notes
 from solverlearn.data.recipe import CellFormat, formats_json
 from solverlearn.data.roles import Suspicion, suspicion
 from solverlearn.data.spellings import MISSING_MARKS
@@ -109,6 +111,9 @@ def new_features(
             if known
             else reader.feature(places[name], name)
         )
+        if trained:
+            found = reader.formats.get(places[name])
+            warn(list(novelty_notes(columns[-1], found, *trained[name], tested.get(name, ()))))
     return tuple(columns)
 
 
@@ -138,11 +143,11 @@ def _kinds_tested(expressions: Iterable[Expression]) -> dict[str, tuple[Kind, Ce
 
 def titles_of(X: Any) -> list[Any] | None:
     """What a data frame or a dict calls its columns; None for a matrix."""
-    if hasattr(X, "collect"):
+    if hasattr(type(X), "collect"):
         raise InputError("X is a lazy frame, which holds no rows yet: pass X.collect()")
-    if hasattr(X, "toarray") or not (isinstance(X, Mapping) or hasattr(X, "columns")):
+    if hasattr(type(X), "toarray") or not (isinstance(X, Mapping) or hasattr(X, "columns")):
         return None
-    return list(X if isinstance(X, Mapping) else X.column_names if hasattr(X, "column_names") else X.columns)
+    return list(X if isinstance(X, Mapping) else X.column_names if hasattr(type(X), "column_names") else X.columns)
 
 
 def table_of(X: Any, names: Sequence[str] | None = None) -> RawTable:
@@ -158,7 +163,7 @@ def table_of(X: Any, names: Sequence[str] | None = None) -> RawTable:
         series = (
             [each for _, each in X.items()]
             if hasattr(X, "items")
-            else list(getattr(X, "iter_columns", lambda: X.columns)())
+            else list(X.iter_columns() if hasattr(type(X), "iter_columns") else X.columns)
         )
         if names is None and titles != list(range(len(titles))):  # what pandas calls the columns of a bare matrix
             names = titles
@@ -168,7 +173,14 @@ def table_of(X: Any, names: Sequence[str] | None = None) -> RawTable:
     names = _checked_names(names, len(vectors))
     types = (str(getattr(each, "dtype", getattr(each, "type", ""))).lower() for each in series)
     kinds = (Kind.CATEGORY if each.startswith(("categor", "enum", "dictionary")) else None for each in types)
-    return RawTable(list(map(cells_of, names, vectors, kinds)), names, in_memory=True)
+    typed = zip(map(cells_of, names, vectors, kinds), series, strict=True)
+    return RawTable([replace(cells, order=_ranks(each)) for cells, each in typed], names, in_memory=True)
+
+
+def _ranks(series: Any) -> list[str]:
+    """The categories of an ordered Categorical."""
+    dtype: Any = getattr(series, "dtype", None)
+    return [str(label_text(each)) for each in dtype.categories] if getattr(dtype, "ordered", False) else []
 
 
 def vector_of(name: str, values: Any, count: int) -> RawTable:
@@ -180,12 +192,15 @@ def vector_of(name: str, values: Any, count: int) -> RawTable:
 
 def lossless_array(values: Any) -> NDArray[Any]:
     """An array that loses nothing: numpy by itself would turn mixed cells into text, and round large integers."""
+    if isinstance(values, np.ma.MaskedArray) and values.dtype.kind == "f":
+        values = values.filled(np.nan)
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), None, values.data.astype(object))  # type: ignore[call-overload,no-any-return]
     if isinstance(values, np.ndarray):
         return np.asarray(values)
     if hasattr(values, "to_pylist") and values.null_count:  # Arrow fills a dictionary's gaps with a value
-        values = values.to_pylist()
+        values = values.cast(getattr(values.type, "value_type", values.type))
+        values = values if "float" in str(values.type) else values.to_pylist()  # That would widen a float32.
     try:
         array = np.asarray(values)
     except ValueError:
@@ -196,7 +211,7 @@ def lossless_array(values: Any) -> NDArray[Any]:
 
 
 def _matrix(X: Any, names: Sequence[str] | None) -> NDArray[Any]:
-    if hasattr(X, "toarray"):
+    if hasattr(type(X), "toarray"):
         limits.require(X.shape[0] * X.shape[-1], limits.CELLS, "cells")
         X = X.toarray()
     matrix = lossless_array(X)
@@ -289,8 +304,10 @@ def _exact(name: str, value: object) -> Decimal | str | None:
             return Duration.of(value)
         case numbers.Integral() | np.bool_():
             text = str(Decimal(int(value)))
+        case numbers.Rational():
+            return exact_decimal(Fraction(int(value.numerator), int(value.denominator)))
         case numbers.Number():
-            text = repr(float(value)) if isinstance(value, Fraction) else str(value)
+            text = str(value)
         case _:
             return str(value)
     number = parse_decimal(text)

@@ -10,7 +10,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 import numpy as np
 
@@ -53,6 +53,10 @@ class ReadRequest:
     keeps_cubes: bool = False
     """Whether a PLA is wanted as it is written, with a row for each cube."""
     pla_type: str | None = None
+    enumerated: bool = False
+    """Whether the rows were listed from cubes."""
+    encoding_is_stated: bool = True
+    """If not, the options' encoding is only that of another file."""
 
     @property
     def replays_rows(self) -> bool:
@@ -66,6 +70,7 @@ class ReadRequest:
 
 _HEAD_ROWS = 400
 _TITLE_ROWS = 30
+_MOST_CAPTIONS = 3
 
 
 def head_of(records: Iterable[Record]) -> list[Record]:
@@ -111,11 +116,26 @@ def find_layout(head: Sequence[Record], request: ReadRequest, may_name_rows: boo
             f"{counted(width, 'cell')} (--skip leaves out lines above the table)"
         )
     layout.header, layout.unnamed = layout.first_line, len(rows[start]) - len(head[start][1])
-    under = rows[start + 1] if rows[start + 1 :] else []
-    if not request.knows(under) and is_units(under, rows[start + 2 :], request.every_row):
-        start += 1
-        request.notes.append(f"skipped line {head[start][0]}, which gives units: {joined(rows[start])}")
+    if captions := _captions(rows[start + 1 :], request):
+        about = "gives units" if captions == 1 else "describes the columns"
+        request.notes += [f"skipped line {n}, which {about}: {joined(x)}" for n, x in head[start + 1 :][:captions]]
+        start += captions
     layout.first_line = head[start][0] + 1 + "".join(rows[start]).count("\n")
+
+
+def _captions(rows: Rows, request: ReadRequest) -> int:
+    """How many rows under the header only describe the columns: by their units, or by a survey's questions."""
+    if rows and not request.knows(rows[0]) and is_units(rows[0], rows[1:], request.every_row):
+        return 1
+    wordy = list(takewhile(lambda row: all(cell and _is_word(cell) for cell in row), rows[:_MOST_CAPTIONS]))
+    rest = rows[len(wordy) :]
+    are_new = not any(request.knows([x]) or x in _values(index, rest) for row in wordy for index, x in enumerate(row))
+    over_numbers = sum(_holds_numbers(index, rest) for row in wordy for index in range(len(row)))
+    return len(wordy) if are_new and over_numbers > 1 else 0
+
+
+def _is_word(cell: str) -> bool:
+    return not (cell in MISSING_MARKS or NO_NUMBER.fullmatch(cell) or cell[0].isdigit() or amounts_in(cell))
 
 
 def names_in(records: Iterable[Record], layout: FileLayout) -> list[str] | None:
@@ -272,8 +292,7 @@ def is_units(row: Sequence[str], rest: Rows, every_row: bool) -> bool:
         signed = sum(not _values(index, rest).isdisjoint(("+", cell)) for index, cell in filled.items())
         return not every_row and len(row) > 1 and 2 * signed < len(filled)
     return (
-        not any(cell in MISSING_MARKS or NO_NUMBER.fullmatch(cell) or cell[0].isdigit() for cell in words.values())
-        and not any(map(amounts_in, words.values()))
+        all(map(_is_word, words.values()))
         and all(_holds_numbers(index, rest) or cell[0] + cell[-1] in ("()", "[]") for index, cell in words.items())
         and any(_holds_numbers(index, rest) for index in words)
         and (len(filled) < len(row) or len(row) > 2)

@@ -1,13 +1,11 @@
 """Finding, in a file, the columns that a result was learned from.
 
 Reading a file the way a result's own data was read: to verify it, to test it, or to predict.
-
-Where new rows differ from the training file in ways that change predictions unnoticed.
 """
 
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
@@ -22,12 +20,13 @@ from solverlearn.core.outcome import Found, Run
 from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.data.cells import BITS, Cells, RawTable, category_column, default_names, name_key
-from solverlearn.data.columns import ColumnReader
+from solverlearn.data.columns import ColumnReader, marks_by_column
 from solverlearn.data.formats import read_table
 from solverlearn.data.labels import Labelled, find_label, labelled
 from solverlearn.data.layout import ReadRequest
+from solverlearn.data.novelty import novelty_notes
 from solverlearn.data.options import DEFAULTS, FILE_OPTIONS, ReadOptions
-from solverlearn.data.recipe import CellFormat, FileLayout, Recipe
+from solverlearn.data.recipe import FileLayout, Recipe
 from solverlearn.data.roles import is_id_name, is_number_name
 from solverlearn.data.source import ZIP, Source, content, naming, notices
 from solverlearn.data.truth_tables import spread
@@ -65,6 +64,7 @@ class Matched:
         self._schema, self._recipe, self._every_row = schema, schema.recipe, every_row
         stated = {name: value for name in FILE_OPTIONS if (value := getattr(given, name)) != getattr(DEFAULTS, name)}
         said, layout = self._recipe.options(), self._recipe.layout
+        self._encoding_is_stated = "encoding" in stated
         self._same = layout is not None and not stated and layout.checksum == zlib.crc32(data)
         # A file saved in another way shares only the spelling of its cells with the first one.
         afresh = ReadOptions(
@@ -100,7 +100,7 @@ class Matched:
                 position, target.name, Kind.CATEGORY, self._recipe.format_of(target.name), same=True
             )
         labels = self.reader.labels(position, target.name)
-        if self._recipe.layout or not self._recipe.width or self.table.columns[position].kind:
+        if not self._recipe.is_of_first_release or self.table.columns[position].kind:
             return labels
         # The first release took labels that differ only in case for one.
         meant = {plain(label): label for label in (target.negative, target.positive) if label and len(label) > 1}
@@ -138,14 +138,17 @@ class Matched:
         request = ReadRequest(
             options, self._match, layout, self._same, [], known, self._named, self._every_row, released_rows
         )
+        request.encoding_is_stated = self._encoding_is_stated
         seen = (recipe.format_of(name).categories for name in [*names, self._schema.target.name])
         request.categories = frozenset(chain(*seen, *self._schema.categories.values()))
-        self.notes, self._missing = request.notes, options.missing
         self._match(read_table(data, request))
+        options, own = marks_by_column(self.table, options)
+        self.notes, self._missing = request.notes, options.missing
         if self._same or not self._every_row:
             inputs = [place for name, place in self._positions.items() if self._schema.kinds[name] == Kind.BOOLEAN]
-            self.table = spread(self.table, inputs, options.missing or (), self.notes)
-        self.reader = ColumnReader(self.table, self.notes, options.missing, options.decimal, options.date_format)
+            marks = [*(options.missing or ()), *chain(*own.values())]
+            self.table = spread(self.table, inputs, marks, self.notes)
+        self.reader = ColumnReader(self.table, self.notes, options, own)
         self._keeps_marks = not recipe.layout or recipe.layout.delimiter == layout.delimiter
         absent = [name for name in needed if name not in self._positions]
         if absent := [name for name in absent if not (self.table.sparse and re.fullmatch(r"x\d+", name))]:
@@ -160,7 +163,8 @@ class Matched:
         for column in self.frame.columns:
             found = self.reader.formats.get(self._positions.get(column.name, -1))
             tested = self._schema.categories.get(column.name, ()) if self._every_row else None
-            self.notes += novelty_notes(column, found, recipe.format_of(column.name), tested)
+            kind, trained = Kind(self._schema.kinds[column.name]), recipe.format_of(column.name)
+            self.notes += novelty_notes(column, found, kind, trained, tested, not recipe.is_of_first_release)
 
     def _match(self, table: RawTable) -> int | None:
         """Find the columns in a table, and give the position of the labels."""
@@ -355,28 +359,3 @@ def _positive_label(table: RawTable, label: int, examples: Labelled, target: Tar
                 f"{quoted(target.positive)} nor {quoted(target.negative)}"
             )
     return target.positive if found is None else labels[found]
-
-
-def novelty_notes(
-    column: Column, found: CellFormat | None, trained: CellFormat, tested: Collection[str] | None
-) -> Iterator[str]:
-    """Unseen categories are looked for only where `tested` says which of them the rules name."""
-    has_sign, had_sign = found is not None and "%" in found.symbols, "%" in trained.symbols
-    if has_sign and not had_sign:
-        yield f"column {column.name!r} had no % in training: 12% is read as 12, so write 0.12 if it held fractions"
-    elif (
-        had_sign and not has_sign and column.kind is Kind.NUMBER and 0 < abs(column.numbers.floats).max(initial=0) <= 1
-    ):
-        yield f"column {column.name!r} had a % in training, so 0.12 is read as 0.12%: write 12% as 12 or 12%"
-    if tested is None or not isinstance(column.levels, tuple) or not (known := trained.categories or tested):
-        return
-    # Without the complete list, only another spelling of a known category can be pointed out.
-    alike = {name_key(text): f" (not {quoted(text)})" for text in known}
-    hints = {code: alike.get(name_key(text), "") for code, text in enumerate(column.levels) if text not in known}
-    if codes := sorted(
-        (code for code, hint in hints.items() if hint or trained.categories), key=lambda code: not hints[code]
-    ):
-        values = listed((quoted(column.levels[code]) + hints[code] for code in codes), 4)
-        rows = counted(int(np.isin(column.codes, codes).sum()), "row")
-        verdict = "never seen in training" if trained.categories else "unlike the rules"
-        yield f"column {column.name!r} has {values} in {rows}, {verdict}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from solverlearn.core.errors import InputError
 
-INPUT_FORMATS = ("csv", "bits", "xlsx", "arff", "libsvm", "pla")
+INPUT_FORMATS = ("csv", "bits", "xlsx", "parquet", "jsonl", "arff", "libsvm", "pla")
 FILE_OPTIONS = (
     "header",
     "missing",

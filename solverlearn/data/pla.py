@@ -13,7 +13,7 @@ import numpy as np
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted, quoted
-from solverlearn.data.cells import BITS, Cells, RawTable, default_names, require_room, transposed
+from solverlearn.data.cells import BITS, Cells, RawTable, default_names, require_room, transposed, unlike
 from solverlearn.data.layout import ReadRequest
 from solverlearn.data.source import lines_of
 from solverlearn.data.truth_tables import WIDE_CURE, CubeMatrix, counting, rows_of_cubes
@@ -50,8 +50,8 @@ def read_pla(text: bytes, request: ReadRequest) -> RawTable:
     if circuit.announced_cubes not in (None, len(circuit.cubes)):
         request.notes.append(f".p announces {circuit.announced_cubes:,} cubes, but there are {len(circuit.cubes):,}")
     default_outputs = ["y"] if circuit.outputs == 1 else [f"y{n}" for n in range(1, circuit.outputs + 1)]
-    input_names = circuit.input_names or _unlike(circuit.output_names, default_names(circuit.inputs))
-    output_names = circuit.output_names or _unlike(circuit.input_names, default_outputs)
+    input_names = circuit.input_names or unlike(circuit.output_names, default_names(circuit.inputs))
+    output_names = circuit.output_names or unlike(circuit.input_names, default_outputs)
     for keyword, names, count in (".ilb", input_names, circuit.inputs), (".ob", output_names, circuit.outputs):
         if len(names) != count:
             raise InputError(f"{keyword} gives {counted(len(names), 'name')} for {counted(count, 'column')}")
@@ -62,14 +62,6 @@ def read_pla(text: bytes, request: ReadRequest) -> RawTable:
         inputs, outputs = _listed_rows(circuit) if "r" in circuit.type else _truth_table(circuit)
         columns = [*(Cells(BITS, bits) for bits in inputs), *(Cells((*BITS, ""), marks) for marks in outputs)]
     return RawTable(columns, names, lines, f"PLA of type {circuit.type}", outputs=circuit.outputs)
-
-
-def _unlike(given: Sequence[str] | None, defaults: Sequence[str]) -> list[str]:
-    """Beside `.ilb x y z`, an output without a name is `y_`."""
-    taken, names = set(given or ()), list(defaults)
-    while not taken.isdisjoint(names):
-        names = [f"{name}_" for name in names]
-    return names
 
 
 def _parsed(text: bytes, notes: list[str]) -> _Pla:
@@ -115,6 +107,8 @@ def _declare(circuit: _Pla, words: list[str], line: int, notes: list[str]) -> tu
         case [".ob", *names]:
             circuit.output_names = names
             return names, circuit.outputs
+        case [".phase", *phases] if "0" in "".join(phases):
+            raise InputError(f"line {line}: .phase asks for an output's complement; delete it, and use --form cnf")
         case [".phase" | ".pair" | ".model", *_]:
             pass  # these direct Espresso's work, and leave the function as it is
         case [keyword, *_] if keyword not in _KEYWORDS:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from types import UnionType
 from typing import Any, get_args, get_origin
 
+from solverlearn.core import limits
 from solverlearn.core.categories import answers
 from solverlearn.core.errors import InputError
 from solverlearn.data.options import FILE_OPTIONS, ReadOptions
@@ -35,6 +36,12 @@ class FileLayout:
     outputs: int = 0
     """How many of the last columns are outputs; -1 if the labels come first."""
 
+    def __post_init__(self) -> None:
+        counts = (self.width, self.header, self.unnamed, self.first_line - 1, self.outputs + 1, *self.groups)
+        fits = self.unnamed <= self.width <= limits.COLUMNS and all(0 <= count <= limits.CELLS for count in counts)
+        if not fits or (self.format == "csv" and (len(self.delimiter) != 1 or self.delimiter in '"\r\n\0')):
+            raise InputError("the result is damaged: its layout is that of no file")
+
 
 @dataclass
 class CellFormat:
@@ -56,6 +63,11 @@ class CellFormat:
     """All of them, if they are few."""
     spellings: dict[str, str] = field(default_factory=dict)
     """The texts that were read as another: `Y` as `yes`."""
+
+    @property
+    def is_of_bits(self) -> bool:
+        """Whether the categories are the numbers 0 and 1, as they are where such a column has missing cells."""
+        return self.categories == ["0", "1"]
 
     def written(self, categories: Collection[str]) -> list[str]:
         """The categories, and the texts that were read as one of them."""
@@ -85,6 +97,8 @@ class Recipe:
     """The first release saved none."""
     formats: dict[str, CellFormat] = field(default_factory=dict)
     """By the column's name."""
+    enumerated: bool | None = None
+    """Whether the rows were listed from cubes, and so were not drawn."""
 
     # The rest is what the user said about the file.
     header: bool | None = None
@@ -97,6 +111,10 @@ class Recipe:
     encoding: str | None = None
     input_format: str | None = None
     sheet: str | int | None = None
+
+    @property
+    def is_of_first_release(self) -> bool:
+        return self.layout is None and self.width is not None
 
     def format_of(self, name: str) -> CellFormat:
         return self.formats.get(name) or CellFormat()

@@ -18,7 +18,7 @@ from solverlearn.core.errors import InputError, LimitError, warn, with_keywords
 from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.data.cells import BITS, RawTable
-from solverlearn.data.columns import ColumnReader
+from solverlearn.data.columns import ColumnReader, marks_by_column
 from solverlearn.data.formats import read_table
 from solverlearn.data.frames import label_text
 from solverlearn.data.functions import function_in
@@ -135,14 +135,19 @@ def _rows(data: bytes, request: ReadRequest) -> tuple[RawTable, Roles]:
         raise InputError("there are no rows of data" + (", only a header" if table.names else ""))
     roles = roles_of(table, options)
     inputs = [index for index in roles.features if index not in roles.categorical]
-    table = spread(table, inputs, options.missing or (), request.notes)
+    marks = [mark.rpartition("=")[2] for mark in options.missing or ()]
+    lines, table = table.count, spread(table, inputs, marks, request.notes)
+    request.enumerated = request.pla_type is not None or table.count > lines
     limits.require(len(roles.labels) * table.count * len(roles.features), 2 * limits.CELLS, "cells over all outputs")
     return table, roles
 
 
 def _samples(table: RawTable, roles: Roles, request: ReadRequest) -> tuple[tuple[Sample, ...], list[str]]:
-    options, notes = request.options, request.notes
-    reader = ColumnReader(table, notes, options.missing, options.decimal, options.date_format)
+    (options, own), notes = marks_by_column(table, request.options), request.notes
+    if len(request.options.missing or ()) > len(options.missing or ()) + sum(map(len, own.values())):
+        columns = listed(map(quoted, table.names)) if table.names else f"1 to {len(table.columns)}"
+        raise InputError(f"--missing COLUMN=TEXT names no column; there are {columns}")
+    reader = ColumnReader(table, notes, options, own)
     features = _features(table, roles, reader, notes)
     frame = Frame(tuple(features.values()), table.count)
     samples = []
@@ -235,6 +240,7 @@ def _recipe(
             index + 1 for index in range(width) if index not in features and index not in (*targets, roles.weight)
         ],
         layout=request.layout,
+        enumerated=request.enumerated or None,
         formats=formats,
         **stated,
     )
@@ -267,7 +273,7 @@ def read_points(source: Source, options: ReadOptions, notify: Callable[[str], No
         if not table.count:
             raise InputError("there are no points" + (", only a header" if table.names else ""))
         roles = roles_of(table, options, labelled=False)
-        reader = ColumnReader(table, request.notes, options.missing, options.decimal, options.date_format)
+        reader = ColumnReader(table, request.notes, *marks_by_column(table, options))
         columns = tuple(
             reader.feature(
                 index, table.name(index) or f"x{place}", Kind.CATEGORY if index in roles.categorical else None

@@ -25,7 +25,6 @@ _CHUNK = 1 << 18
 _MOST_NOTES = 12
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook",
-    b"PAR1\x15": "a Parquet file",
     b"%PDF-": "a PDF document",
     b"SQLite format 3": "an SQLite database",
 }

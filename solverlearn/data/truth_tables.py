@@ -46,6 +46,11 @@ def without_comments(text: bytes) -> bytes:
     return re.sub(rb"(?m)^[ \t]*#+([ \t].*)?$", b"", text)
 
 
+def without_remarks(text: bytes) -> bytes:
+    """Without the comment after a line of bits, as in `0 1 | 1  # on`."""
+    return re.sub(rb"(?m)^([-+01xXdD,;| \t]*[-+01xXdD])[ \t]+# .*$", rb"\1", text) if b"# " in text else text
+
+
 def group_sizes(head: Sequence[Record], width: int) -> list[int]:
     """How many values each column's cells hold; nothing if that is always one."""
     groups = []
@@ -180,9 +185,8 @@ def _bits(name: str, cells: Cells) -> list[tuple[str, Cells]]:
 
 
 def _cared_for(cells: Cells) -> Cells:
-    """An output's don't-cares as missing cells. Without a 0, a `-` may be the word for it."""
-    is_signal = cells.only(_SIGNALS) and ("0" in cells.texts or "-" not in cells.texts)
-    return replace(cells, texts=["" if text in EITHER else text for text in cells.texts]) if is_signal else cells
+    """An output's don't-cares as missing cells."""
+    return replace(cells, texts=["" if x in EITHER else x for x in cells.texts]) if cells.only(_SIGNALS) else cells
 
 
 def _words(cell: str) -> list[str]:

@@ -9,10 +9,9 @@ import posixpath
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
 from itertools import islice
 from typing import Any
 from xml.etree import ElementTree
@@ -25,9 +24,10 @@ from solverlearn.data.cells import RawTable, Record
 from solverlearn.data.layout import ReadRequest, find_layout, head_of, names_in, table_of
 from solverlearn.data.options import ReadOptions
 from solverlearn.data.source import chunks, unpacking
-from solverlearn.data.spellings import EITHER_WAY
+from solverlearn.data.spellings import EITHER_WAY, is_number
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,12})["'][^<>]*(?<!/)>""")
+_UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 _CELLS_IN_MEMORY = limits.CELLS // 4
 
 
@@ -41,7 +41,12 @@ def read_workbook(data: bytes, request: ReadRequest) -> RawTable:
             if type(error).__name__ == "PanicException":  # how Rust fails; it is no Exception
                 raise ValueError(error) from None
             raise
-        records = partial(_records, sheet, request.options, percent_cells(data, sheet.name))
+        _require_values(data, sheet.name)
+        percentages = percent_cells(data, sheet.name)
+
+        def records() -> Iterator[Record]:
+            return _unmerged(_records(sheet, request.options, percentages), sheet)
+
         layout = request.layout
         if not request.replay:
             layout.sheet = sheet.name
@@ -73,10 +78,10 @@ def _chosen_sheet(book: Any, request: ReadRequest) -> Any:
         name = wanted if wanted in names else numbered.get(str(wanted))
         if name is None:
             raise InputError(f"there is no sheet {wanted!r}, only {listed(map(repr, names))}")
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=True)
     visible = [about.name for about in book.sheets_metadata if str(about.visible).endswith("Visible")]
     for name in visible:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         if sheet.height:
             if len(visible) > 1:
                 request.notes.append(f"read {name!r} of the sheets {listed(map(repr, visible))} (--sheet chooses)")
@@ -93,6 +98,48 @@ def _records(sheet: Any, options: ReadOptions, percentages: Mapping[int, Sequenc
             if 0 <= index < len(cells) and type(cells[index]) in (int, float):
                 texts[index] = _text(float(Decimal(texts[index]).scaleb(2))) + "%"
         yield line, texts
+
+
+def _unmerged(records: Iterable[Record], sheet: Any) -> Iterator[Record]:
+    """With a merged cell's text in each cell that it spans, unless it is a title, alone in its row.
+
+    Cells that span several columns at the top of the table are headings, and become part of the names below them.
+    """
+    merged: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        merged[top + 1].append((bottom + 1, left, right + 1))
+    spans, headings, is_top = list[tuple[int, int, int, str]](), list[str](), True
+    for line, cells in records:
+        shift, is_row = sheet.end[1] + 1 - len(cells), sum(map(bool, cells)) > 1
+        own = [(last, a - shift, b - shift) for last, a, b in merged.get(line, ()) if 0 <= a - shift < len(cells)]
+        own = [(last, a, min(b, len(cells))) for last, a, b in own if is_row or (not is_top and b == a + 1)]
+        spans = [span for span in spans if span[0] >= line] + [(*span, cells[span[1]]) for span in own]
+        for _, start, stop, text in spans:
+            cells[start:stop] = [text] * (stop - start)
+        if headings:
+            if any(map(is_number, cells)) and not _are_numbered(headings, cells):
+                raise InputError(f"the header on line {line - 1} has a merged cell: give each column its own name")
+            cells = [a if b in ("", a) else f"{a} {b}".strip() for a, b in zip(headings, cells, strict=True)]
+        headings = cells if is_top and any(stop > start + 1 for _, start, stop in own) else []
+        is_top = is_top and (bool(headings) or not any(cells[1:]) or (not is_row and not spans))
+        if not headings:
+            yield line, cells
+
+
+def _are_numbered(headings: Sequence[str], cells: Sequence[str]) -> bool:
+    """Whether numbers such as years stand only under headings that span columns, and some column has just a heading."""
+    pairs = list(zip(headings, cells, strict=True))
+    return all(headings.count(a) > 1 for a, b in pairs if is_number(b)) and any(b in ("", a) for a, b in pairs if a)
+
+
+def _require_values(data: bytes, sheet: str) -> None:
+    """A program that writes formulas may leave it to a spreadsheet to work them out. Calamine calls them empty."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if cell := _UNCOMPUTED.search(archive.read(_member_of(archive, sheet))):
+            raise InputError(
+                f"cell {cell[1].decode()} has a formula, but no saved value: open the workbook in a spreadsheet "
+                "program, and save it"
+            )
 
 
 def _text(cell: object) -> str:

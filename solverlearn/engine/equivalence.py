@@ -1,6 +1,5 @@
 """Whether two formulas, concepts or tables are the same function."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,11 +16,15 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Expression, Linear, Literal, Not, Op, Or
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
+from solverlearn.core.phrases import quoted
 from solverlearn.core.sample import Frame, Sample, assemble
+from solverlearn.data.source import Source, source_name
 from solverlearn.engine.options import require_seconds
-from solverlearn.formulas.parser import Formula, formula_from, parse
+from solverlearn.engine.sources import is_path, resolve
+from solverlearn.formulas.parser import Formula, formula_from, formula_of, parse
 from solverlearn.formulas.possible_rows import difference
-from solverlearn.formulas.rewriting import conformed, substituted
+from solverlearn.formulas.rewriting import conformed, renamed, substituted
+from solverlearn.formulas.textbook import factors_of, twin
 from solverlearn.solvers.supervise import supervise
 
 
@@ -41,7 +44,7 @@ class Undecided(LimitError):
 
 
 def equivalent(a: Any, b: Any, *, time_limit: float | None = 60) -> Equivalence:
-    """Whether two formulas are the same function. Each is text, a sympy expression, a concept or a `Found`.
+    """Whether two formulas are the same function. Each is text, a path, a sympy expression, a concept or a `Found`.
 
     Thresholds are taken in order, a column has one category, and don't-cares are passed over. A `Sample` is compared
     on its rows. If the question cannot be settled in time, InputError says so.
@@ -50,9 +53,17 @@ def equivalent(a: Any, b: Any, *, time_limit: float | None = 60) -> Equivalence:
     (True, {'a': '1', 'b': '1'})
     """
     require_seconds(time_limit)
+    a, b = (_only_output(each) if is_path(each) else each for each in (a, b))
     names = [name for each in (a, b) if not isinstance(each, str) for name in names_in(each)]
     a, b = (formula_from(each, names) if isinstance(each, str) else each for each in (a, b))
     return compared(a, b, Deadline(time_limit))
+
+
+def _only_output(path: Source) -> Any:
+    first, *others = resolve(path)
+    if others:
+        raise InputError(f"{source_name(path)} has {len(others) + 1:,} outputs; `solverlearn equivalent` pairs them")
+    return first
 
 
 def names_in(side: Any) -> Sequence[str]:
@@ -71,22 +82,30 @@ def compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
 
 
 def _beside(side: Any, other: Any) -> Any:
-    """A formula of one word is read again, since beside `A'B + AB` the word `AB` is a product."""
-    if isinstance(side, Formula) and len(side.variables) == 1 and side.variables[0].isalnum():
-        word, names = side.variables[0], names_in(other)
-        if (
-            side.expression == Literal(word, Op.EQ, 1)
-            and word[0].isalpha()
-            and set(re.findall(r"\D\d*", word)) <= set(names)
-        ):
+    """A formula as it reads beside another, in which `AB` may be a product, `x_2` be `x2`, and a value a variable."""
+    if not isinstance(side, Formula):
+        return side
+    names = set(names_in(other))
+    for value in sorted(side.bare_values & {*names, *side.variables}) if isinstance(other, Formula) else ():
+        raise InputError(f"after ==, {quoted(value)} is a category: put it in quotes, or write <-> for two variables")
+    for word in (name for name in side.variables if name not in names):
+        if factors_of(word) and side.expression == Literal(word, Op.EQ, 1) and factors_of(word) <= names:
             return parse(word, names)
-    return side
+        is_spelled = factors_of(word) <= names - {*side.variables} or factors_of(word) in map(factors_of, names)
+        if factors_of(word) and is_spelled and isinstance(other, Formula):
+            raise InputError(f"{quoted(word)} may be one name or a product: write & between a product's variables")
+    theirs = names.difference(side.variables)
+    twins = {name: twin(name) for name in side.variables if name not in names and twin(name) in theirs}
+    if not twins:
+        return side
+    expression, dont_care = (renamed(each, twins) for each in (side.expression, side.dont_care))
+    return formula_of(expression, (twins.get(name, name) for name in side.variables), dont_care, side.name)
 
 
 def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     if isinstance(a, BooleanFunction) or isinstance(b, BooleanFunction):
         a, b = (_as_formula(each) if isinstance(each, BooleanFunction) else each for each in (a, b))
-    a, b = _beside(a, b), _beside(b, a)
+    a = _beside(a, b := _beside(b, a))
     if _are_opposed(a, b):
         b = _negated(b)
     if isinstance(a, Sample) and isinstance(b, Sample):

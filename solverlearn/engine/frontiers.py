@@ -26,6 +26,7 @@ from solverlearn.engine.options import (
     require_whole,
     settled,
     takes,
+    with_defaults,
 )
 from solverlearn.engine.predictions import require_alike, tested_on
 from solverlearn.engine.validation import (
@@ -73,7 +74,11 @@ def frontier(
     """
     require_alike(sample, test := options["test"])
     sweep = Sweep(
-        sample, concept_class or DNF(), {**options, "max_size": max_size}, folds, progress or (lambda *_: None)
+        sample,
+        concept_class or DNF(),
+        with_defaults({**options, "max_size": max_size}),
+        folds,
+        progress or (lambda *_: None),
     )
     try:
         sweep.work()

@@ -32,7 +32,7 @@ from solverlearn.engine.warm_start import StartSource
 
 ErrorCap = int | float | Fraction | str | None
 Goals = str | Sequence[str] | None
-Columns = str | Sequence[str] | None
+ColumnNames = str | Sequence[str] | None
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 AUTO = "auto"
@@ -113,8 +113,12 @@ class RowOptions(SearchOptions, total=False):
     min_support: Annotated[
         int | str | None, _for_rules("N", "Each rule holds on at least so many rows, or a share such as 1%.")
     ]
-    increasing: Annotated[Columns, _for_rules("COLUMNS|all", "Raising these never turns a yes into a no.", list[str])]
-    decreasing: Annotated[Columns, _for_rules("COLUMNS|all", "Raising these never turns a no into a yes.", list[str])]
+    increasing: Annotated[
+        ColumnNames, _for_rules("COLUMNS|all", "Raising these never turns a yes into a no.", list[str])
+    ]
+    decreasing: Annotated[
+        ColumnNames, _for_rules("COLUMNS|all", "Raising these never turns a no into a yes.", list[str])
+    ]
     require: Annotated[Any, _for_rules("RULE", "The answer has this rule. Repeat for several.", list[str])]
     max_cuts: Annotated[
         int | None, Option(None, "N", "Thresholds to try on a column: faster, less exact.", SEARCH, int)

@@ -13,17 +13,22 @@ from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import BooleanFunction, Cover, Expansion, cover_from, from_line, line_of, marks_of
 from solverlearn.core.deadline import Deadline
+from solverlearn.core.domain import frame_for
 from solverlearn.core.errors import InputError, LimitError, warn
-from solverlearn.core.expression import Literal, Op, atoms, feature_of
+from solverlearn.core.evaluation import evaluate
+from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or, atoms, feature_of
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Prime, Run
 from solverlearn.core.phrases import listed, phrase, quoted
 from solverlearn.core.sample import Sample
+from solverlearn.data.cells import unlike
 from solverlearn.data.functions import options_in
 from solverlearn.data.options import DEFAULTS, ReadOptions
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import AnswerOptions, deadline_of, takes
 from solverlearn.engine.sources import resolve
-from solverlearn.formulas.parser import Formula, formula_from, formula_of
+from solverlearn.formulas.parser import Formula, formula_from, formula_of, wired
+from solverlearn.formulas.possible_rows import every_row
+from solverlearn.formulas.rewriting import complement, conformed, substituted
 from solverlearn.search.cubes.primes import primes_of
 from solverlearn.solvers.supervise import supervise
 
@@ -105,23 +110,56 @@ def _function(
     if len(given) == 1 and isinstance(given[0], Sample):
         return given[0] if isinstance(given[0], BooleanFunction) else _of_rows(given[0])
     known = {name for each in given if isinstance(each, Outcome) for name in _bit_columns(each.run)}
-    formulas = [formula for each in given for formula in _formulas(each, names)]
+    formulas = wired([formula for each in given for formula in _formulas(each, names)])
     others = {name for each in given if isinstance(each, Outcome) for name in each.run.columns} - known
     for atom in (atom for each in formulas for part in (each.expression, each.dont_care) for atom in atoms(part)):
-        tests_bit = isinstance(atom, Literal) and atom.op in (Op.EQ, Op.NE) and atom.value in (0, 1, "0", "1")
-        if feature_of(atom) in others or not (tests_bit or feature_of(atom) in known):
+        if feature_of(atom) in others or not (isinstance(atom, Literal) or atom in known):
             test = phrase(atom) if isinstance(atom, Literal) else f"the number {quoted(atom)}"
             raise InputError(f"simplify takes a function of bits, but this one tests {test}")
+    formulas = _over_tests(formulas, notify)
     inputs = [name for name in dict.fromkeys(v for each in formulas for v in each.variables) if name not in others]
-    outputs = [each.name or f"y{number if formulas[1:] else ''}" for number, each in enumerate(formulas, 1)]
+    unnamed = unlike(inputs, [f"y{number if formulas[1:] else ''}" for number in range(1, len(formulas) + 1)])
+    outputs = [each.name or name for each, name in zip(formulas, unnamed, strict=True)]
     if len(set(outputs)) < len(outputs):
         raise InputError(f"two outputs share the name {quoted(max(outputs, key=outputs.count))}")
-    if formulas[1:] and (reused := [quoted(each.name) for each in formulas if each.name and each.name in inputs]):
-        notify(f"In a formula, {listed(reused)} is an input of its own, and not the output of that name.")
     expansion, pairs = Expansion(inputs, _CURE), list(enumerate(formulas))
     own = cover_from((cube, 1 << at) for at, each in pairs for cube in expansion.cubes(each.expression, value))
     free = cover_from((cube, 1 << at) for at, each in pairs for cube in expansion.cubes(each.dont_care, True))
     return BooleanFunction(inputs, outputs, on=own if value else None, off=None if value else own, free=free)
+
+
+def _over_tests(formulas: tuple[Formula, ...], notify: Notify) -> tuple[Formula, ...]:
+    """With an input for each test of a number or a category. Tests that cannot hold together are don't-cares."""
+    parts = [part for each in formulas for part in (each.expression, each.dont_care)]
+    found = dict.fromkeys(atom for part in parts for atom in atoms(part) if isinstance(atom, Literal))
+    columns = {x.feature for x in found if x.op not in (Op.EQ, Op.NE) or x.value not in (0, 1, "0", "1")}
+    if not columns:
+        return formulas
+    frame, inputs = frame_for(parts, None), dict[Literal, Literal]()
+    for test in (each for each in found if each.feature in columns and each not in inputs):
+        inputs[test] = Literal(phrase(test), Op.EQ, 1)
+        if isinstance(opposite := complement(test, frame.column(test.feature)), Literal):
+            inputs.setdefault(opposite, Literal(phrase(test), Op.EQ, 0))
+    tests = [test for test, bit in inputs.items() if bit.value]
+    notify(f"Each test counts as one input: {listed(map(phrase, tests))}.")
+    impossible: list[Expression] = []
+    for column in sorted(columns):
+        own = [test for test in tests if test.feature == column]
+        rows = every_row([conformed(test, frame) for test in own], frame)
+        assert rows is not None
+        passing = [evaluate(conformed(test, frame), rows) for test in own]
+        cases = (zip(own, (each >> row & 1 for each in passing), strict=True) for row in range(rows.count))
+        impossible.append(Not(Or(tuple(And(tuple(Literal(phrase(x), Op.EQ, v) for x, v in case)) for case in cases))))
+
+    def over_inputs(expression: Expression) -> Expression:
+        return substituted(expression, lambda test: inputs.get(test, test) if isinstance(test, Literal) else test)
+
+    return tuple(
+        formula_of(
+            over_inputs(each.expression), map(phrase, tests), Or((over_inputs(each.dont_care), *impossible)), each.name
+        )
+        for each in formulas
+    )
 
 
 def _formulas(source: Any, names: Collection[str]) -> list[Formula]:

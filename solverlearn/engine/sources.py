@@ -13,14 +13,19 @@ from solverlearn.core.sample import Sample
 from solverlearn.data.options import DEFAULTS, ReadOptions
 from solverlearn.data.pla import is_pla
 from solverlearn.data.source import Source, content, decoded, naming, source_name
-from solverlearn.formulas.parser import Formula, parse
+from solverlearn.formulas.parser import Formula, parse, wired
 from solverlearn.output.result_reader import outcomes_in, parse_document
 
 _FILE_NAME = re.compile(r"[\w.~-]*([/\\][\w.-]+)*\.(?i:json|pla|csv|tsv|txt|arff|xlsx|gz|zip)|[.~]*(/[\w.-]+)+")
 _COMMENT = re.compile(r"\s*(#\s.*)?")
-_NAMED = re.compile(r"\s*[^\W\d][\w.\[\]]* *(\([^()]*\))? *=(?![=>])|.*  # (?P<name>.+ = .+)")
+_NAMED = re.compile(r"\s*(assign +)?[^\W\d][\w.\[\]]* *(\([^()]*\))? *=(?![=>])|.*  # (?P<name>.+ = .+)")
 _LIKE_A_HEADER = re.compile(r'[\w\s,;|".\[\]]+')
 _CONTINUED = re.compile(r"[^\W\d].*([&|^+(]|\b(and|or))\s*\n\s*[~(]*[^\W\d]|\n\s*([&|^+]|(and|or)\b) *[~(]*[^\W\d]")
+
+
+def is_path(source: object) -> bool:
+    """Whether it is a path, or text that can only be meant as one."""
+    return isinstance(source, os.PathLike) or (isinstance(source, str) and bool(_FILE_NAME.fullmatch(source)))
 
 
 def resolve(
@@ -67,9 +72,7 @@ def _announced(
 ) -> tuple[Formula, ...]:
     """Beside a textbook's signs, a name of several letters may have been meant as a product."""
     unknown = dict.fromkeys(name for formula in formulas for name in formula.variables if name not in names)
-    if re.search(r"\+|\w['’](?!\))", text) and (
-        long := [name for name in unknown if re.fullmatch(r"(\D\d*){2,}", name)]
-    ):
+    if re.search(r"\+|\w['’](?![)\w])", text) and (long := [x for x in unknown if re.fullmatch(r"(\D\d*){2,}", x)]):
         notify(f"read as whole names: {listed(map(quoted, long))}; for a product, write & between its variables")
     return formulas
 
@@ -87,7 +90,12 @@ def _formulas(text: str, lines: list[str], names: Collection[str]) -> tuple[Form
     if lines[1:] and re.fullmatch(r'"?sep=\W"?', lines[0]):  # A spreadsheet's line above a table.
         return ()
     if len(lines) > 1 and all(map(_NAMED.match, lines)):
-        return tuple(_on_line(line, names) for line in lines)
+        formulas = list[Formula]()
+        for line in lines:
+            formulas.append(_on_line(line, [*names, *(each.name for each in formulas if each.name)]))
+        return wired(formulas)
+    if lines and re.fullmatch(r"targets, *factors", lines[0].strip(), re.IGNORECASE):
+        return ()
     is_formula = len(lines) == 1 or (lines and (_NAMED.match(lines[0]) or _CONTINUED.search("\n".join(lines[:2]))))
     try:
         return (parse(text.rstrip(), names),) if is_formula else ()

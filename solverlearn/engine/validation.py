@@ -100,7 +100,7 @@ class CrossValidation(Generic[_Setting]):
 
 
 @dataclass
-class _Descent:
+class _FoldPath:
     """One fold's way down the penalties: its concept for each goes on from that for the one before."""
 
     fold: Fold
@@ -110,7 +110,7 @@ class _Descent:
     """The same concept, as annealing holds it."""
 
 
-_FoldFitter = Callable[[Cost, Deadline, float, _Descent], Concept]
+_FoldFitter = Callable[[Cost, Deadline, float, _FoldPath], Concept]
 """It learns from one fold, over as much effort as the table repays, or over the seconds if they pass first."""
 
 
@@ -126,7 +126,7 @@ def cross_validated(
     """
     sample, costs = problem.sample, penalty_ladder(problem.sample)
     validation = CrossValidation[Cost](sample, context.seed)
-    descents = [_Descent(fold, context.seed * FOLDS + number) for number, fold in enumerate(validation.folds)]
+    descents = [_FoldPath(fold, context.seed * FOLDS + number) for number, fold in enumerate(validation.folds)]
     learner = partial(_searched, problem) if problem.grammar is None else _annealer(problem)
     whole = context.deadline.within(_SHARE_OF_THE_TIME * context.deadline.remaining)
     tried: list[Cost] = []
@@ -174,7 +174,7 @@ def _annealer(problem: Problem) -> _FoldFitter:
 
 
 def _annealed(
-    columns: RankedColumns, bins: Bins, cost: Cost, whole: Deadline, seconds: float, descent: _Descent
+    columns: RankedColumns, bins: Bins, cost: Cost, whole: Deadline, seconds: float, descent: _FoldPath
 ) -> Concept:
     """One cooling of a DNF or CNF."""
     caps, time = columns.problem.constraints, whole.within(seconds)
@@ -188,7 +188,7 @@ def _annealed(
     return columns.concept(descent.rules)
 
 
-def _searched(problem: Problem, cost: Cost, whole: Deadline, seconds: float, descent: _Descent) -> Concept:
+def _searched(problem: Problem, cost: Cost, whole: Deadline, seconds: float, descent: _FoldPath) -> Concept:
     """A list or a tree, by its class's own searches. A fold needs the same share of its rows as support."""
     concept_class, sample = problem.concept_class, problem.sample.take(descent.fold.training)
     assert isinstance(concept_class, ConceptClass)

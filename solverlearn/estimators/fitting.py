@@ -24,7 +24,7 @@ from solverlearn.engine.options import AUTO
 from solverlearn.engine.selection import best_predictor
 from solverlearn.output.summary import can_memorise
 
-Options = dict[str, Any]
+Keywords = dict[str, Any]
 """The keywords of `learn` that were given. Here `max_size` may also be "cv"."""
 
 _GOALS = {"method", "minimize", "max_errors", "penalty"}
@@ -89,7 +89,7 @@ class Training:
         return assemble(self.frame, labels, Target("y", positive, negative), self.weights, self.rows + 1, self.reading)
 
 
-def with_implied_penalty(options: Options, concept_class: ConceptClass) -> Options:
+def with_implied_penalty(options: Keywords, concept_class: ConceptClass) -> Keywords:
     """Class weights say nothing where no error is allowed, so by themselves they ask for a penalty."""
     grammar = concept_class.grammar
     takes_one = can_memorise(concept_class) or (grammar is not None and not grammar.single)
@@ -97,7 +97,7 @@ def with_implied_penalty(options: Options, concept_class: ConceptClass) -> Optio
     return options | {"penalty": AUTO} if "class_weight" in options and is_exact and takes_one else options
 
 
-def fitted(sample: Sample, concept_class: ConceptClass, options: Options, deadline: Deadline) -> Found:
+def fitted(sample: Sample, concept_class: ConceptClass, options: Keywords, deadline: Deadline) -> Found:
     """The concept asked for, or else the one with the fewest errors."""
     seconds, label = deadline.remaining, repr(sample.target.positive)
     if options.get("max_size") == "cv":
@@ -125,12 +125,13 @@ def fitted(sample: Sample, concept_class: ConceptClass, options: Options, deadli
     return closest
 
 
-def _of_validated_size(sample: Sample, concept_class: ConceptClass, options: Options, seconds: float) -> Found:
+def _of_validated_size(sample: Sample, concept_class: ConceptClass, options: Keywords, seconds: float) -> Found:
     if options.keys() & {"method", "minimize", "max_errors", "start"}:
         raise InputError(
             "max_size='cv' chooses size and errors itself: leave method, minimize, max_errors and start unset"
         )
-    result = frontier(sample, concept_class, time_limit=_limit(seconds), **options | {"max_size": None})
+    options = options | {"max_size": None, "time_limit": _limit(seconds)}
+    result = frontier(sample, concept_class, **options)
     if not result.points:
         raise InputError(f"no {concept_class.title} was found in time: raise time_limit")
     if result.recommended is None:

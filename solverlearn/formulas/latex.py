@@ -1,9 +1,4 @@
-"""A user's text, names and numbers in LaTeX, and text back from it.
-
-Formulas as sympy text and as LaTeX. Sympy prints them, unless they are too long for it or it has no notation.
-
-LaTeX in the signs that the parser reads. Each piece keeps its width where it can, so that positions still hold.
-"""
+"""Formulas in LaTeX, and back from it into the signs that the parser reads."""
 
 import json
 import re
@@ -178,21 +173,25 @@ _COMMANDS = {
     "": "left right displaystyle ,",
 }
 _SIGN_OF = {name: sign for sign, names in _COMMANDS.items() for name in names.split()}
-_IS_LATEX = re.compile(rf"\\(?:{'|'.join(_SIGN_OF)}|text|frac)\b|^[^'\"]*\w_\{{\d")
+_IS_LATEX = re.compile(rf"\\(?:{'|'.join(_SIGN_OF)}|text|frac|bar|overline)\b|^[^'\"]*\w_\{{\d")
 _PIECE = re.compile(
     rf"(?P<case>& \\text\{{(?:if |otherwise)\}}|\\\\|\\(?:begin|end)\{{cases\}})"
     rf"|(?P<text>{TEXT})|\\(?P<command>[a-zA-Z]+|,)"
-    r"| \\cdot 10\^\{(?P<exponent>-?\d+)\}|_\{(?P<index>\d+)\}|\^\{2\}|\$|% "
+    r"| \\cdot 10\^\{(?P<exponent>-?\d+)\}|_\{(?P<index>\d+)\}|(?<=\b[A-Za-z])_(?P<digits>\d+)|\^\{2\}|\$|% "
 )
+_BARRED = re.compile(r"\\(?:bar|overline) *\{([^{}]*)\}")
 _CASES = re.compile("\0([^\0\3]*)\3")
 _MARKS = {r"\begin{cases}": "\0", "\\\\": "\1", r"& \text{if }": "\2", r"& \text{otherwise}": "", r"\end{cases}": "\3"}
 
 
 def without_latex(text: str) -> str:
-    """Any other text is returned as it is."""
+    """Each piece keeps its width where it can, so that positions still hold. Any other text is returned as it is."""
     if not _IS_LATEX.search(text) or "Symbol(" in text:
         return text
+    text = re.sub(r"(\\(?:bar|overline)) *(?:\{(\w)\}|(\w))(_\{\d+\}|_\d+)?", r"\1{\2\3\4}", text)
     text = _PIECE.sub(lambda piece: _plain(piece).ljust(len(piece[0])), text)
+    for _ in range(min(text.count("\\"), limits.FORMULA_NESTING)):
+        text = _BARRED.sub(lambda bar: "(" + bar[1].ljust(len(bar[0]) - 3) + ")'", text)
     text = re.sub(r"\\frac\{((?:\"(?:\\.|[^\"\\])*+\"|[^{}\"])*+)\}\{(\d+)\}", r"(\1)/\2", text)
     text = re.sub(r'("(?:\\.|[^"\\])*+")| = (?=")|(?<=\d) +(?=[A-Za-z"(\[])', _implied, text)
     for _ in range(limits.FORMULA_NESTING):
@@ -213,7 +212,7 @@ def _plain(piece: re.Match[str]) -> str:
         return _SIGN_OF.get(piece["command"], piece[0])
     if piece["exponent"]:
         return f"e{piece['exponent']}"
-    return piece["index"] or {"^{2}": "**2", "% ": "# "}.get(piece[0], "")
+    return piece["index"] or piece["digits"] or {"^{2}": "**2", "% ": "# "}.get(piece[0], "")
 
 
 def _implied(match: re.Match[str]) -> str:

@@ -1,30 +1,28 @@
-"""A formula as a user gives it.
-
-The one parser of formulas: in words, in logic's signs, as in a textbook, as sympy text or as LaTeX.
+"""The one parser of formulas: in words, in logic's signs, as in a textbook, as sympy text or as LaTeX.
 
 Nothing is evaluated. From tightest to loosest, the operators are: a prime and a square, a product, a sum, a comparison,
-not, and, xor, or, -> and <->.
-
-Lists of minterms or maxterms, such as `m(1, 3, 8-11) + d(0, 2)`.
+not, and, xor, or, -> and <->. A formula may also be a list of minterms or maxterms, such as `m(1, 3, 8-11) + d(0, 2)`.
 """
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Op, Or, features
+from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Not, Op, Or, features
 from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.phrases import quoted
 from solverlearn.formulas.latex import without_latex
 from solverlearn.formulas.operations import HEADS, Operand, applied, condition, from_sympy, indicator
-from solverlearn.formulas.rewriting import depth, natural_order
+from solverlearn.formulas.rewriting import depth, literal_count, natural_order, substituted
 from solverlearn.formulas.scanner import Scanner, exact_number
 from solverlearn.formulas.sympy_terms import is_sympy
+from solverlearn.formulas.textbook import QUOTED, factors_of, has_products, without_marks
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,8 @@ class Formula:
     """As declared, the most significant first; or else those that it reads, with x2 before x10."""
     dont_care: Expression = FALSE
     name: str | None = None
+    bare_values: frozenset[str] = field(default=frozenset(), compare=False)
+    """The categories that were written without quotes, and so may have been meant as variables."""
 
 
 def formula_of(
@@ -49,8 +49,9 @@ def formula_of(
 _ENDS = r"(?![\w.-])"
 _NOT = re.compile(rf"[~¬]|!(?!=)|(?i:not){_ENDS}")
 _CALL = re.compile(rf"(?:{'|'.join(sorted(HEADS))})\(")
-_HEAD = re.compile(r"([^\W\d][\w.\[\]]*) *(?:\(([^()]*)\))? *=(?![=>])|(\S.{0,200}?) is \S.{0,200}? when (?=\S)")
-_QUOTED = re.compile(r"""(?<![\w)'’])(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')""")
+_HEAD = re.compile(
+    r"(?:assign +)?([^\W\d][\w.\[\]]*) *(?:\(([^()]*)\))? *=(?![=>])|(\S.{0,200}?) is \S.{0,200}? when (?=\S)"
+)
 _ARROWS = re.compile(r"<?[-=]>")
 _COMPARES = re.compile(r"[<>≤≥≠]|[=!]=|\b(?:Eq|Ne|Symbol)\(|in *\{")
 
@@ -101,7 +102,8 @@ def parse(text: str, names: Collection[str] = ()) -> Formula:
     '(~A and B) or (A and C)'
     """
     limits.require(len(text), limits.FORMULA_CHARACTERS, "characters in a formula")
-    scanner = Scanner(text if any("\\" in name and name in text for name in names) else without_latex(text), names)
+    text = text if any("\\" in name and name in text for name in names) else without_latex(text)
+    scanner = Scanner(without_marks(re.sub(r";(?=\s*(#\s.*)?$)", "", text), names), names)
     name, declared = _head(scanner)
     if scanner.sees(OPENING):
         expression, dont_care = listed_terms(scanner, declared)
@@ -109,7 +111,36 @@ def parse(text: str, names: Collection[str] = ()) -> Formula:
     formula = formula_of(_Parser(scanner).whole(), declared, FALSE, name)
     if declared and (strays := formula.variables[len(declared) :]):
         raise InputError(f"the formula has {strays[0]!r}, which is not among the variables of {name}")
+    formula = replace(formula, bare_values=frozenset(scanner.bare_values))
+    variables = set(formula.variables)
+    for each in sorted(variables - scanner.names) if not re.search(r"[&∧*·×\"]|\b(?i:and)\b", text) else ():
+        if factors_of(each) and factors_of(each) <= variables:
+            raise InputError(f"{quoted(each)} may be one name or a product: write & for and, or put the name in quotes")
     return formula
+
+
+def wired(formulas: Sequence[Formula]) -> tuple[Formula, ...]:
+    """Several outputs, in which the name of an earlier one stands for its formula."""
+    outputs, done = {each.name for each in formulas}, dict[str, Formula]()
+
+    def meaning(test: Any) -> Expression:
+        if not isinstance(test, Literal) or test.feature not in done:
+            return cast(Expression, test)
+        if done[test.feature].dont_care != FALSE or test.op is not Op.EQ or str(test.value) not in "01":
+            raise InputError(f"the output {quoted(test.feature)} can be used further on only as a bit with a value")
+        return done[test.feature].expression if str(test.value) == "1" else Not(done[test.feature].expression)
+
+    result = []
+    for formula in formulas:
+        for name in (name for name in formula.variables if name in outputs and name not in done and formulas[1:]):
+            raise InputError(f"{quoted(name)} is used before it is defined: move its line up, or rename that output")
+        if not done.keys().isdisjoint(formula.variables):
+            expression = substituted(formula.expression, meaning)
+            limits.require(literal_count(expression), limits.FORMULA_CHARACTERS, "literals in a formula")
+            formula = formula_of(expression, (), formula.dont_care, formula.name)
+        done |= {formula.name: formula} if formula.name else {}
+        result.append(formula)
+    return tuple(result)
 
 
 def _head(scanner: Scanner) -> tuple[str | None, Sequence[str]]:
@@ -135,7 +166,7 @@ class _Parser:
 
     def __init__(self, scanner: Scanner) -> None:
         self._scanner, self._depth = scanner, 0
-        signs = _ARROWS.sub(" ", _QUOTED.sub(" ", re.sub(r"(?m)#\s.*", "", scanner.text[scanner.position :])))
+        signs = _ARROWS.sub(" ", QUOTED.sub(" ", re.sub(r"(?m)#\s.*", "", scanner.text[scanner.position :])))
         # Where nothing is compared, + is or; and unless a sign is written for and, AB is a product.
         self._has_sums = bool(_COMPARES.search(signs))
         is_worded = re.search(r"\s(?i:and|or|xor)\s", signs)
@@ -143,7 +174,8 @@ class _Parser:
         factors = re.findall(r"[^\W\d_]\d*", word := signs.strip())
         if "".join(factors) == word and word not in scanner.names and scanner.names.issuperset(factors):
             self._is_textbook = True  # A lone AB, where A and B are known and AB is not.
-        scanner.letters = self._is_textbook and not re.search(r"[&∧*·×.]", signs)
+        has_no_and = self._is_textbook and not re.search(r"[&∧*·×.]", signs)
+        scanner.letters = has_no_and and has_products(signs, scanner.names)
         operators = {**_LOGIC, **_ORDERS, **_ARITHMETIC} if self._has_sums else _SWITCHING
         self._operator = re.compile("|".join(f"(?P<{name}>{sign})" for name, sign in operators.items()))
 
@@ -214,7 +246,7 @@ class _Parser:
             return f"'{text}'" if is_value else text
         if (name := scanner.name(self._is_textbook)) is None:
             raise scanner.unexpected("a variable, ~ or (")
-        return name
+        return scanner.as_known(name)
 
     def _bracketed(self, opening: str, operands: list[Operand], position: int) -> Operand:
         with self._scanner.blaming(position):

@@ -1,19 +1,16 @@
-"""The same expression in a shape that other languages can parse: theirs allow only so much nesting.
+"""The same function in another shape, by rules that need no search: shallower, folded or factored.
 
-The same function in a plainer shape, by rules that need no search.
-
-Taking common factors out of a formula, by algebraic division.
-
-See Brayton, "Factoring logic functions", IBM Journal of Research and Development 31, 1987. The result is short, but
-is not proved shortest. It speaks of an OR of terms; an AND of clauses is the same with the signs exchanged.
+Factoring is by algebraic division: Brayton, "Factoring logic functions", IBM Journal of Research and Development 31,
+1987. Its result is short, but is not proved shortest.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from typing import Any
 
 from solverlearn.core.categories import answers
 from solverlearn.core.column import Column, Kind
@@ -147,6 +144,18 @@ def substituted(expression: Expression, meaning: Callable[[Literal | Linear | Sp
     if isinstance(expression, Literal | Linear | Sphere):
         return meaning(expression)
     return rebuilt(expression, [substituted(child, meaning) for child in children(expression)])
+
+
+def renamed(expression: Expression, names: Mapping[str, str]) -> Expression:
+    def test(each: Any) -> Any:
+        if isinstance(each, str):
+            return names.get(each, each)
+        if isinstance(each, Literal):
+            return replace(each, feature=test(each.feature))
+        pairs, bound = (getattr(each, part) for part in each.__match_args__)
+        return type(each)(tuple((test(coordinate), number) for coordinate, number in pairs), bound)
+
+    return substituted(expression, test)
 
 
 def with_presence(expression: Expression, domain: Domain | None) -> Expression:
@@ -308,7 +317,11 @@ def _factored(products: list[_Factors], outer: Junction, depth: int) -> Expressi
         common = set.intersection(*map(set, holding))
         divisor = [_without(product, common) for product in holding]
         quotient, products = _divided(products, divisor)
-        summands.append(joined(inner, [_factored(each, outer, depth + 2) for each in (quotient, divisor)]))
+        summands.append(
+            joined(
+                inner, sorted((_factored(each, outer, depth + 2) for each in (quotient, divisor)), key=literal_count)
+            )
+        )
     return joined(outer, [*summands, *(joined(inner, product) for product in products)])
 
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.numbers import parse_fraction
+from solverlearn.formulas.textbook import VARIABLE, twin
 
 _SPACE = re.compile(r"(?:\s+|#(?:\s[^\n]*|$))*")
 _RESERVED = r"(?i:and|or|xor|not|nand|nor|xnor|implies|iff|then|else|is (?:not )?missing|in(?= *\{))(?![\w.-])"
@@ -16,7 +17,6 @@ _UNIT = r"\([\w %$°/.-]*\)"
 _NAME = re.compile(rf"{_WORD}(?: (?!{_RESERVED})(?:{_WORD}|{_UNIT}))*")
 _BARE_NAME = re.compile(_WORD)
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
-_LETTER = re.compile(r"[^\W\d_](?:_?\d+)?")
 _BEFORE_COMPARISON = re.compile(r" *(?:<(?![-=]>)|[>≤≥≠]|[=!]=|is (?:not )?missing|(?:not )?in *\{)")
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?:(?![\w.])|(?=[a-zA-Z]\d*\b))")
 _SHORT_IN_SUM = re.compile(r"[^\W\d_]\d*(?=[-/](?:\d|[^\W\d_]\d*\b))")
@@ -38,6 +38,7 @@ class Scanner:
     def __init__(self, text: str, names: Collection[str] = ()) -> None:
         self.text, self.position, self.letters = text, 0, False
         self.names: set[str] = set()
+        self.bare_values: set[str] = set()
         self._lengths: list[int] = []
         self.know(names)
         self._skip_to(0)
@@ -84,7 +85,7 @@ class Scanner:
         for length in self._lengths:
             end = self.position + length
             if (name := self.text[self.position : end]) in self.names:
-                word = self.sees(_LETTER if self.letters else _BARE_NAME)
+                word = self.sees(VARIABLE if self.letters else _BARE_NAME)
                 if word is None or word.end() <= end:
                     self._skip_to(self.position + len(name))
                     return name
@@ -93,17 +94,16 @@ class Scanner:
     def name(self, is_logic: bool) -> str | None:
         """Several words make one name, as in `petal width (cm)`; but `a b` is two unless it is compared."""
         if self.letters or is_logic:
-            return self.take(_LETTER if self.letters and not self._is_a_word() else _IDENTIFIER)
+            return self.take(VARIABLE if self.letters else _IDENTIFIER)
         first, whole = self.sees(_BARE_NAME), self.sees(_NAME)
         if first is None or whole is None or self.sees(r"(?i:and|or|xor)(?![\w.-])"):
             return None
-        is_short = _LETTER.fullmatch(first[0]) and not _BEFORE_COMPARISON.match(self.text, whole.end())
+        is_short = VARIABLE.fullmatch(first[0]) and not _BEFORE_COMPARISON.match(self.text, whole.end())
         return self.take(_SHORT_IN_SUM) or self.take(_BARE_NAME if is_short else _NAME)
 
-    def _is_a_word(self) -> bool:
-        """As `rain` and `Cin` are. The letters of a product, as in `abd`, are capitals or are in order."""
-        run = self.sees(r"[^\W\d_](?:[a-z]{2,}|[a-z]*_[^\W\d])")
-        return run is not None and (list(run[0]) != sorted(set(run[0])) or not run[0].islower() or "_" in run[0])
+    def as_known(self, name: str) -> str:
+        """`x_2` is the known name `x2`, and the reverse."""
+        return twin(name) if name not in self.names and twin(name) in self.names else name
 
     def number(self) -> Fraction | None:
         position, text = self.position, self.take(_NUMBER)
@@ -139,6 +139,7 @@ class Scanner:
         if _NO_VALUE.search(text):
             raise self.unexpected("one value, in quotes if it looks like a formula; join tests with & or |")
         self._skip_to(end)
+        self.bare_values.add(text)
         return text
 
     def _skip_to(self, position: int) -> None:

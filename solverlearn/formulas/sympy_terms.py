@@ -3,8 +3,8 @@
 Sympy knows no text and no missing values. So a category or a date is a symbol whose name is in quotes, as in
 `Eq(odor, 'n')`, and "age is missing" is a proposition of its own.
 
-The text is part of the result format, and `verify` compares it letter by letter. So it cannot come from sympy's printer,
-which changes between versions and takes longer to import than most runs take.
+The text is part of the result format, and `verify` compares it letter by letter. So it cannot come from sympy's
+printer, which changes between versions and takes longer to import than most runs take.
 """
 
 import re

@@ -30,7 +30,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Chart:
+class Plot:
     """`levels` and `marks` are named horizontal and vertical lines."""
 
     title: str

@@ -1,7 +1,4 @@
-"""The functions with which an exported Python module reads a cell, as `predict` would.
-
-A Python module that predicts, and needs nothing beyond the standard library.
-"""
+"""A Python module that reads a cell as `predict` would, and predicts, with nothing beyond the standard library."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -61,6 +58,10 @@ def amount(cell):
 _CLEANING = """    cell = normalize("NFC", re.sub(r"\\r\\n?", "\\n", cell.strip()))\n"""
 
 _HELPERS = {
+    "unless": '''\
+def unless(cell, *marks):
+    """None for a cell that holds one of its column's own marks of a missing cell."""
+    return None if re.sub(r"\\.0+$", "", text(cell) or "") in marks else cell''',
     "code": f'''\
 def code(cell):
     """A cell as a number, or else as a word in lower case."""
@@ -70,10 +71,12 @@ def code(cell):
 BITS = {BIT_WORDS}
 
 
-def bit(cell):
-    """A cell as 0 or 1, if it is such a number or a word for one."""
+def bit(cell, split=True):
+    """A cell as 0 or 1, if it is a word for one, or a number, which splits at a half."""
     value = (text(cell) or "").strip().casefold()
-    return Fraction(value) if re.fullmatch(r"{PLAIN_NUMBER.pattern}", value) else BITS.get(value)''',
+    if not re.fullmatch(r"{PLAIN_NUMBER.pattern}", value):
+        return BITS.get(value)
+    return int(Fraction(value) > 0.5) if split else Fraction(value)''',
     "number": r'''def number(cell, mark=".", missing=float("nan")):
     """A cell as an exact number, with this decimal mark. A missing one fails every comparison."""
     if amount(cell) is None:
@@ -225,7 +228,8 @@ class _PythonWriter:
         words = dict.fromkeys(word for each in texts for word in synonyms(each))
         loose = [repr(word) if (number := parse_decimal(word)) is None else _number(number) for word in words]
         exact, tests = [repr(str(each)) for each in texts if not synonyms(each)], []
-        by_meaning = ("bit", categories) if self.kinds.get(name) == Kind.BOOLEAN else ("code", loose)
+        is_bit = self.kinds.get(name) == Kind.BOOLEAN or self.recipe.format_of(name).is_of_bits
+        by_meaning = ("bit", categories) if is_bit else ("code", loose)
         for helper, values in ("text", exact), by_meaning:
             among = (
                 f"{'in' if op is Op.EQ else 'not in'} ({', '.join(values)})"
@@ -250,7 +254,7 @@ class _PythonWriter:
 
     def _coordinate(self, coordinate: Coordinate) -> str:
         if isinstance(coordinate, str) and self.kinds.get(coordinate) == Kind.BOOLEAN:
-            coordinate = Literal(coordinate, Op.EQ, 1)
+            return f"({self._call('bit', coordinate, 'split=False')} or 0)"
         if isinstance(coordinate, str):
             return self._amount(coordinate, self.recipe.format_of(coordinate).moment, "missing=0")
         return f"({self._literal(coordinate)})"
@@ -264,7 +268,12 @@ class _PythonWriter:
 
     def _call(self, helper: str, name: str, *arguments: str) -> str:
         self.helpers.add(helper)
-        return f"{helper}({', '.join([f'row[{name!r}]', *arguments])})"
+        cell = f"row[{name!r}]"
+        stated = ("", *(MISSING_MARKS if self.recipe.missing is None else self.recipe.missing))
+        if own := [without_zeros(mark) for mark in self.recipe.format_of(name).missing if mark not in stated]:
+            self.helpers.add("unless")
+            cell = f"unless({cell}, {', '.join(map(repr, own))})"
+        return f"{helper}({', '.join([cell, *arguments])})"
 
 
 def _number(number: Decimal | Fraction | int) -> str:

@@ -4,9 +4,8 @@ Verifying a whole result file.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -37,16 +36,11 @@ from solverlearn.core.outcome import (
     Step,
     Unknown,
 )
-from solverlearn.core.phrases import listed
 from solverlearn.core.problem import MEASURES, PENALISED
-from solverlearn.core.sample import Sample, Target
+from solverlearn.core.sample import Target
 from solverlearn.core.weights import ClassWeight
-from solverlearn.formulas.sympy_terms import same_formula
-from solverlearn.output import result_writer as writing
 from solverlearn.output.files import StrPath
 from solverlearn.output.result_writer import FORMAT_VERSION
-from solverlearn.proofs import verifying
-from solverlearn.proofs.verifying import Claim, Claims, claim_that
 
 Json = Mapping[str, Any]
 
@@ -287,49 +281,3 @@ def _amount(value: Any) -> Amount:
     if not 0 <= number < 10**400:
         raise ValueError(f"{value} is no amount")
     return number.numerator if number.denominator == 1 else number
-
-
-_RESTATED = ("class", "k", "method", "status", "formula", "size", "literals", "optimal")
-
-
-def verify(outcome: Outcome, sample: Any) -> Claims:
-    """Each claim of the outcome, as "checked", "false" or "not certified". Evidence that fails makes a claim false.
-
-    An outcome of `simplify` is checked against whatever that was given.
-    """
-    if isinstance(outcome, Outcome) and outcome.run.method == CUBES:
-        from solverlearn.engine.simplify import functions_again
-
-        (sample,) = functions_again(sample, [outcome])
-    return verifying.verify(outcome, sample)
-
-
-def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> list[Claim]:
-    """The claims of a result file: its outcomes' own, and that the fields which restate them do so truly."""
-    claims = []
-    for outcome, sample in zip(outcomes, samples, strict=True):
-        target = outcome.run.target
-        label = f"{target.name} = {target.positive}: " if len(outcomes) > 1 else ""
-        claims += [replace(claim, statement=label + claim.statement) for claim in verifying.verify(outcome, sample)]
-    rewritten = writing.document(outcomes)
-    pairs = [(document, rewritten), *zip(results_in(document), results_in(rewritten), strict=True)]
-    altered = sorted({field for saved, true in pairs for field in _disagreements(saved, true)})
-    return [*claims, claim_that(f"the fields {listed(altered or _RESTATED)} agree with the rest", not altered)]
-
-
-def _disagreements(saved: Json, true: Json) -> Iterator[str]:
-    for field in _RESTATED:
-        if not (same_formula if field == "formula" else eq)(saved.get(field), true.get(field)):
-            yield field
-    if saved.get("primes") != true.get("primes"):
-        yield "primes"
-    if "guarantee" in true and saved["guarantee"].get("vacuous") != true["guarantee"]["vacuous"]:
-        yield "vacuous"
-    if "closest" in true:
-        yield from (f"closest.{field}" for field in _disagreements(saved["closest"], true["closest"]))
-    if true.get("status") in ("none", "unknown"):
-        yield from (
-            field
-            for field in ("proper", "errors", "objectives", "concept", "simplified")
-            if saved.get(field) != true.get(field)
-        )

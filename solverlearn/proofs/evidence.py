@@ -82,8 +82,8 @@ def _a_constant_fits(problem: Problem, rows: Sequence[int]) -> bool:
     frame, concept_class = problem.sample.frame, problem.concept_class
     on_rows, tests = replace(problem, sample=problem.sample.take(rows)), list[Literal]()
     for column in {each.may_be_missing: each for each in frame.columns if each.kind is Kind.NUMBER}.values():
-        ends = [column.numbers[0], column.numbers[len(column.levels) - 1]] if len(column.levels) else []
-        tests += [Literal(column.name, op, end) for end in ends for op in (Op.LT, Op.LE, Op.GT, Op.GE)]
+        for ops, level in ((Op.LT, Op.GE), 0), ((Op.LE, Op.GT), len(column.levels) - 1):
+            tests += [Literal(column.name, op, column.numbers[level]) for op in ops if len(column.levels)]
     concepts = (concept_class.form(grammar.formula(((test,),))) for test in tests)
     return any(concept_class.contains(each, frame) and problem.admits(on_rows.measured(each)) for each in concepts)
 
@@ -138,7 +138,7 @@ def _table(problem: Problem, version: int, deadline: Deadline) -> Table:
         return table
     if concept_class.name not in v1.BY_CLASS:
         raise ValueError("the encodings of this version do not know the class")
-    return (v4 if version == MONOTONE else v1).table_of(problem, deadline)
+    return v4.table_of(problem, deadline) if version == MONOTONE else v1.table_of(problem, deadline)
 
 
 def _live_route(problem: Problem) -> Route:

@@ -11,7 +11,7 @@ from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, Literal, Not, Or
-from solverlearn.core.problem import CostCap, Grammar, Problem, slope_of
+from solverlearn.core.problem import CostCap, Grammar, Problem, slopes_of
 from solverlearn.core.sample import Frame
 from solverlearn.proofs.v1 import tables
 from solverlearn.proofs.v1.formulas import Cnf
@@ -85,5 +85,5 @@ def formula(problem: Problem, rows: Sequence[int], deadline: Deadline) -> Iterat
 def _is_against(variable: Expression, grammar: Grammar, frame: Frame) -> bool:
     test = variable.part if isinstance(variable, Not) else variable
     assert isinstance(test, Literal)
-    slope = slope_of(test, frame.column(test.feature)) * (1 if test is variable else -1)
-    return bool(slope) and test.feature in (grammar.decreasing if slope > 0 else grammar.increasing)
+    rises = (up == (test is variable) for up in slopes_of(test, frame.column(test.feature)))
+    return any(test.feature in (grammar.decreasing if up else grammar.increasing) for up in rises)

@@ -23,8 +23,8 @@ def is_two_valued(column: Column) -> bool:
 
 
 def has_order(column: Column) -> bool:
-    """Numbers and dates have one, and so do no and yes. Other categories are only names."""
-    return column.kind is not Kind.CATEGORY or list(map(truth, column.level_texts())) == [False, True]
+    """Numbers, dates and ranked categories have one, and so do no and yes. Other categories are only names."""
+    return column.kind is not Kind.CATEGORY or column.ranked or list(map(truth, column.level_texts())) == [False, True]
 
 
 def indicators(column: Column) -> Iterator[Literal]:

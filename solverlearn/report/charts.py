@@ -20,7 +20,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from solverlearn.lab.charts import Axis, Chart
+from solverlearn.lab.charts import Axis, Plot
 from solverlearn.output.files import StrPath, write_atomically
 
 BLUE, ORANGE, GREEN, INK, GREY = "#0072b2", "#d55e00", "#009e73", "#1d2330", "#6b7280"
@@ -92,7 +92,7 @@ _LOOKS: list[dict[str, Any]] = [
 """Each later curve has gaps in its line and a larger, hollow marker, so that those below show through."""
 
 
-def write_charts(path: StrPath, charts: Sequence[Chart]) -> None:
+def write_charts(path: StrPath, charts: Sequence[Plot]) -> None:
     """Side by side, in the format that the file's ending names."""
     with new_figure(_WIDTH * len(charts), _HEIGHT) as figure:
         for axes, chart in zip(figure.subplots(1, len(charts), squeeze=False)[0], charts, strict=True):
@@ -100,13 +100,13 @@ def write_charts(path: StrPath, charts: Sequence[Chart]) -> None:
         write_atomically(path, rendered(figure, Path(path).suffix[1:].lower()))
 
 
-def chart_picture(chart: Chart, caption: str) -> Picture:
+def chart_picture(chart: Plot, caption: str) -> Picture:
     with new_figure(_WIDTH, _HEIGHT) as figure:
         _draw(figure.subplots(), chart)
         return Picture(embedded(figure), caption)
 
 
-def _draw(axes: Axes, chart: Chart) -> None:
+def _draw(axes: Axes, chart: Plot) -> None:
     looks = cycle(_LOOKS)
     for series in chart.series:
         points = [(x, y) for x, y in series.points if y > 0 or not chart.y.log]
@@ -132,7 +132,7 @@ def _draw(axes: Axes, chart: Chart) -> None:
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2 if _long_names(chart) else 3, fontsize=9)
 
 
-def _long_names(chart: Chart) -> bool:
+def _long_names(chart: Plot) -> bool:
     return any(len(series.name) > 15 for series in chart.series)
 
 

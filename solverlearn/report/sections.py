@@ -11,7 +11,7 @@ from solverlearn.core.phrases import counted, listed, printable, value_text
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.engine.predictions import confusion_on, misclassified_by, whole_decisions
-from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.lab.charts import Axis, Plot, Series
 from solverlearn.output import accuracy, summary
 from solverlearn.output.equations import primes_caption, primes_table
 from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
@@ -118,7 +118,7 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None, view
     if points[0].outcome.run.penalty is None and any(point.lower_bound < point.errors for point in points):
         series.append(Series("lower bound", [(point.size, float(point.lower_bound)) for point in points], "bound"))
     x = Axis(f"{points[0].outcome.concept.unit}s")
-    chart = Chart("Errors against size", x, Axis("errors"), series, marks={"recommended": best.size} if best else {})
+    chart = Plot("Errors against size", x, Axis("errors"), series, marks={"recommended": best.size} if best else {})
     caption = "Errors on the rows themselves can only fall; held-out errors show what that is worth."
     pictures, ending = [chart_picture(chart, caption)], frontier_ending(frontier)
     survey = Passage("The frontier", [frontier_caption(frontier)], None, pictures, frontier_table(frontier), ending)
@@ -217,7 +217,7 @@ def _progress(run: Run) -> list[Passage]:
         ]
         concept_class = class_named(run.concept_class, run.k)
         noun = f"{concept_class.output_class(run.method).form.unit}s" if goal == SIZE.name else goal
-        chart = Chart(noun.capitalize(), Axis("seconds", "seconds"), Axis(noun), series)
+        chart = Plot(noun.capitalize(), Axis("seconds", "seconds"), Axis(noun), series)
         pictures.append(chart_picture(chart, f"The fewest {noun} lie between the two lines."))
     return [Passage("Bounds over time", pictures=pictures)] if pictures else []
 

@@ -20,7 +20,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Candidate
 from solverlearn.search.base import LAST, WAIT, Search, Slices
-from solverlearn.search.scheduler import Scheduler, Task
+from solverlearn.search.scheduler import Runner, Scheduler
 from solverlearn.search.state import LowerBound, News, SearchState
 from solverlearn.solvers.child import Child, listen, parent, skip_optional_imports
 
@@ -71,7 +71,8 @@ def scheduler_for(searches: Iterable[Search], state: SearchState, delegated: Con
         return state.lower, state.upper
 
     scheduler = Scheduler(
-        Task(turns(search), start(search), search.patience, gap, partial(search.handicap, state)) for search in searches
+        Runner(turns(search), start(search), search.patience, gap, partial(search.handicap, state))
+        for search in searches
     )
     state.listeners.append(lambda news: scheduler.wake())
     return scheduler

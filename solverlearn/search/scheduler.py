@@ -10,7 +10,7 @@ _MOST_CHARGE = 20
 
 
 @dataclass(frozen=True)
-class Task:
+class Runner:
     """Sliced work, and its claim on the turns."""
 
     slices: Slices
@@ -26,7 +26,7 @@ class Task:
 
 @dataclass(eq=False)
 class _Account:
-    task: Task
+    task: Runner
     spent: float
     waiting: bool = False
     fruitful: float = 0.0
@@ -44,7 +44,7 @@ class _Account:
 class Scheduler:
     """Tasks that have been charged equally go in the order in which they were given."""
 
-    def __init__(self, tasks: Iterable[Task]) -> None:
+    def __init__(self, tasks: Iterable[Runner]) -> None:
         self._accounts = [_Account(task, task.after) for task in tasks]
         self._clock = 0.0
 

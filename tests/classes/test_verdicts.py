@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
+from solverlearn.core.outcome import Certificate
 from tests.commands import call
 from tests.support import EVERY_CLASS, verdicts
-from solverlearn.core.outcome import Certificate
 
 
 def table(*columns, labels):
@@ -44,7 +44,7 @@ def test_a_required_rule_on_dates_stays_as_typed(tmp_path):
     (tmp_path / "old.csv").write_text("due,y\n2021-01-05,1\n2021-02-01,1\n2021-09-09,0\n")
     (tmp_path / "new.csv").write_text("due\n2021-05-31\n2021-06-01\n")
     assert call("learn", tmp_path / "old.csv", "--require", "due < 2021-06-01", "-o", tmp_path / "r.json").code == 0
-    lines = call("predict", tmp_path / "r.json", tmp_path / "new.csv").out.split()
+    lines = call("predict", tmp_path / "r.json", tmp_path / "new.csv").out.splitlines()
     assert [line[0] for line in lines[1:]] == ["1", "0"]
 
 

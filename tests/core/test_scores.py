@@ -12,7 +12,7 @@ import pytest
 import solverlearn as sl
 from solverlearn.estimators import ConceptClassifier
 from tests.commands import call, write_table
-from tests.io.databases import each_database, predicted_by
+from tests.output.databases import each_database, predicted_by
 from tests.support import EVERY_CLASS, FORMAT_1, verdicts
 
 pytestmark = pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")

@@ -2,13 +2,12 @@
 
 import csv
 import io
-import os
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from solverlearn.core.errors import InputError
@@ -18,14 +17,7 @@ from tests.data.files import cells, contents, sample_in, samples_in
 from tests.data.test_delimited import CLEAN, VARIANTS
 from tests.data.test_formats import ARFF, workbook
 from tests.data.test_new_rows import again, run_of
-
-seeded = settings(
-    max_examples=int(os.environ.get("SOLVERLEARN_FUZZ_EXAMPLES", 40)),
-    derandomize=True,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
+from tests.support import seeded
 
 WORKBOOK = workbook(sheet=[["a", "b", "y"], [1.5, "x", True], [2, None, False]])
 SEEDS = {
@@ -83,19 +75,19 @@ def check(content, chosen):
 
 
 @pytest.mark.parametrize("name", SEEDS)
-@seeded
+@seeded(40)
 @given(edits, options)
 def test_a_damaged_file(name, changes, chosen):
     check(edited(SEEDS[name], changes), chosen)
 
 
-@seeded
+@seeded(40)
 @given(st.binary() | st.lists(pieces, max_size=40).map(b"".join), options)
 def test_any_bytes(content, chosen):
     check(content, chosen)
 
 
-@seeded
+@seeded(40)
 @given(st.sampled_from(["xl/worksheets/sheet1.xml", "xl/workbook.xml", "xl/sharedStrings.xml"]), edits)
 def test_damage_inside_a_workbook(member, changes):
     with zipfile.ZipFile(io.BytesIO(WORKBOOK)) as source, zipfile.ZipFile(stream := io.BytesIO(), "w") as target:
@@ -104,7 +96,7 @@ def test_damage_inside_a_workbook(member, changes):
     check(stream.getvalue(), {})
 
 
-@seeded
+@seeded(40)
 @given(
     st.sampled_from(["single characters", "csv", "libsvm"]),
     st.dictionaries(
@@ -120,7 +112,7 @@ def test_any_memory_of_how_a_file_was_read(name, damage):
         assert list(sample.names) == list(run.columns)
 
 
-@seeded
+@seeded(40)
 @given(
     st.lists(
         st.tuples(st.text('ab ,;|"\t', max_size=4).map("<{}>".format), st.floats(-1e9, 1e9).map(lambda x: round(x, 4))),

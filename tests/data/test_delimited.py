@@ -24,7 +24,7 @@ from solverlearn.data import delimited
 from solverlearn.data import delimited as splitting
 from solverlearn.data.samples import read_samples
 from tests.data.files import cells, contents, notices_on, sample_in, samples_in
-from tests.data.test_any_bytes import seeded
+from tests.support import seeded
 
 CLEAN = "city,height,smoker,ill\nZürich,1.72,yes,1\nNew York,1234.5,no,0\nZürich,?,no,1\nParis,1.6,yes,0\n"
 HEADER, *ROWS = CLEAN.splitlines()
@@ -238,7 +238,7 @@ def tables(cells):
     return st.lists(st.lists(st.sampled_from(cells), min_size=3, max_size=3), min_size=1, max_size=6)
 
 
-@seeded
+@seeded(40)
 @given(
     tables(["0", "1"])
     | tables(list("01ab?- "))

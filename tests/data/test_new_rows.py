@@ -103,7 +103,7 @@ def test_the_same_file_is_read_again_without_a_guess(monkeypatch):
     [sample] = samples_in(content.encode("cp1252"))
     assert (len(sample), sample.names) == (3, ("size", "day", "ok"))
     for guess in "formats._recognised", "delimited._sniffed", "delimited.find_layout", "data_rows._footer_start":
-        monkeypatch.setattr(f"solverlearn.io.readers.{guess}", None)
+        monkeypatch.setattr(f"solverlearn.data.{guess}", None)
     for guess in "feature", "labels":
         monkeypatch.setattr(f"solverlearn.data.columns.ColumnReader.{guess}", None)
     assert contents(again(content.encode("cp1252"), [run_of(sample)])[0]) == contents(sample)

@@ -12,8 +12,8 @@ import solverlearn as sl
 from solverlearn.estimators import DNFClassifier
 from tests.commands import call
 from tests.data.files import cells, sample_in, saved
-from tests.data.test_any_bytes import seeded
-from tests.io.databases import AT_HAND, predicted_by
+from tests.output.databases import AT_HAND, predicted_by
+from tests.support import seeded
 
 pytestmark = pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 
@@ -28,7 +28,7 @@ def written(rows, delimiter=",", end="\n", quoting=csv.QUOTE_MINIMAL):
     return stream.getvalue().replace("\r\n", "\n").replace("\n", end)
 
 
-@seeded
+@seeded(40)
 @given(
     st.data(),
     st.sampled_from(",;\t| "),
@@ -73,7 +73,7 @@ def by_file(result, rows):
     return [(row["prediction"], float(row["score"])) for row in csv.DictReader(io.StringIO(ended.out))]
 
 
-@seeded
+@seeded(40)
 @given(tables(), st.data())
 def test_a_row_alone_is_predicted_as_in_a_batch(table, data):
     rows, labels = table
@@ -98,7 +98,7 @@ def test_a_row_alone_is_predicted_as_in_a_batch(table, data):
             assert all(predicted_by(database, query, types, some) == right for database in AT_HAND)
 
 
-@seeded
+@seeded(40)
 @given(tables(), st.data())
 def test_so_it_is_by_an_estimator(table, data):
     rows, labels = table

@@ -15,6 +15,7 @@ from solverlearn.core import limits
 from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Certificate
+from solverlearn.core.problem import Constraints, Problem
 from solverlearn.encodings.rules import RulesEncoding
 from solverlearn.proofs.evidence import CLAUSAL, RULES, holds
 from solverlearn.search.base import Search
@@ -243,7 +244,7 @@ def test_cubes_refuse_what_needs_rows(name, value):
 
 def test_a_support_beyond_the_rows_proves_nothing_about_the_formula_without_rules():
     sample = truth_table(2, lambda a, b: a and b)
-    problem = sl.DNF().problem(sample, None, (), 1, None, [MinSupport(5)])
+    problem = Problem(sample, sl.DNF(), Constraints(errors=1, further=(MinSupport(5),)))
     assert problem.admits(problem.measured(sl.DNF().form.of([])))
     assert not holds(Certificate((0, 1, 2, 3), "", CLAUSAL, {"proof": [[]]}, encoding=RULES), problem, Deadline())
 
@@ -308,7 +309,7 @@ def test_a_row_is_called_uncovered_just_if_brute_force_finds_no_rule_for_it(conc
             pure = [rule for rule in rules if not rule & rows & ~wanted]
             return all(any(rule >> row & 1 for rule in pure) for row in range(9) if (rows & wanted) >> row & 1)
 
-        state = run_for(1, [search], state_for(sample_of(tiny), concept_class, constraints=tuple(asked.items())))
+        state = run_for(1, [search], state_for(sample_of(tiny), concept_class, **asked))
         assert (state.refutation is None) == fits(tiny.everything)
         assert state.refutation is None or not fits(sum(1 << row for row in state.refutation.certificate().rows))
 

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 import solverlearn as sl
 from solverlearn.classes.base import Route
-from solverlearn.classes.normal_forms import Term
 from solverlearn.estimators import DNFClassifier
 from solverlearn.proofs import evidence
 from tests.commands import call, write_table
@@ -161,13 +160,12 @@ def test_a_run_with_fewer_cuts_can_go_on_from_itself():
     assert (again.found_by, again.objectives[0].bound_by, again.optimal) == ("start", "start", True)
 
 
-def test_a_literal_that_no_search_has_cannot_contradict_a_refutation():
-    """Beyond all the rows, a threshold says only that the cell is not missing, which a monotone class cannot."""
+def test_a_start_with_a_threshold_beyond_the_rows_changes_no_verdict():
+    """There a threshold says only that the cell is not missing."""
     sample = numbers([5, 7, None], [1, 1, 0])
     start = sl.learn(numbers([2, 5], [0, 1]), sl.MonotoneConjunction()).concept
-    assert isinstance(start, Term) and start.predict(sample).tolist() == [True, True, False]
-    with pytest.warns(UserWarning, match="is not among"):
-        assert isinstance(sl.learn(sample, sl.MonotoneConjunction(), start=start), sl.Refuted)
+    for each in (None, start):
+        assert sl.learn(sample, sl.MonotoneConjunction(), start=each).concept.predict(sample).tolist() == [1, 1, 0]
 
 
 @pytest.mark.parametrize("start", [3, ["result.json"], sl.DNF()])

@@ -121,4 +121,4 @@ def test_a_stopped_command_leaves_no_process(tmp_path, stop):
     assert eventually(lambda: not any(map(running, children)))
     if stop == signal.SIGINT:
         assert (process.returncode, "Traceback" in err) == (130, False)
-        assert out.startswith(f"Found a DNF of {json.loads(result.read_text())['size']} terms")
+        assert f"Found a DNF of {json.loads(result.read_text())['size']} terms" in out

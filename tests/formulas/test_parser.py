@@ -13,7 +13,7 @@ from solverlearn.core import limits
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.phrases import phrase
 from solverlearn.engine.sources import resolve
-from solverlearn.formulas.latex import to_latex, to_text
+from solverlearn.formulas.latex import to_latex
 from solverlearn.formulas.operations import from_sympy
 from solverlearn.formulas.parser import parse
 from solverlearn.formulas.sympy_terms import sympy_text, to_sympy
@@ -59,7 +59,7 @@ def test_what_is_printed_reads_back(expression, printer):
 @seeded(25)
 @given(formulas)
 def test_what_sympy_makes_and_prints_reads_back(expression):
-    built, text = to_sympy(expression), to_text(expression)
+    built, text = to_sympy(expression), sympy_text(expression)
     read = from_sympy(built), parse(text), parse(to_latex(expression))
     present = rows(Literal(NUMBER, Op.PRESENT))  # Sympy itself turns the denial of x > t into x <= t.
     assert [rows(each.expression) & present for each in read] == [rows(expression) & present] * 3
@@ -75,7 +75,7 @@ def test_a_sum_that_sympy_tidies_reads_back(text):
 def test_dates_durations_and_exponents_read_back(text):
     expression = parse(text).expression
     assert phrase(expression) == text
-    assert all(sl.equivalent(printer(expression), text) for printer in (sympy_text, to_text, to_latex))
+    assert all(sl.equivalent(printer(expression), text) for printer in (sympy_text, to_latex))
 
 
 @pytest.mark.parametrize("name", ["a and b", "x > 3", "2019", "not", "~a", "F = m(1)", "x is missing", r"\text"])

@@ -10,9 +10,10 @@ from hypothesis import given
 
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Linear, Literal, Not, Op, Or, Sphere, Xor
 from solverlearn.core.phrases import phrase
-from solverlearn.formulas.latex import to_latex, to_text
+from solverlearn.formulas.latex import to_latex
 from solverlearn.formulas.parser import parse
 from solverlearn.formulas.rewriting import factored, folded, literal_count
+from solverlearn.formulas.sympy_terms import sympy_text
 from tests.formulas.expressions import TABLE, boolean_formulas, rows
 from tests.support import seeded
 
@@ -44,13 +45,9 @@ def test_an_odd_name_reads_back_from_latex(name):
     assert set(parse(to_latex(And((Literal(name, Op.EQ, 0), Literal("x1", Op.EQ, 1))))).variables) == {name, "x1"}
 
 
-def test_sympy_prints_numbered_names_in_order():
-    assert to_text(parse("x10 & x9 & E").expression) == "Symbol('E') & x9 & x10"
-
-
 def test_a_long_formula_is_printed_without_sorting():
     long = parse(" | ".join(f"x{i} & ~y" for i in range(300, 0, -1))).expression
-    assert parse(to_latex(long)).expression == parse(to_text(long)).expression == long
+    assert parse(to_latex(long)).expression == parse(sympy_text(long)).expression == long
 
 
 @seeded(60)
@@ -75,4 +72,4 @@ def test_factors(text, expected):
 
 def test_a_tree_keeps_its_answer_for_a_missing_cell():
     tree = Cases(((Literal("x", Op.GT, Decimal("1.5")), FALSE),), TRUE)
-    assert to_text(tree) == "ITE(x > Rational('1.5'), false, true)"
+    assert sympy_text(tree) == "ITE(x > Rational('1.5'), false, true)"

@@ -18,7 +18,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import problem_of, require_seconds, require_whole
 from solverlearn.engine.witness import refute
-from solverlearn.lab.charts import Chart
+from solverlearn.lab.charts import Plot
 from solverlearn.lab.comparison import warm_up
 from solverlearn.lab.distributions import Distribution, natural_distribution
 from solverlearn.lab.examples import require_room
@@ -72,7 +72,7 @@ class Experiment(ABC):
         """Trials of the same number get the same random numbers at every value, which makes curves smoother."""
 
     @abstractmethod
-    def charts(self, rows: Sequence[Row]) -> list[Chart]: ...
+    def charts(self, rows: Sequence[Row]) -> list[Plot]: ...
 
     def tasks(self) -> dict[str, Task]:
         """Early trials of every value come first, so that an interrupted run already has whole curves."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from solverlearn.classes.dnf import KTermDNF
 from solverlearn.core.errors import InputError
-from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.lab.charts import Axis, Plot, Series
 from solverlearn.lab.experiments.base import FIT_COLUMNS, TEXTBOOK_SAT, Experiment, World, require_sizes
 from solverlearn.lab.families import random_sets
 from solverlearn.lab.hardness import colouring_sample
@@ -85,7 +85,7 @@ class ProperVersusImproper(Experiment):
             ending = {"samples": count} if reached else {"verdict": "unknown"}
             yield row | {"instance": "planted", "method": method} | ending
 
-    def charts(self, rows: Sequence[Row]) -> list[Chart]:
+    def charts(self, rows: Sequence[Row]) -> list[Plot]:
         def both(instance: str, k: int, sat: str, column: str, summary: Callable[[list[Any]], Any]) -> list[Series]:
             names = {sat: f"{k}-term DNF by SAT", "reduction": f"{k}-CNF by reduction"}
             return [
@@ -96,6 +96,6 @@ class ProperVersusImproper(Experiment):
         x, time = Axis("variables"), Axis("seconds, median", "seconds", log=True)
         examples = both("planted", self.k, "sat", "samples", np.mean)
         return [
-            Chart(f"Examples for a true error of {self.epsilon:g}", x, Axis("examples, mean"), examples),
-            Chart("Time on hard samples", x, time, both("splitting", 2, TEXTBOOK_SAT, "seconds", np.median)),
+            Plot(f"Examples for a true error of {self.epsilon:g}", x, Axis("examples, mean"), examples),
+            Plot("Time on hard samples", x, time, both("splitting", 2, TEXTBOOK_SAT, "seconds", np.median)),
         ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solverlearn.classes.dnf import DNF
-from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.lab.charts import Axis, Plot, Series
 from solverlearn.lab.experiments.base import FIT_COLUMNS, Experiment, World, only, require_sizes
 from solverlearn.lab.tasks import Row
 
@@ -45,12 +45,12 @@ class Memorization(Experiment):
         for method in _LEARNERS:
             yield {"method": method} | self.fit(world, sample, DNF(), method=method)
 
-    def charts(self, rows: Sequence[Row]) -> list[Chart]:
+    def charts(self, rows: Sequence[Row]) -> list[Plot]:
         def means(column: str) -> list[Series]:
             return [Series(name, self.curve(rows, column, method=method)) for method, name in _LEARNERS.items()]
 
         x = Axis("examples", log=True)
         return [
-            Chart("True error", x, Axis("true error, mean", "share"), means("true_error")),
-            Chart("Size", x, Axis("terms, mean", log=True), means("size"), {"planted": self.size}),
+            Plot("True error", x, Axis("true error, mean", "share"), means("true_error")),
+            Plot("Size", x, Axis("terms, mean", log=True), means("size"), {"planted": self.size}),
         ]

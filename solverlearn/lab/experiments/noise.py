@@ -8,7 +8,7 @@ import numpy as np
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
 from solverlearn.classes.table import class_named
-from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.lab.charts import Axis, Plot, Series
 from solverlearn.lab.experiments.base import FIT_COLUMNS, Experiment, World, only, require_sizes, share_found
 from solverlearn.lab.tasks import Row
 
@@ -57,7 +57,7 @@ class Noise(Experiment):
         yield {"learner": "consistent-dnf"} | self.fit(world, sample, DNF(), minimize=())
         yield {"learner": "agnostic"} | self.fit(world, sample, self._class, minimize="errors", max_size=self.size)
 
-    def charts(self, rows: Sequence[Row]) -> list[Chart]:
+    def charts(self, rows: Sequence[Row]) -> list[Plot]:
         title, x = self._class.title, Axis("labels flipped", "share")
         names = {
             "agnostic": f"{title}, fewest errors",
@@ -68,6 +68,6 @@ class Noise(Experiment):
         answers = [row | {"verdict": "none" if row["true_error"] is None else "found"} for row in rows]
         found = [Series(name, self.curve(answers, "verdict", share_found, learner=key)) for key, name in names.items()]
         return [
-            Chart("Trials that give a concept", x, Axis("share of trials", "share"), found),
-            Chart("True error", x, Axis("true error, mean", "share"), errors),
+            Plot("Trials that give a concept", x, Axis("share of trials", "share"), found),
+            Plot("True error", x, Axis("true error, mean", "share"), errors),
         ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import class_named
-from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.lab.charts import Axis, Plot, Series
 from solverlearn.lab.experiments.base import FIT_COLUMNS, Experiment, World, only, require_sizes
 from solverlearn.lab.tasks import Row
 from solverlearn.pac.bounds import Bound, bound_for, require_probability
@@ -70,7 +70,7 @@ class Pac(Experiment):
         row = self.fit(world, world.draw(value), self._class, minimize=())
         yield row | {"failed": row["true_error"] is None or row["true_error"] > self.epsilon}
 
-    def charts(self, rows: Sequence[Row]) -> list[Chart]:
+    def charts(self, rows: Sequence[Row]) -> list[Plot]:
         bound, x = self._bound, Axis("examples", log=True)
         marks = {f"{self._prescribed:,} prescribed": self._prescribed} if self._prescribed <= max(self.values) else {}
         worst = self.curve(rows, "true_error", lambda errors: np.quantile(errors, 1 - self.delta, method="higher"))
@@ -86,6 +86,6 @@ class Pac(Experiment):
         ]
         failing = f"Trials with a true error above {self.epsilon:g}"
         return [
-            Chart("True error", x, Axis("true error", "share"), errors, {"epsilon": self.epsilon}, marks),
-            Chart(failing, x, Axis("share of trials", "share"), failures, {"delta": self.delta}, marks),
+            Plot("True error", x, Axis("true error", "share"), errors, {"epsilon": self.epsilon}, marks),
+            Plot(failing, x, Axis("share of trials", "share"), failures, {"delta": self.delta}, marks),
         ]

@@ -11,7 +11,7 @@ from solverlearn.classes.dnf import KTermDNF
 from solverlearn.core import bits
 from solverlearn.core.errors import InputError
 from solverlearn.core.sample import Sample
-from solverlearn.lab.charts import Axis, Chart, Series
+from solverlearn.lab.charts import Axis, Plot, Series
 from solverlearn.lab.examples import frame_of_bits, labelled
 from solverlearn.lab.experiments.base import TEXTBOOK_SAT, Experiment, only, require_sizes, share_found
 from solverlearn.lab.tasks import Row
@@ -56,7 +56,7 @@ class PhaseTransition(Experiment):
     def trial(self, value: int, rng: np.random.Generator) -> Iterator[Row]:
         yield self.decide(_coin_tosses(value, self.n[0], rng), KTermDNF(self.k), TEXTBOOK_SAT)
 
-    def charts(self, rows: Sequence[Row]) -> list[Chart]:
+    def charts(self, rows: Sequence[Row]) -> list[Plot]:
         x, found = Axis("examples", log=True), self.curve(rows, "verdict", share_found)
         shares = [Series("found", found)]
         if any(row["verdict"] not in ("found", "none") for row in rows):
@@ -67,8 +67,8 @@ class PhaseTransition(Experiment):
             Series("0.9 quantile", self.curve(rows, "seconds", lambda seconds: np.quantile(seconds, 0.9))),
         ]
         return [
-            Chart(f"Random samples with a {self.k}-term DNF", x, Axis("share of samples", "share"), shares),
-            Chart("Time to decide", x, Axis("seconds", "seconds", log=True), times),
+            Plot(f"Random samples with a {self.k}-term DNF", x, Axis("share of samples", "share"), shares),
+            Plot("Time to decide", x, Axis("seconds", "seconds", log=True), times),
         ]
 
 

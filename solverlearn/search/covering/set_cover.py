@@ -15,7 +15,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering import swaps as swapping
 from solverlearn.search.covering.branch_and_bound import SCALE, Block, BranchAndBound, Holders
-from solverlearn.search.scheduler import Scheduler, Task
+from solverlearn.search.scheduler import Runner, Scheduler
 from solverlearn.solvers.covering import SideCap
 from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
@@ -123,7 +123,7 @@ def _beside_swapping(exact: dict[Block, Slices]) -> Slices:
     """Each block's exact work, in turns. Where its columns cost the same, a local search joins in until that ends."""
     unfinished = set(exact)
 
-    def tasks(block: Block) -> Iterator[Task]:
+    def tasks(block: Block) -> Iterator[Runner]:
         def proving() -> Slices:
             yield from exact[block]
             unfinished.remove(block)
@@ -131,10 +131,10 @@ def _beside_swapping(exact: dict[Block, Slices]) -> Slices:
         def handicap() -> float:
             return 1 if block in unfinished and not block.closed else math.inf
 
-        yield Task(proving(), handicap=handicap)
+        yield Runner(proving(), handicap=handicap)
         if block.uniform:
             patience = _PATIENCE + _PATIENCE_AN_ENTRY * len(block.matrix.entries)
-            yield Task(_swap(block), _BEFORE_SWAPPING, patience, lambda: block.upper, lambda: handicap() / 2)
+            yield Runner(_swap(block), _BEFORE_SWAPPING, patience, lambda: block.upper, lambda: handicap() / 2)
 
     scheduler = Scheduler(task for block in exact for task in tasks(block))
     while scheduler.next_effort is not None:

@@ -287,12 +287,12 @@ def covers_within(state: SearchState) -> Iterator[Candidate]:
     chart = PrimeChart(implicants, listing.primes or (), listing.primes is not None, every_prime=True)
     size, literals = state.constraints.size or 0, state.constraints.literals
     prices = Prices(1, 0) if literals is None else Prices(literals + 1, 1)
-    if literals and _Case(chart, prices, prices.of(size, literals) - 1).completion(deadline):
+    if literals and _Subchart(chart, prices, prices.of(size, literals) - 1).completion(deadline):
         prices = Prices(1, size + 1)  # Fewer terms would do, so the literals came first.
     waiting: list[tuple[Sequence[int], Sequence[int]]] = [((), ())]
     while waiting:
         taken, banned = waiting.pop()
-        found = _Case(chart, prices, prices.of(size, literals or 0), taken, banned).completion(deadline)
+        found = _Subchart(chart, prices, prices.of(size, literals or 0), taken, banned).completion(deadline)
         if found is not None:
             terms = chart.terms((*taken, *found))
             if not state.problem.admits(candidate := state.problem.measured(implicants.concept_of(terms))):
@@ -304,7 +304,7 @@ def covers_within(state: SearchState) -> Iterator[Candidate]:
 
 
 @dataclass
-class _Case(Chart):
+class _Subchart(Chart):
     """The search for a cover within a budget that has some primes and lacks some others."""
 
     chart: PrimeChart

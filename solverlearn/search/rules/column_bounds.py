@@ -38,6 +38,9 @@ def begin_with_the_given(state: SearchState) -> None:
     assert grammar is not None
     bare = [()] * (not grammar.single) + [((),)] * (not grammar.shortest)
     given = [state.offer_concept(problem.concept_class.form(grammar.formula(each)), state.searching) for each in bare]
+    for constant in problem.concept_class.constants(sample.frame):
+        if constant.literals and problem.concept_class.contains(constant, sample.frame):
+            state.offer_concept(constant, state.searching)
     reached = evaluate(Or(tuple(map(grammar.reach, grammar.required))), sample.frame)
     wrong = reached & (sample.positives if grammar.clauses else ~sample.positives)
     if grammar.required and problem.constraints.size == len(grammar.required):  # No other rule may put a row right.

@@ -129,7 +129,8 @@ class RankedColumns:
             if level and column.kind is Kind.NUMBER:
                 tests += [(ABOVE, level - 1)] * (level > 1) + [(UP_TO, level)] * (level < level_count(column))
             else:
-                tests.append((IS, level))
+                others = range(1, level_count(column) + 1) if column.ranked else ()
+                tests += [(IS, level), *((IS_NOT, other) for other in others if other != level)]
             tests += [(IS_NOT, 0)] * bool(level and column.may_be_missing)
             conditions = (Condition(place, *test) for test in tests)
             yield from (each for each in conditions if self.grammar.allows(self._literal(each), column))
@@ -187,6 +188,8 @@ class RankedColumns:
             kinds[1:] = allowed(1, ABOVE, UP_TO) if level_count(column) > 1 else 0
         elif len(column.levels) == 2:
             kinds[1:] = [allowed(level, IS, *[IS_NOT] * column.may_be_missing) for level in (1, 2)]
+        elif column.ranked:
+            kinds[1:] = [allowed(level, IS, IS_NOT) for level in range(1, bins)]
         elif len(column.levels):
             kinds[1:] = allowed(1, IS, IS_NOT)
         kinds[0] = allowed(0, IS, IS_NOT) if column.may_be_missing else 0

@@ -30,7 +30,6 @@ def case(seed, size, longest):
     (least,) = rule_oracle.least(
         tiny, rule_oracle.formulas(tiny, clauses, rules, most=size), ["cost"], None, penalty or 0
     )
-    asked["constraints"] = tuple((name, asked.pop(name)) for name in asked.keys() - {"penalty"})
     goal = None if penalty else "errors"
     state = state_for(sample_of(tiny), sl.CNF() if clauses else sl.DNF(), minimize=goal, max_size=size, **asked)
     return state, least * state.cost.errors

@@ -148,7 +148,9 @@ def test_annealing_alone_on_numbers_and_weights(concept_class, seed):
     reachable = oracle.concepts(tiny, concept_class.name, concept_class.parameter)
     (fewest,) = oracle.best(tiny, reachable, ("errors",), None, 2)
     state = state_for(sample_of(tiny), concept_class, minimize="errors", max_size=2)
-    assert run_for(1, [*named(concept_class, "annealing"), told(fewest)], state).incumbent.errors == fewest
+    assert (
+        run_for(1, [*named(concept_class, "given rules", "annealing"), told(fewest)], state).incumbent.errors == fewest
+    )
 
 
 @pytest.mark.usefixtures("even_on_tiny_tables")

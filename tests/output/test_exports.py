@@ -185,7 +185,7 @@ def test_formulas_read_naturally():
     x1, x2, x10, rain = (Literal(name, Op.EQ, 1) for name in ("x1", "x2", "x10", "rain"))
     dnf = Or((And((x2, x10)), And((Literal("x1", Op.EQ, 0),)), rain))
     assert sympy_text(dnf) == "(x2 & x10) | ~x1 | rain"
-    assert to_latex(dnf) == r"\text{rain} \vee \left(x_{2} \wedge x_{10}\right) \vee \neg x_{1}"
+    assert to_latex(dnf) == r"\left(x_{2} \wedge x_{10}\right) \vee \neg x_{1} \vee \text{rain}"
     halfspace = Linear((("x1", Fraction(-1)), ("x2", Fraction(3)), (x1, Fraction(-7, 3))), Fraction(1, 2))
     assert sympy_text(halfspace) == "-x1 + 3*x2 - 7/3*x1 > Rational('0.5')"
     assert [sympy_text(TRUE), sympy_text(FALSE)] == ["True", "False"]

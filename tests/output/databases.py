@@ -24,12 +24,22 @@ _CONNECT = {
 }
 
 
-def predicted_by(database, query, types, rows):
-    """`types` gives each column's SQL type by name. The predictions come back as text, in the order of the rows."""
+def rows_from(database, query, types, rows):
+    """`types` gives each column's SQL type by name. The rows must come back in their order."""
     mark = "%s" if database == "postgres" else "?"
     columns = ", ".join(f""""{name.replace('"', '""')}" {kind}""" for name, kind in types.items())
     with closing(_CONNECT[database]()) as connection:
         connection.execute(f"CREATE TEMPORARY TABLE data (place INTEGER, {columns})")
         for place, row in enumerate(rows):
             connection.execute(f"INSERT INTO data VALUES ({', '.join([mark] * (len(row) + 1))})", [place, *row])
-        return [None if row[-1] is None else str(row[-1]) for row in sorted(connection.execute(query).fetchall())]
+        if database != "sqlite":
+            connection.execute("SET TimeZone = 'Asia/Kolkata'")
+        if any("ZONE" in kind for kind in types.values()):  # To fetch one, DuckDB would need another library.
+            query = f"SELECT place, rule, prediction FROM ({query.rstrip(';')}) AS whole"
+        fetched = connection.execute(query).fetchall()
+    assert [row[0] for row in fetched] == list(range(len(rows)))
+    return fetched
+
+
+def predicted_by(database, query, types, rows):
+    return [None if row[-1] is None else str(row[-1]) for row in rows_from(database, query, types, rows)]

@@ -7,7 +7,7 @@ import pytest
 
 import solverlearn as sl
 from tests.data.files import sample_in
-from tests.io.databases import each_database, predicted_by
+from tests.output.databases import each_database, predicted_by
 
 STORED = {
     "TEXT": str,
