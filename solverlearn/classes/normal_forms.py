@@ -226,11 +226,11 @@ class NormalFormClass(ConceptClass):
     def constants(self, frame: Frame) -> Iterable[Concept]:
         """No group at all, one without a literal, or one with a threshold beyond all the rows."""
         grammar = self.grammar
-        beyond = (
-            test for column in frame.columns for test in constant_tests(column, grammar.single == grammar.clauses)
-        )
-        tests = islice(beyond, 2 if grammar.single or grammar.shortest else 0)
-        return map(self._concept, [*[[]] * (not grammar.single), [()], *([(test,)] for test in tests)])
+        value = grammar.single == grammar.clauses
+        beyond = (test for column in frame.columns for test in constant_tests(column, value))
+        groups: list[list[Literals]] = [[()]] if grammar.single else [[], [()]]
+        groups += [[(test,)] for test in islice(beyond, 2 if grammar.single or grammar.shortest else 0)]
+        return map(self._concept, groups)
 
     def _concept(self, groups: Iterable[Literals]) -> Concept:
         assert issubclass(self.form, NormalForm)

@@ -82,7 +82,7 @@ def _exported(found: Sequence["Found"], language: "Language", form: "Form | None
     except MemoryError:
         raise InputError(f"out of memory while writing the concept as {language}") from None
     if language == "sql":
-        notify("The query reads a table `data`, in which numbers must be plain, and dates typed or in ISO form.")
+        notify("The query reads a table `data`, and gives NULL where a number is not plain, or a date not in ISO form.")
     return text
 
 

@@ -110,7 +110,7 @@ def _function(
     if len(given) == 1 and isinstance(given[0], Sample):
         return given[0] if isinstance(given[0], BooleanFunction) else _of_rows(given[0])
     known = {name for each in given if isinstance(each, Outcome) for name in _bit_columns(each.run)}
-    formulas = wired([formula for each in given for formula in _formulas(each, names)])
+    formulas = wired([formula for each in given for formula in _formulas(each, names)], notify)
     others = {name for each in given if isinstance(each, Outcome) for name in each.run.columns} - known
     for atom in (atom for each in formulas for part in (each.expression, each.dont_care) for atom in atoms(part)):
         if feature_of(atom) in others or not (isinstance(atom, Literal) or atom in known):

@@ -50,7 +50,7 @@ def resolve(
         lines = [line for line in text.splitlines() if not _COMMENT.fullmatch(line)]
         is_result = bool(re.match(r"\s*\{(?![\\<>|'}])", text))  # LaTeX may begin with a sign such as {\mu}.
         if not is_result and (formulas := _formulas(text, lines, names)):
-            return _announced(formulas, text, names, notify)
+            return _announced(wired(formulas, notify), text, names, notify)
     if is_result:
         return outcomes_in(parse_document(text, source), source)
     from solverlearn.data.samples import read_function, read_samples
@@ -93,7 +93,7 @@ def _formulas(text: str, lines: list[str], names: Collection[str]) -> tuple[Form
         formulas = list[Formula]()
         for line in lines:
             formulas.append(_on_line(line, [*names, *(each.name for each in formulas if each.name)]))
-        return wired(formulas)
+        return tuple(formulas)
     if lines and re.fullmatch(r"targets, *factors", lines[0].strip(), re.IGNORECASE):
         return ()
     is_formula = len(lines) == 1 or (lines and (_NAMED.match(lines[0]) or _CONTINUED.search("\n".join(lines[:2]))))

@@ -5,7 +5,7 @@ not, and, xor, or, -> and <->. A formula may also be a list of minterms or maxte
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
@@ -16,7 +16,7 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Not, Op, Or, features
 from solverlearn.core.outcome import Found, Outcome
-from solverlearn.core.phrases import quoted
+from solverlearn.core.phrases import listed, quoted
 from solverlearn.formulas.latex import without_latex
 from solverlearn.formulas.operations import HEADS, Operand, applied, condition, from_sympy, indicator
 from solverlearn.formulas.rewriting import depth, literal_count, natural_order, substituted
@@ -119,8 +119,8 @@ def parse(text: str, names: Collection[str] = ()) -> Formula:
     return formula
 
 
-def wired(formulas: Sequence[Formula]) -> tuple[Formula, ...]:
-    """Several outputs, in which the name of an earlier one stands for its formula."""
+def wired(formulas: Sequence[Formula], notify: Callable[[str], None]) -> tuple[Formula, ...]:
+    """The outputs among several formulas. One that a later one uses by name is a wire, and is put in its place."""
     outputs, done = {each.name for each in formulas}, dict[str, Formula]()
 
     def meaning(test: Any) -> Expression:
@@ -140,7 +140,9 @@ def wired(formulas: Sequence[Formula]) -> tuple[Formula, ...]:
             formula = formula_of(expression, (), formula.dont_care, formula.name)
         done |= {formula.name: formula} if formula.name else {}
         result.append(formula)
-    return tuple(result)
+    if wires := [name for name in done if formulas[1:] and any(name in each.variables for each in formulas)]:
+        notify(f"read as wires, and not as outputs: {listed(map(quoted, wires))}")
+    return tuple(each for each in result if each.name not in wires)
 
 
 def _head(scanner: Scanner) -> tuple[str | None, Sequence[str]]:

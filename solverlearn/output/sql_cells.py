@@ -26,6 +26,8 @@ EXACT_INTEGERS = 2**53
 _DIGITS = "0123456789"
 _SPACES = "".join(each for each in PADDING if each >= " ")
 _MILLION = 10**6
+_ZEROS = ("", ".0", ".00")
+_BREAK = "\n        "
 
 
 class CleanCells:
@@ -55,12 +57,12 @@ class CleanCells:
     def holds_categories(self, name: str) -> bool:
         return self._kinds.get(name) == Kind.CATEGORY and not self._recipe.format_of(name).is_of_bits
 
-    def _named(self, noun: str, value: str) -> str:
-        """Adds a column to the next step, and gives its name."""
+    def _named(self, noun: str, value: str, first: bool = False) -> str:
+        """Adds a column to the next step, or to the first, and gives its name."""
         name = next(each for number in self._numbers if (each := f"{noun}_{number}") not in self._taken)
-        self.steps += [[]] if self._depth == len(self.steps) else []
-        self.steps[self._depth].append(f"{value} AS {name}")
-        self._depth += 1
+        self.steps += [[]] if self._depth == len(self.steps) and not first else []
+        self.steps[0 if first else self._depth].append(f"{value} AS {name}")
+        self._depth += not first
         return name
 
     def _marks(self) -> list[str]:
@@ -68,7 +70,7 @@ class CleanCells:
         stated = MISSING_MARKS if self._recipe.missing is None else self._recipe.missing
         marks = ["", *stated, *self._trained.missing]
         wholes = [whole for mark in marks if re.fullmatch(r"-?\d+", whole := without_zeros(mark))]
-        return [*marks, *(whole + zeros for whole in wholes for zeros in ("", ".0", ".00"))]
+        return [*marks, *(whole + zeros for whole in wholes for zeros in _ZEROS)]
 
     def _ordered(self, name: str, cell: str, tests: Sequence[Literal], is_summed: bool) -> str:
         text, marks = self._named("text", f"TRIM(CAST({cell} AS TEXT))"), self._marks()
@@ -90,7 +92,7 @@ class CleanCells:
             texts = [each.lower() for each in self._trained.written([bit])]
             return f"WHEN {among(f'LOWER({text})', [*texts, *words])} OR RTRIM({text}, '0') = '{bit}.' THEN {bit}"
 
-        return f"CASE {spells('1')}\n        {spells('0')} END"
+        return f"CASE {spells('1')}{_BREAK}{spells('0')} END"
 
     def _number(self, name: str, cell: str, text: str, thresholds: Sequence[Decimal], is_summed: bool) -> str:
         """Where a float cannot tell a cell from a threshold, only the threshold's own text is taken for it."""
@@ -102,7 +104,7 @@ class CleanCells:
         if not is_summed and any(EXACT_INTEGERS <= abs(x) < 2**63 and x == int(x) for x in thresholds):
             is_whole = f"LTRIM(SUBSTR({text}, 2), '{_DIGITS}') = '' AND LENGTH({text}) < 21"
             return f"CASE WHEN {is_plain} AND {is_whole} THEN CAST({text} AS DECIMAL(38, 0)) END"
-        is_long = f"LENGTH({text}) > {FLOAT_DIGITS}"
+        is_long = f"LENGTH(RTRIM({text}, '0')) > {FLOAT_DIGITS}"
         if is_summed:
             self.doubts.append(f"{is_long} AND {column} = ROUND({column})")
         if short := [constant(x) for x in thresholds if len(number_text(x)) <= FLOAT_DIGITS and type(x) is not Ratio]:
@@ -118,44 +120,50 @@ class CleanCells:
 
     def _category(self, cell: str, tests: Sequence[Literal]) -> str:
         trained, tested = self._trained, [x.value for x in tests if isinstance(x.value, str)]
-        known = {*marked(trained.categories), *tested}
-        stored = self._named("stored", f"CAST({cell} AS TEXT)")
-        text = self._named("text", f"TRIM({stored}, {quoted(_SPACES)})")
-        marks = [mark for mark in self._marks() if mark not in known or mark in trained.missing]
-        asks_for_gaps = any(each.value is None for each in tests)
-        cases = [(f"{text} IS NULL OR {among(text, marks)}" if asks_for_gaps else f"{text} IS NULL", "''")]
-        padded = [each for each in sorted(known) if each != each.strip(PADDING)]
-        cases += [(among(stored, padded), stored)] if padded else []
+        known, stored = {*marked(trained.categories), *tested}, f"CAST({cell} AS TEXT)"
+        text = self._named("text", f"COALESCE(TRIM({stored}, {quoted(_SPACES)}), '')")
+        # To == and !=, a missing cell is like any other category.
+        marks = [x for x in self._marks() if x not in known or x in trained.missing]
+        marks = marks if any(each.value is None for each in tests) else [""]
+        cases = [(among(text, marks), "''")] if marks[1:] else []
+        is_odd = " OR ".join(f"SUBSTR({text}, {place}, 1) < ' '" for place in (1, f"LENGTH({text})"))
+        is_odd = f"{text} <> '' AND ({is_odd})"
         if self._recipe.width is None:  # Only in a file is padding no part of a cell, or NA a missing one.
-            differs = f"{stored} <> {text}" + f" OR {among(text, set(marks) - {''})}" * asks_for_gaps
-            self.doubts.append(f"({differs}) AND {among(stored, ['', *sorted(known), *trained.missing], False)}")
-        ends = " OR ".join(f"SUBSTR({text}, {place}, 1) < ' '" for place in (1, f"LENGTH({text})"))
-        self.doubts.append(f"{text} <> '' AND ({ends})" + (f" AND {among(stored, padded, False)}" if padded else ""))
-        for category in dict.fromkeys(tested):
-            cases += self._spellings(text, category, known, marks)
-        if asks_for_gaps and (numbers := [x for mark in marks if (x := parse_decimal(mark)) is not None]):
-            near = f"{_as_number(text)} IN ({', '.join(dict.fromkeys(map(constant, numbers)))})"
-            self.doubts.append(f"{near} AND {among(text, marks, False)}")
-        return "CASE " + "\n        ".join(f"WHEN {test} THEN {value}" for test, value in cases) + f" ELSE {text} END"
+            stored = self._named("stored", stored, first=True)
+            cases.insert(0, (among(stored, ["", *sorted(known)]), stored))
+            is_odd = f"({is_odd} OR {stored} <> {text} OR {among(text, marks)})"
+            is_odd += f" AND {among(stored, ['', *sorted(known), *trained.missing], False)}"
+        self.doubts.append(is_odd)
+        number = ""
+        if any(parse_decimal(each) is not None for each in (*tested, *marks)):
+            number = self._named("number", f"CASE WHEN {_is_number(text)} THEN {_float(text)} END")
+        spellings = [case for each in dict.fromkeys(tested) for case in self._spellings(text, number, each, known)]
+        if number or any(map(synonyms, tested)):  # Another spelling of a number, such as 1e0.
+            is_unread = f"{number} IS NULL" if number else among(text, _stored_bits("01"), False)
+            is_unread += f" AND {among(text, ['', *sorted(known)], False)} AND LTRIM({text}, '+-.eE') <> ''"
+            self.doubts.append(f"LTRIM({text}, '+-.eE{_DIGITS}') = '' AND {is_unread}")
+        if values := [constant(value) for mark in marks if (value := parse_decimal(mark)) is not None]:
+            self.doubts.append(f"{number} IN ({', '.join(dict.fromkeys(values))}) AND {among(text, marks, False)}")
+        whens = _BREAK.join(f"WHEN {test} THEN {value}" for test, value in (*cases, *spellings))
+        return f"CASE {whens} ELSE {text} END" if whens else text
 
-    def _spellings(
-        self, text: str, category: str, known: Collection[str], marks: Collection[str]
-    ) -> Iterable[tuple[str, str]]:
+    def _spellings(self, text: str, number: str, category: str, known: Collection[str]) -> Iterable[tuple[str, str]]:
         """The other texts that mean a category, each as a test and the category."""
         written = self._trained.written([category])
         exact = dict.fromkeys([*written, *(normalize("NFD", each) for each in written)])
-        rivals = [*marks, *(each for each in (*known, *self._trained.spellings) if each not in exact)]
-        words = [word for word in synonyms(str(category)) if respelled([word], known) == [category]]
-        number = parse_decimal(category)
-        alike = [each for each in sorted(rivals) if plain(each) in (*words, plain(category))]
+        rivals = {*self._marks(), *known, *self._trained.spellings}.difference(exact)
+        as_known = next(each for each in known if each == category)  # It may be `Verbatim` there.
+        words = [word for word in synonyms(as_known) if respelled([word], known) == [category]]
+        alike = sorted(each for each in rivals if plain(each) in (*words, plain(category)))
         is_free = f" AND {among(text, alike, False)}" if alike else ""
         if len(exact) > 1:
             yield among(text, exact), quoted(category)
-        if loose := [each for word in words if word.isalpha() or word in "+-" for each in (word, _ascii_lower(word))]:
+        loose = [each for word in words if parse_decimal(word) is None for each in (word, _ascii_lower(word))]
+        if loose := loose + _stored_bits(word for word in words if word in ("0", "1") and not number):
             yield among(f"LOWER({text})", loose) + is_free, quoted(category)
-        for value in dict.fromkeys(x for x in (number, *map(parse_decimal, words)) if x is not None):
-            is_equal, is_meant = f"{_as_number(text)} = {constant(value)}{is_free}", number_text(value) in words
-            if is_meant and len(number_text(value)) <= FLOAT_DIGITS:
+        for value in dict.fromkeys(x for x in map(parse_decimal, (category, *words)) if x is not None and number):
+            is_equal = f"{number} = {constant(value)}{is_free}"
+            if number_text(value) in words and len(number_text(value)) <= FLOAT_DIGITS:
                 yield is_equal, quoted(category)
                 is_equal += f" AND LENGTH({text}) > {FLOAT_DIGITS}"
             self.doubts.append(f"{is_equal} AND {among(text, exact, False)}")
@@ -192,7 +200,7 @@ class CleanCells:
         time = self._clock(f"LTRIM({signed}, '+-')", 6)
         is_number = f"LTRIM(LTRIM({number}, '-'), '{_DIGITS}') = '' AND {number} <> '-' AND LENGTH({number}) < 6"
         days = f"CASE WHEN {has_days} AND {is_number} THEN {_whole(number)} WHEN {rest} LIKE ':%' THEN 0 END"
-        return f"{days} * {86400 * _MILLION}\n        + CASE WHEN {signed} LIKE '-%' THEN -{time} ELSE {time} END"
+        return f"{days} * {86400 * _MILLION}{_BREAK}+ CASE WHEN {signed} LIKE '-%' THEN -{time} ELSE {time} END"
 
     def _clock(self, text: str, longest_hours: int) -> str:
         """The microseconds of `h:mm:ss.ffffff`, or of any start of that."""
@@ -232,7 +240,7 @@ def identifier(name: str) -> str:
 
 
 def among(text: str, values: Iterable[str], wanted: bool = True) -> str:
-    first, *others = distinct = list(map(quoted, sorted(values) if isinstance(values, set) else dict.fromkeys(values)))
+    first, *others = distinct = list(map(quoted, dict.fromkeys(values)))
     if others:
         return f"{text} {'IN' if wanted else 'NOT IN'} ({', '.join(distinct)})"
     return f"{text} {'=' if wanted else '<>'} {first}"
@@ -241,15 +249,14 @@ def among(text: str, values: Iterable[str], wanted: bool = True) -> str:
 def _is_number(text: str) -> str:
     """Whether it is a plain one, such as -1234.5 or 1e-05. SQLite would cast any other text to some number."""
     return (
-        f"LTRIM(SUBSTR({text}, 1, 1), '+-.{_DIGITS}') = '' AND LTRIM({text}, '+-.') <> LTRIM({text}, '+-.{_DIGITS}')\n"
-        f"     AND LOWER(TRIM(SUBSTR({text}, 2), '.{_DIGITS}')) IN ('', 'e', 'e+', 'e-')"
-        f" AND {text} = RTRIM({text}, 'eE+-')\n"
-        f"     AND {text} NOT LIKE '%.%.%' AND LOWER({text}) NOT LIKE '%e%.%' AND LOWER({text}) NOT LIKE '%e____%'"
+        f"LTRIM(TRIM(LTRIM({text}, '+-'), '{_DIGITS}'), '.{_DIGITS}') IN ('', 'e-', 'e+')"
+        f" AND TRIM({text}, '+-.e') <> ''{_BREAK}AND SUBSTR({text}, 2, 1) NOT IN ('+', '-')"
+        f" AND {text} NOT LIKE '%.%.%' AND ({text} NOT LIKE '%e%' OR {text} LIKE '%_e___')"
     )
 
 
-def _as_number(text: str) -> str:
-    return f"CASE WHEN {_is_number(text)} THEN {_float(text)} END"
+def _stored_bits(bits: Iterable[str]) -> list[str]:
+    return [bit + zeros for bit in bits for zeros in _ZEROS]
 
 
 def _float(value: str) -> str:

@@ -35,7 +35,7 @@ def rows_from(database, query, types, rows):
         if database != "sqlite":
             connection.execute("SET TimeZone = 'Asia/Kolkata'")
         if any("ZONE" in kind for kind in types.values()):  # To fetch one, DuckDB would need another library.
-            query = f"SELECT place, rule, prediction FROM ({query.rstrip(';')}) AS whole"
+            query = f"SELECT place, rule, prediction FROM ({query.strip().rstrip(';')}) AS whole"
         fetched = connection.execute(query).fetchall()
     assert [row[0] for row in fetched] == list(range(len(rows)))
     return fetched

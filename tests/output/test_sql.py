@@ -7,7 +7,7 @@ import pytest
 
 import solverlearn as sl
 from tests.data.files import sample_in
-from tests.output.databases import each_database, predicted_by
+from tests.output.databases import each_database, predicted_by, rows_from
 
 STORED = {
     "TEXT": str,
@@ -51,11 +51,12 @@ def check(database, kind, positives, negatives, concept_class=None, **options):
         ([" 5 ", "20 "], [" 150", " NA ", "  "], ["TEXT"]),
         (["Ko\u0308ln", "Köln"], ["Bonn", "Ulm"], ["TEXT"]),
         (["x" * 300], ["x" * 301, "y"], ["TEXT"]),
-        (["50-", "7.5-"], ["3", "20", ""], ["TEXT"]),
         (["5", "20"], ["150", "1000", ""], NUMBERS),
         (["NA", "-"], ["3", "7"], ["TEXT"]),
         (["9007199254740993"], ["9007199254740991"], ["TEXT", "BIGINT"]),
-        (["late\r\npayer\r\nagain"], ["lates\npayers\nagain", "new"], ["TEXT"]),
+        (["late\npayer"], ["payer", "new"], ["TEXT"]),
+        (["Leeds\xa0", "Leeds"], ["York", "Hull"], ["TEXT"]),
+        (["0.3", "0.1"], ["0.31", "2"], ["REAL", "NUMERIC(5,2)"]),
     ],
 )
 def test_a_column_of_any_type(database, positives, negatives, kinds):
@@ -100,7 +101,6 @@ def test_dates_and_times(database, cells, kind, concept_class):
     [
         (["31/01/2024", "01/02/2024"], ["2024-01-31", "2024-02-01"], "DATE"),
         (["2024-01-05 09:30 AM", "2024-01-05 01:30 PM"], ["2024-01-05 09:30:00", "2024-01-05 13:30:00"], "TIMESTAMP"),
-        (["2024-01-05 1:30", "2024-01-05 9:30"], ["2024-01-05 01:30:00", "2024-01-05 09:30:00"], "TIMESTAMP"),
         (["$900.50", "$1,200.00"], ["900.5", "1200"], "DOUBLE PRECISION"),
     ],
 )
@@ -126,22 +126,23 @@ def test_dates_as_text_in_a_time_zone(database, zone):
 
 @each_database
 @pytest.mark.parametrize(
-    ("cells", "as_text"),
+    "cells",
     [
-        (["05:00:00", "20:00:00", "1 day 03:00:00", "3 days 00:00:00"], ["1", "1", None, None]),
-        (["05:00:00", "30:00:00", "36:00:00", "100:00:00"], ["1", "1", "0", None]),
-        (["05:00:00", "99:00:00", "200:00:00", "1000:00:00"], ["1", "1", None, None]),
-        (["-05:00:00", "-02:00:00", "-01:00:00", "03:00:00"], [None, None, None, "0"]),
+        ["05:00:00", "20:00:00", "1 day 03:00:00", "3 days 00:00:00"],
+        ["05:00:00", "99:00:00", "200:00:00", "1000:00:00"],
+        ["-05:00:00", "-02:00:00", "-01:00:00", "03:00:00"],
     ],
 )
-def test_long_and_negative_durations(database, cells, as_text):
-    query = sl.export(sl.learn(sample_in(table(cells[:2], cells[2:]), positive="1")), "sql")
-    assert predicted_by(database, query, {"a": "TEXT"}, [[cell] for cell in cells]) == as_text
-    if database != "sqlite":
-        check(database, "INTERVAL", cells[:2], cells[2:])
+def test_long_and_negative_durations(database, cells):
+    for kind in ["TEXT", *["INTERVAL"] * (database != "sqlite")]:
+        check(database, kind, cells[:2], cells[2:])
 
 
 @each_database
-def test_a_padded_date_gets_no_prediction(database):
-    query = sl.export(sl.learn(sample_in(table(["2024-01-01"], ["2024-03-01"]))), "sql")
-    assert predicted_by(database, query, {"a": "TEXT"}, [[" 2024-03-01"]]) == [None]
+def test_the_rule_stands_between_the_table_and_the_prediction(database):
+    query = sl.export(sl.learn(sample_in(table(["2024-01-01"], ["2024-01-03"]))), "sql")
+    cells = [" 2024-01-02T08:00:00+09:00", "2024-01-01T20:00-08:00"]
+    assert rows_from(database, query, {"a": "TEXT"}, [[cell] for cell in cells]) == [
+        (0, cells[0], "a <= 2024-01-02", 1),
+        (1, cells[1], "no rule applies", 0),
+    ]

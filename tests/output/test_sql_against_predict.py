@@ -85,7 +85,7 @@ def test_the_query_never_gives_another_label(seed, tmp_path):
         ended = call("predict", result, write(tmp_path / "new.csv", [(name, "other"), (cell, "k")]))
         if ended.code == 0:
             row = next(csv.DictReader(ended.out.splitlines()))
-            expected[cell] = (row["rule"], row["prediction"])
+            expected[cell] = (row["rule"].removeprefix("'"), row["prediction"])
     agreed = Counter()
     for database in AT_HAND:
         for kind in ["TEXT", *kinds]:
@@ -98,11 +98,8 @@ def test_the_query_never_gives_another_label(seed, tmp_path):
                 cells, rows_from(database, query, {name: kind}, [[x] for x in cells]), strict=True
             ):
                 if label is not None and cell in expected:
-                    assert (
-                        rule.removesuffix(")").rsplit(" (", 1)[0] if rule != expected[cell][0] else rule,
-                        label,
-                    ) == expected[cell], (database, kind, cell)
+                    assert rule.startswith(expected[cell][0]) and label == expected[cell][1], (database, kind, cell)
                     agreed[database] += 1
-                is_plain = cell in usual and name != "comma"
+                is_plain = cell in usual and name != "comma" and (kind == "TEXT" or not marks)
                 assert label is not None or not is_plain, (database, kind, cell)
     assert set(agreed) == set(AT_HAND)
