@@ -34,6 +34,12 @@ def slow_clock(monkeypatch):
     monkeypatch.setattr("solverlearn.core.deadline.time", SimpleNamespace(monotonic=lambda: time.monotonic() / 100))
 
 
+@pytest.fixture
+def real_clock(slow_clock, monkeypatch):
+    """For a search that is meant to end at its time limit."""
+    monkeypatch.setattr("solverlearn.core.deadline.time", time)
+
+
 @pytest.fixture(autouse=True)
 def search_failures():
     """The portfolio outlives a search or a worker that raises. A test that expects one clears this list."""

@@ -233,7 +233,7 @@ def _parsed(
             ignore_empty_lines=in_parallel,
             invalid_row_handler=set_aside,
         ),
-        csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), check_utf8=False),
+        csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), check_utf8=False, null_values=[]),
     )
 
 

@@ -260,7 +260,7 @@ def cells_of(name: str, values: NDArray[Any], declared: Kind | None = None) -> C
         distinct, codes = factorize([cell if isinstance(cell, Hashable) else str(cell) for cell in cells])
     exact = [_exact(name, value) for value in distinct]
     decimals = [value for value in exact if not isinstance(value, str)]
-    are_alike = len(decimals) == len(exact) and len({type(value) for value in decimals if value is not None}) < 2
+    are_alike = len(decimals) == len(exact) and len({getattr(x, "name", "") for x in decimals if x is not None}) < 2
     ordered = Column.of_decimals(name, decimals, codes) if are_alike else None
     return Cells([_text(*pair) or "" for pair in zip(distinct, exact, strict=True)], codes, declared, ordered)
 

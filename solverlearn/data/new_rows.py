@@ -141,9 +141,10 @@ class Matched:
         request.encoding_is_stated = self._encoding_is_stated
         seen = (recipe.format_of(name).categories for name in [*names, self._schema.target.name])
         request.categories = frozenset(chain(*seen, *self._schema.categories.values()))
+        self.notes = request.notes
         self._match(read_table(data, request))
         options, own = marks_by_column(self.table, options)
-        self.notes, self._missing = request.notes, options.missing
+        self._missing = options.missing
         if self._same or not self._every_row:
             inputs = [place for name, place in self._positions.items() if self._schema.kinds[name] == Kind.BOOLEAN]
             marks = [*(options.missing or ()), *chain(*own.values())]

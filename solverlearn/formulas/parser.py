@@ -115,7 +115,9 @@ def parse(text: str, names: Collection[str] = ()) -> Formula:
     variables = set(formula.variables)
     for each in sorted(variables - scanner.names) if not re.search(r"[&∧*·×\"]|\b(?i:and)\b", text) else ():
         if factors_of(each) and factors_of(each) <= variables:
-            raise InputError(f"{quoted(each)} may be one name or a product: write & for and, or put the name in quotes")
+            raise InputError(
+                f"in the formula, {quoted(each)} may be one name or a product: write & for and, or quote it"
+            )
     return formula
 
 

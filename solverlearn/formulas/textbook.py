@@ -56,7 +56,7 @@ def has_products(text: str, names: Collection[str]) -> bool:
         return False
     doubtful = next((run for run in long if run not in products), long[0])
     raise InputError(
-        f"{quoted(doubtful)} may be one name or a product: write & between the variables of a product and | for or, "
+        f"in the formula, {quoted(doubtful)} may be one name or a product: write & for and, and | for or; "
         "or declare the variables, as in F(EN, A) = EN A'"
     )
 

@@ -114,8 +114,8 @@ class CleanCells:
             self.doubts.append(f"{column} = {constant(each)} AND {among(text, own, False)}")
         # SQLite prints too few digits of a float, and the others widen a REAL 0.3 to more than 0.3.
         return (
-            f"CASE WHEN {is_plain}\n"
-            f"     THEN CASE WHEN CAST(0.1 AS REAL) = {_float('0.1')} THEN {_float(cell)} ELSE {_float(text)} END END"
+            f"CASE WHEN {is_plain}{_BREAK}"
+            f"THEN CASE WHEN CAST(0.1 AS REAL) = {_float('0.1')} THEN {_float(cell)} ELSE {_float(text)} END END"
         )
 
     def _category(self, cell: str, tests: Sequence[Literal]) -> str:
@@ -178,8 +178,8 @@ class CleanCells:
         offset = self._clock(f"CASE WHEN {zone} IN ('', 'Z', ' UTC') THEN '' ELSE SUBSTR({zone}, 2) END", 2)
         year, month, day = (f"SUBSTR({text}, {start}, {length})" for start, length in ((1, 4), (6, 2), (9, 2)))
         is_date = (
-            f"{text} LIKE '____-__-__%' AND LTRIM({year} || {month} || {day}, '{_DIGITS}') = '' AND {year} <> '0000'\n"
-            f"     AND SUBSTR({text}, 11, 1) IN ('', ' ', 'T') AND (SUBSTR({zone}, 1, 1) IN ('', '+', '-')"
+            f"{text} LIKE '____-__-__%' AND LTRIM({year} || {month} || {day}, '{_DIGITS}') = '' AND {year} <> '0000'{_BREAK}"
+            f"AND SUBSTR({text}, 11, 1) IN ('', ' ', 'T') AND (SUBSTR({zone}, 1, 1) IN ('', '+', '-')"
             f" OR {zone} IN ('Z', ' UTC'))"
         )
         # Counted from a March, so that a leap day ends its year.
@@ -188,8 +188,8 @@ class CleanCells:
         leap_days = f"{_quotient(years, 4)} - {_quotient(years, 100)} + {_quotient(years, 400)}"
         days = f"365 * {years} + {leap_days} + {_quotient(f'(153 * ({months} % 12) + 2)', 5)} + {_whole(day)} - 719469"
         return (
-            f"CASE WHEN {months} IS NOT NULL THEN {_whole(days)} * {86400 * _MILLION}\n"
-            f"     + {time} + CASE WHEN {zone} LIKE '-%' THEN {offset} ELSE -{offset} END END"
+            f"CASE WHEN {months} IS NOT NULL THEN {_whole(days)} * {86400 * _MILLION}{_BREAK}"
+            f"+ {time} + CASE WHEN {zone} LIKE '-%' THEN {offset} ELSE -{offset} END END"
         )
 
     def _duration(self, text: str) -> str:
@@ -213,8 +213,8 @@ class CleanCells:
         hour = _whole(f"'0' || SUBSTR({clock}, 1, {hours})")
         return self._named(
             "time",
-            f"CASE WHEN {is_clock} AND {hours} <= {longest_hours}\n"
-            f"     THEN (60 * {hour} + {_whole(minutes)}) * {60 * _MILLION} + {_whole(rest)} END",
+            f"CASE WHEN {is_clock} AND {hours} <= {longest_hours}{_BREAK}"
+            f"THEN (60 * {hour} + {_whole(minutes)}) * {60 * _MILLION} + {_whole(rest)} END",
         )
 
 

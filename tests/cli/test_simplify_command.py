@@ -181,7 +181,7 @@ def test_a_default_name_gives_way_to_a_given_one(folder, names, formula):
 @pytest.mark.parametrize(
     ("text", "notice"),
     [
-        ("f = a & b\ng = f | c\n", "'f' is an input of its own"),
+        ("f = a & b\ng = f | c\n", "read as wires, and not as outputs: 'f'"),
         ("a,b,y\n0,0,-\n0,1,1\n1,0,-\n1,1,1\n", "no row is 0 in column 'y'"),
     ],
 )

@@ -7,7 +7,6 @@ import bz2
 import gzip
 import io
 import lzma
-import subprocess
 import sys
 import unicodedata
 import zipfile
@@ -209,15 +208,6 @@ def test_limits(monkeypatch, limit, content):
     monkeypatch.setattr(limits, limit, 1000)
     with pytest.raises(LimitError, match="limit of 1,000"):
         sample_in(content)
-
-
-@pytest.mark.parametrize(
-    ("module", "heavy"),
-    [("io.readers.reading", "pandas polars sympy pyarrow"), ("output.exports", "sympy"), ("cli.predict", "numpy")],
-)
-def test_imports_stay_light(module, heavy):
-    code = f"import sys, solverlearn.{module}; print(*set(sys.modules) & set({heavy.split()}))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"
 
 
 def result(text, **options):

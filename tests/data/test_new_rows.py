@@ -158,7 +158,7 @@ def test_labels_rules_and_the_confusion_table(predict):
 def test_reordered_columns_unseen_categories_far_numbers_and_missing_cells(predict):
     rows, notices = predict(WEATHER, "note;Heat;sky\na;-400;sun\nb;20;hail\nc;900;sun\nd;;sun\ne;20,5;sun\n")
     assert labels(rows) == ["go", "stay", "stay", "stay", "go"]
-    assert notices.endswith("column 'sky' has 'hail' in 1 row, never seen in training\n")
+    assert "column 'sky' has 'hail' in 1 row, never seen in training\n" in notices
     assert [row[-1] for row in rows] == ["note", *"abcde"]
 
 

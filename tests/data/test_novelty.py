@@ -84,4 +84,4 @@ def test_an_ordered_categorical_has_a_direction(rows):
     none = sl.learn(sample([0, 1, 0]), increasing="risk", certify=True)
     assert isinstance(none, sl.Refuted) and verdicts(none, sample([0, 1, 0])) == {"checked"}
     with pytest.raises(sl.InputError, match=r"\.cat\.codes"):
-        sl.learn(sample([0, 0, 1, 1], "abcd"), increasing="risk")
+        sl.learn(sample([0, 0, 1, 1], [*"abcd"]), increasing="risk")

@@ -80,7 +80,8 @@ def test_an_output_of_ones_and_dashes_and_a_remark():
 def test_a_mark_for_one_column(tmp_path):
     (data := tmp_path / "d.csv").write_text("age,grade,y\n8,2,0\n8,8,0\n30,5,1\n8,6,1\n40,NA,0\n")
     assert sl.read(data, missing="grade=8").frame.column("age").level_texts() == ["8", "30", "40"]
-    assert "grade > 3.5" in call("learn", data, "--missing", "grade=8", "-o", result := tmp_path / "r.json").out
+    result = tmp_path / "r.json"
+    assert "grade > 4" in call("learn", data, "--missing", "grade=8", "-o", result).out
     (new := tmp_path / "new.csv").write_text("age,grade\n1,8.0\n1,9\n")
     assert [line[0] for line in call("predict", result, new).out.splitlines()[1:]] == ["0", "1"]
     exec(call("export", result, "--format", "python").out, module := {})

@@ -39,7 +39,7 @@ def test_sat_and_the_table_agree_with_brute_force(first, second):
     [
         ("x > 2 and x > 1", "not x <= 2"),
         ("ABC + ABC'", "AB"),
-        ("rain + Cin'B + is_wet", "rain | ~Cin & B | is_wet"),
+        ("rain + Cin' B + is_wet", "rain | ~Cin & B | is_wet"),
         ("x < 3", "not (x >= 3)"),
         ("x == 3", "3 <= x <= 3"),
         ("colour == red and colour == blue", "false"),

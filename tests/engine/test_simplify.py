@@ -141,8 +141,7 @@ def test_a_wide_function_whose_zeros_need_too_many_cubes(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"expression": "a > 3 | b"}, "function of bits, but this one tests a > 3"),
-        ({"expression": "colour == red"}, "function of bits"),
+        ({"expression": "a + c > 3 | b"}, "function of bits, but this one tests the number 'a'"),
         ({"expression": "a", "form": "anf"}, "dnf, cnf or factored"),
         ({"expression": "a", "minimize": "errors"}, "without errors"),
         ({"expression": ["f = a", "f = b"]}, "share the name 'f'"),

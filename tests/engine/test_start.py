@@ -164,8 +164,9 @@ def test_a_start_with_a_threshold_beyond_the_rows_changes_no_verdict():
     """There a threshold says only that the cell is not missing."""
     sample = numbers([5, 7, None], [1, 1, 0])
     start = sl.learn(numbers([2, 5], [0, 1]), sl.MonotoneConjunction()).concept
-    for each in (None, start):
-        assert sl.learn(sample, sl.MonotoneConjunction(), start=each).concept.predict(sample).tolist() == [1, 1, 0]
+    with pytest.warns(UserWarning, match="is not among"):
+        found = sl.learn(sample, sl.MonotoneConjunction(), start=start)
+    assert found.concept.predict(sample).tolist() == [True, True, False]
 
 
 @pytest.mark.parametrize("start", [3, ["result.json"], sl.DNF()])

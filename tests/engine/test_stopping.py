@@ -71,7 +71,7 @@ def test_the_fewest_errors_have_a_concept_before_any_search(concept_class):
     sample = sl.Sample([[0, 2.5, "a"], [1, 7, "b"], [1, 3, "c"], [0, 4, "a"]], [1, 1, 1, 0], positive=1)
     found = sl.learn(sample, concept_class, minimize="errors", time_limit=1e-12)
     assert (found.found_by, found.run.searches, found.optimal) == ("constant", (), False)
-    assert found.errors == (3 if concept_class.name.endswith(("disjunction", "k-dnf", "ball")) else 1)
+    assert found.errors == (3 if concept_class.name == "ball" else 1)
     assert "false" not in verdicts(found, sample)
 
 

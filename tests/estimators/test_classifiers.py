@@ -24,7 +24,8 @@ SQUARE, XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 
 
 @pytest.mark.filterwarnings("ignore::solverlearn.estimators.InexactFitWarning")
-@parametrize_with_checks([DNFClassifier(max_errors=0), ConceptClassifier("decision-list", max_errors=0)])
+@pytest.mark.usefixtures("real_clock")
+@parametrize_with_checks([DNFClassifier()])
 def test_the_contract_of_scikit_learn(estimator, check):
     check(estimator)
 

@@ -92,7 +92,7 @@ def test_the_rules_end_with_one_default(name):
     assert all(rule["rows"] for rule in rules) and sum(rule["rows"] for rule in rules) == 4
 
 
-def test_a_clean_table_of_numbers_gets_its_exact_formula():
+def test_a_clean_table_of_numbers_gets_its_exact_formula(real_clock):
     X = np.random.default_rng(3).random((300, 4)).round(3)
     found = only_outcome(DNFClassifier().fit(X, (X[:, 0] > 0.6) & (X[:, 1] < 0.5) | (X[:, 3] > 0.85)))
     assert (found.concept.size, found.concept.literals, found.errors) == (2, 3, 0)
@@ -100,7 +100,7 @@ def test_a_clean_table_of_numbers_gets_its_exact_formula():
 
 def test_a_dict_of_columns_keeps_its_names_in_any_order():
     model = DNFClassifier().fit({"toarray": [5, 5, 9, 9], "collect": [2, 7, 2, 7]}, [0, 0, 0, 1])
-    assert str(model.outcomes_[1].concept) == "toarray > 7 and collect > 4.5"
+    assert str(model.outcomes_[1].concept) == "toarray > 7 and collect > 4"
     assert model.predict({"collect": [8, 8], "toarray": [3, 10]}).tolist() == [0, 1]
     with pytest.raises(sl.InputError, match="but fit saw toarray and collect"):
         model.predict({"toarray": [1], "other": [1]})

@@ -1,6 +1,5 @@
 """Every notation means what its users mean, and a bad formula is refused with its place and cause."""
 
-from functools import partial
 from itertools import product
 
 import pytest
@@ -15,7 +14,7 @@ from solverlearn.core.phrases import phrase
 from solverlearn.engine.sources import resolve
 from solverlearn.formulas.latex import to_latex
 from solverlearn.formulas.operations import from_sympy
-from solverlearn.formulas.parser import parse
+from solverlearn.formulas.parser import formula_from, parse
 from solverlearn.formulas.sympy_terms import sympy_text, to_sympy
 from solverlearn.lab.truth_tables import truth_table
 from tests.formulas.expressions import NUMBER, formulas, rows
@@ -51,7 +50,7 @@ def test_dont_cares_are_left_out_of_the_table():
 
 
 @seeded(80)
-@given(formulas, st.sampled_from([phrase, sympy_text, partial(to_latex, copies=1000)]))
+@given(formulas, st.sampled_from([phrase, sympy_text, to_latex]))
 def test_what_is_printed_reads_back(expression, printer):
     assert rows(parse(printer(expression)).expression) == rows(expression)
 
@@ -60,7 +59,7 @@ def test_what_is_printed_reads_back(expression, printer):
 @given(formulas)
 def test_what_sympy_makes_and_prints_reads_back(expression):
     built, text = to_sympy(expression), sympy_text(expression)
-    read = from_sympy(built), parse(text), parse(to_latex(expression))
+    read = formula_from(built), parse(text), parse(to_latex(expression))
     present = rows(Literal(NUMBER, Op.PRESENT))  # Sympy itself turns the denial of x > t into x <= t.
     assert [rows(each.expression) & present for each in read] == [rows(expression) & present] * 3
     assert sympy.sympify(text) == built
@@ -175,7 +174,7 @@ def test_a_column_is_not_taken_for_the_name_of_a_constant():
 
 
 @pytest.mark.parametrize(
-    "text,name", [("AB' xor C", "'AB'"), ("AB + A*C", "'AB'"), ("x'yzw + x", "'yzw'"), ("A'B + C", "")]
+    "text,name", [("AB' xor C", "'AB'"), ("AB + A*C", "'AB'"), ("x' Cin + x", "'Cin'"), ("A'B + C", "")]
 )
 def test_a_name_that_may_be_a_product_gets_a_notice(text, name):
     said = []

@@ -21,7 +21,7 @@ from tests.commands import call
         ("A B Cin + A' Cin", "(A and B and Cin) or (~A and Cin)"),
         ("F(A, Cin) = A'Cin + ACin'", "(~A and Cin) or (A and ~Cin)"),
         ("rain*wind + snow", "(rain and wind) or snow"),
-        ("(a & 1'b1) | (b & 1'B0)", "(a and true) or (b and false)"),
+        ("(a & 1'b1) | (b & 1'B0)", "a or (b and false)"),
         ("a == 1'b1", "a == 1"),
         ("ĒF + EG\u0305", "(~E and F) or (E and ~G)"),
         ("x\u0304₁x₂ + x₃", "(~x1 and x2) or x3"),

@@ -136,7 +136,7 @@ def test_a_redundant_2_dnf_loses_a_term():
 def test_the_factored_form():
     table = list(product((0, 1), repeat=5))
     data = write_table(Path("d.csv"), table, [a & (b & (c | d) | e) for a, b, c, d, e in table], "abcde")
-    assert call("learn", data, "--form", "factored", "--format", "sympy").out == "a & (e | (b & (c | d)))\n"
+    assert call("learn", data, "--form", "factored", "--format", "sympy").out == "(e | (b & (c | d))) & a\n"
     ended = call("learn", data, "--form", "factored", "--format", "sql")
     assert ended.code == 2 and "--form is for formulas" in ended.err
 

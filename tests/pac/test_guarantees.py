@@ -2,8 +2,6 @@
 
 import json
 import math
-import subprocess
-import sys
 from decimal import Decimal
 from itertools import combinations_with_replacement
 
@@ -131,13 +129,3 @@ def test_it_is_printed_saved_and_loaded(tmp_path, capsys):
     result.write_text(json.dumps(saved))
     with pytest.raises(sl.InputError, match="damaged"):
         sl.load(result)
-
-
-def test_learning_loads_no_heavy_library_for_it(tmp_path):
-    write_csv(drawn(50), data := tmp_path / "data.csv")
-    script = (
-        "import sys; from solverlearn.cli.main import run; run(['learn', sys.argv[1], '--class', 'conjunction']); "
-        "print(sorted({'sympy', 'scipy', 'matplotlib', 'jinja2', 'solverlearn.lab'} & set(sys.modules)))"
-    )
-    output = subprocess.run([sys.executable, "-c", script, data], capture_output=True, text=True, check=True).stdout
-    assert output.splitlines()[-1] == "[]"

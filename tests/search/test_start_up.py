@@ -17,16 +17,6 @@ def test_an_easy_instance_imports_no_heavy_library_and_starts_no_worker():
     done = subprocess.run(
         [sys.executable, "-c", _SCRIPT, INSTANCES / "tic-tac-toe.csv"], capture_output=True, text=True, check=True
     )
-    assert "'solverlearn.search.rules.conflict_graph'" in done.stderr
-    for module in (
-        "numba",
-        "sympy",
-        "highspy",
-        "pulp",
-        "rich",
-        "pydantic",
-        "numpy.random",
-        "solverlearn.solvers.kernels",
-        "solverlearn.proofs",
-    ):
+    assert "'pyarrow'" in done.stderr
+    for module in ("numba", "sympy", "highspy", "pulp", "rich", "pydantic", "pandas", "scipy", "matplotlib", "jinja2"):
         assert f"'{module}'" not in done.stderr

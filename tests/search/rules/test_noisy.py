@@ -13,6 +13,7 @@ from solverlearn.core import bits
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.rules import rule_induction as scoring
 from solverlearn.search.rules import searches
+from solverlearn.search.rules.column_bounds import begin_with_the_given
 from solverlearn.search.rules.rule_induction import _grown, or_of_terms
 from tests import oracle
 from tests.rule_oracle import mixed_table
@@ -148,9 +149,8 @@ def test_annealing_alone_on_numbers_and_weights(concept_class, seed):
     reachable = oracle.concepts(tiny, concept_class.name, concept_class.parameter)
     (fewest,) = oracle.best(tiny, reachable, ("errors",), None, 2)
     state = state_for(sample_of(tiny), concept_class, minimize="errors", max_size=2)
-    assert (
-        run_for(1, [*named(concept_class, "given rules", "annealing"), told(fewest)], state).incumbent.errors == fewest
-    )
+    begin_with_the_given(state)
+    assert run_for(1, [*named(concept_class, "annealing"), told(fewest)], state).incumbent.errors == fewest
 
 
 @pytest.mark.usefixtures("even_on_tiny_tables")
