@@ -129,6 +129,11 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             raise InputError(f"name one of the labels that have a formula: {list(self.outcomes_)}")
         return self.outcomes_[label].concept.to_sympy()
 
+    @property
+    def decision_(self) -> Decision:
+        """The labels' concepts in the order in which `predict` tries them, for `export`."""
+        return self._decision
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "rules_")
 

@@ -4,46 +4,55 @@ An Espresso PLA: each concept as the cubes of one output.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from solverlearn.core.column import Kind
 from solverlearn.core.cubes import Cube, Expansion, marks_of
+from solverlearn.core.decision import Decision, decisions
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Expression, features
-from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import listed, printable
 from solverlearn.formulas.latex import to_latex
 from solverlearn.formulas.rewriting import with_presence
 from solverlearn.formulas.sympy_terms import sympy_text
+from solverlearn.output.python import python_text
+from solverlearn.output.sql import sql_text
 
 if TYPE_CHECKING:
     from solverlearn.output.shortest import Form
 
-__all__ = ["Language", "export", "sympy_text"]
 
 Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
 
-def export(
-    outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome],
-    format: Language,
-    form: "Form | None" = None,
-    *,
-    score: bool = False,
-) -> str:
-    """What was found, as text without a final line end. Several outcomes are one for each label, or PLA output.
+def export(outcomes: Any, format: Language, form: "Form | None" = None, *, score: bool = False) -> str:
+    """A `Found`, one for each label or output, or a fitted estimator, as text without a final line end.
 
     For sympy and LaTeX, `form` may be "simplified" or "factored"; by default it is the class's own.
     For Python and SQL, `score` adds each row's score beside its prediction.
     """
-    outcomes = list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
-    several = outcomes if isinstance(outcomes, Sequence) else [outcomes]
-    found = [each for each in several if isinstance(each, Found)]
-    if not found or len(found) < len(several):
-        raise InputError("export takes a Found, or a list of them: no other outcome has a concept")
+    decision: Decision | None = getattr(outcomes, "decision_", None)
+    given = decision.outcomes if decision else list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
+    several = given if isinstance(given, Sequence) else [given]
+    if not several or not all(isinstance(each, Found) for each in several):
+        raise InputError("export takes a Found, a list of them or a fitted estimator: nothing else has a concept")
     require_printable(form, format, score)
-    return _writer(format, form, score)([each for outcome in found for each in outcome.by_output()])
+    found = [each for outcome in several for each in outcome.by_output()]
+    match format:
+        case "sympy":
+            expressions = (with_presence(expression_in(form, each), each.concept.domain) for each in found)
+            return _formulas(found, list(map(sympy_text, expressions)), "#")
+        case "latex":
+            return _formulas(found, [to_latex(expression_in(form, each)) for each in found], "%")
+        case "python" | "sql":
+            return (python_text if format == "python" else sql_text)(
+                [decision] if decision else decisions(found), score
+            )
+        case "pla":
+            return pla_text(found)
+    raise InputError(f"there is no format {format!r}; there are {listed(get_args(Language))}")
 
 
 def require_printable(form: "Form | None", format: str, score: bool = False) -> None:
@@ -60,25 +69,6 @@ def expression_in(form: "Form | None", found: Found) -> Expression:
     from solverlearn.output.shortest import in_form
 
     return in_form(found.concept, form)
-
-
-def _writer(format: Language, form: "Form | None", score: bool) -> Callable[[Sequence[Found]], str]:
-    from solverlearn.output.python import python_text
-    from solverlearn.output.sql import sql_text
-
-    def for_sympy(found: Found) -> Expression:
-        return with_presence(expression_in(form, found), found.concept.domain)
-
-    writers: dict[str, Callable[[Sequence[Found]], str]] = {
-        "sympy": lambda found: _formulas(found, [sympy_text(for_sympy(each)) for each in found], "#"),
-        "latex": lambda found: _formulas(found, [to_latex(expression_in(form, each)) for each in found], "%"),
-        "python": lambda found: python_text(found, score),
-        "sql": lambda found: sql_text(found, score),
-        "pla": pla_text,
-    }
-    if format not in writers:
-        raise InputError(f"there is no format {format!r}; there are {listed(list(writers))}")
-    return writers[format]
 
 
 def _formulas(outcomes: Sequence[Found], formulas: Sequence[str], comment: str) -> str:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from solverlearn.core.categories import BIT_WORDS, synonyms
 from solverlearn.core.column import Kind
-from solverlearn.core.decision import Decision, decisions
+from solverlearn.core.decision import Decision
 from solverlearn.core.expression import (
     And,
     Cases,
@@ -24,7 +24,6 @@ from solverlearn.core.expression import (
 )
 from solverlearn.core.moments import DURATION, Moment
 from solverlearn.core.numbers import number_text, parse_decimal
-from solverlearn.core.outcome import Found
 from solverlearn.data.recipe import Recipe
 from solverlearn.data.spellings import MISSING_MARKS, NO_NUMBER, PLAIN_NUMBER, without_zeros
 from solverlearn.formulas.rewriting import shallow
@@ -133,9 +132,9 @@ def preamble(called: Collection[str], recipe: Recipe, tested: Collection[str]) -
 _LONGEST_CONDITIONAL = 20
 
 
-def python_text(outcomes: Sequence[Found], score: bool = False) -> str:
-    columns, run = decisions(outcomes), outcomes[0].run
-    writer = _PythonWriter(run.columns, Recipe.of(each.run.reading for each in outcomes))
+def python_text(columns: Sequence[Decision], score: bool = False) -> str:
+    outcomes = [outcome for decision in columns for outcome in decision.outcomes]
+    writer = _PythonWriter(outcomes[0].run.columns, Recipe.of(each.run.reading for each in outcomes))
     parts = _functions("predict", "output", writer.function, columns)
     parts += _functions("score", "score", writer.score_function, columns) if score else []
     tested = tested_categories(outcome.concept.expression for outcome in outcomes)

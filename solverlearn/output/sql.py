@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 
-from solverlearn.core.decision import Decision, decisions, score_text, scores
+from solverlearn.core.decision import Decision, score_text, scores
 from solverlearn.core.expression import (
     TRUE,
     And,
@@ -29,7 +29,6 @@ from solverlearn.core.expression import (
     feature_of,
     negate,
 )
-from solverlearn.core.outcome import Found
 from solverlearn.data.recipe import Recipe
 from solverlearn.formulas.rewriting import OPPOSITES, shallow
 from solverlearn.output.code import chained, has_integer_labels, unwrapped, with_sets
@@ -42,8 +41,9 @@ _HEADER = """\
 _ROUNDING = "1e-12"
 
 
-def sql_text(outcomes: Sequence[Found], score: bool = False) -> str:
-    columns, kinds = decisions(outcomes), outcomes[0].run.columns
+def sql_text(columns: Sequence[Decision], score: bool = False) -> str:
+    outcomes = [outcome for decision in columns for outcome in decision.outcomes]
+    kinds = outcomes[0].run.columns
     taken = {each.casefold() for each in (*kinds, columns[0].name)}
     recipe = Recipe.of(each.run.reading for each in outcomes)
 

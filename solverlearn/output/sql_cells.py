@@ -178,9 +178,9 @@ class CleanCells:
         offset = self._clock(f"CASE WHEN {zone} IN ('', 'Z', ' UTC') THEN '' ELSE SUBSTR({zone}, 2) END", 2)
         year, month, day = (f"SUBSTR({text}, {start}, {length})" for start, length in ((1, 4), (6, 2), (9, 2)))
         is_date = (
-            f"{text} LIKE '____-__-__%' AND LTRIM({year} || {month} || {day}, '{_DIGITS}') = '' AND {year} <> '0000'{_BREAK}"
-            f"AND SUBSTR({text}, 11, 1) IN ('', ' ', 'T') AND (SUBSTR({zone}, 1, 1) IN ('', '+', '-')"
-            f" OR {zone} IN ('Z', ' UTC'))"
+            f"{text} LIKE '____-__-__%' AND LTRIM({year} || {month} || {day}, '{_DIGITS}') = ''{_BREAK}"
+            f"AND {year} <> '0000' AND SUBSTR({text}, 11, 1) IN ('', ' ', 'T'){_BREAK}"
+            f"AND (SUBSTR({zone}, 1, 1) IN ('', '+', '-') OR {zone} IN ('Z', ' UTC'))"
         )
         # Counted from a March, so that a leap day ends its year.
         months = self._named("months", f"CASE WHEN {is_date} THEN 12 * {_whole(year)} + {_whole(month)} - 3 END")

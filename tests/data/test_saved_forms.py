@@ -41,7 +41,7 @@ def test_a_number_in_json_is_not_rounded():
     [
         ('{"a": 1, "y": 0}\n{"a": [1], "y": 1}\n', "line 2: 'a' holds a list"),
         ('{"a": 1, "y": 0}\n{"a": 1, "a": 2}\n', "line 2 is not one JSON object"),
-        ('{"a": 1, "y": 0}\n{"b": 1, "y": 1}\n', "--target"),
+        ('{"a": 1, "y": 0}\n{"b": 1, "y": 1}\n', "name the key of the labels"),
         (pd.DataFrame({"a": [[1]], "y": [1]}).to_parquet(), "'a' holds lists"),
         (workbook([["a", "b", "y"], [1, "=A2*2", 0], [2, "=A3*2", 1]]), "cell B2 has a formula, but no saved value"),
         ("t,y\n9:00 am,0\n27:15 pm,1\n1:00 pm,1\n", "'27:15 pm' is not a date or time"),

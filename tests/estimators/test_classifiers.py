@@ -24,8 +24,7 @@ SQUARE, XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 
 
 @pytest.mark.filterwarnings("ignore::solverlearn.estimators.InexactFitWarning")
-@pytest.mark.usefixtures("real_clock")
-@parametrize_with_checks([DNFClassifier()])
+@parametrize_with_checks([DNFClassifier(max_size=999), ConceptClassifier(max_size=999)])  # A cap skips the folds.
 def test_the_contract_of_scikit_learn(estimator, check):
     check(estimator)
 

@@ -104,3 +104,11 @@ def test_a_dict_of_columns_keeps_its_names_in_any_order():
     assert model.predict({"collect": [8, 8], "toarray": [3, 10]}).tolist() == [0, 1]
     with pytest.raises(sl.InputError, match="but fit saw toarray and collect"):
         model.predict({"toarray": [1], "other": [1]})
+
+
+def test_an_export_tries_the_labels_in_the_estimators_order():
+    X, weights = [[1, 0, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 1]], [9, 2, 2, 1, 1, 1]
+    model = DNFClassifier().fit(X, [*"abbccc"], weights)
+    exec(sl.export(model, "python"), module := {})
+    rows = list(itertools.product((0, 1), repeat=3))
+    assert [module["predict"]({"x1": a, "x2": b, "x3": c}) for a, b, c in rows] == model.predict(rows).tolist()

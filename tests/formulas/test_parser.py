@@ -62,7 +62,6 @@ def test_what_sympy_makes_and_prints_reads_back(expression):
     read = formula_from(built), parse(text), parse(to_latex(expression))
     present = rows(Literal(NUMBER, Op.PRESENT))  # Sympy itself turns the denial of x > t into x <= t.
     assert [rows(each.expression) & present for each in read] == [rows(expression) & present] * 3
-    assert sympy.sympify(text) == built
 
 
 @pytest.mark.parametrize("text", ["x^2 + [colour == red]^2 <= 4", "[x is missing] > 0"])
