@@ -1,14 +1,19 @@
 """The public names. Whatever is added here must be kept in every later release."""
 
-from solverlearn.classes.ball import Ball
-from solverlearn.classes.bounded_width import KCNF, KDNF
-from solverlearn.classes.conjunctions import Conjunction, Disjunction, MonotoneConjunction, MonotoneDisjunction
+from solverlearn.classes.conjunctions import (
+    KCNF,
+    KDNF,
+    Conjunction,
+    Disjunction,
+    MonotoneConjunction,
+    MonotoneDisjunction,
+    Rectangle,
+)
 from solverlearn.classes.decision_list import DecisionList
 from solverlearn.classes.decision_tree import DecisionTree
 from solverlearn.classes.dnf import CNF, DNF, KClauseCNF, KTermDNF
-from solverlearn.classes.halfspace import Halfspace
+from solverlearn.classes.halfspace import Ball, Halfspace
 from solverlearn.classes.parity import Parity
-from solverlearn.classes.rectangle import Rectangle
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import DataWarning, InputError
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Refuted, Unknown
@@ -21,7 +26,7 @@ from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
 from solverlearn.engine.simplify import simplify
 from solverlearn.engine.verification import verify
-from solverlearn.lab.distributions import RandomBits, RandomPoints
+from solverlearn.lab.generators import RandomBits, RandomPoints
 from solverlearn.lab.pac_learning import pac_learn
 from solverlearn.output.exports import export
 from solverlearn.output.result_reader import load, load_all

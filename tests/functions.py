@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 
 from solverlearn.data.functions import function_in
-from solverlearn.data.options import DEFAULTS
+from solverlearn.data.recipe import DEFAULTS
 
 TYPES = ("f", "fd", "fr", "fdr")
 

@@ -9,8 +9,8 @@ import pytest
 import typer
 
 import solverlearn as sl
-from solverlearn.cli.exits import Exit
 from solverlearn.cli.main import COMMANDS, app_with
+from solverlearn.cli.process import Exit
 from solverlearn.core import limits
 from tests.commands import call
 from tests.pages import check_examples

@@ -1,20 +1,20 @@
 """What a concept class tells the engine. Minimising, noise, witnesses and verifying all follow from it."""
 
 import math
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-from solverlearn.classes.capacity import Capacity
-from solverlearn.classes.planting import Seedbed
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.cubes import CUBES, TOO_WIDE, BooleanFunction
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import And, Cases, Expression, Linear, Literal, Sphere
+from solverlearn.core.expression import And, Cases, Expression, Linear, Literal, Op, Sphere
 from solverlearn.core.outcome import Amount
 from solverlearn.core.phrases import listed
 from solverlearn.core.problem import (
@@ -37,6 +37,72 @@ from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.search.base import Search, Solver, always
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.state import Deferred, SearchState
+
+_HUGE = 10**300
+
+
+class Quantity(NamedTuple):
+    """A number, which is infinite if no float holds it, and its formula in n and k as sympy reads it."""
+
+    value: float
+    formula: str
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """Upper bounds for n columns of 0 and 1. The VC dimension of a geometric class holds for real numbers too."""
+
+    log_size: Quantity | None = None
+    vc_dimension: Quantity | None = None
+    unrestricted: bool = False
+    """Whether the class holds every Boolean function, so that only a concept's own size can say much."""
+
+
+def power_of_two(exponent: int) -> float:
+    return 2.0**exponent if exponent < 1000 else math.inf
+
+
+def all_functions(n: int) -> Capacity:
+    rows = power_of_two(n)
+    return Capacity(Quantity(rows * math.log(2), "2**n * log(2)"), Quantity(rows, "2**n"), unrestricted=True)
+
+
+def log_terms(n: int) -> Quantity:
+    """A term has each variable plain, negated or not at all; or else it is false."""
+    return Quantity(n * math.log(3) + math.log1p(3.0**-n), "log(3**n + 1)")
+
+
+def short_terms(n: int, k: int) -> Quantity:
+    """How many terms have 1 to k literals."""
+    count = 0
+    for length in range(1, min(n, k) + 1):
+        count += math.comb(n, length) << length
+        if count > _HUGE:
+            break
+    return Quantity(math.inf if count > _HUGE else float(count), "Sum(2**i * binomial(n, i), (i, 1, k))")
+
+
+@dataclass(frozen=True)
+class Seedbed:
+    """Columns of 0 and 1, or for a geometric class of numbers between `-reach` and `reach`."""
+
+    names: Sequence[str]
+    rng: random.Random
+    reach: Decimal = Decimal(1)
+
+    def columns(self, count: int) -> list[str]:
+        """So many different columns, or all if there are fewer, in their own order."""
+        return [self.names[i] for i in sorted(self.rng.sample(range(len(self.names)), min(count, len(self.names))))]
+
+    def variables(self, count: int) -> tuple[Literal, ...]:
+        return tuple(Literal(name, Op.EQ, 1) for name in self.columns(count))
+
+    def literals(self, count: int) -> tuple[Literal, ...]:
+        return tuple(Literal(name, Op.EQ, self.rng.randrange(2)) for name in self.columns(count))
+
+    def groups(self, count: int, width: int | None = None) -> list[tuple[Literal, ...]]:
+        """Terms or clauses; by default so wide that about half of all rows satisfy their DNF or CNF."""
+        return list(dict.fromkeys(self.literals(width or count.bit_length() + 1) for _ in range(count)))
 
 
 @dataclass(frozen=True)

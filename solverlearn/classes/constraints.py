@@ -28,6 +28,7 @@ from solverlearn.core.problem import (
     groups_of,
 )
 from solverlearn.core.sample import Sample
+from solverlearn.formulas.parser import formula_from
 from solverlearn.reductions.literals import has_order, suits
 
 _ALL = "all"
@@ -212,7 +213,6 @@ class Require(RuleConstraint):
 
 
 def _rules_in(text: Any, written_as: DNF | CNF, sample: Sample) -> list[Group]:
-    from solverlearn.formulas.parser import formula_from
 
     what = f"the required rule {str(text)!r}"
     try:

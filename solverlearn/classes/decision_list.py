@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Self
 
-from solverlearn.classes.base import ConceptClass, Route
-from solverlearn.classes.capacity import Capacity, Quantity, short_terms
-from solverlearn.classes.planting import Seedbed
+from solverlearn.classes.base import Capacity, ConceptClass, Quantity, Route, Seedbed, short_terms
 from solverlearn.classes.saved import literals_from, literals_json, typed
 from solverlearn.core.concept import Concept, Layout, Rule
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, constant, parts_of
 from solverlearn.core.sample import Frame
-from solverlearn.encodings.lists import ListEncoding
+from solverlearn.encodings.cases import ListEncoding
 from solverlearn.encodings.terms import width
 from solverlearn.formulas.rewriting import operands
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, Expand
-from solverlearn.search.lists import searches
+from solverlearn.search import decision_lists
 from solverlearn.search.sat import SatSolver
 
 
@@ -101,4 +99,4 @@ class DecisionList(ConceptClass):
         expansion = Expand(self.k, And, "use a smaller k, or --class dnf, which expands nothing")
         terms = Binarise(every_cut=True).then(AppendComplements()).then(expansion)
         solver = SatSolver(ListEncoding, size_per_row=1)
-        return Route("direct", terms, solver, searches.LIST_SEARCHES), Route("sat", terms, solver)
+        return Route("direct", terms, solver, decision_lists.LIST_SEARCHES), Route("sat", terms, solver)

@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-from solverlearn.classes.base import ConceptClass, Route
-from solverlearn.classes.capacity import Capacity, Quantity, all_functions, power_of_two
-from solverlearn.classes.planting import Seedbed
+from solverlearn.classes.base import Capacity, ConceptClass, Quantity, Route, Seedbed, all_functions, power_of_two
 from solverlearn.classes.saved import literal_from, literal_json, typed
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept, Layout, Rule
@@ -16,7 +14,7 @@ from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Lit
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Frame
 from solverlearn.core.tables import branching
-from solverlearn.encodings.trees import TreeEncoding
+from solverlearn.encodings.cases import TreeEncoding
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements
 from solverlearn.search.sat import SatSolver

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from functools import partial
 
-from solverlearn.classes.base import ConceptClass, Route
-from solverlearn.classes.bounded_width import KCNF, KDNF
-from solverlearn.classes.capacity import Capacity, Quantity, all_functions, log_terms
+from solverlearn.classes.base import Capacity, ConceptClass, Quantity, Route, Seedbed, all_functions, log_terms
+from solverlearn.classes.conjunctions import KCNF, KDNF
 from solverlearn.classes.normal_forms import AndOfClauses, NormalForm, NormalFormClass, OrOfTerms
-from solverlearn.classes.planting import Seedbed
 from solverlearn.classes.rule_route import rule_route
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import CUBES, BooleanFunction
@@ -18,9 +16,9 @@ from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import TermsEncoding
 from solverlearn.reductions.base import Reduction
 from solverlearn.reductions.binarise import Binarise
-from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Inclusion
-from solverlearn.reductions.polarity import Polarity
+from solverlearn.reductions.boolean import AppendComplements, DeMorgan, Inclusion, Polarity
 from solverlearn.search.cubes.primes import explain_chart
+from solverlearn.search.cubes.searches import CUBE_SEARCHES, CubeSolver, made_sparse
 from solverlearn.search.rules import searches
 from solverlearn.search.sat import SatSolver
 
@@ -52,7 +50,6 @@ def _checking_seconds(problem: Problem) -> float:
 
 class _TwoLevel(NormalFormClass):
     def route_for_cubes(self) -> Route:
-        from solverlearn.search.cubes.searches import CUBE_SEARCHES, CubeSolver
 
         return Route(
             CUBES,
@@ -69,7 +66,6 @@ class _TwoLevel(NormalFormClass):
             return super().simplify(concept, sample, deadline)
         if not (concept.outputs and isinstance(concept, NormalForm)):
             return concept
-        from solverlearn.search.cubes.espresso import made_sparse
 
         function = sample if self.form is OrOfTerms else sample.complement()
         return concept.from_cover(made_sparse(function, concept.cover(sample), deadline), sample)

@@ -6,9 +6,7 @@ from dataclasses import replace
 from operator import ne
 from typing import Any, Self
 
-from solverlearn.classes.base import ConceptClass, Route
-from solverlearn.classes.capacity import Capacity, Quantity
-from solverlearn.classes.planting import Seedbed
+from solverlearn.classes.base import Capacity, ConceptClass, Quantity, Route, Seedbed
 from solverlearn.classes.saved import literals_from, literals_json, typed
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import FALSE, TRUE, Expression, Literal, Not, Op, Xor, parts_of

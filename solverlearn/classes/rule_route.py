@@ -10,7 +10,7 @@ from solverlearn.core.column import Kind
 from solverlearn.core.problem import ERRORS, Grammar, Problem
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
-from solverlearn.encodings.rules import RulesEncoding
+from solverlearn.encodings.terms import RulesEncoding
 from solverlearn.reductions.base import Reduction
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements, AppendConstants, DeMorgan

@@ -1,14 +1,14 @@
-"""Literals and exact numbers as JSON. Saved results depend on these shapes."""
+"""Literals, exact numbers and weights as JSON. Saved results depend on these shapes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from solverlearn.core.categories import Verbatim
-from solverlearn.core.expression import Expression, Literal, Op
-from solverlearn.core.moments import MOMENTS, Moment
-from solverlearn.core.numbers import exact_decimal, number_text, parse_decimal, parse_fraction
+from solverlearn.core.expression import Coordinate, Expression, Literal, Op
+from solverlearn.core.numbers import MOMENTS, Moment, exact_decimal, number_text, parse_decimal, parse_fraction
+from solverlearn.core.phrases import coordinate_text
 
 _THRESHOLDS = (Op.LT, Op.LE, Op.GT, Op.GE)
 
@@ -64,3 +64,28 @@ def typed(value: Any, kind: type) -> Any:
     if type(value) is not kind:
         raise TypeError(f"expected {kind.__name__}, not {type(value).__name__}")
     return value
+
+
+Pairs = tuple[tuple[Coordinate, Fraction], ...]
+
+
+def pairs_json(key: str, pairs: Sequence[tuple[Coordinate, Fraction]]) -> dict[str, Any]:
+    """A coordinate that is a literal goes by a name of its own, which "indicators" explains."""
+    taken = {coordinate for coordinate, _ in pairs if isinstance(coordinate, str)}
+    numbers, indicators = {}, {}
+    for coordinate, number in pairs:
+        name = coordinate if isinstance(coordinate, str) else coordinate_text(coordinate)
+        if isinstance(coordinate, Literal):
+            while name in taken or name in indicators:
+                name += "'"
+            indicators[name] = literal_json(coordinate)
+        numbers[name] = str(number)
+    return {key: numbers, "indicators": indicators} if indicators else {key: numbers}
+
+
+def pairs_from(key: str, data: Mapping[str, Any]) -> Pairs:
+    indicators = typed(data.get("indicators", {}), dict)
+    return tuple(
+        (literal_from(indicators[name]) if name in indicators else name, fraction_from(number))
+        for name, number in typed(data[key], dict).items()
+    )

@@ -3,7 +3,6 @@
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from importlib import import_module
-from typing import Any
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.core.errors import InputError
@@ -13,8 +12,8 @@ CLASSES = {
     "conjunction": "conjunctions.Conjunction",
     "monotone-disjunction": "conjunctions.MonotoneDisjunction",
     "disjunction": "conjunctions.Disjunction",
-    "k-cnf": "bounded_width.KCNF",
-    "k-dnf": "bounded_width.KDNF",
+    "k-cnf": "conjunctions.KCNF",
+    "k-dnf": "conjunctions.KDNF",
     "k-term-dnf": "dnf.KTermDNF",
     "k-clause-cnf": "dnf.KClauseCNF",
     "dnf": "dnf.DNF",
@@ -22,11 +21,11 @@ CLASSES = {
     "decision-list": "decision_list.DecisionList",
     "decision-tree": "decision_tree.DecisionTree",
     "parity": "parity.Parity",
-    "rectangle": "rectangle.Rectangle",
+    "rectangle": "conjunctions.Rectangle",
     "halfspace": "halfspace.Halfspace",
-    "ball": "ball.Ball",
+    "ball": "halfspace.Ball",
 }
-"""Where each class is. A run imports only the one that it uses."""
+"""Where each class is."""
 
 
 def takes_k(kind: type[ConceptClass]) -> bool:
@@ -45,13 +44,9 @@ def kind_named(name: str) -> type[ConceptClass]:
             close = [f"k-{rest} -k {k}"]
         hint = f"did you mean {close[0]}? " if close else ""
         raise InputError(f"there is no class {name!r}; {hint}`solverlearn classes` lists them")
-    kind: type[ConceptClass] = _imported(CLASSES[name])
+    module, attribute = CLASSES[name].split(".")
+    kind: type[ConceptClass] = getattr(import_module(f"solverlearn.classes.{module}"), attribute)
     return kind
-
-
-def _imported(place: str) -> Any:
-    module, attribute = place.split(".")
-    return getattr(import_module(f"solverlearn.classes.{module}"), attribute)
 
 
 def all_kinds() -> list[type[ConceptClass]]:

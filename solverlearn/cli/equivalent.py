@@ -1,5 +1,6 @@
 """`solverlearn equivalent`."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -7,9 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from solverlearn.cli import flags
-from solverlearn.cli.exits import Exit, command_deadline
+from solverlearn.cli.process import Exit, command_deadline
 from solverlearn.cli.terminal import notify, say, say_table
 from solverlearn.core.errors import InputError
+from solverlearn.core.expression import FALSE
+from solverlearn.core.outcome import Found
+from solverlearn.core.phrases import counted, printable, value_text
+from solverlearn.core.sample import Sample
+from solverlearn.engine.equivalence import Undecided, compared, names_in
+from solverlearn.engine.sources import resolve
+from solverlearn.formulas.parser import Formula
+from solverlearn.output.result_writer import json_text
 
 _HELP = "A formula, or a file with a formula, a table or a saved result."
 
@@ -21,8 +30,6 @@ def equivalent(
     as_json: flags.AsJson = False,
 ) -> None:
     """Say whether two formulas are the same function, or give a row on which they differ."""
-    from solverlearn.engine.equivalence import Undecided, compared
-    from solverlearn.output.result_writer import json_text
 
     deadline = command_deadline(time_limit)
     report: dict[str, Any] = {"equivalent": True, "row": None, "values": None}
@@ -47,12 +54,6 @@ def equivalent(
 
 def _read(first: str, second: str) -> Sequence[Sequence[Any]]:
     """A result goes first, then any file, since the other source is read by its columns, however odd their names."""
-    import os
-
-    from solverlearn.core.outcome import Found
-    from solverlearn.engine.equivalence import names_in
-    from solverlearn.engine.sources import resolve
-    from solverlearn.formulas.parser import Formula
 
     ranks = [os.path.exists(each) * (1 + each.lower().endswith(".json")) for each in (first, second)]
     step = -1 if ranks[1] > ranks[0] else 1
@@ -64,14 +65,12 @@ def _read(first: str, second: str) -> Sequence[Sequence[Any]]:
 
 
 def _each_output(held: Sequence[Any]) -> list[Any]:
-    from solverlearn.core.outcome import Found
 
     return [output for each in held for output in (each.by_output() if isinstance(each, Found) else [each])]
 
 
 def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None, Any, Any]]:
     """Several outputs go together by name, and those that are left in order."""
-    from solverlearn.core.phrases import counted
 
     if len(ones) != len(others):
         raise InputError(f"the first source has {counted(len(ones), 'output')}, and the second {len(others):,}")
@@ -86,7 +85,6 @@ def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None
 
 
 def _output_names(outputs: Sequence[Any]) -> list[str]:
-    from solverlearn.formulas.parser import Formula
 
     if isinstance(outputs[0], Formula):
         return [(each.name or str(number)).removesuffix(" = 1") for number, each in enumerate(outputs, 1)]
@@ -95,9 +93,6 @@ def _output_names(outputs: Sequence[Any]) -> list[str]:
 
 
 def _show(report: dict[str, Any], sides: Sequence[Any]) -> None:
-    from solverlearn.core.expression import FALSE
-    from solverlearn.core.phrases import printable, value_text
-    from solverlearn.core.sample import Sample
 
     if report["equivalent"] is None:
         say((f"Undecided: {report['reason']}.", "bold yellow"))

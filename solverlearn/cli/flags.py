@@ -1,12 +1,20 @@
 """Arguments and flags that several commands share."""
 
+import functools
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Any, Literal
 
 import typer
 
+from solverlearn.cli.terminal import notify
+from solverlearn.core.errors import InputError, import_extra
+from solverlearn.core.sample import Sample
+from solverlearn.data.recipe import FILE_OPTIONS, INPUT_FORMATS, ReadOptions
+from solverlearn.data.samples import read_samples
 from solverlearn.engine.options import Option, Options, declared
+from solverlearn.output.files import require_writable
 
 OUTPUT = "Output"
 
@@ -81,3 +89,112 @@ def flag_of(name: str) -> Any:
 MaxErrors = Annotated[str | None, flag_of("max_errors")]
 Jobs = Annotated[int | None, flag_of("jobs")]
 Seed = Annotated[int, flag_of("seed")]
+
+
+Command = Callable[..., Any]
+
+_FLAGS: dict[str, tuple[Any, str | None, str]] = {
+    "target": (str, "COLUMN", "The labels: a name or a position from 1, or several outputs. By default the last."),
+    "positive": (str, "VALUE", "The label to describe. By default 1, +, yes or true, else the rarer of two."),
+    "ignore": (list[str], "COLUMNS", "Columns to leave out, such as name,4-6."),
+    "keep": (list[str], "COLUMNS", "Columns to use although they look like identifiers."),
+    "categorical": (list[str], "COLUMNS|all", "Columns whose numbers are codes, not amounts."),
+    "weight": (str, "COLUMN", "How much each row counts."),
+    "header": (bool, None, "Whether the first row names the columns."),
+    "missing": (list[str], "[COLUMN=]TEXT", "What marks a missing cell, instead of ?, NA and the like. Repeatable."),
+    "skip": (int, "LINES", "Lines above the table."),
+    "skip_footer": (int, "LINES", "Lines below the table; 0 keeps every row."),
+    "delimiter": (str, "CHARACTER", "What separates cells: one character, tab or space."),
+    "decimal": (str, ".|,", "The decimal mark, where 1,234 could be read both ways."),
+    "date_format": (str, "FORMAT", "How dates are written, such as %d/%m/%Y, where they could be read two ways."),
+    "encoding": (str, "NAME", "The encoding of a file that is not Unicode, such as cp1251."),
+    "input_format": (str, "FORMAT", f"One of {', '.join(INPUT_FORMATS)}. By default the content tells."),
+    "sheet": (str, "SHEET", "The sheet of a workbook: a name, or a position from 1."),
+}
+
+
+def reads_data(command: Command) -> Command:
+    """Replace the command's parameter `reading: ReadOptions` by one flag for each option."""
+    return _with_flags(command, _FLAGS)
+
+
+def reads_new_data(command: Command) -> Command:
+    """The same for a command whose result knows the columns, so that only the file's own form is left to say."""
+    return _with_flags(command, FILE_OPTIONS)
+
+
+def reads_function(command: Command) -> Command:
+    """The same for a truth table, whose cells are all bits."""
+    return _with_flags(command, ("target", "ignore", *(n for n in FILE_OPTIONS if n not in ("decimal", "date_format"))))
+
+
+def reads_points(command: Command) -> Command:
+    """The same for a table without labels."""
+    return _with_flags(command, ("ignore", "categorical", *FILE_OPTIONS))
+
+
+def read_one_sample(data: str, options: ReadOptions) -> Sample:
+
+    sample, *others = read_samples(data, options, notify)
+    if others:
+        raise InputError(f"{data} poses {len(others) + 1} problems: choose one with --positive or --target")
+    return sample
+
+
+def _with_flags(command: Command, names: Collection[str]) -> Command:
+    @functools.wraps(command)
+    def run(*arguments: Any, **keywords: Any) -> Any:
+        given = {name: keywords.pop(name, None) for name in names}
+        given |= {name: tuple(value) or None for name, value in given.items() if isinstance(value, list)}
+        options = ReadOptions(**{name: value for name, value in given.items() if value is not None})
+        return command(*arguments, reading=options, **keywords)
+
+    signature = inspect.signature(command, eval_str=True)
+    parameters = [
+        *(each for each in signature.parameters.values() if each.name != "reading"),
+        *map(_reading_flag, names),
+    ]
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _reading_flag(name: str) -> inspect.Parameter:
+    kind, metavar, text = _FLAGS[name]
+    spelling = "--header/--no-header" if name == "header" else f"--{name.replace('_', '-')}"
+    option = typer.Option(spelling, metavar=metavar, help=text, show_default=False, rich_help_panel="Reading the data")
+    annotation: Any = Annotated[kind | None, option]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+Html = Annotated[
+    str | None,
+    typer.Option("--html", metavar="PAGE", help="Write a self-contained report page.", rich_help_panel=OUTPUT),
+]
+ShowRows = Annotated[
+    bool,
+    typer.Option("--show-rows", help="On the page, show rows' cells as well as numbers.", rich_help_panel=OUTPUT),
+]
+
+
+def require_page(path: str | None, show_rows: bool) -> None:
+    if show_rows and path is None:
+        raise InputError("--show-rows is for the page of --html")
+
+
+def require_report(
+    path: str | None, inputs: Sequence[str], outputs: Sequence[str | None], flag: str = "--html"
+) -> None:
+    """Refuse before the work a page or plot that cannot be made, or that would replace another file of the command."""
+
+    if path is None:
+        return
+    require_writable(path, inputs)
+    require_distinct(path, outputs)
+    for module in ("jinja2", "matplotlib"):
+        import_extra(module, "report", flag)
+
+
+def require_distinct(path: str, others: Sequence[str | None]) -> None:
+    if any(other is not None and os.path.realpath(other) == os.path.realpath(path) for other in others):
+        raise InputError(f"{path} is named for two outputs; give each its own file")

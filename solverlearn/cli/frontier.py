@@ -4,26 +4,35 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.table import class_named
 from solverlearn.cli import flags
-from solverlearn.cli.answering import labelled_notices
-from solverlearn.cli.exits import Exit, command_deadline
-from solverlearn.cli.pages import Html, ShowRows, require_page, require_report
-from solverlearn.cli.reading import reads_data
-from solverlearn.cli.signals import Stop
-from solverlearn.cli.streams import excuse_closed_output
-from solverlearn.cli.terminal import live_status, right_of_way, say, say_table
-from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.cli.flags import Html, ShowRows, reads_data, require_page, require_report
+from solverlearn.cli.learn import labelled_notices, read_in_time, read_test
+from solverlearn.cli.process import Exit, Stop, command_deadline, excuse_closed_output
+from solverlearn.cli.showing import show_joint, show_rules, show_tests, show_warnings, with_test
+from solverlearn.cli.terminal import live_status, notify, right_of_way, say, say_table
+from solverlearn.core.outcome import Found, Frontier, Outcome
+from solverlearn.core.phrases import counted
+from solverlearn.core.sample import Sample
+from solverlearn.data.recipe import DEFAULTS, ReadOptions
 from solverlearn.engine import frontiers as engine
 from solverlearn.engine.options import RowOptions, labels_of
-
-if TYPE_CHECKING:
-    from solverlearn.classes.base import ConceptClass
-    from solverlearn.core.outcome import Frontier, Outcome
-    from solverlearn.core.sample import Sample
+from solverlearn.output.accuracy import (
+    frontier_advice,
+    frontier_caption,
+    frontier_ending,
+    frontier_json,
+    frontier_table,
+)
+from solverlearn.output.files import require_writable
+from solverlearn.output.result_writer import json_text, save
+from solverlearn.output.shortest import SHOWN, STORED, with_shortest
+from solverlearn.output.summary import are_labels, label_caption
 
 
 @reads_data
@@ -49,16 +58,6 @@ def frontier(
     **options: Any,
 ) -> None:
     """Show the fewest errors at each size, and recommend a size by cross-validation."""
-    from solverlearn.classes.table import class_named
-    from solverlearn.cli.showing import show_joint, show_warnings
-    from solverlearn.cli.terminal import notify
-    from solverlearn.cli.testing import show_tests, with_test
-    from solverlearn.cli.timed_reading import read_in_time, read_test
-    from solverlearn.core.outcome import Frontier
-    from solverlearn.output.files import require_writable
-    from solverlearn.output.frontier import frontier_json
-    from solverlearn.output.result_writer import json_text, save
-    from solverlearn.output.shortest import SHOWN, STORED, with_shortest
 
     concept_class = class_named(class_name, k)
     deadline, test = command_deadline(options.pop("time_limit")), options.pop("test")
@@ -105,10 +104,8 @@ def frontier(
 
 
 def _sweep_each(
-    samples: Sequence["Sample"], concept_class: "ConceptClass", options: dict[str, Any], stop: Stop
-) -> list["Frontier"]:
-    from solverlearn.core.phrases import counted
-    from solverlearn.output.summary import label_caption
+    samples: Sequence[Sample], concept_class: ConceptClass, options: dict[str, Any], stop: Stop
+) -> list[Frontier]:
 
     frontiers, tell = [], labelled_notices()
     with live_status() as show:
@@ -126,18 +123,14 @@ def _sweep_each(
     return frontiers
 
 
-def _recommending(frontiers: Sequence["Frontier"], outcomes: Sequence["Outcome"]) -> list["Frontier"]:
+def _recommending(frontiers: Sequence[Frontier], outcomes: Sequence[Outcome]) -> list[Frontier]:
     """With these outcomes, in turn, in place of the recommended ones."""
-    from solverlearn.core.outcome import Found
 
     found = (each for each in outcomes if isinstance(each, Found))
     return [each.recommending(next(found)) if each.recommended else each for each in frontiers]
 
 
-def _print(frontiers: Sequence["Frontier"], samples: Sequence["Sample"]) -> None:
-    from solverlearn.cli.showing import show_rules
-    from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
-    from solverlearn.output.summary import are_labels, label_caption
+def _print(frontiers: Sequence[Frontier], samples: Sequence[Sample]) -> None:
 
     for position, each in enumerate(frontiers):
         if len(samples) > 1:

@@ -13,35 +13,33 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from solverlearn.cli.exits import Exit, start_clock
-from solverlearn.cli.signals import termination_as_interrupt
-from solverlearn.cli.streams import prepare_streams
+from solverlearn.cli.process import Exit, prepare_streams, start_clock, termination_as_interrupt
 from solverlearn.cli.terminal import notify, say
 from solverlearn.core.deadline import CLOCK
 from solverlearn.core.errors import InputError
 from solverlearn.core.version import __version__
 
-COMMANDS = (
-    "learn",
-    "simplify",
-    "verify",
-    "predict",
-    "export",
-    "equivalent",
-    "frontier",
-    "compare",
-    "encode",
-    "decode",
-    "version-space",
-    "shatter",
-    "pac",
-    "experiment",
-    "classes",
-    "instances",
-    "generate",
-    "compile",
-)
-"""Each is a function, or a group of commands, in the module of the same name."""
+COMMANDS = {
+    "learn": "learn",
+    "simplify": "learn",
+    "verify": "results",
+    "predict": "results",
+    "export": "results",
+    "equivalent": "equivalent",
+    "frontier": "frontier",
+    "compare": "batches",
+    "encode": "solvers",
+    "decode": "solvers",
+    "version-space": "theory",
+    "shatter": "theory",
+    "pac": "theory",
+    "experiment": "batches",
+    "classes": "catalogue",
+    "instances": "catalogue",
+    "generate": "generate",
+    "compile": "solvers",
+}
+"""Each command is a function, or a group of commands, of the same name in this module."""
 _LAST_HEADINGS = {"Output": 1, "Reading the data": 2}
 _COMPILING = "Compiling for this machine, once. The wait does not count against the time limit."
 
@@ -84,8 +82,7 @@ def app_with(commands: Iterable[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
     for name in commands:
-        module = name.replace("-", "_")
-        command = getattr(import_module(f"solverlearn.cli.{module}"), module)
+        command = getattr(import_module(f"solverlearn.cli.{COMMANDS[name]}"), name.replace("-", "_"))
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -1,24 +1,27 @@
-"""The text form of an outcome: the verdict first, then the rules or the witness."""
+"""The text form of an outcome: the verdict first, then the rules or the witness, then how it does on test rows."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from solverlearn.cli.terminal import fills_screen, say, say_table, write_data
+from solverlearn.cli.terminal import fills_screen, notify, say, say_table, write_data
+from solverlearn.core.column import Column
 from solverlearn.core.cubes import CUBES
-from solverlearn.core.outcome import Found, Outcome, Refuted, Step, Unknown
-from solverlearn.core.phrases import listed, printable, value_text
+from solverlearn.core.decision import Predictions
+from solverlearn.core.outcome import Confusion, Found, Outcome, Refuted, Step, Unknown, tests_of
+from solverlearn.core.phrases import listed, printable, quoted, value_text
 from solverlearn.core.sample import Sample
-from solverlearn.engine.predictions import misclassified_by, whole_decisions
+from solverlearn.data.new_rows import NewRows
+from solverlearn.data.recipe import Recipe
+from solverlearn.engine.predictions import confusion, misclassified_by, predictions, unseen_labels, whole_decisions
 from solverlearn.output import summary
-from solverlearn.output.equations import equation_lines, primes_caption, primes_table
+from solverlearn.output.accuracy import report_lines
 from solverlearn.output.exports import expression_in
-
-if TYPE_CHECKING:
-    from solverlearn.output.shortest import Form
+from solverlearn.output.shortest import Form
+from solverlearn.output.summary import equation_lines, primes_caption, primes_table
 
 
 def show_each(
-    outcomes: Sequence[Outcome], samples: Sequence[Sample], verdicts_only: bool, form: "Form | None" = None
+    outcomes: Sequence[Outcome], samples: Sequence[Sample], verdicts_only: bool, form: Form | None = None
 ) -> None:
     """Verdicts alone go to standard error, beside an export. There are no samples if time ran out in reading."""
     show_warnings(outcomes, samples, stderr=verdicts_only)
@@ -48,7 +51,7 @@ def show_joint(outcomes: Sequence[Outcome], samples: Sequence[Sample], stderr: b
             say(line, stderr=stderr)
 
 
-def _show(outcome: Outcome, sample: Sample | None, form: "Form | None", among_labels: bool) -> None:
+def _show(outcome: Outcome, sample: Sample | None, form: Form | None, among_labels: bool) -> None:
     show_verdict(outcome)
     if outcome.run.method == CUBES:
         if isinstance(outcome, Found):
@@ -105,7 +108,7 @@ def _show_rule_table(found: Found, sample: Sample) -> list[summary.RuleLine]:
     return lines
 
 
-def show_rules(found: Found, sample: Sample, among_labels: bool, form: "Form | None" = None) -> None:
+def show_rules(found: Found, sample: Sample, among_labels: bool, form: Form | None = None) -> None:
     """One label's rules among several predict nothing by themselves, so their errors and their bound are left out."""
     lines = _show_rule_table(found, sample)
     for line in summary.simplified_lines(found, form):
@@ -122,7 +125,7 @@ def show_rules(found: Found, sample: Sample, among_labels: bool, form: "Form | N
         show_verdict(found)
 
 
-def _show_function(found: Found, form: "Form | None") -> None:
+def _show_function(found: Found, form: Form | None) -> None:
     lines = [
         line for each in found.by_output() for line in equation_lines(each.run.target.name, expression_in(form, each))
     ]
@@ -161,3 +164,35 @@ def _show_step(number: int, step: Step) -> None:
     say((f"Step {number}. ", "bold"), step.text)
     if step.table:
         say_table(step.table, left=summary.wordy_columns(step.table))
+
+
+def checked_confusion(made: Predictions, actual: Column) -> Confusion | None:
+    """None if no row has a label that training had. A notice names the others."""
+    decision = made.decision
+    trained = Recipe.from_json(decision.outcomes[0].run.reading).format_of(decision.name).categories
+    if unseen := unseen_labels(decision, actual, trained):
+        new, old = (listed(map(quoted, labels), 6) for labels in (unseen, trained or decision.labels))
+        notify(f"These labels never occurred in training, which had {old}: {new}")
+    return None if len(unseen) == len(actual.levels) else confusion(made, actual)
+
+
+def with_test(outcomes: Sequence[Outcome], rows: NewRows) -> list[Outcome]:
+    """A column is tested only if each of its labels has a concept."""
+    tests = {
+        each.name: checked_confusion(predictions(each, rows.frame), rows.labels[each.name])
+        for each in whole_decisions(outcomes)
+    }
+    if untested := [name for name in rows.labels if name in tests and tests[name] is None]:
+        notify(f"Not tested: no test row has a label that training had in {listed(map(quoted, untested))}")
+    if tests.keys() != rows.labels.keys() and any(isinstance(each, Found) for each in outcomes):
+        notify("Not tested: each column of which some label has no concept")
+    return [replace(x, test=tests.get(x.run.target.name)) if isinstance(x, Found) else x for x in outcomes]
+
+
+def show_tests(outcomes: Sequence[Outcome], stderr: bool = False) -> None:
+    alone = len({each.run.target.name for each in outcomes}) == 1
+    for position, test in enumerate(tests_of(outcomes)):
+        first, *rest = report_lines(test, "test row", alone)
+        say(("\n" * (not position and not stderr) + first, "bold"), stderr=stderr)
+        for line in rest:
+            say(line, stderr=stderr)

@@ -13,8 +13,7 @@ import numpy as np
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Coordinate, Expression, Literal, Op, atoms, feature_of
-from solverlearn.core.moments import DAY, Moment
-from solverlearn.core.numbers import exact_sum, number_text, parse_decimal, shortest_between
+from solverlearn.core.numbers import DAY, Moment, exact_sum, number_text, parse_decimal, shortest_between
 from solverlearn.core.sample import Frame
 
 _MOST_CATEGORIES = 100

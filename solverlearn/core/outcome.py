@@ -16,8 +16,7 @@ from solverlearn.core import above
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import Expression
 from solverlearn.core.phrases import phrase
-from solverlearn.core.sample import Target
-from solverlearn.core.weights import ClassWeight
+from solverlearn.core.sample import ClassWeight, Target
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,7 @@ from solverlearn.core.phrases import listed, quoted
 from solverlearn.data import spellings
 from solverlearn.data.cells import BITS, RawTable, TextColumn, Unreadable, category_column, cleaned, name_key, settled
 from solverlearn.data.dates import as_moments
-from solverlearn.data.options import DEFAULTS, ReadOptions
-from solverlearn.data.recipe import CellFormat
+from solverlearn.data.recipe import DEFAULTS, CellFormat, ReadOptions
 from solverlearn.data.spellings import (
     MISSING_MARKS,
     NO_NUMBER,

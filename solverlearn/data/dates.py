@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from solverlearn.core.column import Column
-from solverlearn.core.moments import DAY, Date, Duration, Moment
+from solverlearn.core.numbers import DAY, Date, Duration, Moment
 from solverlearn.core.phrases import quoted
 from solverlearn.data.cells import TextColumn
 from solverlearn.data.spellings import NO_NUMBER

@@ -13,6 +13,7 @@ from solverlearn.data.data_rows import without_filler, without_footer
 from solverlearn.data.layout import ReadRequest
 from solverlearn.data.source import ENCODINGS, ZIP, decoded, lines_of
 from solverlearn.data.truth_tables import with_outputs
+from solverlearn.data.workbook import read_workbook
 
 _READERS: dict[str, tuple[Callable[[Sequence[str]], bool], Callable[[bytes, ReadRequest], RawTable]]] = {
     "jsonl": (records.is_json_lines, records.read_json_lines),
@@ -40,8 +41,6 @@ def read_table(data: bytes, request: ReadRequest) -> RawTable:
     """It fills in the request's layout, unless that is to be replayed."""
     options, layout = request.options, request.layout
     if options.input_format == "xlsx" or data.startswith(ZIP):
-        from solverlearn.data.workbook import read_workbook
-
         layout.format, table = "xlsx", read_workbook(data, request)
     elif options.sheet is not None:
         raise InputError("--sheet chooses a sheet of an xlsx workbook, but this is a text file")

@@ -22,17 +22,14 @@ from solverlearn.core.categories import respelled
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.errors import InputError, warn
 from solverlearn.core.expression import Expression, Literal, atoms, tested_categories
-from solverlearn.core.moments import Date, Duration, Moment
-from solverlearn.core.numbers import exact_decimal, number_text, parse_decimal
+from solverlearn.core.numbers import Date, Duration, Moment, exact_decimal, number_text, parse_decimal
 from solverlearn.core.phrases import counted, listed, quoted
-from solverlearn.core.sample import Frame, Sample, Target, assemble
-from solverlearn.core.weights import Weights
+from solverlearn.core.sample import Frame, Sample, Target, Weights, assemble
 from solverlearn.data.cells import BITS, Cells, Lazy, RawTable, category_column, default_names, factorize, transposed
 from solverlearn.data.columns import ColumnReader
-from solverlearn.data.labels import label_pairs, rows_labelled, weighed
 from solverlearn.data.novelty import novelty_notes
 from solverlearn.data.recipe import CellFormat, formats_json
-from solverlearn.data.roles import Suspicion, suspicion
+from solverlearn.data.roles import Suspicion, label_pairs, rows_labelled, suspicion, weighed
 from solverlearn.data.spellings import MISSING_MARKS
 
 

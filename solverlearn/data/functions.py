@@ -14,8 +14,7 @@ from solverlearn.core.phrases import counted, listed, quoted
 from solverlearn.data.cells import RawTable, default_names
 from solverlearn.data.formats import read_table
 from solverlearn.data.layout import ReadRequest
-from solverlearn.data.options import DEFAULTS, FILE_OPTIONS, ReadOptions
-from solverlearn.data.recipe import Recipe
+from solverlearn.data.recipe import DEFAULTS, FILE_OPTIONS, ReadOptions, Recipe
 from solverlearn.data.roles import roles_of
 from solverlearn.data.truth_tables import DONT_CARES, EITHER, CubeMatrix
 

@@ -17,8 +17,7 @@ import numpy as np
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import counted, quoted
 from solverlearn.data.cells import RawTable, Record, cleaned, gathered, name_key
-from solverlearn.data.options import ReadOptions
-from solverlearn.data.recipe import FileLayout
+from solverlearn.data.recipe import FileLayout, ReadOptions
 from solverlearn.data.spellings import MISSING_MARKS, NO_NUMBER, amounts_in, is_number
 
 Rows = Sequence[Sequence[str]]

@@ -22,12 +22,10 @@ from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.data.cells import BITS, Cells, RawTable, category_column, default_names, name_key
 from solverlearn.data.columns import ColumnReader, marks_by_column
 from solverlearn.data.formats import read_table
-from solverlearn.data.labels import Labelled, find_label, labelled
 from solverlearn.data.layout import ReadRequest
 from solverlearn.data.novelty import novelty_notes
-from solverlearn.data.options import DEFAULTS, FILE_OPTIONS, ReadOptions
-from solverlearn.data.recipe import FileLayout, Recipe
-from solverlearn.data.roles import is_id_name, is_number_name
+from solverlearn.data.recipe import DEFAULTS, FILE_OPTIONS, FileLayout, ReadOptions, Recipe
+from solverlearn.data.roles import Labelled, find_label, is_id_name, is_number_name, labelled
 from solverlearn.data.source import ZIP, Source, content, naming, notices
 from solverlearn.data.truth_tables import spread
 

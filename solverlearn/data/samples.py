@@ -3,6 +3,7 @@
 Reading a table that has no labels.
 """
 
+import logging
 import os
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -22,11 +23,18 @@ from solverlearn.data.columns import ColumnReader, marks_by_column
 from solverlearn.data.formats import read_table
 from solverlearn.data.frames import label_text
 from solverlearn.data.functions import function_in
-from solverlearn.data.labels import label_pairs, labelled
 from solverlearn.data.layout import ReadRequest
-from solverlearn.data.options import DEFAULTS, FILE_OPTIONS, ColumnRef, ReadOptions
-from solverlearn.data.recipe import CellFormat, FileLayout, Recipe, formats_json
-from solverlearn.data.roles import Roles, Suspicion, roles_of, suspicion
+from solverlearn.data.recipe import (
+    DEFAULTS,
+    FILE_OPTIONS,
+    CellFormat,
+    ColumnRef,
+    FileLayout,
+    ReadOptions,
+    Recipe,
+    formats_json,
+)
+from solverlearn.data.roles import Roles, Suspicion, label_pairs, labelled, roles_of, suspicion
 from solverlearn.data.source import Source, content, naming, notices, source_name
 from solverlearn.data.truth_tables import DONT_CARES, TooManyRows, spread
 
@@ -68,7 +76,6 @@ def read(source: Source, **options: Unpack[ReadKeywords]) -> Sample:
 
 def read_all(source: Source, **options: Unpack[ReadKeywords]) -> tuple[Sample, ...]:
     """Like `read`, with one sample for each label if there are three or more, or for each output of a circuit."""
-    import logging  # the command line has no use for it, and starts faster without
 
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"expected a file's path, not {type(source).__name__}; Sample(X, y) takes data in memory")

@@ -5,6 +5,7 @@ import math
 import os
 import re
 import sys
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import IO
@@ -118,7 +119,6 @@ def _is_text(start: bytes, encoding: str) -> bool:
 
 def _unzipped(data: bytes) -> bytes:
     """The one file in an archive. A workbook is an archive too, and stays as it is."""
-    import zipfile
 
     with unpacking("zip file"), zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]

@@ -20,6 +20,7 @@ from solverlearn.core.sample import Frame
 from solverlearn.data.cells import BITS, Cells, RawTable, Record, require_room
 from solverlearn.data.layout import ReadRequest
 from solverlearn.data.spellings import is_number
+from solverlearn.formulas.parser import parse
 
 EITHER = ("X", "x", "-")
 """How a truth table says that a bit may be 0 or 1."""
@@ -201,7 +202,6 @@ def is_minterm_list(lines: Sequence[str]) -> bool:
 
 
 def read_minterm_list(text: bytes, request: ReadRequest) -> RawTable:
-    from solverlearn.formulas.parser import parse
 
     formula = parse(text.decode().strip())
     names = formula.variables

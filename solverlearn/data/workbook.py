@@ -22,7 +22,7 @@ from solverlearn.core.errors import InputError, import_extra
 from solverlearn.core.phrases import listed
 from solverlearn.data.cells import RawTable, Record
 from solverlearn.data.layout import ReadRequest, find_layout, head_of, names_in, table_of
-from solverlearn.data.options import ReadOptions
+from solverlearn.data.recipe import ReadOptions
 from solverlearn.data.source import chunks, unpacking
 from solverlearn.data.spellings import EITHER_WAY, is_number
 

@@ -19,7 +19,7 @@ from solverlearn.engine.learn import learn
 from solverlearn.engine.options import ErrorCap, Goals, problem_of, require_seconds
 from solverlearn.engine.predictions import require_alike
 from solverlearn.formulas.possible_rows import difference
-from solverlearn.pac.binomial import ErrorRate, binomial_interval
+from solverlearn.pac.guarantee import ErrorRate, binomial_interval
 from solverlearn.solvers.supervise import supervise
 
 _LADDER_K = 2

@@ -17,13 +17,12 @@ from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import counted, listed
 from solverlearn.core.problem import ERRORS, Candidate, Context
 from solverlearn.core.sample import Sample
-from solverlearn.encodings.linear import FIXED, LinearEncoding
-from solverlearn.encodings.programmes import CnfProblem, Programme
+from solverlearn.encodings.linear import FIXED, CnfProblem, LinearEncoding, Programme
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.options import QuestionOptions, problem_of, takes, with_defaults
 from solverlearn.engine.way_back import go_back
 from solverlearn.output import solver_files
-from solverlearn.output.solver_answers import Assignment, assignment_of
+from solverlearn.output.solver_files import Assignment, assignment_of
 from solverlearn.solvers import handover
 
 SUFFIXES = (".cnf", ".wcnf", ".lp", ".mps")

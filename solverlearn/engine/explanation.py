@@ -16,10 +16,9 @@ from solverlearn.core.outcome import Step
 from solverlearn.core.phrases import abridged, counted, joined, worded
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Candidate, Constraints
 from solverlearn.core.tables import PointTable
-from solverlearn.encodings.linear import FIXED, LinearEncoding
-from solverlearn.encodings.programmes import CnfProblem
+from solverlearn.encodings.linear import FIXED, CnfProblem, LinearEncoding
 from solverlearn.encodings.variables import Model, SatClause
-from solverlearn.reductions.display import cut_short
+from solverlearn.reductions.base import cut_short
 from solverlearn.search.sat import SatSolver
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.sat import Sat

@@ -24,12 +24,12 @@ from solverlearn.core.outcome import (
 )
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import PENALISED, SIZE, Candidate, Context, Cost, Problem
-from solverlearn.core.sample import Sample
-from solverlearn.core.weights import ClassWeight
+from solverlearn.core.sample import ClassWeight, Sample
 from solverlearn.data.recipe import without_values
 from solverlearn.engine.options import AUTO, Options
 from solverlearn.engine.witness import among
 from solverlearn.pac.guarantee import promised
+from solverlearn.proofs.evidence import version_for
 from solverlearn.search.state import SearchState
 
 
@@ -174,7 +174,6 @@ class Findings:
             return replace(numbered, evidence={})
         if certificate.kind != "clash":
             return numbered
-        from solverlearn.proofs.evidence import version_for
 
         return replace(numbered, encoding=version_for(self.problem, certificate.kind))
 

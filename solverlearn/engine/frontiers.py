@@ -16,7 +16,7 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.outcome import Amount, Found, Frontier, Interrupted, Objective, Point, Refuted
 from solverlearn.core.problem import PENALISED, Context
 from solverlearn.core.sample import Sample
-from solverlearn.engine.job import Job
+from solverlearn.engine.learn import Job
 from solverlearn.engine.options import (
     AUTO,
     Options,

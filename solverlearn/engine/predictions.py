@@ -16,7 +16,7 @@ from solverlearn.core.evaluation import evaluate, first_reached
 from solverlearn.core.outcome import Confusion, Found, Outcome
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame, Sample
-from solverlearn.data.labels import find_label
+from solverlearn.data.roles import find_label
 
 
 def require_concepts(outcomes: Sequence[Outcome]) -> list[Found]:

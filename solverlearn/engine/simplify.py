@@ -22,7 +22,7 @@ from solverlearn.core.phrases import listed, phrase, quoted
 from solverlearn.core.sample import Sample
 from solverlearn.data.cells import unlike
 from solverlearn.data.functions import options_in
-from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.data.recipe import DEFAULTS, ReadOptions
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import AnswerOptions, deadline_of, takes
 from solverlearn.engine.sources import resolve

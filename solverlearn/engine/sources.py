@@ -10,8 +10,10 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Outcome, Run
 from solverlearn.core.phrases import listed, quoted
 from solverlearn.core.sample import Sample
-from solverlearn.data.options import DEFAULTS, ReadOptions
+from solverlearn.data.new_rows import read_again
 from solverlearn.data.pla import is_pla
+from solverlearn.data.recipe import DEFAULTS, ReadOptions
+from solverlearn.data.samples import read_function, read_samples
 from solverlearn.data.source import Source, content, decoded, naming, source_name
 from solverlearn.formulas.parser import Formula, parse, wired
 from solverlearn.output.result_reader import outcomes_in, parse_document
@@ -53,15 +55,12 @@ def resolve(
             return _announced(wired(formulas, notify), text, names, notify)
     if is_result:
         return outcomes_in(parse_document(text, source), source)
-    from solverlearn.data.samples import read_function, read_samples
 
     if as_function is not None:
         return (read_function(source, data, as_function, notify),)
     if lines and is_pla(lines):
         return read_function(source, data, DEFAULTS, notify).by_output()
     if like and os.path.isfile(source):
-        from solverlearn.data.new_rows import read_again
-
         with suppress(InputError):
             return read_again(source, like, notify)
     return read_samples(source, notify=notify, cubes=True, data=data)

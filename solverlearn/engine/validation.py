@@ -24,7 +24,7 @@ from solverlearn.core.outcome import Amount
 from solverlearn.core.phrases import amount_text
 from solverlearn.core.problem import Candidate, Constraints, Context, Cost, Problem
 from solverlearn.core.sample import Sample
-from solverlearn.engine.constraining import default_penalty, penalty_ladder
+from solverlearn.engine.options import default_penalty, penalty_ladder
 from solverlearn.search.deepening import typical_weight
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.rules.annealing import BINS, Annealer

@@ -23,8 +23,12 @@ from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unkno
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
 from solverlearn.core.sample import Frame, Sample, Target
-from solverlearn.formulas.parser import Formula
+from solverlearn.engine.sources import resolve
+from solverlearn.formulas.parser import Formula, formula_from
+from solverlearn.formulas.sympy_terms import is_sympy
 from solverlearn.output.files import StrPath
+from solverlearn.proofs.evidence import VERSIONS, holds
+from solverlearn.proofs.verifying import belongs, located
 from solverlearn.search.state import START, SearchState
 
 Earlier: TypeAlias = Outcome | Concept | Formula
@@ -37,9 +41,6 @@ def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[E
     """`names` are the columns, which a formula may mention."""
     if source is None:
         return ()
-    from solverlearn.engine.sources import resolve
-    from solverlearn.formulas.parser import formula_from
-    from solverlearn.formulas.sympy_terms import is_sympy
 
     if isinstance(source, str | os.PathLike):
         held = resolve(source, names)
@@ -90,8 +91,6 @@ class Start:
         claim = _claim_about(self._earlier, state)
         if claim is None or state.closed:
             return
-        from solverlearn.proofs.evidence import VERSIONS, holds
-        from solverlearn.proofs.verifying import located
 
         lower, certificate = claim
         cap, here = state.constraints.cap(state.measure), located(certificate, state.problem.sample)
@@ -151,7 +150,6 @@ class Start:
         self._notify(f"The start's concept is not used: {flaw}.")
 
     def _flaw(self, concept: Concept, frame: Frame) -> str | None:
-        from solverlearn.proofs.verifying import belongs
 
         kinds = {} if self._earlier is None or isinstance(self._earlier, Concept) else self._earlier.run.columns
         for name in features(concept.expression):

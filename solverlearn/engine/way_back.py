@@ -1,4 +1,4 @@
-"""The way back from an improper route: whether the function that it found lies in the class that was asked for.
+"""The way back from an improper route: whether the function that it found is in the smaller class after all.
 
 That class's own learner proposes a concept, and SAT answers with a row on which it differs from the function, until
 there is no such row or no concept. This is learning from equivalence queries: Angluin, "Queries and concept learning",

@@ -6,7 +6,7 @@ import_extra("sklearn", "sklearn", "solverlearn.estimators")
 
 from solverlearn.estimators.classifiers import ConceptClassifier, DNFClassifier  # noqa: E402
 from solverlearn.estimators.fitting import InexactFitWarning  # noqa: E402
-from solverlearn.estimators.old_names import restore_old_names  # noqa: E402
+from solverlearn.estimators.pickling import restore_old_names  # noqa: E402
 
 restore_old_names()
 

@@ -1,4 +1,8 @@
-"""Learning for a caller that must get a concept, whatever the data: a sample for each label, and a concept for each."""
+"""Learning for a caller that must get a concept that predicts, whatever the data.
+
+That is the concept with a cross-validated penalty, unless an exact fit predicts at least as well. A penalty alone
+would not do: it drops true rules that hold on few rows, such as all those of a parity.
+"""
 
 import math
 import warnings
@@ -9,26 +13,80 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.classes.base import ConceptClass
+from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
-from solverlearn.core.outcome import Found, Refuted
+from solverlearn.core.outcome import Amount, Found, Interrupted, Outcome, Refuted
 from solverlearn.core.phrases import counted
-from solverlearn.core.sample import Frame, Sample, Target, assemble
-from solverlearn.core.weights import Weights
+from solverlearn.core.sample import Frame, Sample, Target, Weights, assemble
 from solverlearn.data.cells import category_column, compacted
 from solverlearn.data.frames import label_text, weights_of
-from solverlearn.data.labels import find_label, label_pairs
+from solverlearn.data.roles import find_label, label_pairs
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import AUTO
-from solverlearn.engine.selection import best_predictor
-from solverlearn.output.summary import can_memorise
+from solverlearn.engine.validation import CrossValidation
+from solverlearn.output.summary import FEW_ROWS, can_memorise
+
+_FOLD_SHARE, _MOST_FOLD_SECONDS = 0.04, 1.0
+_PENALISED_SHARE = 0.8
+_LEAST_SECONDS = 0.05
+
+
+def best_predictor(
+    sample: Sample, concept_class: ConceptClass, *, time_limit: float | None, seed: int, **options: Any
+) -> Outcome:
+    """The class must take a penalty. `options` are keywords of `learn` that set no goal, cap on errors or penalty.
+
+    A table that is too small to tell noise from a rule is fitted exactly if it can be, and so is a truth table.
+    """
+    deadline = Deadline(time_limit)
+
+    def learned(share: float, penalty: str | None) -> Outcome:
+        seconds = time_limit and max(share * deadline.remaining, _LEAST_SECONDS)
+        return learn(sample, concept_class, time_limit=seconds, seed=seed, penalty=penalty, **options)
+
+    if len(sample) < FEW_ROWS or sample.frame.is_truth_table:
+        return learned(1, None)
+    held_out = _held_out_errors_of_exact_fit(sample, concept_class, deadline, seed, options)
+    if held_out is None:
+        return learned(1, AUTO)
+    # The exact fit gets no favour: its errors on held-out rows are set against the other's on its own rows.
+    short = learned(_PENALISED_SHARE, AUTO) if held_out else None
+    if isinstance(short, Found) and short.errors < held_out:
+        return short
+    exact = learned(1, None)
+    return exact if isinstance(exact, Found) or short is None else short
+
+
+def _held_out_errors_of_exact_fit(
+    sample: Sample, concept_class: ConceptClass, deadline: Deadline, seed: int, options: dict[str, Any]
+) -> Amount | None:
+    """None as soon as a fold has no exact fit, or the fits have made over half as many errors as a constant."""
+    validation, weights = CrossValidation[str](sample, seed), sample.weights
+    constant = weights.amount(min(weights.total(bits.pack(side)) for side in (sample.labels, ~sample.labels)))
+    seconds = max(min(_FOLD_SHARE * deadline.remaining, _MOST_FOLD_SECONDS), _LEAST_SECONDS)
+    options = options | {"time_limit": seconds, "seed": seed, "start": None}  # A start may have seen every row.
+    for fold in validation.folds:
+        try:
+            fit = learn(sample.take(fold.training), concept_class, **options)
+        except InputError:  # If the whole sample is at fault too, learning from it will say so.
+            return None
+        except Interrupted:  # What it carries is about a fold.
+            raise KeyboardInterrupt from None
+        if not isinstance(fit, Found):
+            return None
+        validation.record("exact", fold, fit.concept)
+        if 2 * validation.errors("exact") > constant:
+            return None
+    return validation.errors("exact")
+
 
 Keywords = dict[str, Any]
 """The keywords of `learn` that were given. Here `max_size` may also be "cv"."""
 
 _GOALS = {"method", "minimize", "max_errors", "penalty"}
-_LEAST_SECONDS, _LEAST_CLOSEST_SECONDS = 0.05, 0.5
+_LEAST_CLOSEST_SECONDS = 0.5
 
 
 class InexactFitWarning(UserWarning):

@@ -24,8 +24,7 @@ from solverlearn.core.expression import (
     Xor,
     features,
 )
-from solverlearn.core.moments import Moment
-from solverlearn.core.numbers import number_text
+from solverlearn.core.numbers import Moment, number_text
 from solverlearn.core.phrases import printable
 from solverlearn.formulas.rewriting import OPPOSITES, children
 from solverlearn.formulas.scanner import MOMENT

@@ -27,8 +27,7 @@ from solverlearn.core.expression import (
     constant,
     parts_of,
 )
-from solverlearn.core.moments import MOMENTS
-from solverlearn.core.numbers import number_text, parse_decimal
+from solverlearn.core.numbers import MOMENTS, number_text, parse_decimal
 from solverlearn.core.phrases import quoted
 from solverlearn.core.tables import branching
 from solverlearn.formulas.scanner import exact_number

@@ -35,8 +35,7 @@ from solverlearn.core.expression import (
     features,
     parts_of,
 )
-from solverlearn.core.moments import Date, Moment
-from solverlearn.core.numbers import parse_decimal
+from solverlearn.core.numbers import Date, Moment, parse_decimal
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import Frame
 

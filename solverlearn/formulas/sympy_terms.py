@@ -29,8 +29,7 @@ from solverlearn.core.expression import (
     Sphere,
     Xor,
 )
-from solverlearn.core.moments import Moment
-from solverlearn.core.numbers import number_text
+from solverlearn.core.numbers import Moment, number_text
 from solverlearn.formulas.rewriting import depth, has_cases, shallow
 
 

@@ -1,4 +1,4 @@
-"""`compare` as tasks: one for each sample and method, and their results as rows and as a table."""
+"""`compare` as tasks, one for each sample and method; and its table, for a terminal, a paper or a spreadsheet."""
 
 import hashlib
 from collections import Counter
@@ -17,11 +17,12 @@ from solverlearn.core.phrases import counted, listed, percent, printable
 from solverlearn.core.sample import Sample
 from solverlearn.engine.contest import Contest, Entry, enter, functions, refusal
 from solverlearn.engine.learn import learn
-from solverlearn.lab.tasks import Row, Task, task_key
+from solverlearn.lab.runner import Row, Task, task_key
+from solverlearn.output.markup import csv_table, latex_table, markdown_table, markdown_words
 from solverlearn.output.result_reader import outcomes_in
 from solverlearn.output.result_writer import result_json
 from solverlearn.output.summary import TextTable
-from solverlearn.pac.binomial import ErrorRate
+from solverlearn.pac.guarantee import ErrorRate
 
 _PROBLEM_SIZES = ("features", "variables", "clauses")
 _DEEDS = {
@@ -202,3 +203,32 @@ def _digest(sample: Sample) -> str:
     for array in (sample.labels, sample.rows, sample.weights.array(0)):
         digest.update(array.tobytes())
     return digest.hexdigest()
+
+
+_TYPE_SIZES = ((70, "small"), (90, "footnotesize"), (110, "scriptsize"))
+"""About how many characters of each fill a line of a paper."""
+
+
+def comparison_text(rows: Sequence[Row], form: str) -> str:
+    """As "csv", "markdown" or "latex"."""
+    if form == "csv":
+        names = (*COLUMNS, "function")
+        return csv_table([names, *([cells[name] for name in names] for cells in map(csv_cells, rows))])
+    if form == "markdown":
+        lines = table(rows)
+        return f"{markdown_table(lines, left_aligned(lines[0]))}\n\n{markdown_words(' '.join(notes(rows)))}\n"
+    return _latex(rows)
+
+
+def _latex(rows: Sequence[Row]) -> str:
+    """Without the formulas, for which a page has no room. The notes are comments, from which to write a caption."""
+    header, *body = table(rows)
+    lines = [cells[: header.index(FORMULA)] for cells in (header, *body)]
+    starts = [i for i in range(1, len(lines)) if lines[i][0] != lines[i - 1][0]] if header[0] == "data" else []
+    if starts:  # Each sample is named once.
+        lines = [cells if i == 0 or i in starts else ("", *cells[1:]) for i, cells in enumerate(lines)]
+    width, left = sum(max(map(len, column)) + 1 for column in zip(*lines, strict=True)), left_aligned(header)
+    size = next((name for most, name in _TYPE_SIZES if width <= most), "tiny")
+    tabular = latex_table(tuple(lines), "".join("l" if i in left else "r" for i in range(len(lines[0]))), starts)
+    comments = "".join(f"% {note}\n" for note in notes(rows))
+    return f"{comments}{{\\{size}\\setlength{{\\tabcolsep}}{{3pt}}\n{tabular}}}\n"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 
-from solverlearn.lab import families
+from solverlearn.lab import hardness
 from solverlearn.lab.hardness import colouring_sample, cover_sample
-from solverlearn.output.spreadsheets import csv_pieces, csv_text
+from solverlearn.output.markup import csv_pieces, csv_text
 
 _LECTURES = {
     "lecture-a.txt": ("01101 +", "11011 +", "11001 +", "00101 -", "11000 -"),
@@ -30,12 +30,12 @@ _ROBOT = {
 def texts() -> dict[str, str]:
     """The content of each file, by its name."""
     hard = {
-        "fano.csv": colouring_sample(families.fano()),
-        "petersen.csv": colouring_sample(families.kneser(5, 2)),
-        **{f"mycielski-{n}.csv": colouring_sample(families.mycielski(n)) for n in (3, 4, 5, 6)},
-        **{f"queen-{n}.csv": colouring_sample(families.queen(n)) for n in (5, 6)},
-        "greedy-trap.csv": cover_sample(families.greedy_trap(4)),
-        **{f"steiner-{3**d}.csv": cover_sample(families.steiner_cover(d)) for d in (2, 3)},
+        "fano.csv": colouring_sample(hardness.fano()),
+        "petersen.csv": colouring_sample(hardness.kneser(5, 2)),
+        **{f"mycielski-{n}.csv": colouring_sample(hardness.mycielski(n)) for n in (3, 4, 5, 6)},
+        **{f"queen-{n}.csv": colouring_sample(hardness.queen(n)) for n in (5, 6)},
+        "greedy-trap.csv": cover_sample(hardness.greedy_trap(4)),
+        **{f"steiner-{3**d}.csv": cover_sample(hardness.steiner_cover(d)) for d in (2, 3)},
     }
     return {
         **{name: "\n".join(lines) + "\n" for name, lines in _LECTURES.items()},

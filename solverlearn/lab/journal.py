@@ -7,7 +7,7 @@ from pathlib import Path
 
 from solverlearn.core import limits
 from solverlearn.core.errors import InputError
-from solverlearn.lab.tasks import Row
+from solverlearn.lab.runner import Row
 from solverlearn.output.files import StrPath, require_writable, write_atomically
 from solverlearn.output.markup import csv_table
 

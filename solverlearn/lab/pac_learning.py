@@ -16,10 +16,9 @@ from solverlearn.engine.learn import learn
 from solverlearn.engine.options import require_whole
 from solverlearn.formulas.parser import formula_from
 from solverlearn.formulas.sympy_terms import is_sympy
-from solverlearn.lab.distributions import Distribution, RandomBits, Teacher
-from solverlearn.lab.truth_tables import require_bits, require_variables
-from solverlearn.pac.binomial import ErrorRate
+from solverlearn.lab.generators import Distribution, RandomBits, Teacher, require_bits, require_variables
 from solverlearn.pac.bounds import samples_needed
+from solverlearn.pac.guarantee import ErrorRate
 
 
 @dataclass(frozen=True)

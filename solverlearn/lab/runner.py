@@ -1,23 +1,96 @@
-"""Running many independent tasks, on local processes or on a Dask cluster."""
+"""Running many independent tasks, on local processes or on a Dask cluster that the user has started."""
 
+import hashlib
+import logging
 import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
+from itertools import islice
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, Protocol
 
-from solverlearn.core.errors import InputError
+from solverlearn.core.errors import InputError, import_extra
 from solverlearn.engine.options import require_whole
-from solverlearn.lab.cluster import run_on_cluster
-from solverlearn.lab.tasks import Finished, Task
 from solverlearn.solvers.child import available_cores
 
-_TICK_SECONDS = 0.2
+_KEY_VERSION = "0.1.0"
+"""Fixed, not the release's number: a run must resume after an upgrade."""
+
+Row = dict[str, Any]
+"""JSON data."""
+
+Finished = tuple[str, list[Row]]
+
+
+class Task(Protocol):
+    """Picklable, with its own seed and deadline, so that its rows do not depend on where or when it runs."""
+
+    def run(self) -> list[Row]: ...
+
+    def lost(self) -> list[Row]:
+        """The rows that stand in if the task keeps taking its worker down with it."""
+        ...
+
+
+def task_key(*facts: object) -> str:
+    """A name for the task with these facts, by which an interrupted run knows what it has done."""
+    return hashlib.sha256(repr((_KEY_VERSION, facts)).encode()).hexdigest()[:24]
+
+
+_CONNECT_SECONDS = 5
+_TICK_SECONDS = 0.1
+_IN_FLIGHT = 512
+
+
+def run_on_cluster(
+    tasks: Mapping[str, Task], address: str, tick: Callable[[], None], notify: Callable[[str], None]
+) -> Iterator[Finished]:
+    """The scheduler gives a dead worker's tasks to another. Cancelling stops no task, so each keeps its deadline."""
+    distributed = import_extra("distributed", "dask", "--scheduler")
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs a traceback for what is reported below.
+    if not address.strip():
+        raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    waiting = iter(tasks.items())
+    running: dict[Any, str] = {}
+    try:
+        if not client.nthreads():
+            notify(f"The cluster has no worker yet; waiting for one (dask worker {address}).")
+        while True:
+            for key, task in islice(waiting, _IN_FLIGHT - len(running)):
+                running[client.submit(_run, task, pure=False)] = key
+            if not running:
+                return
+            tick()
+            time.sleep(_TICK_SECONDS)
+            for future in [future for future in running if future.done()]:
+                key = running.pop(future)
+                try:
+                    rows = future.result()
+                except distributed.KilledWorker:
+                    rows = tasks[key].lost()
+                yield key, rows
+    except (CancelledError, OSError) as error:
+        raise InputError(f"lost the Dask scheduler at {address} ({type(error).__name__})") from None
+    except (ImportError, RuntimeError) as error:
+        raise InputError(f"the cluster cannot run the work; has it this version of solverlearn? ({error})") from None
+    finally:
+        client.close()
+
+
+def _run(task: Task) -> list[Row]:
+    return task.run()
+
+
 _ATTEMPTS = 2
 
 

@@ -5,7 +5,7 @@ An Espresso PLA: each concept as the cubes of one output.
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 from solverlearn.core.column import Kind
 from solverlearn.core.cubes import Cube, Expansion, marks_of
@@ -18,16 +18,13 @@ from solverlearn.formulas.latex import to_latex
 from solverlearn.formulas.rewriting import with_presence
 from solverlearn.formulas.sympy_terms import sympy_text
 from solverlearn.output.python import python_text
+from solverlearn.output.shortest import Form, in_form
 from solverlearn.output.sql import sql_text
-
-if TYPE_CHECKING:
-    from solverlearn.output.shortest import Form
-
 
 Language = Literal["sympy", "latex", "python", "sql", "pla"]
 
 
-def export(outcomes: Any, format: Language, form: "Form | None" = None, *, score: bool = False) -> str:
+def export(outcomes: Any, format: Language, form: Form | None = None, *, score: bool = False) -> str:
     """A `Found`, one for each label or output, or a fitted estimator, as text without a final line end.
 
     For sympy and LaTeX, `form` may be "simplified" or "factored"; by default it is the class's own.
@@ -55,7 +52,7 @@ def export(outcomes: Any, format: Language, form: "Form | None" = None, *, score
     raise InputError(f"there is no format {format!r}; there are {listed(get_args(Language))}")
 
 
-def require_printable(form: "Form | None", format: str, score: bool = False) -> None:
+def require_printable(form: Form | None, format: str, score: bool = False) -> None:
     if score and format not in ("python", "sql"):
         raise InputError("--score is for --format python and --format sql, and for `solverlearn predict`")
     if form is not None and format in ("python", "sql", "pla"):
@@ -63,10 +60,9 @@ def require_printable(form: "Form | None", format: str, score: bool = False) -> 
         raise InputError(f"--form is for formulas: sympy, latex and text. Leave out --form {form}, since {cause}")
 
 
-def expression_in(form: "Form | None", found: Found) -> Expression:
+def expression_in(form: Form | None, found: Found) -> Expression:
     if form is None:
         return found.concept.expression
-    from solverlearn.output.shortest import in_form
 
     return in_form(found.concept, form)
 

@@ -8,8 +8,13 @@ from solverlearn.core.decision import NO_RULE, decisions, scores
 from solverlearn.core.outcome import Found, Frontier
 from solverlearn.core.phrases import amount_text, printable
 from solverlearn.output import summary
-from solverlearn.output.accuracy import figures_table
-from solverlearn.output.frontier import frontier_advice, frontier_caption, frontier_ending, frontier_table
+from solverlearn.output.accuracy import (
+    figures_table,
+    frontier_advice,
+    frontier_caption,
+    frontier_ending,
+    frontier_table,
+)
 from solverlearn.output.summary import TextTable
 
 _LONGEST_FORMULA = 80

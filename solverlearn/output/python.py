@@ -22,8 +22,7 @@ from solverlearn.core.expression import (
     Xor,
     tested_categories,
 )
-from solverlearn.core.moments import DURATION, Moment
-from solverlearn.core.numbers import number_text, parse_decimal
+from solverlearn.core.numbers import DURATION, Moment, number_text, parse_decimal
 from solverlearn.data.recipe import Recipe
 from solverlearn.data.spellings import MISSING_MARKS, NO_NUMBER, PLAIN_NUMBER, without_zeros
 from solverlearn.formulas.rewriting import shallow

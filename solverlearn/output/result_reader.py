@@ -37,8 +37,8 @@ from solverlearn.core.outcome import (
     Unknown,
 )
 from solverlearn.core.problem import MEASURES, PENALISED
-from solverlearn.core.sample import Target
-from solverlearn.core.weights import ClassWeight
+from solverlearn.core.sample import ClassWeight, Target
+from solverlearn.formulas.parser import parse
 from solverlearn.output.files import StrPath
 from solverlearn.output.result_writer import FORMAT_VERSION
 
@@ -177,7 +177,6 @@ def _shortest(data: Json, concept: Concept) -> Expression | None:
     text = data.get("simplified")
     if text is None or text == data.get("formula"):
         return None if text is None else concept.expression
-    from solverlearn.formulas.parser import parse
 
     return parse(typed(text, str), features(concept.expression)).expression
 

@@ -27,6 +27,7 @@ from solverlearn.core.outcome import (
 from solverlearn.core.version import __version__
 from solverlearn.formulas.sympy_terms import sympy_text
 from solverlearn.output.files import StrPath, write_atomically
+from solverlearn.output.shortest import with_shortest
 
 FORMAT_VERSION = 3
 _ASSUMPTION = "rows are independent draws from one distribution; class and columns were chosen beforehand"
@@ -39,7 +40,6 @@ def save(outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], path: St
     several = [given] if isinstance(given, Outcome) else given
     if not (isinstance(several, Sequence) and several and all(isinstance(each, Outcome) for each in several)):
         raise InputError("save takes an outcome, a list of outcomes or an estimator's outcomes_, and then a path")
-    from solverlearn.output.shortest import with_shortest
 
     write_atomically(path, json_text(document(with_shortest(several, Deadline()))))
 

@@ -41,6 +41,7 @@ from solverlearn.core.phrases import listed, phrase
 from solverlearn.core.problem import LITERALS, Context
 from solverlearn.core.sample import Frame
 from solverlearn.formulas.implicants import SYMPY_TESTS, Implicant, TruthTable
+from solverlearn.formulas.parser import parse
 from solverlearn.formulas.possible_rows import difference, is_same
 from solverlearn.formulas.rewriting import (
     depth,
@@ -52,7 +53,7 @@ from solverlearn.formulas.rewriting import (
     literal_count,
     operands,
 )
-from solverlearn.formulas.sympy_terms import sympy_cover, sympy_text
+from solverlearn.formulas.sympy_terms import sympy_cover, sympy_text, to_sympy
 from solverlearn.search.base import Search
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.state import SearchState
@@ -85,7 +86,6 @@ class Unasked(NamedTuple):
 
 
 def simplified_sympy(concept: Concept) -> Any:
-    from solverlearn.formulas.sympy_terms import to_sympy
 
     return to_sympy(shortest(concept, Deadline(SECONDS)))
 
@@ -146,7 +146,6 @@ def shortest(concept: Concept, deadline: Deadline, unasked: Unasked | None = Non
 
 def _is_restated(text: str, concept: Concept) -> bool:
     """Whether `verify` could confirm the text, as it is read back."""
-    from solverlearn.formulas.parser import parse
 
     try:
         return is_same(parse(text, features(concept.expression)).expression, concept.expression, concept.domain)

@@ -16,8 +16,7 @@ from solverlearn.core.categories import BIT_WORDS, marked, plain, respelled, syn
 from solverlearn.core.column import Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Coordinate, Literal, Op
-from solverlearn.core.moments import Date, Moment
-from solverlearn.core.numbers import Ratio, number_text, parse_decimal
+from solverlearn.core.numbers import Date, Moment, Ratio, number_text, parse_decimal
 from solverlearn.data.cells import PADDING
 from solverlearn.data.recipe import Recipe
 from solverlearn.data.spellings import FLOAT_DIGITS, MISSING_MARKS, without_zeros

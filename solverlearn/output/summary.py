@@ -1,9 +1,8 @@
-"""An outcome in words, for the terminal and for pages. All text here is plain: the caller escapes or styles it."""
+"""An outcome in words, for the terminal and for pages. All text here is plain, and each printer escapes it."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,18 +14,28 @@ from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.cubes import CUBES
 from solverlearn.core.decision import Decision
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import TRUE, Expression, Linear, Literal, Op, Sphere, tested_categories
+from solverlearn.core.expression import (
+    TRUE,
+    And,
+    Expression,
+    Linear,
+    Literal,
+    Op,
+    Or,
+    Sphere,
+    parts_of,
+    tested_categories,
+)
 from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE
 from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.data.roles import is_mostly_unique
+from solverlearn.formulas.possible_rows import Probes
 from solverlearn.formulas.rewriting import literal_count
 from solverlearn.output.exports import expression_in
+from solverlearn.output.shortest import Form
 from solverlearn.pac.guarantee import NOT_DRAWN
-
-if TYPE_CHECKING:
-    from solverlearn.output.shortest import Form
 
 TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
@@ -36,6 +45,7 @@ FEW_ROWS = 50
 """With fewer, noise cannot be told from a rule."""
 
 _LINE = 120
+_LONGEST_LINE = 100
 _PENALTY_ADVICE = "Try --penalty auto for short rules that allow errors"
 _MANY_CONDITIONS, _ROWS_A_CONDITION = 16, 5
 _MOST_ROWS = 40
@@ -152,7 +162,7 @@ def joint_verdict(decision: Decision, errors: int) -> list[str]:
     return lines
 
 
-def simplified_lines(found: Found, form: "Form | None" = None) -> list[str]:
+def simplified_lines(found: Found, form: Form | None = None) -> list[str]:
     """The formula in a form that was asked for; or else the simplified one, if it is shorter and fits on a line."""
     concept = found.concept
     if form is not None:
@@ -277,7 +287,6 @@ def obstacle_caption(found: Found) -> str:
 
 
 def obstacle_table(found: Found, sample: Sample) -> TextTable:
-    from solverlearn.formulas.possible_rows import Probes
 
     assert found.obstacle is not None
     probes = Probes(found.concept.expression, sample.frame)
@@ -450,3 +459,29 @@ def _size_cap(run: Run) -> str:
 
 def _error_cap(run: Run) -> str:
     return f" with at most {counted(run.max_errors, 'error')}" if run.max_errors else ""
+
+
+def equation_lines(name: str, formula: Expression) -> list[str]:
+    """`f = a or (b and c)`. A long one has a line for each part."""
+    name, parts = printable(name), parts_of(formula)
+    if len(parts) < _LONGEST_LINE:
+        line = f"{name} = {phrase(formula)}"
+        if len(line) <= _LONGEST_LINE or len(parts) < 2 or not isinstance(formula, And | Or):
+            return [line]
+    joint = type(formula).__name__.lower()
+    texts = (f"({phrase(part)})" if len(parts_of(part)) > 1 else phrase(part) for part in parts)
+    return [f"{name} =", *(f"{joint * bool(place):>5} {text}" for place, text in enumerate(texts))]
+
+
+def primes_caption(found: Found) -> str:
+    primes, noun = found.primes or (), "prime implicant" if found.concept.unit == "term" else "prime implicate"
+    essential = sum(prime.essential for prime in primes)
+    return f"{counted(len(primes), noun)}, of which {essential:,} {'is' if essential == 1 else 'are'} essential" + (
+        ":" if primes else "."
+    )
+
+
+def primes_table(found: Found) -> TextTable:
+    table = [(found.concept.unit, "outputs", "")]
+    table += [(str(p), printable(", ".join(p.outputs)), "essential" * p.essential) for p in found.primes or ()]
+    return tuple(line if found.concept.outputs else line[::2] for line in table)

@@ -9,7 +9,7 @@ from solverlearn.core.errors import LimitError
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Problem
 from solverlearn.proofs.evidence import CLAUSAL, cnf_of, version_for
-from solverlearn.proofs.v1.classes import BY_CLASS
+from solverlearn.proofs.frozen import BY_CLASS
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.sat import Sat
 
@@ -52,7 +52,7 @@ def certified(certificate: Certificate, problem: Problem, deadline: Deadline) ->
 
 
 def _checkable(certificate: Certificate, problem: Problem) -> Certificate:
-    """A search's own evidence is about a frozen table. For a class that was added, and has none, it is only a word."""
+    """A search's evidence refers to a frozen table, so it cannot be checked for a class that has no such table."""
     if problem.concept_class.name in BY_CLASS or certificate.kind in (None, "clash", "farkas"):
         return certificate
     return replace(certificate, kind=None, evidence={k: v for k, v in certificate.evidence.items() if k == "majority"})

@@ -21,11 +21,10 @@ from solverlearn.core.expression import Literal, Op
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import ERRORS, Constraints, Context, CostCap, Problem, RuleConstraint
 from solverlearn.core.tables import BitTable, PointTable, Table
-from solverlearn.proofs import cases_v1, checkers, rules_v1, v4
+from solverlearn.proofs import checkers, frozen, frozen_rules
 from solverlearn.proofs.charts import CHART, chart_holds
 from solverlearn.proofs.drup import refutes
-from solverlearn.proofs.v1 import classes as v1
-from solverlearn.proofs.v1.formulas import Cnf, whole
+from solverlearn.proofs.frozen import Cnf, whole
 
 CLAUSAL = "clausal"
 LIVE, V1, RULES, MONOTONE = VERSIONS = 0, 1, 3, 4
@@ -39,10 +38,12 @@ _FIXED = -1
 def version_for(problem: Problem, kind: str = CLAUSAL) -> int:
     """A clash needs only a table, and holds under any constraint."""
     name, further = problem.concept_class.name, problem.constraints.further
-    if name in v1.BY_CLASS and (not further or kind == "clash"):
-        return MONOTONE if name in v4.CLASSES else V1
-    is_frozen = name in rules_v1.CLASSES and all(isinstance(each, RuleConstraint | CostCap) for each in further)
-    is_frozen |= name in cases_v1.CLASSES and all(each.for_cases for each in further)
+    if name in frozen.BY_CLASS and (not further or kind == "clash"):
+        return MONOTONE if name in frozen.MONOTONE_CLASSES else V1
+    is_frozen = name in frozen_rules.RULE_CLASSES and all(
+        isinstance(each, RuleConstraint | CostCap) for each in further
+    )
+    is_frozen |= name in frozen_rules.CASE_CLASSES and all(each.for_cases for each in further)
     return RULES if is_frozen else LIVE
 
 
@@ -55,7 +56,7 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
             return kind == CHART and chart_holds(evidence, ones, problem.constraints, deadline)
         if certificate.encoding not in (V1, version_for(problem)) or _a_constant_fits(problem, certificate.rows):
             return False
-        if certificate.encoding == V1 and problem.concept_class.name in v4.CLASSES:
+        if certificate.encoding == V1 and problem.concept_class.name in frozen.MONOTONE_CLASSES:
             certificate = replace(certificate, encoding=MONOTONE)  # The same table, unless version 1's lacks something.
         if kind in (CLAUSAL, "farkas"):
             return refutes(cnf_of(certificate, problem, deadline), evidence.get("proof", ()), deadline)
@@ -65,8 +66,8 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
         if kind == "clash" and problem.concept_class.name in ("k-dnf", "k-cnf"):  # No expansion parts equal rows.
             problem = replace(problem, concept_class=class_named("dnf"))
         problem, table = _subject(certificate, problem, deadline)
-        frozen = v1.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding in (V1, MONOTONE) else ()
-        suits = LATER_KINDS.get(kind, kind) in ("clash", *frozen)
+        kinds = frozen.BY_CLASS[problem.concept_class.name].kinds if certificate.encoding in (V1, MONOTONE) else ()
+        suits = LATER_KINDS.get(kind, kind) in ("clash", *kinds)
         return suits and checkers.BY_KIND[kind](table, evidence, problem, deadline)
     except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError):
         return False
@@ -91,8 +92,10 @@ def _a_constant_fits(problem: Problem, rows: Sequence[int]) -> bool:
 def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> Iterable[list[int]]:
     """The CNF that is unsatisfiable only if no concept keeps the constraints on the certificate's rows."""
     if certificate.encoding == RULES:
-        formula = cases_v1.formula if problem.concept_class.name in cases_v1.CLASSES else rules_v1.formula
-        return formula(problem, certificate.rows, deadline)
+        has_cases = problem.concept_class.name in frozen_rules.CASE_CLASSES
+        return (frozen_rules.cases_formula if has_cases else frozen_rules.rules_formula)(
+            problem, certificate.rows, deadline
+        )
     whole_sample = problem.sample
     (problem, table), evidence = _subject(certificate, problem, deadline), certificate.evidence
     concept_class, constraints = problem.concept_class, problem.constraints
@@ -107,7 +110,7 @@ def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> It
         live = _live_route(problem).solver_for(problem)
         written = live and live.as_cnf(table, constraints)
         return written.clauses if written else []
-    cnf, encoder = Cnf(), v1.BY_CLASS[concept_class.name].encoder
+    cnf, encoder = Cnf(), frozen.BY_CLASS[concept_class.name].encoder
     assert isinstance(table, BitTable) and encoder is not None
     return whole(cnf, table, encoder(cnf, table, constraints, concept_class.parameter), constraints.errors, order)
 
@@ -136,9 +139,9 @@ def _table(problem: Problem, version: int, deadline: Deadline) -> Table:
     if version == LIVE:
         table: Table = _live_route(problem).reduced(problem, Context(deadline)).image
         return table
-    if concept_class.name not in v1.BY_CLASS:
+    if concept_class.name not in frozen.BY_CLASS:
         raise ValueError("the encodings of this version do not know the class")
-    return v4.table_of(problem, deadline) if version == MONOTONE else v1.table_of(problem, deadline)
+    return frozen.monotone_table_of(problem, deadline) if version == MONOTONE else frozen.table_of(problem, deadline)
 
 
 def _live_route(problem: Problem) -> Route:

@@ -28,6 +28,7 @@ from solverlearn.formulas.possible_rows import Probes, is_same
 from solverlearn.pac.guarantee import guarantee_of
 from solverlearn.proofs.evidence import VERSIONS, holds
 from solverlearn.reductions.literals import suits, with_fewer_cuts
+from solverlearn.search.cubes.primes import primes_of
 
 _ROUNDING = 1e-9
 """Another machine's logarithms may differ in their last digits."""
@@ -197,7 +198,6 @@ def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> 
 def _prime_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
     if found.primes is None:
         return
-    from solverlearn.search.cubes.primes import primes_of
 
     def unordered(primes: Sequence[Prime]) -> Counter[object]:
         return Counter((frozenset(atoms(p.expression)), frozenset(p.outputs), p.essential) for p in primes)

@@ -13,8 +13,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
-from solverlearn.reductions.base import Reduced, Reduction
-from solverlearn.reductions.display import box_step, table_step
+from solverlearn.reductions.base import Reduced, Reduction, box_step, table_step
 from solverlearn.reductions.literals import further_variables, gaps, indicators, opposite, thresholds
 
 

@@ -1,4 +1,4 @@
-"""The textbook reductions between Boolean classes."""
+"""The textbook reductions between Boolean classes, and the one for a function that is given by cubes."""
 
 import math
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 from solverlearn.core import limits
 from solverlearn.core.bits import Bits
+from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or, negate
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.phrases import counted
 from solverlearn.core.problem import Context
 from solverlearn.core.sample import Sample
 from solverlearn.core.tables import BitTable
-from solverlearn.reductions.base import Lift, Reduced, Reduction
-from solverlearn.reductions.display import table_step
+from solverlearn.reductions.base import Lift, Reduced, Reduction, table_step
 from solverlearn.reductions.literals import constant_tests, opposite
 
 
@@ -141,3 +141,18 @@ class Inclusion(Reduction[Sample, Sample]):
     def lift_refutation(self, certificate: Certificate) -> Certificate:
         conclusion = f"So no {self.larger} fits, and every {self.smaller} is one."
         return replace(certificate, reason=f"{certificate.reason} {conclusion}")
+
+
+@dataclass(frozen=True)
+class Polarity(Reduction[Sample, BooleanFunction]):
+    """To the function whose 1s are the rows with this value. The clauses of a CNF are a cover of the 0s."""
+
+    value: bool
+
+    def apply(self, source: Sample, context: Context) -> Reduced[BooleanFunction]:
+        assert isinstance(source, BooleanFunction)
+        cubes = sum(len(cover or ()) for cover in (source.on, source.off, source.free))
+        context.problem_size.update(inputs=len(source.names), outputs=len(source.outputs), cubes=cubes)
+        if not self.value:
+            context.explain(lambda: "The terms below cover the rows that are 0. Each becomes a clause by De Morgan.")
+        return Reduced(source if self.value else source.complement())

@@ -11,8 +11,7 @@ from solverlearn.core.bits import Flags
 from solverlearn.core.categories import truth
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.expression import Literal, Op
-from solverlearn.core.moments import Moment
-from solverlearn.core.numbers import cut_between
+from solverlearn.core.numbers import Moment, cut_between
 from solverlearn.core.sample import Frame, Sample, assemble
 
 _OPPOSITE = {Op.EQ: Op.NE, Op.GT: Op.LE, Op.MISSING: Op.PRESENT}

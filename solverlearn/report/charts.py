@@ -20,7 +20,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from solverlearn.lab.charts import Axis, Plot
+from solverlearn.lab.trials import Axis, Plot
 from solverlearn.output.files import StrPath, write_atomically
 
 BLUE, ORANGE, GREEN, INK, GREY = "#0072b2", "#d55e00", "#009e73", "#1d2330", "#6b7280"

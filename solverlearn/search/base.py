@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Candidate, Constraint, Constraints, Problem
-from solverlearn.encodings.programmes import CnfProblem, Programme
+from solverlearn.encodings.linear import CnfProblem, Programme
 from solverlearn.search.state import LazyCertificate, SearchState
 
 Result = TypeVar("Result")

@@ -13,7 +13,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Constraint, Constraints, Problem
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.cnf import Encoding
-from solverlearn.encodings.programmes import CnfProblem
+from solverlearn.encodings.linear import CnfProblem
 from solverlearn.encodings.variables import Model, SatClause
 from solverlearn.search.base import LAST, Search, Sliced, Slices, Solver, always, finished, unproved
 from solverlearn.search.contradictions import CONTRADICTIONS

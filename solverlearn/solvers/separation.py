@@ -1,9 +1,11 @@
-"""Decide a linear encoding exactly: floats propose, rationals dispose."""
+"""Deciding a linear encoding exactly: an LP in floats proposes, and rationals dispose."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +14,101 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import Floats
 from solverlearn.core.numbers import shortest_between
 from solverlearn.encodings.linear import FIXED, Conflict, LinearEncoding, integers
-from solverlearn.solvers.exact_simplex import ExactSimplex
-from solverlearn.solvers.margin import widest_margin
+from solverlearn.solvers.handover import pulp_sum
+from solverlearn.solvers.highs import obey, status
+
+
+class ExactSimplex:
+    """Given integer vectors a, either some z has a · z > 0 for all, or a convex combination of them is zero.
+
+    This is phase one on "sum of y a = 0, sum of y = 1, y >= 0". The basis inverse is kept as integers over one common
+    denominator, and the lexicographic ratio test rules out cycling. Vectors can be added between solves.
+    """
+
+    def __init__(self, length: int, deadline: Deadline) -> None:
+        self._deadline = deadline
+        self._columns: list[list[int]] = []
+        self._inverse = np.identity(length + 1, dtype=object)
+        self._denominator = 1
+        self._basis: list[int | None] = [None] * (length + 1)
+
+    def add(self, vector: Sequence[int]) -> None:
+        self._columns.append([1, *vector])
+
+    def solve(self) -> list[int] | dict[int, Fraction]:
+        """Either z, or the positive multipliers by the order in which their vectors were added."""
+        size = len(self._basis)
+        columns = np.array(self._columns, dtype=object).reshape(-1, size)
+        while True:
+            self._deadline.check()
+            artificial = [line for line, column in enumerate(self._basis) if column is None]
+            if not any(self._inverse[artificial, 0]):
+                values = zip(self._basis, self._inverse[:, 0], strict=True)
+                return {j: Fraction(value, self._denominator) for j, value in values if j is not None and value}
+            prices = self._inverse[artificial].sum(axis=0)
+            gains = (columns @ prices).tolist()
+            if max(gains, default=0) <= 0:
+                return [-price for price in prices[1:]]
+            entering = gains.index(max(gains))
+            self._pivot(entering, (self._inverse @ columns[entering]).tolist())
+
+    def _pivot(self, entering: int, direction: list[int]) -> None:
+        inverse = self._inverse
+        leaving, *rivals = (line for line, step in enumerate(direction) if step > 0)
+        for line in rivals:
+            pairs = zip(inverse[line], inverse[leaving], strict=True)
+            differences = (mine * direction[leaving] - best * direction[line] for mine, best in pairs)
+            if next(filter(None, differences)) < 0:
+                leaving = line
+        kept = inverse[leaving].copy()
+        crossed = np.outer(np.array(direction, dtype=object), kept)
+        self._inverse = (inverse * direction[leaving] - crossed) // self._denominator
+        self._inverse[leaving] = kept
+        self._denominator = direction[leaving]
+        self._basis[leaving] = entering
+
+
+@dataclass(frozen=True)
+class Margin:
+    z: Floats
+    width: float
+    multipliers: Floats
+
+
+def widest_margin(vectors: Floats, deadline: Deadline) -> Margin | None:
+    """Maximise t with a · z >= t for each vector, and all of z but its last entry of L1 norm 1 at most.
+
+    It is always feasible, favours few weights, and where t = 0 its duals are Farkas multipliers.
+    """
+    import pulp
+
+    class Solver(pulp.HiGHS):  # type: ignore[misc]
+        def callSolver(self, problem: Any, **options: Any) -> Any:
+            obey(problem.solverModel, deadline)
+            return super().callSolver(problem, **options)
+
+    dimension = vectors.shape[1] - 1
+    problem = pulp.LpProblem("halfspace", pulp.LpMinimize)
+    ups = [problem.add_variable(f"up{j}", 0) for j in range(dimension)]
+    downs = [problem.add_variable(f"down{j}", 0) for j in range(dimension)]
+    threshold, width = problem.add_variable("threshold"), problem.add_variable("width", None, 1)
+    problem += -width
+    unknowns = [*ups, *downs, threshold, width]
+    lines = np.hstack([vectors[:, :-1], -vectors[:, :-1], vectors[:, -1:], -np.ones((len(vectors), 1))])
+    for i, line in enumerate(lines.tolist()):
+        problem += pulp_sum([(x, a) for x, a in zip(unknowns, line, strict=True) if a]) >= 0, f"row{i}"
+    if dimension:
+        problem += pulp_sum([(x, 1) for x in ups + downs]) <= 1, "norm"
+    deadline.check()
+    problem.solve(Solver(msg=False, gapRel=0, presolve="off"))
+    deadline.check()
+    if status(problem.solverModel) != "kOptimal":
+        return None
+    values = np.array([x.value() or 0.0 for x in unknowns])
+    multipliers = np.array([problem.get_constraint_by_name(f"row{i}").pi or 0.0 for i in range(len(vectors))])
+    z = np.append(values[:dimension] - values[dimension : 2 * dimension], values[-2])
+    return Margin(z, float(values[-1]), np.abs(multipliers))
+
 
 _THIN = 1e-9
 _SCALES = [*range(1, 20), *(round(20 * 1.3**step) for step in range(125))]

@@ -11,7 +11,7 @@ import pytest
 import sympy
 
 import solverlearn as sl
-from solverlearn.engine.job import Job
+from solverlearn.engine.learn import Job
 from tests.commands import call, call_after, write_table
 from tests.support import FORMAT_1
 

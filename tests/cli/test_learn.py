@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 import solverlearn as sl
-from solverlearn.engine.job import Job
+from solverlearn.engine.learn import Job
 from solverlearn.output.files import write_atomically
 from tests.commands import SOLVERLEARN, call, write_table
 from tests.support import EVERY_CLASS

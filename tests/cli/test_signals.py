@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import solverlearn as sl
-from solverlearn.cli import signals
-from solverlearn.engine.job import Job
+from solverlearn.cli import process
+from solverlearn.engine.learn import Job
 from tests.commands import call, call_after, write_table
 from tests.support import random_bits
 
@@ -22,7 +22,7 @@ FOREVER = "--time-limit", 1e9
 CONSTANT_ERRORS = min(sum(HARD[1]), len(HARD[1]) - sum(HARD[1]))
 ONCE_THERE_IS_A_CONCEPT = f"""
 import signal
-from solverlearn.engine.job import Job
+from solverlearn.engine.learn import Job
 run, waiting = Job.run, [signal.SIGTERM] * 2
 
 def signalling(job):
@@ -81,7 +81,7 @@ def test_sigterm_ends_any_other_command_quietly_and_leaves_no_part_of_a_file():
 @pytest.mark.parametrize("last_call,third", [(600, "found"), (0, "unknown")])
 def test_ctrl_c_keeps_the_labels_before_it_and_gives_the_rest_a_last_call(after, monkeypatch, last_call, third):
     after(Job, "run", ctrl_c, nth=2)
-    monkeypatch.setattr(signals, "_LAST_CALL_SECONDS", last_call)
+    monkeypatch.setattr(process, "_LAST_CALL_SECONDS", last_call)
     ended = call("learn", write_table(Path("d.csv"), *THREE_LABELS), "--json", *FOREVER)
     results = json.loads(ended.out)["results"]
     assert (ended.code, [each["status"] for each in results]) == (130, ["found", "found", third])
@@ -91,7 +91,7 @@ def test_ctrl_c_keeps_the_labels_before_it_and_gives_the_rest_a_last_call(after,
 def test_a_second_ctrl_c_ends_the_last_call_and_still_saves(after, monkeypatch):
     after(Job, "run", lambda: (ctrl_c(), ctrl_c()))
     after(import_module("solverlearn.output.result_writer"), "json_text", ctrl_c)
-    monkeypatch.setattr(signals, "_LAST_CALL_SECONDS", 600)
+    monkeypatch.setattr(process, "_LAST_CALL_SECONDS", 600)
     assert call("learn", write_table(Path("d.csv"), *THREE_LABELS), "-o", "r.json", *FOREVER).code == 130
     assert list(map(type, sl.load_all("r.json"))) == [sl.Found, sl.Unknown, sl.Unknown]
 
@@ -107,9 +107,9 @@ def test_only_a_repeated_ctrl_c_gives_up_a_page(after, presses, page):
 @pytest.mark.parametrize("stop,code", [("limit", 0), ("ctrl-c", 130)])
 def test_nothing_is_left_out_once_the_time_is_up(after, monkeypatch, stop, code):
     deadlines = []
-    enter = signals.Stop.__init__
+    enter = process.Stop.__init__
     monkeypatch.setattr(
-        signals.Stop, "__init__", lambda self, deadline: (deadlines.append(deadline), enter(self, deadline))[1]
+        process.Stop, "__init__", lambda self, deadline: (deadlines.append(deadline), enter(self, deadline))[1]
     )
     after(Job, "run", ctrl_c if stop == "ctrl-c" else lambda: deadlines[0].cancel())
     data = write_table(Path("d.csv"), [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])

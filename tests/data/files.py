@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 
-from solverlearn.data.options import ReadOptions
+from solverlearn.data.recipe import ReadOptions
 from solverlearn.data.samples import read_samples
 
 

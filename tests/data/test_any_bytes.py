@@ -11,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solverlearn.core.errors import InputError
-from solverlearn.data.options import INPUT_FORMATS
-from solverlearn.data.recipe import Recipe
+from solverlearn.data.recipe import INPUT_FORMATS, Recipe
 from tests.data.files import cells, contents, sample_in, samples_in
 from tests.data.test_delimited import CLEAN, VARIANTS
 from tests.data.test_formats import ARFF, workbook

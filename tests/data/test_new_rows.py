@@ -15,7 +15,7 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Run
 from solverlearn.core.sample import Sample
 from solverlearn.data.new_rows import read_again, read_like
-from solverlearn.output.spreadsheets import spreadsheet_text
+from solverlearn.output.markup import spreadsheet_text
 from tests.data.files import cells, contents, sample_in, samples_in, saved
 
 TRAINING = "zone,wet,heat,play\n1,yes,20.5,go\n2,no,7,stay\n3,no,9,stay\n"

@@ -16,7 +16,7 @@ from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Constraints, Problem
-from solverlearn.encodings.rules import RulesEncoding
+from solverlearn.encodings.terms import RulesEncoding
 from solverlearn.proofs.evidence import CLAUSAL, RULES, holds
 from solverlearn.search.base import Search
 from solverlearn.search.rules.column_bounds import find_an_uncovered_row

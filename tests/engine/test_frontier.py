@@ -13,7 +13,7 @@ import solverlearn as sl
 from solverlearn.cli.main import run
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.engine import frontiers
-from solverlearn.engine.job import Job
+from solverlearn.engine.learn import Job
 from solverlearn.estimators import ConceptClassifier, InexactFitWarning
 from tests import oracle
 from tests.commands import call

@@ -16,7 +16,7 @@ from solverlearn.formulas.latex import to_latex
 from solverlearn.formulas.operations import from_sympy
 from solverlearn.formulas.parser import formula_from, parse
 from solverlearn.formulas.sympy_terms import sympy_text, to_sympy
-from solverlearn.lab.truth_tables import truth_table
+from solverlearn.lab.generators import truth_table
 from tests.formulas.expressions import NUMBER, formulas, rows
 from tests.support import seeded
 

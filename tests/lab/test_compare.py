@@ -13,9 +13,9 @@ from solverlearn.classes.table import CLASSES
 from solverlearn.cli.main import run
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.formulas.parser import parse
-from solverlearn.lab import families, hardness
-from solverlearn.lab.truth_tables import truth_table
-from solverlearn.output.spreadsheets import write_csv
+from solverlearn.lab import hardness
+from solverlearn.lab.generators import truth_table
+from solverlearn.output.markup import write_csv
 
 TABLE = truth_table(parse("(x1 | x2) & (x3 | x4)"))
 
@@ -59,7 +59,7 @@ def test_a_refusal_or_time_out_does_not_stop_the_others():
     assert entries["reduction"].refused and "past the limit" in entries["reduction"].outcome.reason
     assert isinstance(entries["sat"].outcome, sl.Found) and entries["sat"].test_error.value == 0
 
-    hard = hardness.colouring_sample(families.mycielski(6))
+    hard = hardness.colouring_sample(hardness.mycielski(6))
     *slow, last = sl.compare(hard, [sl.KTermDNF(6), sl.MonotoneConjunction()], time_limit=0.003)
     assert isinstance(slow[0].outcome, sl.Unknown) and not slow[0].refused
     assert last.outcome.run.concept_class == "monotone-conjunction"

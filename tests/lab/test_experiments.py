@@ -7,7 +7,7 @@ import pytest
 
 from solverlearn.cli.main import run
 from solverlearn.lab.experiments import EXPERIMENTS, experiment_named
-from solverlearn.lab.experiments.base import caveats
+from solverlearn.lab.trials import caveats
 
 
 @pytest.fixture(autouse=True)

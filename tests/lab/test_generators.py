@@ -13,10 +13,8 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.cli.main import run
 from solverlearn.core import limits
 from solverlearn.formulas.parser import parse
-from solverlearn.lab.distributions import natural_distribution
-from solverlearn.lab.planted import planted_concept
-from solverlearn.lab.truth_tables import truth_table
-from solverlearn.output.spreadsheets import write_csv
+from solverlearn.lab.generators import natural_distribution, planted_concept, truth_table
+from solverlearn.output.markup import write_csv
 from tests.support import EVERY_CLASS, seeded
 
 

@@ -8,8 +8,8 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.cli.main import run
-from solverlearn.lab import families, hardness
-from solverlearn.lab.hypergraphs import Hypergraph, read_graph
+from solverlearn.lab import hardness
+from solverlearn.lab.hardness import Hypergraph, read_graph
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,7 @@ def printed_sets(text):
     return [set(members.split(", ")) for members in re.findall(r"\{(.*?)\}", text)]
 
 
-@pytest.mark.parametrize(("graph", "shape"), [(families.mycielski(4), (23, 71)), (families.queen(5), (25, 160))])
+@pytest.mark.parametrize(("graph", "shape"), [(hardness.mycielski(4), (23, 71)), (hardness.queen(5), (25, 160))])
 def test_dimacs_graphs_come_back_as_5_colourings(tmp_path, capsys, graph, shape):
     assert (len(graph.vertices), len(graph.edges)) == shape
     lines = [f"e {u + 1} {v + 1}" for edge in graph.edges for u, v in (edge, edge[::-1])]
@@ -44,7 +44,7 @@ def test_dimacs_graphs_come_back_as_5_colourings(tmp_path, capsys, graph, shape)
 def test_the_fano_plane_is_refuted_and_needs_every_line(capsys):
     code, text = there_and_back(capsys, "set-splitting", "fano", "--class k-term-dnf -k 2 --certify")
     assert code == 3 and "no splitting" in text and "proof was checked" in text and len(printed_sets(text)) == 7
-    for lines in combinations(families.fano().edges, 6):
+    for lines in combinations(hardness.fano().edges, 6):
         fewer = Hypergraph.of(7, lines)
         found = sl.learn(hardness.colouring_sample(fewer), sl.KTermDNF(2), jobs=1)
         assert hardness.colouring_from(found.concept, fewer).fault is None
@@ -64,7 +64,7 @@ def test_sets_by_name(tmp_path, capsys):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_minima_agree_with_brute_force(seed):
-    graph = families.random_sets(6, 5 + 2 * seed, 2 + seed % 2, seed=seed)
+    graph = hardness.random_sets(6, 5 + 2 * seed, 2 + seed % 2, seed=seed)
     colours = min(
         len(set(colouring))
         for colouring in product(*(range(v + 1) for v in range(6)))
@@ -77,12 +77,12 @@ def test_minima_agree_with_brute_force(seed):
 
 
 def test_families_have_their_known_answers():
-    for graph, colours in ((families.kneser(5, 2), 3), (families.cycle(6), 2), (families.complete(4), 4)):
+    for graph, colours in ((hardness.kneser(5, 2), 3), (hardness.cycle(6), 2), (hardness.complete(4), 4)):
         assert sl.learn(hardness.colouring_sample(graph), jobs=1).concept.size == colours
-    for system, sets in ((families.steiner_cover(2), 5), (families.greedy_trap(5), 2)):
+    for system, sets in ((hardness.steiner_cover(2), 5), (hardness.greedy_trap(5), 2)):
         found = sl.learn(hardness.cover_sample(system), sl.MonotoneConjunction(), minimize="size", jobs=1)
         assert len(hardness.cover_from(found.concept, system).parts) == sets
-    assert len({pair for line in families.affine_lines(3).edges for pair in combinations(line, 2)}) == 27 * 26 // 2
+    assert len({pair for line in hardness.affine_lines(3).edges for pair in combinations(line, 2)}) == 27 * 26 // 2
 
 
 def test_a_wrong_or_foreign_result_is_caught(tmp_path, capsys):

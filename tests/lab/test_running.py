@@ -16,10 +16,10 @@ import psutil
 import pytest
 
 from solverlearn.cli.main import run
-from solverlearn.lab import families, hardness
+from solverlearn.lab import hardness
 from solverlearn.lab.journal import Journal
 from solverlearn.lab.runner import run_tasks
-from solverlearn.output.spreadsheets import write_csv
+from solverlearn.output.markup import write_csv
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
@@ -89,7 +89,7 @@ def test_an_interrupted_run_resumes_to_the_same_rows(expected, capsys, stop, cod
 
 
 def test_no_worker_outlives_a_killed_command():
-    write_csv(hardness.colouring_sample(families.mycielski(6)), "hard.csv")
+    write_csv(hardness.colouring_sample(hardness.mycielski(6)), "hard.csv")
     line = "compare hard.csv --class parity --class k-term-dnf -k 6 --time-limit 3600 --jobs 2 -o rows.csv"
     with started("solverlearn", *line.split(), stderr=subprocess.DEVNULL) as command:
         wait_for(lambda: has_rows("rows.csv"))
@@ -145,7 +145,7 @@ def test_a_cluster_gives_the_same_rows_although_a_worker_is_killed(expected, cap
         assert command.wait(PATIENCE) == 0
         assert untimed("pac.csv") == expected and len(watcher.nthreads()) == 1
 
-        write_csv(hardness.colouring_sample(families.fano()), "fano.csv")
+        write_csv(hardness.colouring_sample(hardness.fano()), "fano.csv")
         for name, where in (("here.csv", ["--jobs", "1"]), ("there.csv", ["--scheduler", address])):
             assert run(["compare", "fano.csv", "--class", "k-term-dnf", "-k", "3", "-o", name, *where]) == 0
         assert untimed("here.csv") == untimed("there.csv")

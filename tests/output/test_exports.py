@@ -257,7 +257,7 @@ def test_a_pla_refuses_other_columns():
 def test_the_public_export_takes_one_outcome_and_refuses_what_has_no_concept():
     xor = sl.Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     assert sl.export(sl.learn(xor, sl.Parity()), "sympy") == "Xor(x1, x2)"
-    with pytest.raises(sl.InputError, match="no other outcome has a concept"):
+    with pytest.raises(sl.InputError, match="nothing else has a concept"):
         sl.export(sl.learn(xor, sl.Conjunction()), "sql")
     with pytest.raises(sl.InputError, match="no format 'java'"):
         sl.export(sl.learn(xor), "java")

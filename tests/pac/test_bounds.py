@@ -9,11 +9,10 @@ import pytest
 import sympy
 
 import solverlearn as sl
-from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.capacity import Capacity, Quantity
+from solverlearn.classes.base import Capacity, ConceptClass, Quantity
 from solverlearn.cli.main import run
-from solverlearn.pac.binomial import binomial_interval
 from solverlearn.pac.bounds import FiniteBound, OccamBound, VCBound, bound_for
+from solverlearn.pac.guarantee import binomial_interval
 from tests import oracle
 from tests.support import EVERY_CLASS
 

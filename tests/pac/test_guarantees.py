@@ -13,7 +13,7 @@ from solverlearn.cli.main import run
 from solverlearn.core.concept import describe
 from solverlearn.core.expression import And, Cases, Literal, Not, Op, Or, Xor
 from solverlearn.formulas.parser import parse
-from solverlearn.output.spreadsheets import write_csv
+from solverlearn.output.markup import write_csv
 from solverlearn.output.summary import promise
 from solverlearn.pac.bounds import bound_for
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from solverlearn.core.deadline import Deadline
-from solverlearn.proofs.exhaustion import can_cover
+from solverlearn.proofs.branch_and_price import can_cover
 
 
 @pytest.mark.parametrize("seed", range(20))

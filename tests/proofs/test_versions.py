@@ -14,7 +14,7 @@ from solverlearn.core.outcome import Certificate
 from solverlearn.core.problem import Constraints, Problem
 from solverlearn.encodings.variables import Variables
 from solverlearn.proofs.evidence import cnf_of
-from solverlearn.proofs.v1.classes import BY_CLASS
+from solverlearn.proofs.frozen import BY_CLASS
 from solverlearn.reductions.literals import with_fewer_cuts
 from tests.support import EVERY_CLASS, FORMAT_1, INSTANCES, truth_table, verdicts
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
-from solverlearn.lab.charts import Axis, Plot, Series
+from solverlearn.lab.trials import Axis, Plot, Series
 from solverlearn.report.charts import BLUE, GREEN, ORANGE, write_charts
 
 

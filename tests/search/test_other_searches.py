@@ -7,7 +7,7 @@ import pytest
 
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline
-from solverlearn.solvers.hitting import HittingSet
+from solverlearn.solvers.highs import HittingSet
 from solverlearn.solvers.sat import SolverLost
 from tests import oracle
 from tests.search.alone import named, optima, run_for, state_for, told
@@ -69,7 +69,7 @@ def test_a_bound_on_the_size_is_no_bound_on_the_errors(minimize):
 
 
 def test_a_milp_that_fails_gives_no_bound(monkeypatch):
-    monkeypatch.setattr("solverlearn.solvers.hitting.status", lambda highs: "kSolveError")
+    monkeypatch.setattr("solverlearn.solvers.highs.status", lambda highs: "kSolveError")
     milp = HittingSet([1, 1], Deadline())
     milp.require_one_of([0, 1])
     with pytest.raises(SolverLost, match="kSolveError"):

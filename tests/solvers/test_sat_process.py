@@ -12,9 +12,8 @@ from solverlearn.core.errors import LimitError
 from solverlearn.proofs.drup import refutes
 from solverlearn.solvers import maxsat
 from solverlearn.solvers import sat as sat_module
-from solverlearn.solvers.cadical import Cadical
 from solverlearn.solvers.child import Child
-from solverlearn.solvers.sat import Sat
+from solverlearn.solvers.sat import Cadical, Sat
 from tests.proofs.test_drup import pigeons
 from tests.support import eventually, random_bits
 

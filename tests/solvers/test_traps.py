@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from solverlearn.core.deadline import Deadline, OutOfTime
-from solverlearn.solvers.highs import new_highs, status
-from solverlearn.solvers.hitting import HittingSet
-from solverlearn.solvers.margin import widest_margin
+from solverlearn.solvers.highs import HittingSet, new_highs, status
 from solverlearn.solvers.sat import Sat
+from solverlearn.solvers.separation import widest_margin
 from tests.proofs.test_drup import pigeons
 
 

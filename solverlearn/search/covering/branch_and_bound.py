@@ -18,7 +18,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.evaluation import Floats
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering.first_order import FirstOrderLp, Incidence, Wholes
-from solverlearn.solvers.covering import CoveringLp, LpSolution, SideCap
+from solverlearn.solvers.highs import CoveringLp, LpSolution, SideCap
 
 SCALE = 1 << 16
 """The weight that stands for a cost of 1."""

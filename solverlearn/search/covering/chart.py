@@ -22,7 +22,7 @@ from solverlearn.core.problem import LITERALS, SIZE, Cost
 from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering.set_cover import Proof, SetCover
 from solverlearn.search.state import SearchState
-from solverlearn.solvers.covering import SideCap
+from solverlearn.solvers.highs import SideCap
 
 ROWS_A_ROUND = 200
 _BYTES_A_WEIGHT = 5

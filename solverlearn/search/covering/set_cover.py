@@ -16,7 +16,7 @@ from solverlearn.search.base import Sliced, Slices
 from solverlearn.search.covering import swaps as swapping
 from solverlearn.search.covering.branch_and_bound import SCALE, Block, BranchAndBound, Holders
 from solverlearn.search.scheduler import Runner, Scheduler
-from solverlearn.solvers.covering import SideCap
+from solverlearn.solvers.highs import SideCap
 from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE
 
 _BEFORE_SWAPPING = 0.3

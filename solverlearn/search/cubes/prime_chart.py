@@ -25,8 +25,7 @@ from solverlearn.core.problem import LITERALS, Candidate
 from solverlearn.search.base import Sliced, Slices, finished
 from solverlearn.search.covering.chart import Chart
 from solverlearn.search.covering.set_cover import Proof, SetCover
-from solverlearn.search.cubes.algebra import Index
-from solverlearn.search.cubes.implicants import Covers, Implicants
+from solverlearn.search.cubes.algebra import Covers, Implicants, Index
 from solverlearn.search.cubes.primes import Listing
 from solverlearn.search.state import SearchState
 

@@ -21,8 +21,7 @@ from solverlearn.core.expression import And, Or
 from solverlearn.core.outcome import Prime, Step
 from solverlearn.core.phrases import counted, printable, worded
 from solverlearn.search.base import Sliced, finished
-from solverlearn.search.cubes.algebra import Index
-from solverlearn.search.cubes.implicants import Covers, Implicants
+from solverlearn.search.cubes.algebra import Covers, Implicants, Index
 from solverlearn.search.state import SearchState
 
 _STEP_SECONDS = 2.5e-6

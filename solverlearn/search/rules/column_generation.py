@@ -33,7 +33,7 @@ from solverlearn.search.rules import pricing
 from solverlearn.search.rules.growth import grow_many, grower_for
 from solverlearn.search.rules.instance import Covering, DualSolution, Instance
 from solverlearn.search.state import SearchState
-from solverlearn.solvers.covering import CoveringLp, LpSolution
+from solverlearn.solvers.highs import CoveringLp, LpSolution
 from solverlearn.solvers.kernels import SECONDS_PER_STEP, SLICE, Floats
 
 NO_HOLDERS = np.zeros((0, 0), np.uint64)

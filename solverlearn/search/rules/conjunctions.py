@@ -12,7 +12,7 @@ from solverlearn.core.phrases import abridged, bracketed, counted, joined
 from solverlearn.core.problem import LITERALS, SIZE
 from solverlearn.core.tables import BitTable
 from solverlearn.encodings.terms import term_of, width, without_idle_variables
-from solverlearn.reductions.display import cut_short
+from solverlearn.reductions.base import cut_short
 from solverlearn.search.base import Slices
 from solverlearn.search.covering.chart import Columns, TableChart
 from solverlearn.search.covering.set_cover import SetCover

@@ -1,8 +1,6 @@
 """Which searches for rules there are, what each supports, and when it joins in.
 
-Those that need no compiler start alone, since they settle most problems. The others are imported only as they join.
-
-Two searches that pose an easier problem, run a portfolio on it, and pass on what that finds.
+Those that need no compiler start alone, since they settle most problems.
 """
 
 import math
@@ -25,13 +23,22 @@ from solverlearn.encodings.terms import ConjunctionEncoding, TermsEncoding
 from solverlearn.search.base import LAST, Search, Slices, allows_errors, error_free
 from solverlearn.search.contradictions import CONTRADICTIONS, by_majority
 from solverlearn.search.portfolio import run_portfolio
-from solverlearn.search.rules import rule_sat as noisy_sat
-from solverlearn.search.rules.column_bounds import begin_with_the_given, short_rules
-from solverlearn.search.rules.conflict_graph import explain_clique, grow_cliques
+from solverlearn.search.rules.annealing import search_by_annealing
+from solverlearn.search.rules.branch_and_price import search_by_lp
+from solverlearn.search.rules.column_bounds import (
+    begin_with_the_given,
+    find_an_uncovered_row,
+    grow_a_clique,
+    short_rules,
+)
+from solverlearn.search.rules.column_generation import bound_by_balance, search_by_literal_lp
+from solverlearn.search.rules.conflict_graph import explain_clique, grow_cliques, search_by_colouring
 from solverlearn.search.rules.conjunctions import eliminate, shorten
 from solverlearn.search.rules.fewest_errors import BEFORE_COMPILED, branch_and_bound
 from solverlearn.search.rules.greedy_cover import cover_greedily, memorise, polish
+from solverlearn.search.rules.growth import search_locally
 from solverlearn.search.rules.instance import BRANCHING, LISTED
+from solverlearn.search.rules.listing import bound_by_listing, cover_by_weighting
 from solverlearn.search.rules.rule_induction import (
     Formulas,
     or_of_terms,
@@ -40,7 +47,8 @@ from solverlearn.search.rules.rule_induction import (
     winners_of,
     winners_table,
 )
-from solverlearn.search.rules.rule_sat import search_by_pinned_sat
+from solverlearn.search.rules.rule_sat import cover_each_positive, search_by_pinned_sat, search_by_sat
+from solverlearn.search.rules.single_rule import bound_by_single_rules
 from solverlearn.search.sat import SatSolver
 from solverlearn.search.state import LazyCertificate, LowerBound, News, SearchState
 
@@ -98,75 +106,9 @@ def _never(state: SearchState) -> float:
     return LAST
 
 
-def _local_search(state: SearchState) -> Slices:
-    from solverlearn.search.rules.growth import search_locally
-
-    yield from search_locally(state)
-
-
-def _colouring(state: SearchState) -> Slices:
-    from solverlearn.search.rules.conflict_graph import search_by_colouring
-
-    return search_by_colouring(state)
-
-
-def _listing(state: SearchState) -> Slices:
-    from solverlearn.search.rules.listing import bound_by_listing
-
-    return bound_by_listing(state)
-
-
-def _row_weighting(state: SearchState) -> Slices:
-    from solverlearn.search.rules.row_weighting import cover_by_weighting
-
-    return cover_by_weighting(state)
-
-
-def _balanced_weights(state: SearchState) -> Slices:
-    from solverlearn.search.rules.column_generation import bound_by_balance
-
-    yield from bound_by_balance(state)
-
-
-def _covering_lp(state: SearchState) -> Slices:
-    from solverlearn.search.rules.branch_and_price import search_by_lp
-
-    yield from search_by_lp(state)
-
-
-def _literal_lp(state: SearchState) -> Slices:
-    from solverlearn.search.rules.column_generation import search_by_literal_lp
-
-    yield from search_by_literal_lp(state)
-
-
-def _annealing(state: SearchState) -> Slices:
-    from solverlearn.search.rules.annealing import search_by_annealing
-
-    yield from search_by_annealing(state)
-
-
-def _single_rules(state: SearchState) -> Slices:
-    from solverlearn.search.rules.single_rule import bound_by_single_rules
-
-    yield from bound_by_single_rules(state)
-
-
-def _uncovered_row(state: SearchState) -> Slices:
-    from solverlearn.search.rules.column_bounds import find_an_uncovered_row
-
-    return find_an_uncovered_row(state)
-
-
-def _column_clique(state: SearchState) -> Slices:
-    from solverlearn.search.rules.column_bounds import grow_a_clique
-
-    return grow_a_clique(state)
-
-
 def _sat_with_errors(formulas: Formulas) -> Slices:
     encode = ConjunctionEncoding if formulas.one_term else TermsEncoding
-    return noisy_sat.search_by_sat(encode, formulas.one_term, formulas.state)
+    return search_by_sat(encode, formulas.one_term, formulas.state)
 
 
 def _in_the_grammar(constraint: Constraint) -> bool:
@@ -214,10 +156,12 @@ def with_column_searches(on_bits: Iterable[Search], keep_constraints: bool) -> t
         search("given rules", begin_with_the_given, handicap=for_constraints),
         search(CONTRADICTIONS.name, CONTRADICTIONS.run, handicap=_until_the_table()),
         *on_bits,
-        search("uncovered row", _uncovered_row, _may_leave_a_row_uncovered, patience=1.0, handicap=for_constraints),
-        search("clique", _column_clique, _may_have_a_clique, patience=0.05, handicap=_until_the_table()),
-        search("annealing", _annealing, after=BEFORE_COMPILED, handicap=for_noise),
-        search("single rules", _single_rules, _bounds_errors, after=_BEFORE_BOUNDING, handicap=for_noise),
+        search(
+            "uncovered row", find_an_uncovered_row, _may_leave_a_row_uncovered, patience=1.0, handicap=for_constraints
+        ),
+        search("clique", grow_a_clique, _may_have_a_clique, patience=0.05, handicap=_until_the_table()),
+        search("annealing", search_by_annealing, after=BEFORE_COMPILED, handicap=for_noise),
+        search("single rules", bound_by_single_rules, _bounds_errors, after=_BEFORE_BOUNDING, handicap=for_noise),
     )
 
 
@@ -232,8 +176,8 @@ def constrained_searches(solver: SatSolver) -> tuple[Search, ...]:
 
     return (
         replace(CONTRADICTIONS, suits=solver.suits, honours=_in_the_grammar),
-        Search("rule by rule", partial(noisy_sat.cover_each_positive, solver.encode), asks_for_a_fit, solver.expresses),
-        Search("SAT", partial(noisy_sat.search_by_sat, solver.encode, False), takes_turns, solver.expresses),
+        Search("rule by rule", partial(cover_each_positive, solver.encode), asks_for_a_fit, solver.expresses),
+        Search("SAT", partial(search_by_sat, solver.encode, False), takes_turns, solver.expresses),
     )
 
 
@@ -266,27 +210,29 @@ DNF_SEARCHES: tuple[Search, ...] = (
     Search("shortening", polish, _counts_literals),
     Search("clique", grow_cliques, _counts_terms),
     Search("pinned SAT", search_by_pinned_sat, lambda p: _counts_terms(p) or _counts_literals(p)),
-    Search("tabu colouring", _colouring, _counts_terms, after=_BEFORE_KERNELS / 2, patience=0.2),
-    Search("listing", _listing, _counts_terms, after=_BEFORE_KERNELS, patience=1.0, handicap=_yielding_until_listed),
+    Search("tabu colouring", search_by_colouring, _counts_terms, after=_BEFORE_KERNELS / 2, patience=0.2),
+    Search(
+        "listing", bound_by_listing, _counts_terms, after=_BEFORE_KERNELS, patience=1.0, handicap=_yielding_until_listed
+    ),
     Search(
         "row weighting",
-        _row_weighting,
+        cover_by_weighting,
         _counts_terms,
         after=_BEFORE_SAMPLING,
         patience=3.0,
         handicap=_yielding_to_the_proof,
     ),
-    Search("balanced weights", _balanced_weights, _counts_terms, after=_BEFORE_KERNELS, workers=1, helps_after=_never),
-    Search(_LP, _covering_lp, _counts_terms, after=_BEFORE_KERNELS, workers=1, helps_after=_at_a_tree),
+    Search("balanced weights", bound_by_balance, _counts_terms, after=_BEFORE_KERNELS, workers=1, helps_after=_never),
+    Search(_LP, search_by_lp, _counts_terms, after=_BEFORE_KERNELS, workers=1, helps_after=_at_a_tree),
     Search(
         "local search",
-        _local_search,
+        search_locally,
         _counts_terms,
         after=_BEFORE_KERNELS,
         workers=_MOST_WORKERS,
         helps_after=lambda state: _BEFORE_HELPING,
     ),
-    Search("literal LP", _literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1, helps_after=_never),
+    Search("literal LP", search_by_literal_lp, _counts_literals, after=_BEFORE_KERNELS, workers=1, helps_after=_never),
     Search("clique", explain_clique, _counts_terms, polishes=True),
     Search("polishing", polish, _is_covering, polishes=True),
     Search(

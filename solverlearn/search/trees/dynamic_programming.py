@@ -1,4 +1,4 @@
-"""The cheapest tree within a depth and a number of splits: branch and bound over sets of rows, with memory.
+"""The tree of the least cost, by dynamic programming over the sets of rows that reach a node.
 
 It follows Demirović et al., "MurTree: optimal decision trees via dynamic programming and search", JMLR 23, 2022, but
 is an anytime search: at `breadth` b a node tries only its b most promising tests, and the r-th of them leaves breadth
@@ -13,15 +13,56 @@ from typing import NamedTuple
 import numpy as np
 
 from solverlearn.core.bits import Bits
-from solverlearn.core.tables import Split, Tree, most_splits, require_depth
+from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Constraints
+from solverlearn.core.tables import Split, Tree, expression_of, most_splits, require_depth, splits_within
 from solverlearn.search.base import Slices, exhausted
 from solverlearn.search.deepening import MEMORY_BYTES, Budget
 from solverlearn.search.examples import Examples
-from solverlearn.search.state import SearchState
-from solverlearn.search.trees.depth_three import add_pairs, distinct_tests, try_roots
-from solverlearn.search.trees.goal import TreeGoal
-from solverlearn.search.trees.shallow import best_shallow, best_stump, shallow_roots, shallow_tree
+from solverlearn.search.state import LazyCertificate, SearchState
+from solverlearn.search.trees.shallow import (
+    add_pairs,
+    best_shallow,
+    best_stump,
+    distinct_tests,
+    shallow_roots,
+    shallow_tree,
+    try_roots,
+)
 from solverlearn.solvers.kernels import INTERPRETED
+
+
+class TreeGoal:
+    """Ask for it with `state.shared(TreeGoal)`. The class's parameter, if it has one, is the greatest depth."""
+
+    def __init__(self, state: SearchState) -> None:
+        self.state = state
+        self.examples = examples = Examples(state, two_sided=True)
+        self.depth_cap = depth = state.problem.concept_class.parameter
+        self.depth = examples.count if depth is None else depth
+        self.splits = splits_within(state.constraints, depth, examples.count)
+        self.shrinking = state.cost in (SIZE, LITERALS)
+        splits_matter = self.shrinking or self.splits < splits_within(Constraints(), depth, examples.count)
+        self.pricing = state.cost == examples.cost
+        """Whether the goal is the errors, with or without a penalty."""
+        self.perfect = splits_matter and not examples.allowed and not self.pricing
+        """Whether the tree must have few splits and no avoidable error."""
+        self.enough = 0 if self.pricing else examples.allowed
+        """There is no point in making fewer errors than this."""
+        self.needed = 0
+        """With fewer splits than this, no tree makes few enough errors."""
+
+    def offer(self, tree: Tree) -> None:
+        self.state.offer(expression_of(self.examples.on_table(tree), self.state.table))
+
+    def prove_splits(self, needed: int, certificate: LazyCertificate) -> None:
+        state, self.needed = self.state, max(self.needed, needed)
+        if state.cost != ERRORS:
+            state.prove(state.measure, needed if state.cost == LITERALS else 2 * needed + 1, certificate)
+            if needed > self.splits:
+                state.refute(certificate)
+        elif needed > self.splits:
+            state.prove(ERRORS, self.examples.unavoidable + 1, certificate)
+
 
 Plan = Callable[[], Tree]
 """Few of the trees that are priced are ever wanted, so they are built on demand."""

@@ -1,14 +1,243 @@
-"""Which searches for trees there are."""
+"""The greedy tree, the smallest tree without an error, and the list of all searches for trees.
 
+The criterion is that of Breiman, Friedman, Olshen and Stone, "Classification and Regression Trees", 1984.
+
+Two rows of one label conflict if a row of the other label passes every test on which they agree: no leaf can hold
+both. So a tree has at least as many leaves as a set of rows in pairwise conflict has members.
+
+The bounds come from solving a core of the rows exactly, and adding rows that the core's smallest tree gets wrong. That
+is the incremental scheme of Avellaneda, "Efficient inference of optimal decision trees", AAAI 2020, with a branch and
+bound in place of SAT.
+"""
+
+import heapq
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from solverlearn.core import bits
+from solverlearn.core.bits import Bits
+from solverlearn.core.outcome import Certificate
+from solverlearn.core.phrases import counted
 from solverlearn.core.problem import LITERALS, SIZE, Problem
-from solverlearn.search.base import Search, allows_errors
-from solverlearn.search.contradictions import CONTRADICTIONS
-from solverlearn.search.examples import for_cases, has_no_cost_cap
-from solverlearn.search.trees.dynamic_programming import bound_noisy_trees, widen
-from solverlearn.search.trees.greedy import grow_tree
-from solverlearn.search.trees.perfect import bound_perfect_trees
+from solverlearn.core.tables import Split, Tree, require_depth
+from solverlearn.search.base import Search, Slices, allows_errors, exhausted
+from solverlearn.search.contradictions import CONTRADICTIONS, by_majority
+from solverlearn.search.deepening import MEMORY_BYTES, Budget
+from solverlearn.search.examples import Examples, for_cases, has_no_cost_cap
+from solverlearn.search.state import LazyCertificate, SearchState
+from solverlearn.search.trees.dynamic_programming import TreeGoal, bound_noisy_trees, widen
+
+_DEEP = 32
+"""Below this level splits are as even as can be: impurity alone may peel off one row at a time."""
+
+
+def grow_tree(state: SearchState) -> None:
+    goal, leafless = state.shared(TreeGoal), Certificate((), "A tree has at least one node.")
+    if goal.splits < 0:
+        state.refute(lambda: leafless)
+    elif state.cost == SIZE:
+        state.prove(SIZE, 1, lambda: leafless)
+    if not state.closed:
+        state.context.explain(lambda: "Grow a first tree, always splitting where impurity falls most.")
+        for tree in _growing_trees(goal.examples, goal.depth, goal.splits, goal.enough):
+            goal.offer(tree)
+            if state.closed:
+                return
+
+
+def _growing_trees(examples: Examples, depth: int, splits: int, enough: int) -> Iterator[Tree]:
+    """Ever larger trees, up to the caps or until at most `enough` errors are left."""
+    tests: dict[Bits, int] = {}
+    waiting: list[tuple[float, int, int, Bits]] = []
+
+    def consider(rows: Bits, level: int) -> int:
+        errors, _ = examples.leaf(rows)
+        if errors and level < depth and len(tests) < splits:
+            require_depth(level + 1)
+            gains = examples.gains(rows)
+            merits = gains if level < _DEEP else np.minimum(*(side.sum(axis=0) for side in examples.tallies(rows)))
+            if gains.max(initial=-1) >= 0:  # Or no split leaves both sides their support.
+                test = int(np.where(gains < 0, -1, merits).argmax())
+                heapq.heappush(waiting, (-gains[test], level, test, rows))
+        return errors
+
+    def tree(rows: Bits) -> Tree:
+        if rows not in tests:
+            return examples.leaf(rows)[1]
+        passing = rows & examples.columns[tests[rows]]
+        return Split(tests[rows], tree(passing), tree(rows ^ passing))
+
+    yield tree(examples.everything)
+    errors = consider(examples.everything, 0)
+    while waiting and errors > enough and len(tests) < splits:
+        _, level, test, rows = heapq.heappop(waiting)
+        tests[rows] = test
+        if len(tests).bit_count() == 1:
+            yield tree(examples.everything)
+        passing = rows & examples.columns[test]
+        errors += consider(passing, level + 1) + consider(rows ^ passing, level + 1) - examples.leaf(rows)[0]
+    yield tree(examples.everything)
+
+
+_ANY_DEPTH = -1
+_SMALL_CORE = 100
+_CLIQUE_ROWS = 400
+
+
+def bound_perfect_trees(state: SearchState) -> Slices:
+    """It has nothing to say if more errors are allowed than contradictions force."""
+    goal, budget = state.shared(TreeGoal), state.shared(Budget)
+    if goal.enough:
+        return
+    examples = goal.examples
+    core = _Core(examples, _spread(examples.everything, _CLIQUE_ROWS if goal.perfect else _SMALL_CORE), budget)
+    clique = core.clique()
+    goal.prove_splits(len(clique) - 1, _certificate(goal, core.members, clique))
+    if examples.count > _SMALL_CORE and not state.closed:
+        core = _Core(examples, bits.of(clique), budget)
+
+    def attempt() -> bool:
+        nonlocal core
+        if goal.needed > goal.splits:
+            return False
+        tree = core.smallest(goal.depth_cap, goal.needed)
+        if tree is None:
+            goal.prove_splits(goal.needed + 1, _certificate(goal, core.members))
+        else:
+            goal.offer(tree)
+            added = _spread(examples.mistakes(tree, examples.everything), 2 + len(core.members) // 10)
+            core = core if state.closed else _Core(examples, bits.of(core.members) | added, budget)
+        return True
+
+    yield from budget.slices(attempt, 2 if goal.perfect else 1 / 16)
+
+
+def _certificate(goal: TreeGoal, chosen: Sequence[int], clique: Sequence[int] = ()) -> LazyCertificate:
+    """For a bound that rests on some examples, and perhaps on a clique among them."""
+
+    def certificate() -> Certificate:
+        origins, ascending = goal.examples.origins, sorted(chosen, key=goal.examples.origins.__getitem__)
+        made = exhausted(range(len(chosen)))()
+        if clique:
+            reason = f"Among these are {counted(len(clique), 'row')} of which no two can share a leaf."
+            made = Certificate(made.rows, reason, "leaves", {"members": sorted(map(ascending.index, clique))})
+        rows = [origins[example] for example in ascending]
+        if goal.examples.unavoidable:
+            return by_majority(made, goal.state.table, rows)
+        return replace(made, rows=tuple(rows))
+
+    return certificate
+
+
+def _spread(rows: Bits, most: int) -> Bits:
+    """At most so many of the rows, evenly spaced."""
+    members = bits.members(rows)
+    return rows if len(members) <= most else bits.of(members[i * len(members) // most] for i in range(most))
+
+
+class _Core:
+    """Some of the examples, renumbered so that those with the most conflicts come last."""
+
+    def __init__(self, examples: Examples, chosen: Bits, budget: Budget) -> None:
+        self._budget = budget
+        indices = examples.indices(chosen)
+        matrix = examples.matrix(indices).astype(np.float32)
+        labels = bits.unpack(examples.positives, examples.count)[indices]
+        conflicts = np.zeros((len(indices), len(indices)), np.bool_)
+        for side in (labels, ~labels):
+            alike, apart = matrix[side], np.zeros((side.sum(), side.sum()), np.bool_)
+            for between in matrix[~side]:
+                budget.deadline.check()
+                differences = np.abs(alike - between)
+                apart |= differences @ differences.T == 0
+            conflicts[np.ix_(side, side)] = apart
+        budget.left -= len(indices) * (20 + len(indices) ** 2 * (matrix.shape[1] + 50) // 200_000)
+        order = conflicts.sum(axis=1).argsort(kind="stable")
+        self.members: list[int] = indices[order].tolist()
+        self._conflicts = _sets(conflicts[np.ix_(order, order)])
+        self._columns = _sets(matrix[order].T != 0)
+        self._positives = bits.pack(labels[order])
+        self._everything = bits.everything(len(indices))
+        self._bounds: dict[Bits, int] = {}
+        self._deeper: dict[tuple[Bits, int], int] = {}
+        self._trees: dict[tuple[Bits, int], Tree] = {}
+        self._level = 0
+
+    def clique(self) -> list[int]:
+        """Examples of which no two can share a leaf."""
+        chosen = []
+        for open_rows in (self._positives, self._everything ^ self._positives):
+            while open_rows:
+                links = {row: (self._conflicts[row] & open_rows).bit_count() for row in bits.members(open_rows)}
+                chosen.append(max(links, key=links.__getitem__))
+                open_rows &= self._conflicts[chosen[-1]]
+        return [self.members[row] for row in chosen]
+
+    def smallest(self, depth: int | None, cap: int) -> Tree | None:
+        """A smallest tree without errors on the core, if one has at most `cap` splits."""
+        self._level = 0
+        tests = {column: test for test, column in reversed(list(enumerate(self._columns)))}
+        return self._solve(self._everything, _ANY_DEPTH if depth is None else depth, cap, tests)[1]
+
+    def _solve(self, rows: Bits, depth: int, cap: int, tests: dict[Bits, int]) -> tuple[int, Tree | None]:
+        """The fewest splits and their tree, if they are within the cap; or else a bound above the cap."""
+        least = self._deeper.get((rows, depth)) or self._bound(rows)
+        if least > cap:
+            return least, None
+        if not least:
+            return 0, bool(rows & self._positives)
+        if (rows, depth) in self._trees:
+            return least, self._trees[rows, depth]
+        if depth != _ANY_DEPTH and least >> depth:
+            return cap + 1, None
+        self._budget.spend(10 + 2 * len(tests))
+        self._level += 1
+        require_depth(self._level)
+        splitting = {}
+        for column, test in tests.items():
+            passing = rows & column
+            if 0 != passing != rows and passing not in splitting and rows ^ passing not in splitting:
+                splitting[passing] = test
+        bound, below = self._bound, depth if depth == _ANY_DEPTH else depth - 1
+        best: Tree | None = None
+        for promise, passing in sorted((bound(side) + bound(rows ^ side) + 1, side) for side in splitting):
+            if max(promise, least) > cap:
+                break
+            small, large = sorted((passing, rows ^ passing), key=int.bit_count)
+            first, small_tree = self._solve(small, below, cap - 1 - bound(large), splitting)
+            if small_tree is None:
+                continue
+            second, large_tree = self._solve(large, below, cap - 1 - first, splitting)
+            if large_tree is not None:
+                yes, no = (small_tree, large_tree) if small == passing else (large_tree, small_tree)
+                best, cap = Split(splitting[passing], yes, no), first + second
+            if depth == _ANY_DEPTH:
+                least = max(least, second)
+        self._level -= 1
+        if (len(self._bounds) + 3 * len(self._deeper)) * (100 + len(self.members) // 7) > MEMORY_BYTES:
+            self._bounds, self._deeper, self._trees = {}, {}, {}
+        least = self._deeper[rows, depth] = max(least, cap + 1)
+        if best is not None:
+            self._trees[rows, depth] = best
+        return least, best
+
+    def _bound(self, rows: Bits) -> int:
+        """One less than the size of a clique, which is picked greedily."""
+        splits = self._bounds.get(rows)
+        if splits is None:
+            splits, conflicts = -1, self._conflicts
+            for open_rows in (rows & self._positives, rows & ~self._positives):
+                while open_rows:
+                    open_rows &= conflicts[open_rows.bit_length() - 1]
+                    splits += 1
+            self._bounds[rows] = splits
+        return splits
+
+
+def _sets(flags: bits.Flags) -> list[Bits]:
+    return bits.from_words(np.packbits(flags, axis=1, bitorder="little"))
 
 
 def _shrinks_a_noisy_tree(problem: Problem) -> bool:

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from solverlearn.core.deadline import Deadline
-from solverlearn.proofs.branching import bound_shown
+from solverlearn.proofs.charts import bound_shown
 from solverlearn.search.base import finished
 from solverlearn.search.covering.set_cover import SetCover
-from solverlearn.solvers.covering import SideCap
+from solverlearn.solvers.highs import SideCap
 
 
 def solved(holders, costs):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
+from solverlearn.search import decision_lists
 from solverlearn.search import deepening as restarts
-from solverlearn.search.lists import branch_and_bound
 from tests.search.alone import check_against, named, run_for, state_for, told
 from tests.support import random_bits
 
@@ -71,7 +71,7 @@ def test_a_planted_list_is_recovered_through_wrong_labels():
 
 
 def test_the_solver_finishes_what_the_search_has_no_memory_for(monkeypatch):
-    monkeypatch.setattr(branch_and_bound, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(decision_lists, "MEMORY_BYTES", 0)
     found = sl.learn(sl.Sample(*planted(4, 200)), sl.DecisionList(), minimize="size")
     assert (found.concept.size, found.optimal) == (4, True)
     assert "clauses" in found.run.problem_size

@@ -8,7 +8,7 @@ import pytest
 import solverlearn as sl
 from solverlearn.core import bits
 from solverlearn.lab import hardness
-from solverlearn.lab.hypergraphs import Hypergraph
+from solverlearn.lab.hardness import Hypergraph
 from solverlearn.search.rules import conflict_graph as colouring
 from solverlearn.search.rules.conflict_graph import Conflicts
 from tests.search.alone import named, run_for

@@ -14,15 +14,22 @@ import solverlearn as sl
 from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
 from solverlearn.encodings.terms import formula_of
-from solverlearn.lab import families, hardness
+from solverlearn.lab import hardness
 from solverlearn.proofs.evidence import holds
 from solverlearn.search.base import finished
 from solverlearn.search.portfolio import Worker, run_portfolio, scheduler_for
 from solverlearn.search.rules import branch_and_price, column_generation, searches
 from solverlearn.search.rules import branch_and_price as covering_lp
-from solverlearn.search.rules.branch_and_price import BranchAndPrice, ClosedTree, Pool
+from solverlearn.search.rules.branch_and_price import (
+    GAVE_UP,
+    NO_COVER,
+    BranchAndPrice,
+    ClosedTree,
+    Pool,
+    pack,
+    packing_for,
+)
 from solverlearn.search.rules.instance import Covering, DualSolution
-from solverlearn.search.rules.packing import GAVE_UP, NO_COVER, pack, packing_for
 from solverlearn.search.rules.pricing import ALLOWANCE, HEAVIEST, price, pricing_for
 from solverlearn.search.state import Note
 from tests.search.alone import in_a_worker, named, optima, run_for, state_for, told
@@ -262,7 +269,7 @@ def test_branching_decides_both_sides_of_the_minimum(seed, narrow, patience, mon
 
 def grotzsch_successor():
     """The 23-vertex Mycielski graph needs 5 colours, though its LP bound is only 3.25."""
-    return hardness.colouring_sample(families.mycielski(4))
+    return hardness.colouring_sample(hardness.mycielski(4))
 
 
 @pytest.mark.parametrize("narrow", [0.0, 0.3])

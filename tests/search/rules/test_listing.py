@@ -12,7 +12,7 @@ from solverlearn.search.covering.first_order import FirstOrderLp, Incidence
 from solverlearn.search.portfolio import run_portfolio
 from solverlearn.search.rules import listing
 from solverlearn.search.rules.instance import LISTED, Covering
-from solverlearn.solvers.covering import CoveringLp
+from solverlearn.solvers.highs import CoveringLp
 from tests.search.alone import named, run_for, state_for, told
 from tests.search.rules.test_colouring import random_graph
 from tests.search.rules.test_covering import SEEDS, alone, case, checked_kind, grotzsch_successor, memorised, minimum

@@ -14,7 +14,7 @@ from solverlearn.core import limits
 from solverlearn.output.exports import export
 from solverlearn.output.summary import rule_lines
 from solverlearn.search import deepening as restarts
-from solverlearn.search.trees import dynamic_programming, perfect
+from solverlearn.search.trees import dynamic_programming, searches
 from tests.search.alone import check_against, in_a_worker, named, optima
 from tests.support import random_bits, truth_table, verdicts
 
@@ -47,11 +47,11 @@ def conditions(request, monkeypatch):
         monkeypatch.setattr(dynamic_programming.CheapestTree, "_kernel_work", lambda self, rows: 1)
     if request.param == "cramped":
         monkeypatch.setattr(restarts, "_FIRST_BUDGET", 50)
-        monkeypatch.setattr(perfect, "_SMALL_CORE", 4)
-        monkeypatch.setattr(perfect, "_CLIQUE_ROWS", 6)
+        monkeypatch.setattr(searches, "_SMALL_CORE", 4)
+        monkeypatch.setattr(searches, "_CLIQUE_ROWS", 6)
         monkeypatch.setattr(dynamic_programming, "_DENSE_CELLS", 0)
         monkeypatch.setattr(dynamic_programming, "MEMORY_BYTES", 300_000)
-        monkeypatch.setattr(perfect, "MEMORY_BYTES", 20_000)
+        monkeypatch.setattr(searches, "MEMORY_BYTES", 20_000)
 
 
 @pytest.mark.parametrize("seed", range(16))
