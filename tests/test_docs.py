@@ -42,6 +42,7 @@ def test_commands_print_what_is_shown(page, beside_instances):
     check_examples(page)
 
 
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 def test_python_examples_print_what_is_shown(beside_instances):
     failed, tried = doctest.testfile(str(DOCS / "python.md"), module_relative=False, encoding="utf-8")
     assert tried and not failed

@@ -99,7 +99,7 @@ def run(arguments: list[str] | None = None) -> int:
     called = tuple(name for name in arguments[:1] if name in COMMANDS)  # Building all takes as long as a small search.
     try:
         try:
-            app_with(called or COMMANDS)(arguments, prog_name="solverlearn")
+            app_with(called or tuple(COMMANDS))(arguments, prog_name="solverlearn")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:

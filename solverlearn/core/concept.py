@@ -1,9 +1,7 @@
-"""What a learner returns.
+"""What a learner returns, and its length in bits under one prefix-free code for all expressions.
 
-A concept's length in bits, under one prefix-free code for all expressions.
-
-Every choice below is paid for with -log2 of a probability that is fixed before any row is seen. The lengths therefore
-meet Kraft's inequality, which is all that the Occam bound needs.
+Every choice in that code is paid for with -log2 of a probability that is fixed before any row is seen. The lengths
+therefore meet Kraft's inequality, which is all that the Occam bound needs.
 """
 
 import math

@@ -1,10 +1,6 @@
-"""Cubes: the rows of bits on which some literals hold, and the exact test of whether some cubes cover another.
+"""Cubes, the rows of bits on which some literals hold, and Boolean functions that are given by them and not by rows.
 
 Every answer about a function is checked with this module. The searches have their own.
-
-A Boolean function with one or more outputs, given by cubes, so that its rows are never listed.
-
-Multiplying an expression over bits out into cubes.
 """
 
 import re

@@ -1,9 +1,7 @@
-"""How one concept for each label makes one prediction.
+"""How one concept for each label makes one prediction, and how likely each label then is.
 
 A row that several concepts accept gets the label that was rarest in training, since that concept says the most.
 A row that none accepts gets the commonest label. Equally common labels keep their order.
-
-How likely each label is, given the rule that decides a row.
 
 A rule's score is its training rows' share of the label, with one more row of each kind (Laplace's rule of succession).
 It never contradicts the prediction: where the rows would, the predicted label is held just ahead of the others.

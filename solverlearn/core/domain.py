@@ -1,7 +1,4 @@
-"""The values that each column can take, apart from any rows.
-
-The rows that could occur: one category a column, and thresholds in order.
-"""
+"""The values that each column can take, and so the rows that could occur, apart from any that did."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace

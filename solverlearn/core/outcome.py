@@ -1,9 +1,4 @@
-"""Predictions against the true labels.
-
-The three answers: a concept, a reason why there is none, or neither.
-
-Errors against size.
-"""
+"""The three answers: a concept, a reason why there is none, or neither; and the figures that come with them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,4 @@
-"""Expressions and counts in plain words.
-
-Text with formulas in it, which a terminal prints as it is and LaTeX typesets.
-"""
+"""Expressions and counts in plain words, and text that remembers its formulas so that LaTeX can typeset them."""
 
 import json
 import re

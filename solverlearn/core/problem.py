@@ -1,10 +1,6 @@
-"""Which rules a formula of ANDs and ORs may have.
-
-What is asked: a concept of some class that keeps some constraints on a sample, at the least cost.
+"""What is asked: a concept of some class that keeps some constraints on a sample, at the least cost.
 
 Errors are counted here in whole units of weight; `Cost.amount` turns them back into the user's weights.
-
-What every part of one run shares.
 """
 
 from abc import ABC, abstractmethod

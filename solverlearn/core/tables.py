@@ -1,7 +1,4 @@
-"""A sample as a learner sees it after reductions: rows of bits, or points. Row i is still the sample's row i.
-
-Decision trees over the variables of a table, as searches and encodings hold them.
-"""
+"""A sample as a learner sees it after reductions: rows of bits, or points. Row i is still the sample's row i."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass

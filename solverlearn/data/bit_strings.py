@@ -1,6 +1,4 @@
-"""The notation of lectures: `01101 +`, one example a line.
-
-Other ways in which lectures write an example: with arrows, in tuples, label first or numbered.
+"""The notations of lectures: `01101 +`, one example a line, or with arrows, in tuples, label first or numbered.
 
 Every text file is shown to these functions, so a pattern is compiled only once a line has passed a cheap test.
 """

@@ -1,11 +1,4 @@
-"""A column as it arrives, and the three kinds of column that it can become.
-
-What a reader makes of a file, and `arrays` of a data frame: cells that have no kind or role yet.
-
-From rows of text to columns.
-
-One column while it is being typed, and the record of how that went.
-"""
+"""Cells as a reader finds them, before they have a kind or a role, and the columns that are built from them."""
 
 import unicodedata
 from collections import defaultdict

@@ -1,7 +1,4 @@
-"""Deciding what a column holds, and reading new rows as that.
-
-Reading a column as numbers, with their units, separators and signs.
-"""
+"""Deciding whether a column holds bits, numbers, dates or categories, and reading new rows as that."""
 
 import re
 import unicodedata

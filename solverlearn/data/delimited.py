@@ -1,8 +1,6 @@
 """Text tables whose cells are separated by commas, semicolons, tabs, bars or spaces.
 
-Splitting text into cells, with Arrow's CSV parser: row by row, or for a large regular table column by column.
-
-Cells from Arrow's columns of text, without a Python object for each.
+Arrow's CSV parser splits them: row by row, or column by column for a large regular table.
 """
 
 import io

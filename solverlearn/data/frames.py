@@ -1,8 +1,6 @@
-"""The features of data in memory: typed as a file's are for learning, and as in training for predicting.
+"""Data in memory, from lists, arrays and data frames: typed exactly, as a file's columns are.
 
-Tables from lists, numpy arrays and data frames. Frames are duck-typed, so that no library of them is imported.
-
-Cells from numpy's and Python's values, exactly.
+Frames are duck-typed, so that no library of them is imported.
 """
 
 import numbers

@@ -1,9 +1,4 @@
-"""What the reader of a format is told, and what it reports back.
-
-Finding where the table starts among a sheet's titles, blank rows and comments.
-
-Whether the first row of a table names its columns.
-"""
+"""Finding where a table starts among titles, blank rows and comments, and whether its first row names the columns."""
 
 import re
 from array import array

@@ -1,7 +1,4 @@
-"""Finding, in a file, the columns that a result was learned from.
-
-Reading a file the way a result's own data was read: to verify it, to test it, or to predict.
-"""
+"""Reading a file the way a result's own data was read: to verify it, to test it, or to predict."""
 
 import re
 import zlib
@@ -98,7 +95,7 @@ class Matched:
                 position, target.name, Kind.CATEGORY, self._recipe.format_of(target.name), same=True
             )
         labels = self.reader.labels(position, target.name)
-        if not self._recipe.is_of_first_release or self.table.columns[position].kind:
+        if self._recipe.layout or not self._recipe.width or self.table.columns[position].kind:
             return labels
         # The first release took labels that differ only in case for one.
         meant = {plain(label): label for label in (target.negative, target.positive) if label and len(label) > 1}
@@ -163,7 +160,7 @@ class Matched:
             found = self.reader.formats.get(self._positions.get(column.name, -1))
             tested = self._schema.categories.get(column.name, ()) if self._every_row else None
             kind, trained = Kind(self._schema.kinds[column.name]), recipe.format_of(column.name)
-            self.notes += novelty_notes(column, found, kind, trained, tested, not recipe.is_of_first_release)
+            self.notes += novelty_notes(column, found, kind, trained, tested)
 
     def _match(self, table: RawTable) -> int | None:
         """Find the columns in a table, and give the position of the labels."""

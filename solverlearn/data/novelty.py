@@ -28,9 +28,9 @@ def novelty_notes(
         yield f"column {column.name!r} had a % in training, so 0.12 is read as 0.12%: write 12% as 12 or 12%"
     if tested is None:
         return
-    if knows_gaps and not trained.missing and (gaps := int((column.codes == MISSING).sum())):
+    if not trained.missing and (gaps := int((column.codes == MISSING).sum())):
         effect = "such a cell passes only != and 'is missing'"
-        yield f"column {column.name!r} is missing in {counted(gaps, 'row')}, but never was in training: {effect}"
+        yield f"column {column.name!r} is missing in {counted(gaps, 'row')}, where training recorded no gap: {effect}"
     if kind is Kind.BOOLEAN or trained.is_of_bits:
         others = found.spellings if found and trained.is_of_bits else column.level_texts()
         if new := [text for text in others if text not in BITS]:

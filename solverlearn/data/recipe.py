@@ -172,10 +172,6 @@ class Recipe:
     input_format: str | None = None
     sheet: str | int | None = None
 
-    @property
-    def is_of_first_release(self) -> bool:
-        return self.layout is None and self.width is not None
-
     def format_of(self, name: str) -> CellFormat:
         return self.formats.get(name) or CellFormat()
 

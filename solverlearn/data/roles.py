@@ -1,9 +1,4 @@
-"""Which column is a feature, a label, a weight or an identifier; which label is positive; and what each row weighs.
-
-Columns that name their rows. A formula over one fits any labels and predicts nothing.
-
-Joining a table's features to its labels and weights.
-"""
+"""Which column is a feature, a label, a weight or an identifier; which label is positive; and what each row weighs."""
 
 import re
 from collections import Counter

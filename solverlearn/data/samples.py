@@ -1,7 +1,4 @@
-"""From a data file to samples.
-
-Reading a table that has no labels.
-"""
+"""From a data file to samples, or to points without labels."""
 
 import logging
 import os

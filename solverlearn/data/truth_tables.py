@@ -1,7 +1,4 @@
-"""Truth tables as they are drawn on a board or saved by a circuit editor: `a b | sum carry`, and buses.
-
-A minterm or maxterm list, such as `F(A,B,C) = m(1,3) + d(0)`, as its whole truth table.
-"""
+"""Truth tables as a board or a circuit editor has them: `a b | sum carry`, buses, and lists of minterms."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,4 @@
-"""Excel workbooks, through python-calamine.
-
-Which cells of a sheet are shown as percentages. Calamine gives only the stored fraction.
-"""
+"""Excel workbooks, through python-calamine. Percent formats, which it does not give, come from the sheet's XML."""
 
 import datetime
 import io

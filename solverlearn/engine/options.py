@@ -1,4 +1,4 @@
-"""The options of `learn` and its relatives, each declared once, and the problem that they pose.
+"""The options of `learn` and its relatives, and the problem that they pose.
 
 Each option is declared once, as a field below, with its type, its default and its line of help. The public functions
 take the fields as keywords, through `takes`, and the commands take them as flags.

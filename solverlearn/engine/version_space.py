@@ -1,10 +1,7 @@
-"""Which labellings of some points a class can fit, found by asking its learner and nothing else.
+"""Version spaces and shattering: which labellings of some points a class can fit, found by asking its learner.
 
-The version space: all the concepts of a class that fit a sample.
-
-Mitchell, "Generalization as search", Artificial Intelligence 18, 1982.
-
-Shattering: whether a class fits every labelling of some points.
+The version space is all the concepts of a class that fit a sample: Mitchell, "Generalization as search", Artificial
+Intelligence 18, 1982.
 """
 
 import math

@@ -1,7 +1,7 @@
 """Learning for a caller that must get a concept that predicts, whatever the data.
 
-That is the concept with a cross-validated penalty, unless an exact fit predicts at least as well. A penalty alone
-would not do: it drops true rules that hold on few rows, such as all those of a parity.
+By default that is the concept with a cross-validated penalty, unless an exact fit predicts at least as well. A penalty
+alone would not do: it drops true rules that hold on few rows, such as all those of a parity.
 """
 
 import math

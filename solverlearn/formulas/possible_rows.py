@@ -1,9 +1,4 @@
-"""Comparing formulas on every possible row, with no solver.
-
-Possible rows with the labels that a concept gives them: a sample of its function.
-
-A possible row on which two formulas differ.
-"""
+"""Comparing formulas on every possible row: by a table where they are narrow, and otherwise by SAT."""
 
 import math
 from bisect import bisect_left

@@ -1,7 +1,4 @@
-"""Concepts as formulas, programs and circuits. Each writer reads the expression tree, and nothing of its class.
-
-An Espresso PLA: each concept as the cubes of one output.
-"""
+"""Concepts as formulas, programs and circuits. Each writer reads the expression tree, and nothing of its class."""
 
 import re
 from collections.abc import Mapping, Sequence

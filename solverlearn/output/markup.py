@@ -1,9 +1,4 @@
-"""Tables and sentences as LaTeX, Markdown and CSV, in which a user's text stays text.
-
-The steps of `--explain` as LaTeX for a document's body, cut to fit its pages.
-
-Predictions as CSV.
-"""
+"""Tables and sentences as LaTeX, Markdown and CSV, in which a user's text stays text."""
 
 import csv
 import io

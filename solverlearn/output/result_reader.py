@@ -1,7 +1,4 @@
-"""Loading saved results. A result file is data: nothing in it is run, and every field is checked.
-
-Verifying a whole result file.
-"""
+"""Loading saved results. A result file is data: nothing in it is run, and every field is checked."""
 
 import json
 from collections.abc import Mapping

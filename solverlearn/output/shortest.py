@@ -3,8 +3,6 @@
 It is the shortest of the concept's own formula, an XOR, a DNF and a CNF, each found by the quickest means that serves:
 the essential primes, then sympy, and where sympy would stall the portfolio. Each step is skipped if a bound shows that
 it cannot help.
-
-Covers with few literals, from sympy or from the portfolio.
 """
 
 import typing

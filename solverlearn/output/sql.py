@@ -101,7 +101,7 @@ class _RuleWriter:
         for name, earlier, added in zip(names, [None, *names], steps, strict=False):
             columns = "\n      " + ",\n      ".join(added)
             select = f"SELECT *,{columns}\n      FROM {earlier}" if earlier else f"SELECT{columns}"
-            parts.append(f"{name} AS ({select})")
+            parts.append(f"{name} AS ({select} LIMIT 1)")  # Or a planner would work a step out anew at each use.
         doubts = [f"WHEN {each} THEN NULL" for each in dict.fromkeys(self._cells.doubts)]
         cases = "\n      ".join([*doubts, "-- The rules", *rules, f"ELSE {text}"])
         return "  (\n    WITH " + ",\n    ".join(parts) + f"\n    SELECT CASE\n      {cases}\n    END FROM clean\n  )"

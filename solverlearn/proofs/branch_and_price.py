@@ -1,14 +1,14 @@
 """Checking `branch-and-price` evidence: a tree of cases, in none of which few enough terms cover the positives.
 
-Weights on the rows keep it short. If k sets are to cover rows of some weight, and none gains more than a certain
-weight, then each must gain what the other k - 1 cannot.
-
 If any k terms cover them, then k maximal ones do. The steps are in preorder, and each is about the case at hand:
 
 - A `split` makes two cases: that one of the terms covers a group of positives, and that none does.
 - Any other step puts `weights` on `groups` that some term must cover, and says that no term of the case carries more
   than `per_term`. Each of the k terms must then carry what the others cannot, so only such terms stay in the case.
   The first of these steps on a path lists them. At a `leaf`, no k of those that stay cover everything.
+
+An exhaustive search finishes a case. Weights on the rows keep it short. If k sets are to cover rows of some weight, and
+none gains more than a certain weight, then each must gain what the other k - 1 cannot.
 """
 
 from collections.abc import Mapping, Sequence

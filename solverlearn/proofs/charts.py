@@ -5,8 +5,8 @@ covers. So a node is closed if that is too much even with every column that woul
 below a node if it alone would make it too much. Where the size or the literals are `capped`, a node may also put a
 `price` on each unit of those, and gives back what the cap would cost.
 
-It sees that the function has the required value at each point, that no possible term covers points which no listed term
-covers as cheaply, and that the listed terms cannot cover the points within the caps.
+For a chart, the checker sees that the function has the required value at each point, that no possible term covers
+points which no listed term covers as cheaply, and that the listed terms cannot cover the points within the caps.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

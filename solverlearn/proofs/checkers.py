@@ -1,9 +1,9 @@
 """Checkers of the evidence that needs no formula. They share no code with the searches that find it.
 
-`listing` and `set-cover` evidence is a chart: some `rows`, and `columns` that each cover a few of them with so many
-`literals`. Every real choice must do no better than one of the columns, and `branching` bounds a cover by those.
-
 Each is given the table of a certificate's rows, and says whether surely no concept keeps the problem's constraints.
+
+`listing` and `set-cover` evidence is a chart: some `rows`, and `columns` that each cover a few of them with so many
+`literals`. Every real choice must do no better than one of the columns, and `charts` bounds a cover by those.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence

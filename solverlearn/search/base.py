@@ -101,11 +101,6 @@ def finished(slices: Sliced[Result], deadline: Deadline) -> Result:
         return result
 
 
-def reluctant(slices: Slices, factor: float) -> Slices:
-    """A search with little hope overstates its effort, and so gets fewer turns."""
-    return (effort * factor for effort in slices)
-
-
 def for_effort(slices: Slices, effort: float) -> Slices:
     """The slices, cut off after so much effort."""
     for step in slices:

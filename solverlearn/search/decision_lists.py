@@ -1,10 +1,10 @@
 """The searches for decision lists: Rivest's learner, local search, and branch and bound.
 
-No choice can be wrong, so getting stuck proves that no list fits. The learner is from Rivest,
-"Learning decision lists", Machine Learning 2, 1987.
+The learner peels off any rule that is pure on the rows left. No choice can be wrong, so getting stuck proves that no
+list fits. The learner is from Rivest, "Learning decision lists", Machine Learning 2, 1987.
 
-Prefixes that leave the same rows are solved once, much as in Angelino, Larus-Stone, Alabi, Seltzer and Rudin, "Learning
-certifiably optimal rule lists for categorical data", JMLR 18, 2018.
+In the branch and bound, prefixes that leave the same rows are solved once, much as in Angelino, Larus-Stone, Alabi,
+Seltzer and Rudin, "Learning certifiably optimal rule lists for categorical data", JMLR 18, 2018.
 """
 
 import math

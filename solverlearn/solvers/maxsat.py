@@ -5,9 +5,6 @@ import pickle
 import threading
 from collections.abc import Callable, Iterable, Sequence
 
-from pysat.examples.rc2 import RC2, RC2Stratified
-from pysat.formula import WCNF
-
 from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.encodings.variables import Model, SatClause
@@ -70,6 +67,9 @@ def serve() -> None:
 
 
 def _solve(batches: Sequence[bytes], costs: Costs, bound: BoundReport, deadline: Deadline) -> Model | None:
+
+    from pysat.examples.rc2 import RC2, RC2Stratified
+    from pysat.formula import WCNF
 
     formula = WCNF()
     for batch in batches:

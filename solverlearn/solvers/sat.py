@@ -6,8 +6,6 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pysat.solvers import Cadical195
-
 from solverlearn.core import limits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import LimitError
@@ -35,6 +33,8 @@ class Slice(NamedTuple):
 
 class Cadical:
     def __init__(self, with_proof: bool) -> None:
+        from pysat.solvers import Cadical195
+
         try:
             self._solver = Cadical195(with_proof=with_proof)
         except OSError:

@@ -229,6 +229,7 @@ def test_a_text_file_has_no_sheets():
         sample_in(PETS, sheet="2")
 
 
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 def test_the_python_calls(caplog):
     with saved(PETS) as path, caplog.at_level(logging.WARNING):
         assert read(path, target="legs", positive=4, ignore="kind", categorical="all").names == ("fur", "w")

@@ -80,10 +80,12 @@ def test_declared_categories_stay_categories():
         ([True, True, False], False, ("0", "1")),
     ],
 )
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 def test_which_label_is_positive(labels, positive, expected):
     assert Sample([[0]] * 3, labels, positive=positive).target == Target("y", *expected)
 
 
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 def test_rows_of_weight_zero_go_and_the_others_keep_their_numbers():
     sample = Sample([[0], [1], [1]], ["a", "c", "b"], weights=[0.5, 0, 2])
     assert sample.rows.tolist() == [1, 3]
@@ -140,6 +142,7 @@ def test_a_frame_is_typed_as_its_file_with_the_same_notices(texts):
     assert all(each.category is sl.DataWarning and each.filename == __file__ for each in of_file + of_frame)
 
 
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 def test_text_that_numbers_would_merge_stays_text():
     with pytest.warns(sl.DataWarning, match="'1.1' and '1.10' would be one number"):
         model = DNFClassifier().fit(pd.DataFrame({"v": ["1.1", "1.10", "1.2"]}), [0, 1, 0])

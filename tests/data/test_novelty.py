@@ -32,7 +32,7 @@ def test_a_column_of_0_and_1_splits_other_numbers_at_a_half(tmp_path, gap):
 
 def test_a_first_blank_is_pointed_out(tmp_path):
     _, said = predicted(tmp_path, "load,k,y\n4,1,no\n9,1,yes\n", "load,k\n,1\n5,\n")
-    assert "'load' is missing in 1 row, but never was in training" in said and "'k'" not in said
+    assert "'load' is missing in 1 row, where training recorded no gap" in said and "'k'" not in said
 
 
 @pytest.mark.parametrize(("cell", "notice"), [(None, "missing in 1 row"), ("teal", "'teal' in 1 row, never seen")])

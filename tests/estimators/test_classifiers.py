@@ -30,6 +30,7 @@ def test_the_contract_of_scikit_learn(estimator, check):
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 def test_frames_with_text_gaps_and_surprises(frame):
     model = DNFClassifier().fit(frame(WEATHER), PLAY)
     new = frame({"heat": [-400, 20, 900, None], "sky": ["sun", "hail", "sun", "sun"]})
@@ -70,6 +71,7 @@ def test_one_label(label):
     assert DNFClassifier().fit(SQUARE, [label] * 4).predict([[1, 1]]).tolist() == [label]
 
 
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 def test_three_labels():
     model = DNFClassifier().fit([[1], [5], [6], [9], [9], [9]], list("abbccc"))
     assert model.predict([[0], [5.5], [99], [np.nan]]).tolist() == list("abcc")

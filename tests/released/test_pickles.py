@@ -39,6 +39,7 @@ def test_each_estimator_and_each_class_is_kept():
 
 @each_pickle
 @pytest.mark.parametrize("again", [False, True], ids=["as-saved", "pickled-again"])
+@pytest.mark.filterwarnings("ignore::solverlearn.DataWarning")
 def test_it_opens_whole_and_predicts(name, again):
     model, expected = unpickled(name), EXPECTED[name]
     if again:

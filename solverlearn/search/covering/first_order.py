@@ -2,10 +2,8 @@
 
 Each row has a pressure: its dual, plus a penalty times its shortfall. A sweep moves each column's value towards the
 point at which the pressures on its rows add up to its cost, and the pressures then become the duals. Yen, Zhong, Hsieh,
-Ravikumar and Dhillon, "Sparse linear programming via primal and dual augmented coordinate descent", NIPS 2015.
-
-It is an augmented Lagrangian. Its sweeps go over only the columns in use and those that are loaded most, and all the
-columns are priced between rounds.
+Ravikumar and Dhillon, "Sparse linear programming via primal and dual augmented coordinate descent", NIPS 2015. Sweeps
+go over only the columns in use and those that are loaded most, and all are priced between rounds.
 """
 
 from dataclasses import dataclass

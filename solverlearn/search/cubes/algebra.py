@@ -1,7 +1,7 @@
 """Terms with outputs, the unate recursion on their covers, and what the searches ask about a function.
 
-The rows on which it is 0 can need far more cubes than those on which it is 1, so they are never worked out in full. A
-term is tried against the negatives that are known. If it passes, it is checked exactly, and a failure is a new
+The rows on which a function is 0 can need far more cubes than those on which it is 1, so they are never worked out in
+full. A term is tried against the negatives that are known. If it passes, it is checked exactly, and a failure is a new
 negative.
 """
 

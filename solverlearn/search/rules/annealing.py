@@ -1,14 +1,13 @@
-"""Annealing over a few rules. A move takes one or two of them apart and builds them again, a condition at a time.
-
-To refit one condition, take the rows that pass the rule's others and that no other rule covers. Their histogram gives
-the best condition on every column at once. A second histogram, of the levels near that one, makes its threshold exact.
-
-Simulated annealing over rules, on ranked columns. Its time and memory grow in step with the table's cells.
+"""Simulated annealing over rules, on ranked columns. Its time and memory grow in step with the table's cells.
 
 It minimises the errors plus the penalty, within the size that is wanted. Length, support and direction are filters on
-the one scan that refits a condition; `kernels.refitting` has the moves. Annealing is from Kirkpatrick, Gelatt and
-Vecchi, "Optimization by simulated annealing", Science 220, 1983. Scanning histograms of binned columns is from Ke and
-others, "LightGBM: a highly efficient gradient boosting decision tree", NIPS 2017.
+the one scan that refits a condition. Annealing is from Kirkpatrick, Gelatt and Vecchi, "Optimization by simulated
+annealing", Science 220, 1983. Scanning histograms of binned columns is from Ke and others, "LightGBM: a highly
+efficient gradient boosting decision tree", NIPS 2017.
+
+A move takes one or two rules apart and builds them again, a condition at a time. To refit one condition, take the rows
+that pass the rule's others and that no other rule covers. Their histogram gives the best condition on every column at
+once. A second histogram, of the levels near that one, makes its threshold exact.
 """
 
 import math

@@ -1,28 +1,24 @@
-"""The fewest terms with a proof, by branch and price.
+"""The fewest terms with a proof, by branch and price on the covering LP, which takes terms in fractions.
 
-Give the rows weights, of which no term carries more than `most`. A term wastes `most` less the weight that it newly
-covers, and a cover by k terms wastes k * most less the total weight at most. So each choice rules out many others.
-
-Branch and price: is there a cover by so many terms?
-
-A branch says that some term covers a group of positives, or that none does. That is the rule of Ryan and Foster, "An
-integer programming approach to scheduling", 1981, except that only maximal terms are used, so that the second branch
-merely deletes columns. Terms whose reduced cost is beyond the gap are dropped (reduced-cost fixing).
+Column generation gives the LP's bound, and a local search looks for covers among its terms. Then a tree asks whether
+there is a cover by so many terms. A branch says that some term covers a group of positives, or that none does. That is
+the rule of Ryan and Foster, "An integer programming approach to scheduling", 1981, except that only maximal terms are
+used, so that the second branch merely deletes columns. Terms whose reduced cost is beyond the gap are dropped
+(reduced-cost fixing).
 
 Near the root the LP sees only the pool, and merely steers. Where the gap to the target has become narrow, every term
 that could be in a cover there is listed; from that node down the scope is complete, and bounds and exclusions hold in
 integer arithmetic. Where it is narrower still, a plain search finishes the node.
+
+That search packs terms. Give the rows weights, of which no term carries more than `most`. A term wastes `most` less the
+weight that it newly covers, and a cover by k terms wastes k * most less the total weight at most. So each choice rules
+out many others.
 
 Processes share a tree through the state's notes: they take the same upper branches in opposite orders, and skip
 what another has closed.
 
 The tree leaves its proof behind: each split, and the whole weights at each node whose scope is complete. A note that a
 branch is closed carries that branch's part of it. `proofs/branch_and_price.py` says what the steps mean.
-
-Fewest terms by way of the covering LP: take terms in fractions, so that each positive is covered at least once.
-
-Column generation gives its bound. A local search then looks for covers among its terms, and branch and price closes
-the gap.
 """
 
 import math
@@ -36,7 +32,7 @@ import numpy as np
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits, Flags, Words
 from solverlearn.core.cubes import Cube
-from solverlearn.search.base import Sliced, Slices, for_effort, reluctant
+from solverlearn.search.base import Sliced, Slices, for_effort
 from solverlearn.search.covering import swaps as swapping
 from solverlearn.search.rules import pricing
 from solverlearn.search.rules.column_generation import (
@@ -588,14 +584,14 @@ def search_by_lp(state: SearchState) -> Slices:
             if solved:
                 break
             yield from _swap(pool, covering, seed, patience)
-            yield from reluctant(for_effort(prove_weaker_bounds(columns, covering), 2 * patience), 2)
+            yield from _slowed(for_effort(prove_weaker_bounds(columns, covering), 2 * patience), 2)
             patience *= 3
         pool.instance = instance.facing(columns.duals.weights)
         narrow = yield from _fill(pool, columns.duals, covering, seed)
         while not state.closed:
             target = state.lower if state.cost else state.constraints.size or 0
             hopeless = (target - columns.value > 1.5) + (covering.upper - 1 - columns.value > 1.5)
-            yield from reluctant(_decide(pool, columns.duals, covering, target, narrow), 1 + 2 * hopeless)
+            yield from _slowed(_decide(pool, columns.duals, covering, target, narrow), 1 + 2 * hopeless)
 
 
 def _fill(pool: Pool, duals: DualSolution, covering: Covering, seed: int) -> Sliced[float]:
@@ -652,3 +648,8 @@ def _decide(pool: Pool, duals: DualSolution, covering: Covering, target: int, na
             covering.offer(terms)
             return
         rows = sorted({*pool.hardest_rows(), *rows, *bits.members(missed)})
+
+
+def _slowed(slices: Slices, factor: float) -> Slices:
+    """A phase with little hope counts its effort so many times, and leaves more turns to the other searches."""
+    return (effort * factor for effort in slices)

@@ -1,6 +1,4 @@
-"""What a problem's constraints settle before any search: the formula of the required rules alone, and its bounds.
-
-A positive row that no allowed rule covers without a negative, which shows that no formula fits.
+"""Bounds that need no table of bits: what required rules force, a row that no allowed rule covers, and a clique.
 
 A rule for one row may as well use the tightest conditions that the row passes. Some condition must shut out each
 negative, so the search takes a negative that is still inside and tries each condition that would. It leaves support

@@ -7,15 +7,12 @@ coloring", INFORMS Journal on Computing 8, 1996. The duals are rounded to whole 
 bound rests on no float, as in Held, Cook and Sewell, "Maximum-weight stable sets and safe lower bounds for graph
 coloring", Mathematical Programming Computation 4, 2012.
 
-A bound from guessing the covering LP's duals, which settles large clean samples without solving the LP.
+A guess at the duals settles large clean samples without solving the LP. Each term of the best cover gets the same
+weight, spread over positives that it alone covers. If those terms are the true concept's, no term carries much more
+than one share. Exact pricing checks that, and then fewer cannot carry it all.
 
-Each term of the best cover gets the same weight, spread over positives that it alone covers. If those terms are the
-true concept's, no term carries much more than one share. Exact pricing checks that, and then fewer cannot carry it all.
-
-Fewest literals by way of the covering LP, in which a term then costs its length.
-
-A cover within some gap of the LP's bound can use only terms whose reduced cost is within that gap. Those are listed,
-and the cover among them is solved exactly.
+For the fewest literals, a term costs its length. A cover within some gap of the LP's bound can use only terms whose
+reduced cost is within that gap. Those are listed, and the cover among them is solved exactly.
 """
 
 import math

@@ -1,14 +1,8 @@
-"""Which positives conflict: no term takes both without taking a negative.
+"""The graph of positives that conflict, since no term takes both without a negative: its cliques and colourings.
 
-A lower bound that anyone can check: positives of which no two fit in one term, so that each needs its own.
-
-They are a clique in the graph of conflicts between positives, and a tabu search looks for a large one, as in Gendreau,
-Soriano and Salvail, "Solving the maximum clique problem using a tabu search approach", Annals of Operations
-Research 41, 1993.
-
-The moves of tabu colouring: give a vertex that clashes another colour, and bar its way back for a while.
-
-Covers by colouring the graph of conflicts between positives, where pairs say nearly everything.
+A clique is a lower bound that anyone can check, since each of its positives needs a term of its own. A tabu search
+looks for a large one, as in Gendreau, Soriano and Salvail, "Solving the maximum clique problem using a tabu search
+approach", Annals of Operations Research 41, 1993.
 
 Positives that fit in one term never conflict. With many sparse negatives the converse mostly holds too, and a cover is
 then a colouring. A colour whose positives do not fit in one term adds an edge to the graph. The search is that of Hertz

@@ -4,12 +4,9 @@ For one term, sort the variables by the positives that they lose. Each branch ta
 before it open. Its terms lose at least that variable's positives, and accept at least the negatives that pass it and
 all the open variables, which bounds their errors.
 
-For several, each positive in turn joins the group of some term or is given up; `kernels.grouping` has the details.
-
-Branch and bound for a few terms with few errors: put a positive in one of the terms, or give it up.
-
-A term is all the literals that its positives share, so the negatives that it covers are errors from then on. Take a
-best formula and let each term hold every positive that it covers: then no term covers a positive that was given up.
+For several, each positive in turn joins one of the terms, or is given up. A term is all the literals that its positives
+share, so the negatives that it covers are errors from then on. Take a best formula and let each term hold every
+positive that it covers: then no term covers a positive that was given up.
 """
 
 import heapq

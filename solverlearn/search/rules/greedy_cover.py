@@ -3,10 +3,9 @@
 Literals are chosen by the information gain of Quinlan, "Learning logical definitions from relations", Machine
 Learning 5, 1990. It is fast enough to be there before any time limit that a user would set.
 
-Making a formula readable, by shortening one term at a time and dropping those that become redundant.
-
-A term must keep the positives that only it covers. Choosing its fewest literals is then a set cover of the negatives,
-which a branch and bound solves within a fixed effort. Espresso's expand and irredundant steps do much the same.
+Polishing then shortens one term at a time, and drops those that become redundant. A term must keep the positives that
+only it covers. Choosing its fewest literals is then a set cover of the negatives, which a branch and bound solves
+within a fixed effort. Espresso's expand and irredundant steps do much the same.
 """
 
 import random

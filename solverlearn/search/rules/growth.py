@@ -1,10 +1,9 @@
-"""Growing a term from one positive: it takes in the heaviest others that it can, with some chance in the choice.
+"""Better covers by weighted local search, with restarts.
 
-Better covers by weighted local search, with restarts.
-
-Each move regrows one term round an uncovered positive, and a positive's weight rises while it stays uncovered. The
-weighting follows Gao, Yao, Weise and Li, "An efficient local search heuristic with row weighting for the unicost set
-covering problem", European Journal of Operational Research 246, 2015.
+A term grows from one positive: it takes in the heaviest others that it can, with some chance in the choice. Each move
+regrows one term round an uncovered positive, and a positive's weight rises while it stays uncovered. The weighting
+follows Gao, Yao, Weise and Li, "An efficient local search heuristic with row weighting for the unicost set covering
+problem", European Journal of Operational Research 246, 2015.
 """
 
 from collections.abc import Sequence

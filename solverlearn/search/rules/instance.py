@@ -1,9 +1,7 @@
-"""The covering problem as bit sets, without repeated rows or useless variables.
+"""What the searches for an error-free DNF share: the covering instance, the best cover on it, and its certificates.
 
-A set of positives fits in one term exactly when the variables that they all share reject every negative. So a
-k-term DNF is a split of the positives into k such groups.
-
-What the searches for an error-free DNF share: the covering instance, the best cover on it, and its certificates.
+The instance is bit sets, without repeated rows or useless variables. A set of positives fits in one term exactly when
+the variables that they all share reject every negative. So a k-term DNF is a split of the positives into k such groups.
 """
 
 import math

@@ -4,9 +4,9 @@ The problem is then a plain set cover. A first-order method solves its LP, and t
 a bound in integers. They also rule out most terms (reduced-cost fixing), and if few are left, branch and bound closes
 the gap.
 
-Such a core is from Caprara, Fischetti and Toth, "A heuristic method for the set covering problem", Operations Research
-47, 1999. It is taken from all the maximal terms if they have been listed. Otherwise it is taken from a sample of them,
-which is enlarged between attempts with terms grown under the duals.
+The local search works on a core of promising terms, as in Caprara, Fischetti and Toth, "A heuristic method for the set
+covering problem", Operations Research 47, 1999. The core is taken from all the maximal terms if they have been listed.
+Otherwise it is taken from a sample of them, which is enlarged between attempts with terms grown under the duals.
 """
 
 import random

@@ -1,10 +1,7 @@
-"""Weighing what many variables keep of a set of rows, by counting bits.
+"""Rule induction with errors allowed, and the best formula so far, which the exact searches share.
 
-What the searches that allow errors share: formulas as lists of variables, and the best one so far.
-
-First formulas, which need no compiler: terms grown by information gain, then each regrown among the others.
-
-Growing, and revising each rule in the light of the rest, follow Cohen, "Fast effective rule induction", ICML 1995.
+Terms are grown by information gain, and each is then regrown among the others. That needs no compiler. Growing, and
+revising each rule in the light of the rest, follow Cohen, "Fast effective rule induction", ICML 1995.
 """
 
 from collections.abc import Sequence

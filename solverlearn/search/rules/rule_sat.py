@@ -1,9 +1,8 @@
-"""Lazy SAT for a smallest DNF, with the rows of a clique pinned to the first terms.
+"""Lazy SAT for formulas of rules, one cap at a time and in turns with the other searches.
 
-The encoding is that of Kamath, Karmarkar, Ramakrishnan and Resende, "A continuous approach to inductive inference",
-Mathematical Programming 57, 1992. Pinning a clique breaks the symmetry among terms, as it does in graph colouring.
-
-SAT in turns with the other searches, for one cap at a time. It gives up where the formula is too large.
+For a smallest DNF, the rows of a clique are pinned to the first terms. The encoding is that of Kamath, Karmarkar,
+Ramakrishnan and Resende, "A continuous approach to inductive inference", Mathematical Programming 57, 1992. Pinning a
+clique breaks the symmetry among terms, as it does in graph colouring.
 """
 
 from collections.abc import Iterator
@@ -20,7 +19,7 @@ from solverlearn.core.phrases import counted
 from solverlearn.core.problem import ERRORS, SIZE, Constraints, RuleConstraint
 from solverlearn.encodings.terms import TermsEncoding, implied_neighbours
 from solverlearn.encodings.variables import Model, SatClause
-from solverlearn.search.base import Sliced, Slices, reluctant, unproved
+from solverlearn.search.base import Sliced, Slices, unproved
 from solverlearn.search.deepening import ascend
 from solverlearn.search.rules.instance import Covering, Side
 from solverlearn.search.sat import Encoder, LazySat
@@ -158,8 +157,6 @@ _MOST_LITERALS = 4_000_000
 _LAZY_ROWS = 20
 _SECONDS_PER_LITERAL = 1e-6
 _SECONDS_PER_CONFLICT = 4e-5
-_HANDICAP = 2
-"""SAT counts errors badly, so its effort is charged so many times."""
 
 
 def search_by_sat(encode: Encoder, one_term: bool, state: SearchState) -> Slices:
@@ -179,13 +176,10 @@ def search_by_sat(encode: Encoder, one_term: bool, state: SearchState) -> Slices
             yield effort + sat.conflicts * _SECONDS_PER_CONFLICT
         return True
 
-    def search() -> Slices:
-        # Raising a cap on literals never shows that the constraints leave no formula at all.
-        if state.problem.demands and state.measure not in (SIZE, ERRORS):
-            yield from takewhile(lambda _: state.incumbent is None, decide(state.constraints))
-        yield from ascend(state, decide)
-
-    return reluctant(search(), _HANDICAP)
+    # Raising a cap on literals never shows that the constraints leave no formula at all.
+    if state.problem.demands and state.measure not in (SIZE, ERRORS):
+        yield from takewhile(lambda _: state.incumbent is None, decide(state.constraints))
+    yield from ascend(state, decide)
 
 
 def cover_each_positive(encode: Encoder, state: SearchState) -> Slices:

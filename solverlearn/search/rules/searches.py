@@ -102,6 +102,11 @@ def _at_a_tree(state: SearchState) -> float:
     return 0 if BRANCHING in state.notes or (lp_has_spoken and _gap_is_narrow(state)) else LAST
 
 
+def _counting_badly(state: SearchState) -> float:
+    """SAT is slow to count errors."""
+    return 2
+
+
 def _never(state: SearchState) -> float:
     return LAST
 
@@ -152,6 +157,11 @@ def with_column_searches(on_bits: Iterable[Search], keep_constraints: bool) -> t
     search = partial(Search, on_columns=True, honours=lambda each: keep_constraints and _in_the_grammar(each))
     for_constraints = _until_the_table(unless=lambda problem: problem.demands)
     for_noise = _until_the_table(unless=_is_worth_annealing)
+
+    def for_each_rule(state: SearchState) -> float:
+        """One rule bounds several only weakly."""
+        return for_noise(state) * (short_rules(state.problem) or (1, 1))[0]
+
     return (
         search("given rules", begin_with_the_given, handicap=for_constraints),
         search(CONTRADICTIONS.name, CONTRADICTIONS.run, handicap=_until_the_table()),
@@ -161,7 +171,7 @@ def with_column_searches(on_bits: Iterable[Search], keep_constraints: bool) -> t
         ),
         search("clique", grow_a_clique, _may_have_a_clique, patience=0.05, handicap=_until_the_table()),
         search("annealing", search_by_annealing, after=BEFORE_COMPILED, handicap=for_noise),
-        search("single rules", bound_by_single_rules, _bounds_errors, after=_BEFORE_BOUNDING, handicap=for_noise),
+        search("single rules", bound_by_single_rules, _bounds_errors, after=_BEFORE_BOUNDING, handicap=for_each_rule),
     )
 
 
@@ -177,7 +187,9 @@ def constrained_searches(solver: SatSolver) -> tuple[Search, ...]:
     return (
         replace(CONTRADICTIONS, suits=solver.suits, honours=_in_the_grammar),
         Search("rule by rule", partial(cover_each_positive, solver.encode), asks_for_a_fit, solver.expresses),
-        Search("SAT", partial(search_by_sat, solver.encode, False), takes_turns, solver.expresses),
+        Search(
+            "SAT", partial(search_by_sat, solver.encode, False), takes_turns, solver.expresses, handicap=_counting_badly
+        ),
     )
 
 
@@ -195,7 +207,7 @@ def _noisy_searches(formulas: Callable[[SearchState], Formulas]) -> tuple[Search
     return (
         Search("greedy growth", partial(_on, formulas, search_greedily), allows_errors),
         Search("branch and bound", partial(_on, formulas, branch_and_bound), large),
-        Search("SAT with errors", partial(_on, formulas, _sat_with_errors), large),
+        Search("SAT with errors", partial(_on, formulas, _sat_with_errors), large, handicap=_counting_badly),
     )
 
 

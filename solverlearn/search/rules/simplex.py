@@ -1,10 +1,8 @@
-"""The linear algebra of a small covering LP: minimise the sum of x with A x >= 1.
+"""A simplex method for the covering LP at one node of the tree: minimise the sum of x with A x >= 1.
 
 Only the square part of the basis is kept: `size` tight rows against as many basic columns, with its inverse. The two
 lines of the inverse after those are room to work in. An entering variable is a column j, or -2 - r for the slack of
 the r-th tight row.
-
-The covering LP at one node of the tree, over some of the pool's terms. `kernels/simplex.py` solves it.
 """
 
 import mmap

@@ -1,8 +1,8 @@
 """The best short rule, by branch and bound on ranked columns; and from it a bound for two or three rules.
 
-Conditions are added in the order of their columns, and a rule is dropped once its positives alone cannot beat the
-best. `kernels.pairs` tries the last two conditions together, as MurTree does the last two levels of a tree: Demirovic
-and others, "MurTree: optimal decision trees via dynamic programming and search", JMLR 23, 2022.
+Conditions are added in the order of their columns, and a rule is dropped once its positives alone cannot beat the best.
+The last two conditions are tried together, as MurTree does the last two levels of a tree: Demirovic and others,
+"MurTree: optimal decision trees via dynamic programming and search", JMLR 23, 2022.
 
 The search is repeated on ever finer bins. A threshold inside a bin is credited with all of the bin's positives and none
 of its negatives, so each round bounds every threshold, and the round with one value in each bin is exact.
@@ -17,7 +17,7 @@ import numpy as np
 
 from solverlearn.core.column import Kind
 from solverlearn.core.problem import ERRORS, Cost
-from solverlearn.search.base import Slices, exhausted, reluctant
+from solverlearn.search.base import Slices, exhausted
 from solverlearn.search.rules.column_bounds import short_rules
 from solverlearn.search.rules.ranked_columns import (
     ABOVE,
@@ -55,7 +55,7 @@ def bound_by_single_rules(state: SearchState) -> Slices:
         bins = columns.binned(most, blurred=most < levels)
         if longest > 1 and np.diff(bins.starts).max() * len(bins.tops) > _MOST_STEPS_A_CALL:
             return
-        yield from reluctant(_RuleSearch(state, columns, bins, cost, rules, longest).run(), rules)
+        yield from _RuleSearch(state, columns, bins, cost, rules, longest).run()
         if most == levels:
             return
         most *= 2

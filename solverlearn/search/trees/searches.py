@@ -1,9 +1,9 @@
 """The greedy tree, the smallest tree without an error, and the list of all searches for trees.
 
-The criterion is that of Breiman, Friedman, Olshen and Stone, "Classification and Regression Trees", 1984.
+The greedy criterion is that of Breiman, Friedman, Olshen and Stone, "Classification and Regression Trees", 1984.
 
-Two rows of one label conflict if a row of the other label passes every test on which they agree: no leaf can hold
-both. So a tree has at least as many leaves as a set of rows in pairwise conflict has members.
+Two rows of one label conflict if a row of the other label passes every test on which they agree: no leaf can hold both.
+So a tree has at least as many leaves as a set of rows in pairwise conflict has members.
 
 The bounds come from solving a core of the rows exactly, and adding rows that the core's smallest tree gets wrong. That
 is the incremental scheme of Avellaneda, "Efficient inference of optimal decision trees", AAAI 2020, with a branch and

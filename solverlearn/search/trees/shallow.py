@@ -1,8 +1,5 @@
 """The best trees of depth two and three, by counting over pairs of tests.
 
-Those come from sums over pairs of tests, as in `shallow.py`. The lead of some rows is their positive minus
-their negative weight, and a pair's lead is that of the rows that pass both tests.
-
 A leaf's lead is its positive minus its negative weight. It errs on (weight - |lead|) / 2, so the best tree is the one
 whose leaves have the largest total |lead|, and one matrix product gives the leads under all pairs of tests.
 Solving depth two from such sums is from Demirović and others, "MurTree", JMLR 23, 2022.
