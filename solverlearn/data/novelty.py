@@ -11,12 +11,7 @@ from solverlearn.data.recipe import CellFormat
 
 
 def novelty_notes(
-    column: Column,
-    found: CellFormat | None,
-    kind: Kind,
-    trained: CellFormat,
-    tested: Collection[str] | None,
-    knows_gaps: bool = True,
+    column: Column, found: CellFormat | None, kind: Kind, trained: CellFormat, tested: Collection[str] | None
 ) -> Iterator[str]:
     """Unseen values are looked for only in rows to predict, where `tested` holds the categories that rules name."""
     has_sign, had_sign = found is not None and "%" in found.symbols, "%" in trained.symbols

@@ -120,7 +120,7 @@ class Training:
         return Training(frame, [str(label_text(label)) for label in classes], codes[rows], units, rows, reading)
 
     def samples(self, positive: object) -> list[Sample]:
-        """One for two labels. For more, one for each, the rarest first, as `core.precedence` has it."""
+        """One for two labels. For more, one for each, the rarest first, as `core.decision` has it."""
         totals = np.bincount(self.codes, self.weights.array(len(self.codes)), len(self.texts))
         present = [self.texts[code] for code in np.argsort(totals, kind="stable") if totals[code]]
         if len(present) > 2:
