@@ -1,5 +1,6 @@
 """The public names. Whatever is added here must be kept in every later release."""
 
+from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.conjunctions import (
     KCNF,
     KDNF,
@@ -9,10 +10,13 @@ from solverlearn.classes.conjunctions import (
     MonotoneDisjunction,
     Rectangle,
 )
+from solverlearn.classes.custom import FiniteClass, check_class
 from solverlearn.classes.decision_list import DecisionList
 from solverlearn.classes.decision_tree import DecisionTree
 from solverlearn.classes.dnf import CNF, DNF, KClauseCNF, KTermDNF
-from solverlearn.classes.halfspace import Ball, Halfspace
+from solverlearn.classes.formula import Formula, XorFormula
+from solverlearn.classes.halfspace import Ball, Halfspace, Halfspaces
+from solverlearn.classes.m_of_n import MOfN
 from solverlearn.classes.parity import Parity
 from solverlearn.core.concept import Concept
 from solverlearn.core.errors import DataWarning, InputError
@@ -40,17 +44,22 @@ __all__ = [
     "KDNF",
     "Ball",
     "Concept",
+    "ConceptClass",
     "Conjunction",
     "DataWarning",
     "DecisionList",
     "DecisionTree",
     "Disjunction",
+    "FiniteClass",
+    "Formula",
     "Found",
     "Halfspace",
+    "Halfspaces",
     "InputError",
     "Interrupted",
     "KClauseCNF",
     "KTermDNF",
+    "MOfN",
     "MonotoneConjunction",
     "MonotoneDisjunction",
     "Outcome",
@@ -61,6 +70,8 @@ __all__ = [
     "Refuted",
     "Sample",
     "Unknown",
+    "XorFormula",
+    "check_class",
     "compare",
     "encode",
     "equivalent",

@@ -2,13 +2,15 @@
 
 import math
 import random
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
+from solverlearn.classes.saved import AnyFormula
+from solverlearn.classes.user_encoding import ClauseWriter, EveryLiteral, UserEncoding, is_member
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.cubes import CUBES, TOO_WIDE, BooleanFunction
@@ -36,6 +38,7 @@ from solverlearn.formulas.rewriting import children, conformed, folded, joined, 
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.search.base import Search, Solver, always
 from solverlearn.search.portfolio import run_portfolio
+from solverlearn.search.sat import SatSolver
 from solverlearn.search.state import Deferred, SearchState
 
 _HUGE = 10**300
@@ -176,13 +179,17 @@ class Route:
         return next((each for each in self.variants if each.applies(problem)), Variant(always, self.reduction))
 
 
-@dataclass(frozen=True)
-class ConceptClass(ABC):
-    """A set of concepts, as a value such as `KCNF(3)`. A class with a parameter has it as the field `k`."""
+@dataclass(frozen=True, eq=False)
+class ConceptClass:
+    """A set of concepts, as a value such as `KCNF(3)`. A class with a parameter has it as the attribute `k`.
+
+    To add one of your own, subclass it and write `variables`, `clauses` and `formula`; `check_class` tests them. The
+    size of such a concept is the number of literals in its formula. The built-in classes have `routes` instead.
+    """
 
     name: ClassVar[str]
     summary: ClassVar[str]
-    form: ClassVar[type[Concept]]
+    form: ClassVar[type[Concept]] = AnyFormula
     default_objective: ClassVar[tuple[Cost, ...]] = ()
     has_size: ClassVar[bool] = True
     size_step: ClassVar[int] = 1
@@ -190,6 +197,28 @@ class ConceptClass(ABC):
     least_k: ClassVar[int] = 1
     geometric: ClassVar[bool] = False
     """Whether its examples are by nature points, not rows of bits."""
+
+    def __init_subclass__(cls) -> None:
+        if "name" not in vars(cls) and not cls.__module__.startswith("solverlearn."):
+            cls.name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", cls.__name__).lower()
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.parameter))
+
+    def variables(self, cnf: ClauseWriter, literals: Sequence[str], size: int | None) -> Any:
+        """Make the SAT variables that spell out a concept of at most `size` literals, and return them in any shape."""
+        raise NotImplementedError("the class does not define it")
+
+    def clauses(self, cnf: ClauseWriter, variables: Any, row: Mapping[str, bool], label: bool) -> None:
+        """Add clauses that can be met just if the concept gives this label to a row with these literals' values."""
+        raise NotImplementedError("the class does not define it")
+
+    def formula(self, variables: Any, model: Collection[int]) -> Any:
+        """The concept, as text over the literals or in sympy. `model` holds the variables that are true."""
+        raise NotImplementedError("the class does not define it")
 
     def __post_init__(self) -> None:
         k = self.parameter
@@ -205,6 +234,8 @@ class ConceptClass(ABC):
     @property
     def title(self) -> str:
         """The name of one concept in a sentence, such as "2-term DNF"."""
+        if self.form is AnyFormula:
+            return f"{self.name} concept"
         words = self.name.replace("k-", f"{self.parameter}_", 1).replace("-", " ").replace("_", "-")
         return words.replace("dnf", "DNF").replace("cnf", "CNF")
 
@@ -221,15 +252,17 @@ class ConceptClass(ABC):
         """The part of the class whose rules are so short, if that is the class with another k."""
         return None
 
-    @abstractmethod
     def routes(self) -> tuple[Route, ...]:
         """The default comes first."""
+        return (Route("sat", EveryLiteral(), SatSolver(partial(UserEncoding, self))),)
 
     def route_for_cubes(self) -> Route | None:
         """The way to learn it from a `BooleanFunction`, whose rows cannot be listed."""
         return None
 
     def contains(self, concept: Concept, frame: Frame) -> bool:
+        if type(self).routes is ConceptClass.routes:
+            return is_member(self, concept.expression, frame)
         return isinstance(concept, self.form) and (self.size_limit is None or concept.size <= self.size_limit)
 
     def simplify(self, concept: Concept, sample: Sample, deadline: Deadline) -> Concept:

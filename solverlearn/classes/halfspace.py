@@ -1,22 +1,39 @@
-"""Halfspaces, w · x > b, and balls, |x - c|^2 <= r^2, which reduce to them."""
+"""Halfspaces, w · x > b; their intersections; and balls, |x - c|^2 <= r^2, which reduce to halfspaces."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self
 
 from solverlearn.classes.base import Capacity, ConceptClass, Quantity, Route, Seedbed
-from solverlearn.classes.saved import fraction_from, pairs_from, pairs_json
-from solverlearn.core.concept import Concept
-from solverlearn.core.expression import Expression, Linear, Literal, Op, Sphere, atoms, feature_of
+from solverlearn.classes.saved import AnyFormula, fraction_from, pairs_from, pairs_json
+from solverlearn.core.concept import Concept, Layout, Rule
+from solverlearn.core.expression import (
+    TRUE,
+    And,
+    Expression,
+    Linear,
+    Literal,
+    Not,
+    Op,
+    Sphere,
+    atoms,
+    feature_of,
+    parts_of,
+)
 from solverlearn.core.sample import Frame
+from solverlearn.formulas.rewriting import operands
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements
 from solverlearn.reductions.geometric import Embed, LiftToParaboloid, coordinates_of
 from solverlearn.search.base import Search
 from solverlearn.search.boosting import boost
+from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.halfspaces import LpSolver
+from solverlearn.search.intersections import search_by_colours
 
 
 class LinearThreshold(Concept):
@@ -88,6 +105,68 @@ class Halfspace(ConceptClass):
 
     def routes(self) -> tuple[Route, ...]:
         return Route("lp", Embed(), LpSolver()), *_HalfspaceOfLiterals().routes()
+
+
+class Polytope(AnyFormula):
+    """An AND of weighted sums. Its literals are their weights."""
+
+    unit = "halfspace"
+    layout = Layout.ALL
+
+    @property
+    def size(self) -> int:
+        return len(parts_of(self.expression))
+
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(Rule(side, Not(side), False) for side in parts_of(self.expression))
+
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        sides = list(map(LinearThreshold.written, operands(expression, And)))
+        return None if None in sides else cls(And(tuple(side.expression for side in sides if side)))
+
+
+@dataclass(frozen=True)
+class Halfspaces(ConceptClass):
+    """The rows that lie in all of at most k halfspaces."""
+
+    k: int
+
+    name = "halfspaces"
+    summary = "intersection of at most k halfspaces"
+    form = Polytope
+    geometric = True
+
+    @property
+    def title(self) -> str:
+        return f"{self.k}-halfspace intersection"
+
+    @property
+    def size_limit(self) -> int:
+        return self.k
+
+    def constants(self, frame: Frame) -> Iterable[Concept]:
+        return Polytope(TRUE), Polytope(And((Linear((), Fraction(1)),)))
+
+    def capacity(self, n: int) -> Capacity:
+        """Blumer, Ehrenfeucht, Haussler and Warmuth, "Learnability and the Vapnik-Chervonenkis dimension", 1989."""
+        dimension = 2 * (n + 1) * self.k * math.log2(3 * self.k)
+        return Capacity(vc_dimension=Quantity(dimension, "2 * (n + 1) * k * log(3 * k) / log(2)"))
+
+    def plant(self, bed: Seedbed, size: int | None) -> Concept:
+        """Each side leaves the origin inside."""
+        sides = (Halfspace().plant(bed, None).expression for _ in range(min(size or self.k, self.k)))
+        return Polytope(
+            And(tuple(Linear(side.weights, -Fraction(self.k)) for side in sides if isinstance(side, Linear)))
+        )
+
+    def contains(self, concept: Concept, frame: Frame) -> bool:
+        sides = parts_of(concept.expression)
+        are_linear = all(isinstance(x, Linear) and Halfspace().contains(LinearThreshold(x), frame) for x in sides)
+        return isinstance(concept.expression, And) and are_linear and super().contains(concept, frame)
+
+    def routes(self) -> tuple[Route, ...]:
+        return (Route("sat-lp", Embed(), None, (CONTRADICTIONS, Search("colouring", search_by_colours))),)
 
 
 class CentreAndRadius(Concept):

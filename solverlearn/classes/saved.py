@@ -1,14 +1,31 @@
-"""Literals, exact numbers and weights as JSON. Saved results depend on these shapes."""
+"""Literals, exact numbers, weights and whole formulas as JSON. Saved results depend on these shapes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
+from solverlearn.core import limits
 from solverlearn.core.categories import Verbatim
-from solverlearn.core.expression import Coordinate, Expression, Literal, Op
+from solverlearn.core.concept import Concept
+from solverlearn.core.expression import (
+    FALSE,
+    And,
+    Cases,
+    Coordinate,
+    Expression,
+    Linear,
+    Literal,
+    Not,
+    Op,
+    Or,
+    Sphere,
+    Xor,
+)
 from solverlearn.core.numbers import MOMENTS, Moment, exact_decimal, number_text, parse_decimal, parse_fraction
 from solverlearn.core.phrases import coordinate_text
+from solverlearn.formulas.rewriting import children, rebuilt
 
 _THRESHOLDS = (Op.LT, Op.LE, Op.GT, Op.GE)
 
@@ -89,3 +106,64 @@ def pairs_from(key: str, data: Mapping[str, Any]) -> Pairs:
         (literal_from(indicators[name]) if name in indicators else name, fraction_from(number))
         for name, number in typed(data[key], dict).items()
     )
+
+
+_CONNECTIVES: dict[str, type[And | Or | Xor]] = {"and": And, "or": Or, "xor": Xor}
+
+
+class AnyFormula(Concept):
+    """A formula of any shape, saved as its tree. Its size is the number of its literals."""
+
+    unit = "literal"
+
+    @property
+    def size(self) -> int:
+        return self.literals
+
+    def identity(self) -> Hashable:
+        def unordered(node: Expression) -> Hashable:
+            if isinstance(node, And | Or | Xor):
+                return type(node).__name__, frozenset(Counter(map(unordered, node.parts)).items())
+            return node
+
+        return unordered(self.expression)
+
+    @classmethod
+    def written(cls, expression: Expression) -> Self | None:
+        return cls(expression)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"formula": _node_json(self.expression)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(_node_from(data["formula"], 0))
+
+
+def _node_json(node: Expression) -> dict[str, Any]:
+    match node:
+        case And(parts) | Or(parts) | Xor(parts):
+            return {type(node).__name__.lower(): list(map(_node_json, parts))}
+        case Not(part):
+            return {"not": _node_json(part)}
+        case Cases():
+            return {"cases": list(map(_node_json, children(node)))}
+        case Linear(weights, threshold):
+            return {**pairs_json("weights", weights), "threshold": str(threshold)}
+        case Sphere(centre, radius_squared):
+            return {**pairs_json("centre", centre), "radius_squared": str(radius_squared)}
+    return literal_json(node)
+
+
+def _node_from(data: Mapping[str, Any], level: int) -> Expression:
+    limits.require(level, limits.FORMULA_NESTING, "levels of nesting in the formula")
+    for key in typed(data, dict).keys() & {*_CONNECTIVES, "cases"}:
+        parts = [_node_from(part, level + 1) for part in typed(data[key], list)]
+        return _CONNECTIVES[key](tuple(parts)) if key in _CONNECTIVES else rebuilt(Cases((), FALSE), parts or [FALSE])
+    if "not" in data:
+        return Not(_node_from(data["not"], level + 1))
+    if "weights" in data:
+        return Linear(pairs_from("weights", data), fraction_from(data["threshold"]))
+    if "centre" in data:
+        return Sphere(pairs_from("centre", data), fraction_from(data["radius_squared"]))
+    return literal_from(data)

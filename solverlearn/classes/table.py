@@ -3,9 +3,12 @@
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from importlib import import_module
+from typing import cast
 
 from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.custom import class_at
 from solverlearn.core.errors import InputError
+from solverlearn.core.outcome import Run
 
 CLASSES = {
     "monotone-conjunction": "conjunctions.MonotoneConjunction",
@@ -18,11 +21,15 @@ CLASSES = {
     "k-clause-cnf": "dnf.KClauseCNF",
     "dnf": "dnf.DNF",
     "cnf": "dnf.CNF",
+    "formula": "formula.Formula",
+    "xor-formula": "formula.XorFormula",
     "decision-list": "decision_list.DecisionList",
     "decision-tree": "decision_tree.DecisionTree",
     "parity": "parity.Parity",
+    "m-of-n": "m_of_n.MOfN",
     "rectangle": "conjunctions.Rectangle",
     "halfspace": "halfspace.Halfspace",
+    "halfspaces": "halfspace.Halfspaces",
     "ball": "halfspace.Ball",
 }
 """Where each class is."""
@@ -60,3 +67,21 @@ def class_named(name: str, k: int | None = None) -> ConceptClass:
     if k is not None and not takes_k(kind):
         raise InputError(f"{name} takes no -k; use --max-size to cap its size, or a class such as k-term-dnf")
     return kind(*([] if k is None else [k]))
+
+
+def class_given(name: str, k: int | None = None) -> ConceptClass:
+    """As `--class` has it: a name, or where a class of the user's own is."""
+    return class_at(name, k) if ":" in name else class_named(name, k)
+
+
+def class_of_run(run: Run) -> ConceptClass:
+    return cast(ConceptClass, run.own_class) if run.own_class else class_named(run.concept_class, run.k)
+
+
+def own(concept_class: ConceptClass) -> ConceptClass | None:
+    """The class itself if it is a user's. A result could not tell one with a built-in name from that class."""
+    if concept_class.name not in CLASSES:
+        return concept_class
+    if type(concept_class) is not kind_named(concept_class.name):
+        raise InputError(f"{concept_class.name!r} is the name of a built-in class; give yours another")
+    return None

@@ -9,7 +9,7 @@ import typer
 from solverlearn.classes.table import all_kinds, class_named, needs_k, takes_k
 from solverlearn.cli.terminal import notify, say, say_table
 from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import counted, listed, printable
+from solverlearn.core.phrases import counted, listed, plural, printable
 from solverlearn.output.files import write_atomically
 
 
@@ -21,7 +21,7 @@ def classes() -> None:
         routes = class_named(kind.name, 2 if needs_k(kind) else None).routes()
         methods = ", ".join(route.name + "*" * (route.outputs is not None) for route in routes)
         flag = " -k K" if needs_k(kind) else " [-k K]" if takes_k(kind) else ""
-        lines.append((kind.name + flag, kind.summary, f"{kind.form.unit}s" if kind.has_size else "", methods))
+        lines.append((kind.name + flag, kind.summary, plural(kind.form.unit) if kind.has_size else "", methods))
     say_table(lines, left=range(4))
     say()
     say(("The first method is the default. One with * is improper: its concept may lie in a larger class.", "dim"))

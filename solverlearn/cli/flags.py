@@ -23,7 +23,7 @@ Data = Annotated[
 ]
 ResultFile = Annotated[str, typer.Argument(metavar="RESULT.json", help="Saved by `learn -o`.", show_default=False)]
 ClassName = Annotated[
-    str, typer.Option("--class", metavar="CLASS", help="The kind of formula; see `solverlearn classes`.")
+    str, typer.Option("--class", metavar="CLASS", help="One of `solverlearn classes`, or your own as FILE.py:NAME.")
 ]
 K = Annotated[int | None, typer.Option("-k", metavar="K", help="The class's bound: terms, width or depth.")]
 CsvOutput = Annotated[

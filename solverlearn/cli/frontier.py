@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import Html, ShowRows, reads_data, require_page, require_report
 from solverlearn.cli.learn import labelled_notices, read_in_time, read_test
@@ -59,7 +59,7 @@ def frontier(
 ) -> None:
     """Show the fewest errors at each size, and recommend a size by cross-validation."""
 
-    concept_class = class_named(class_name, k)
+    concept_class = class_given(class_name, k)
     deadline, test = command_deadline(options.pop("time_limit")), options.pop("test")
     inputs = [data] if test is None else [data, test]
     if output is not None:

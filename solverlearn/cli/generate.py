@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import numpy as np
 import typer
 
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_given, class_of_run
 from solverlearn.cli import flags
 from solverlearn.cli.flags import require_distinct
 from solverlearn.cli.process import Exit
@@ -47,7 +47,7 @@ def planted(
 ) -> None:
     """Random examples of a random concept. The concept is shown on standard error."""
 
-    concept_class = class_named(class_name, k)
+    concept_class = class_given(class_name, k)
     require_whole("--seed", seed, 0)
     for path in filter(None, (output, test)):
         require_writable(path)
@@ -197,7 +197,7 @@ def _colourable(path: str, sample: Sample, graph: Hypergraph, noun: str) -> Foun
     if not isinstance(outcome, Refuted):
         return outcome
     run = outcome.run
-    caps = [cap for cap in (class_named(run.concept_class, run.k).size_limit, run.max_size) if cap is not None]
+    caps = [cap for cap in (class_of_run(run).size_limit, run.max_size) if cap is not None]
     meaning = f"There is no {min(caps)}-colouring." if caps else "There is no colouring."
     if noun == "sets" and min(caps, default=2) >= 2:
         meaning = "There is no splitting."

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NoReturn
 import typer
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import Html, ShowRows, reads_data, reads_function, require_page, require_report
 from solverlearn.cli.process import Exit, Stop, command_deadline, excuse_closed_output
@@ -219,7 +219,7 @@ def learn(
 ) -> None:
     """Find a concept that fits the examples, or a reason why none does. By default, the DNF with the fewest terms."""
 
-    concept_class, deadline = class_named(class_name, k), command_deadline(options.pop("time_limit"))
+    concept_class, deadline = class_given(class_name, k), command_deadline(options.pop("time_limit"))
     start, test = options["start"], options.pop("test")
     concept_class.route(options["method"])
     delivery = Delivery(form, as_json, output, html, formula_form, score, show_rows)
@@ -251,7 +251,10 @@ def simplify(
         str | None, typer.Option("--dont-care", metavar="SOURCE", help="The rows on which the value does not matter.")
     ] = None,
     form: Annotated[
-        Literal["dnf", "cnf", "factored"], typer.Option(help="Fewest terms; fewest clauses; or the terms factored.")
+        Literal["dnf", "cnf", "factored", "smallest", "smallest-xor"],
+        typer.Option(
+            metavar="FORM", help="dnf, cnf, factored; or any shape with the fewest leaves: smallest, smallest-xor."
+        ),
     ] = "dnf",
     primes: Annotated[bool, typer.Option("--primes", help="List the prime implicants; mark the essential.")] = False,
     language: flags.Format = "text",
@@ -270,7 +273,7 @@ def simplify(
     answer(
         "simplify",
         source,
-        tuple(functions),
+        [each for function in functions for each in (function.by_output() if "smallest" in form else [function])],
         class_of(form),
         partial(simplifying.simplify, form=form, primes=primes),
         options,

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import reads_new_data
 from solverlearn.cli.process import Exit
 from solverlearn.cli.showing import checked_confusion
 from solverlearn.cli.terminal import notify, say, write_data
-from solverlearn.core.cubes import CUBES
 from solverlearn.core.decision import Predictions, decisions
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Outcome, Unknown
@@ -22,7 +22,7 @@ from solverlearn.data.new_rows import read_again, read_new_rows
 from solverlearn.data.recipe import DEFAULTS, ReadOptions
 from solverlearn.engine.predictions import predictions, require_concepts
 from solverlearn.engine.simplify import functions_again
-from solverlearn.engine.verification import verify_document
+from solverlearn.engine.verification import about, verify_document
 from solverlearn.output import exports
 from solverlearn.output.accuracy import report_lines
 from solverlearn.output.exports import Language, expression_in, require_printable
@@ -105,15 +105,25 @@ def _in_words(found: Found, form: Form | None = None) -> str:
 _LONG_PROOF_BYTES = 10_000_000
 
 
-def verify(result: flags.ResultFile, data: flags.Data) -> None:
+def verify(
+    result: flags.ResultFile,
+    data: flags.Data,
+    class_name: Annotated[
+        str | None, typer.Option("--class", metavar="FILE.py:NAME", help="Your own class, if the result is about one.")
+    ] = None,
+) -> None:
     """Check a saved result against the data, with no solver involved."""
 
     document = read_document(result)
     outcomes = outcomes_in(document, result)
+    if class_name is not None:
+        outcomes = tuple(about(class_given(class_name, each.run.k), each) for each in outcomes)
+    elif outcomes[0].run.own_class:
+        notify("The result is about a class of your own. To check the claims about it, name it with --class.")
     runs = [outcome.run for outcome in outcomes]
     if any(isinstance(each, Unknown) and not (each.run.columns or each.bounds) for each in outcomes):
         raise InputError("this run ended before its data was read, so it claims nothing that could be checked")
-    if any(run.method == CUBES for run in runs):
+    if any(run.is_of_a_function for run in runs):
         samples: Sequence[Sample] = functions_again(data, outcomes, notify)
     else:
         samples = read_again(data, runs, notify)

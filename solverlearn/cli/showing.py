@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from solverlearn.cli.terminal import fills_screen, notify, say, say_table, write_data
 from solverlearn.core.column import Column
-from solverlearn.core.cubes import CUBES
 from solverlearn.core.decision import Predictions
 from solverlearn.core.outcome import Confusion, Found, Outcome, Refuted, Step, Unknown, tests_of
 from solverlearn.core.phrases import listed, printable, quoted, value_text
@@ -53,7 +52,7 @@ def show_joint(outcomes: Sequence[Outcome], samples: Sequence[Sample], stderr: b
 
 def _show(outcome: Outcome, sample: Sample | None, form: Form | None, among_labels: bool) -> None:
     show_verdict(outcome)
-    if outcome.run.method == CUBES:
+    if outcome.run.is_of_a_function:
         if isinstance(outcome, Found):
             _show_function(outcome, form)
     elif isinstance(outcome, Found) and sample is not None:

@@ -9,7 +9,7 @@ from typing import Annotated, Unpack
 
 import typer
 
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import read_one_sample, reads_data
 from solverlearn.cli.process import excuse_closed_output
@@ -45,7 +45,7 @@ def encode(
 ) -> None:
     """Write the problem for an outside solver. A .wcnf file asks for the fewest errors, the others for a fit."""
 
-    concept_class, suffix = class_named(class_name, k), Path(output).suffix.lower()
+    concept_class, suffix = class_given(class_name, k), Path(output).suffix.lower()
     require_writable(output, [data])
     minimize = "errors" if suffix == ".wcnf" else None
     encoded = engine.encode(read_one_sample(data, reading), concept_class, minimize=minimize, **options)
@@ -72,7 +72,7 @@ def decode(
 ) -> None:
     """Turn an outside solver's answer into a checked concept. Give the data and the flags that `encode` had."""
 
-    concept_class = class_named(class_name, k)
+    concept_class = class_given(class_name, k)
     if data == model == "-":
         raise InputError("standard input can be read only once")
     if output is not None:

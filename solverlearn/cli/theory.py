@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from solverlearn.classes.base import Quantity
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import read_one_sample, reads_data, reads_points
 from solverlearn.cli.process import Exit, command_deadline
@@ -83,7 +83,7 @@ def pac(
         return
     if n is None:
         raise InputError("-n must say how many variables or dimensions there are")
-    asked = class_named(class_name, k)
+    asked = class_given(class_name, k)
     output = asked.output_class(method)
     space = f"in {counted(n, 'dimension')}" if output.geometric else f"on {counted(n, 'Boolean variable')}"
     subject = f"{output.title} {space}"
@@ -172,7 +172,7 @@ def shatter(
 ) -> None:
     """Find which labellings of some points the class fits, and a largest subset on which it fits them all."""
 
-    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
+    concept_class, deadline = class_given(class_name, k), command_deadline(time_limit)
     result = shattering(read_points(points, reading, notify), concept_class, deadline)
     if result is None:
         notify("Undecided: time ran out. Give fewer points, or a longer --time-limit.")
@@ -227,7 +227,7 @@ def version_space(
 ) -> None:
     """Count the concepts that fit, as functions, and say what they make of new rows."""
 
-    concept_class, deadline = class_named(class_name, k), command_deadline(time_limit)
+    concept_class, deadline = class_given(class_name, k), command_deadline(time_limit)
     require_whole("--max-concepts", max_concepts, 1 if on is None else 0)
     if data == on == "-":
         raise InputError("standard input can be read only once")

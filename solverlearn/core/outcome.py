@@ -9,6 +9,7 @@ from typing import Any, NoReturn, TypeAlias
 
 from solverlearn.core import above
 from solverlearn.core.concept import Concept
+from solverlearn.core.cubes import CUBES
 from solverlearn.core.expression import Expression
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import ClassWeight, Target
@@ -187,9 +188,14 @@ class Run:
     """What each literal adds to the errors, in the objective that is named "cost"."""
     penalty_folds: int | None = None
     """How many folds chose the penalty: None if it was given, and 0 if a default had to stand in."""
-    """Set where the penalty was chosen by cross-validation."""
     class_weight: ClassWeight | None = None
     """It multiplies the rows' weights, and so counts in every amount of errors."""
+    own_class: object = field(default=None, compare=False)
+    """The class itself, if it is a user's. A result file says only that it was."""
+
+    @property
+    def is_of_a_function(self) -> bool:
+        return self.method == CUBES or bool(self.reading.get("function"))
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,12 @@ def amount_text(amount: int | Fraction) -> str:
     return f"about {float(amount):,.7g}" if "/" in text and len(text) > 7 and amount < 10**300 else text
 
 
+def plural(noun: str) -> str:
+    return "leaves" if noun == "leaf" else f"{noun}s"
+
+
 def counted(count: int | Fraction, noun: str) -> str:
-    return f"{amount_text(count)} {noun}{'' if count == 1 else 's'}"
+    return f"{amount_text(count)} {noun if count == 1 else plural(noun)}"
 
 
 def percent(share: float, rounding: Callable[[float], int] = round) -> str:

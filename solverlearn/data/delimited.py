@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyarrow import compute, csv
+from pyarrow import csv
 
 from solverlearn.core.column import MISSING, Column, Kind
 from solverlearn.core.errors import InputError
@@ -269,6 +269,8 @@ def _cells(texts: Any) -> Cells:
 
 def _measurements(texts: Any, sample: list[str]) -> Column | None:
     """Plain numbers, parsed at once; None unless that is exact."""
+    from pyarrow import compute
+
     texts = compute.ascii_trim_whitespace(texts) if " " in "".join(sample) else texts
     points = [text.strip() for text in sample if "." in text]
     if reads_either_way(points or texts.filter(compute.match_substring(texts, "."))[:_SAMPLE].to_pylist()):

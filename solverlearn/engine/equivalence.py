@@ -13,13 +13,14 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.domain import Domain, TextRow, frame_for, possible_row, text_row
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.expression import And, Expression, Linear, Literal, Not, Op, Or
+from solverlearn.core.expression import Expression, Linear, Literal, Not, Op, Or
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import quoted
 from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.data.source import Source, source_name
 from solverlearn.engine.options import require_seconds
+from solverlearn.engine.simplify import as_formula
 from solverlearn.engine.sources import is_path, resolve
 from solverlearn.formulas.parser import Formula, formula_from, formula_of, parse
 from solverlearn.formulas.possible_rows import difference
@@ -104,7 +105,7 @@ def _beside(side: Any, other: Any) -> Any:
 
 def _compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
     if isinstance(a, BooleanFunction) or isinstance(b, BooleanFunction):
-        a, b = (_as_formula(each) if isinstance(each, BooleanFunction) else each for each in (a, b))
+        a, b = (as_formula(each) if isinstance(each, BooleanFunction) else each for each in (a, b))
     a = _beside(a, b := _beside(b, a))
     if _are_opposed(a, b):
         b = _negated(b)
@@ -170,16 +171,6 @@ def _as_threshold(frame: Frame, test: Expression) -> Expression:
             if cut is not None and not frame.column(name).may_be_missing:
                 return Literal(name, Op.GT, cut) if weight > 0 else Not(Literal(name, Op.GE, cut))
     return test
-
-
-def _as_formula(function: BooleanFunction) -> Formula:
-    """Of one output, with its unlisted rows among the don't-cares."""
-    on, off, free = (
-        Or(tuple(And(tuple(map(function.literals.__getitem__, bits.members(cube)))) for cube in cover or ()))
-        for cover in (function.on, function.off, function.free)
-    )
-    unlisted = () if function.on is None or function.off is None else (Not(Or((on, off))),)
-    return Formula(Not(off) if function.on is None else on, function.names, Or((*free.parts, *unlisted)))
 
 
 def _domain(side: Any) -> Domain:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from solverlearn.classes.base import ConceptClass, Route
+from solverlearn.classes.table import own
 from solverlearn.core import bits
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import BooleanFunction
@@ -204,7 +205,8 @@ def run_of(sample: Sample, concept_class: ConceptClass, method: str, shown: Coll
     """The record of a run with no caps, before any search. It quotes values only from the columns that are `shown`."""
     kinds = {column.name: column.kind.value for column in sample.frame.columns}
     counts, reading = (len(sample), sample.positives.bit_count()), without_values(sample.reading, shown)
-    return Run(concept_class.name, concept_class.parameter, method, sample.target, *counts, kinds, reading)
+    name, k = concept_class.name, concept_class.parameter
+    return Run(name, k, method, sample.target, *counts, kinds, reading, own_class=own(concept_class))
 
 
 def _tested(concepts: Iterable[Concept | None]) -> set[str]:

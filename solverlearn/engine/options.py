@@ -18,6 +18,7 @@ import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.constraints import CONSTRAINTS, quantity, stated
+from solverlearn.classes.table import own
 from solverlearn.core import bits
 from solverlearn.core.bits import everything
 from solverlearn.core.cubes import CUBES, BooleanFunction
@@ -312,6 +313,7 @@ def _require_kinds(sample: object, concept_class: object) -> None:
         raise InputError(f"expected a Sample, not {type(sample).__name__}: use read(path) or Sample(X, y)")
     if not isinstance(concept_class, ConceptClass):
         raise InputError(f"expected a concept class such as DNF() or KCNF(2), not {concept_class!r}")
+    own(concept_class)
 
 
 def require_whole(flag: str, value: object, least: int) -> None:

@@ -6,12 +6,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from solverlearn.classes.dnf import CNF, DNF
-from solverlearn.classes.normal_forms import NormalFormClass
-from solverlearn.core import bits
-from solverlearn.core.column import Kind
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.table import class_named
+from solverlearn.core import bits, limits
+from solverlearn.core.column import Column, Kind
 from solverlearn.core.concept import Concept
-from solverlearn.core.cubes import BooleanFunction, Cover, Expansion, cover_from, from_line, line_of, marks_of
+from solverlearn.core.cubes import CUBES, BooleanFunction, Cover, Expansion, cover_from, from_line, line_of, marks_of
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.domain import frame_for
 from solverlearn.core.errors import InputError, LimitError, warn
@@ -19,10 +19,11 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or, atoms, feature_of
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Prime, Run
 from solverlearn.core.phrases import listed, phrase, quoted
-from solverlearn.core.sample import Sample
+from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.data.cells import unlike
 from solverlearn.data.functions import options_in
 from solverlearn.data.recipe import DEFAULTS, ReadOptions
+from solverlearn.data.truth_tables import counting
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import AnswerOptions, deadline_of, takes
 from solverlearn.engine.sources import resolve
@@ -35,6 +36,7 @@ from solverlearn.solvers.supervise import supervise
 Notify = Callable[[str], None]
 
 _LISTING_SHARE = 0.25
+_FORMS = {"dnf": "dnf", "cnf": "cnf", "factored": "dnf", "smallest": "formula", "smallest-xor": "xor-formula"}
 _CURE = "no two-level formula of a useful size may exist, as for a wide XOR; or the other --form may be smaller"
 
 
@@ -66,11 +68,12 @@ def function_from(
     return _with_dont_cares(function, names, free if extra.outputs[1:] else dict.fromkeys(free, everything))
 
 
-def functions_again(source: Any, outcomes: Sequence[Outcome], notify: Notify = lambda _: None) -> list[BooleanFunction]:
+def functions_again(source: Any, outcomes: Sequence[Outcome], notify: Notify = lambda _: None) -> list[Sample]:
     """The function that each outcome is about, with the don't-cares that were given beside its source."""
     run = outcomes[0].run
-    whole = _function(source, "dnf" in run.concept_class, options_in(dict(run.reading)), notify)
-    return [_as_in(outcome, whole) for outcome in outcomes]
+    whole = _function(source, "cnf" not in run.concept_class, options_in(dict(run.reading)), notify)
+    functions = (_as_in(outcome, whole) for outcome in outcomes)
+    return [each if run.method == CUBES else _listed(each) for each in functions]
 
 
 def _as_in(outcome: Outcome, function: BooleanFunction) -> BooleanFunction:
@@ -193,6 +196,8 @@ def simplify(
 ) -> Outcome:
     """The DNF with the fewest terms, or with `form="cnf"` the CNF with the fewest clauses, that equals a function.
 
+    With `form="smallest"` it is the formula of any shape with the fewest leaves, and "smallest-xor" allows XOR.
+
     The function is a formula as text or in sympy, a concept, an outcome, a sample of bits, or the path of a PLA, a
     truth table, a formula or a result. A list of formulas is several outputs, and a term that they share counts once.
     `dont_care` is any of the same, and says where the value is left open. With `primes`, the outcome lists the prime
@@ -203,10 +208,13 @@ def simplify(
     """
     deadline, read = deadline_of(options["time_limit"]), list[str]()
     concept_class = class_of(form)
-    function = function_from(expression, isinstance(concept_class, DNF), dont_care, notify=read.append, describes=False)
+    function = function_from(expression, form != "cnf", dont_care, notify=read.append, describes=False)
     warn(read)
+    if (needs_rows := concept_class.route_for_cubes() is None) and (function.outputs[1:] or primes):
+        raise InputError(f"--form {form} takes {'no --primes' if primes else 'one output at a time'}")
+    sample = _listed(function) if needs_rows else function
     options["time_limit"] = deadline.within(deadline.remaining * (1 - _LISTING_SHARE)) if primes else deadline
-    outcome = learn(function, concept_class, **options)
+    outcome = learn(sample, concept_class, **options)
     return _with_primes(outcome, function, deadline, options["notify"]) if primes else outcome
 
 
@@ -228,8 +236,28 @@ def _with_primes(
     return outcome
 
 
-def class_of(form: str) -> NormalFormClass:
+def class_of(form: str) -> ConceptClass:
     """A factored form is made from the DNF."""
-    if form not in ("dnf", "cnf", "factored"):
-        raise InputError(f"--form is dnf, cnf or factored, not {form!r}")
-    return CNF() if form == "cnf" else DNF()
+    if form not in _FORMS:
+        raise InputError(f"--form is one of {', '.join(_FORMS)}, not {form!r}")
+    return class_named(_FORMS[form])
+
+
+def _listed(function: BooleanFunction) -> Sample:
+    """All the rows to which a function of one output gives a value."""
+    limits.require(len(function.names), limits.PLA_INPUTS, "inputs", "use --form factored")
+    frame = Frame(tuple(map(Column.of_bits, function.names, counting(len(function.names)))), 2 ** len(function.names))
+    formula = as_formula(function)
+    labels, free = (bits.unpack(evaluate(each, frame), frame.count) for each in (formula.expression, formula.dont_care))
+    reading = {**function.reading, "enumerated": True, "function": True}
+    return assemble(frame, labels, function.target, reading=reading).take(~free)
+
+
+def as_formula(function: BooleanFunction) -> Formula:
+    """Of one output, with its unlisted rows among the don't-cares."""
+    on, off, free = (
+        Or(tuple(And(tuple(map(function.literals.__getitem__, bits.members(cube)))) for cube in cover or ()))
+        for cover in (function.on, function.off, function.free)
+    )
+    unlisted = () if function.on is None or function.off is None else (Not(Or((on, off))),)
+    return Formula(Not(off) if function.on is None else on, function.names, Or((*free.parts, *unlisted)))

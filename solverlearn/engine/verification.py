@@ -5,7 +5,9 @@ from dataclasses import replace
 from operator import eq
 from typing import Any
 
-from solverlearn.core.cubes import CUBES
+from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.table import own
+from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import (
     Outcome,
 )
@@ -21,14 +23,29 @@ from solverlearn.proofs.verifying import Claim, Claims, claim_that
 _RESTATED = ("class", "k", "method", "status", "formula", "size", "literals", "optimal")
 
 
-def verify(outcome: Outcome, sample: Any) -> Claims:
+def verify(outcome: Outcome, sample: Any, concept_class: ConceptClass | None = None) -> Claims:
     """Each claim of the outcome, as "checked", "false" or "not certified". Evidence that fails makes a claim false.
 
-    An outcome of `simplify` is checked against whatever that was given.
+    An outcome of `simplify` is checked against whatever that was given. For a loaded one about a class of your own,
+    pass that class too.
     """
-    if isinstance(outcome, Outcome) and outcome.run.method == CUBES:
-        (sample,) = functions_again(sample, [outcome])
+    if isinstance(outcome, Outcome):
+        outcome = about(concept_class, outcome)
+        (sample,) = functions_again(sample, [outcome]) if outcome.run.is_of_a_function else [sample]
     return verifying.verify(outcome, sample)
+
+
+def about(concept_class: ConceptClass | None, outcome: Outcome) -> Outcome:
+    """The outcome with the class that it names, which a result file cannot bring with it."""
+    if concept_class is None:
+        return outcome
+    run = outcome.run
+    if not isinstance(concept_class, ConceptClass) or (concept_class.name, concept_class.parameter) != (
+        run.concept_class,
+        run.k,
+    ):
+        raise InputError(f"the result is about the class {run.concept_class!r} with k = {run.k}, not {concept_class!r}")
+    return replace(outcome, run=replace(run, own_class=own(concept_class)))
 
 
 def verify_document(document: Json, outcomes: Sequence[Outcome], samples: Sequence[Sample]) -> list[Claim]:

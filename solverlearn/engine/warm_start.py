@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.normal_forms import NormalForm
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_of_run
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.column import Kind
@@ -226,7 +226,7 @@ def _claim_about(earlier: Outcome | Concept | None, state: SearchState) -> tuple
     name, unit = state.measure.name, state.measure.amount(1, state.problem.sample)
     if isinstance(earlier, Refuted):
         run = earlier.run
-        sizes = [cap for cap in (run.max_size, class_named(run.concept_class, run.k).size_limit) if cap is not None]
+        sizes = [cap for cap in (run.max_size, class_of_run(run).size_limit) if cap is not None]
         cap = {SIZE.name: min(sizes, default=None), ERRORS.name: run.max_errors}.get(name)
         return None if cap is None or earlier.certificate.kind is None else (cap // unit + 1, earlier.certificate)
     for bound in () if earlier is None or isinstance(earlier, Concept) else earlier.bounds:

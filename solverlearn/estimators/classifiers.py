@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_given
 from solverlearn.core.column import Kind
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.decision import Decision, Predictions, probabilities
@@ -205,7 +205,7 @@ class ConceptClassifier(_Classifier):
 
     def _concept_class(self) -> ConceptClass:
         if isinstance(self.concept_class, str):
-            return class_named(self.concept_class, self.k)
+            return class_given(self.concept_class, self.k)
         if self.k is not None:
             raise InputError("k goes with the name of a class; a value such as KCNF(2) has its own")
         return self.concept_class

@@ -259,6 +259,24 @@ def complement(test: Literal, column: Column) -> Expression:
     return Or((opposite, Literal(test.feature, Op.MISSING))) if is_partial else opposite
 
 
+def with_plain_leaves(expression: Expression, frame: Frame, negated: bool = False) -> Expression:
+    """As `folded`, for a formula without cases or sums, but never with a further literal: no denial is spelled out."""
+    match expression:
+        case Not(part):
+            return with_plain_leaves(part, frame, not negated)
+        case And(parts) | Or(parts):
+            kind = And if isinstance(expression, And) != negated else Or
+            return joined(kind, sorted((with_plain_leaves(x, frame, negated) for x in parts), key=literal_count))
+        case Xor(parts):
+            plain = [with_plain_leaves(part, frame) for part in parts]
+            flat = [x for part in plain for x in (part.parts if isinstance(part, Xor) else [part]) if x != FALSE]
+            head, *rest = sorted((x for x in flat if x != TRUE), key=literal_count) or [FALSE]
+            head = with_plain_leaves(head, frame, True) if negated != flat.count(TRUE) % 2 else head
+            return Xor((head, *rest)) if rest else head
+    opposite = folded(expression, frame, negated)
+    return opposite if isinstance(opposite, Literal) else Not(expression)
+
+
 def dual(kind: Junction) -> Junction:
     return Or if kind is And else And
 

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.custom import AbsentClass
 from solverlearn.classes.table import class_named
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Refuted
@@ -175,7 +176,8 @@ def notes(rows: Sequence[Row]) -> list[str]:
 
 
 def _shown(row: Row, has_rivals: bool) -> dict[str, str]:
-    concept_class, found = class_named(row["class"], row["k"]), row["status"] == "found"
+    named = AbsentClass if row.get("own_class") else class_named
+    concept_class, found = named(row["class"], row["k"]), row["status"] == "found"
     verdict = "refused" if row["refused"] else {"unknown": "undecided"}.get(row["status"], row["status"])
     output = concept_class if row["proper"] else concept_class.output_class(row["method"])
     size = counted(row["size"], output.form.unit) if found and output.has_size else ""

@@ -51,6 +51,7 @@ def texts() -> dict[str, str]:
             )
         ),
         "points.csv": _points(),
+        "triangle.csv": _triangle(),
         "loans.csv": _loans(),
         **{name: "".join(csv_pieces(sample)) for name, sample in hard.items()},
     }
@@ -95,6 +96,13 @@ def _points() -> str:
     below = _draws(1)
     tenths = [(below(101), below(101)) for _ in range(100)]
     rows = ((x / 10, y / 10, _yes((x - 50) ** 2 + (y - 50) ** 2 <= 40**2)) for x, y in tenths)
+    return csv_text([("x", "y", "inside"), *rows])
+
+
+def _triangle() -> str:
+    below = _draws(3)
+    tenths = [(below(101), below(101)) for _ in range(120)]
+    rows = ((x / 10, y / 10, _yes(y >= 20 and 2 * x - y >= 10 and 2 * x + y <= 190)) for x, y in tenths)
     return csv_text([("x", "y", "inside"), *rows])
 
 

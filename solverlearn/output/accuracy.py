@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from itertools import compress
 from typing import Any
 
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_of_run
 from solverlearn.core.outcome import Confusion, Frontier, Point, tests_of
-from solverlearn.core.phrases import amount_text, counted, listed, printable
+from solverlearn.core.phrases import amount_text, counted, listed, plural, printable
 from solverlearn.output.result_writer import FORMAT_VERSION, amount_json, result_json, tests_json
 from solverlearn.output.summary import TextTable
 from solverlearn.pac.guarantee import binomial_interval
@@ -90,7 +90,7 @@ def frontier_caption(frontier: Frontier) -> str:
     if not frontier.points:
         return f"Undecided: {frontier.ending} before any concept was found."
     run = frontier.points[0].outcome.run
-    title = class_named(run.concept_class, run.k).title
+    title = class_of_run(run).title
     validated = f", and held out in {frontier.folds} folds" if frontier.folds else ""
     least = "fewest errors"
     if run.penalty is not None:
@@ -101,7 +101,7 @@ def frontier_caption(frontier: Frontier) -> str:
 def frontier_table(frontier: Frontier) -> TextTable:
     """The bound is on the column before it: the errors, or with a penalty the cost."""
     first = frontier.points[0].outcome
-    lines = [(f"{first.concept.unit}s", "errors", "cost", "bound", "held out", "")]
+    lines = [(plural(first.concept.unit), "errors", "cost", "bound", "held out", "")]
     for point in frontier.points:
         goal = point.outcome.objectives[0]
         bound = "proved" if goal.lower_bound == goal.value else f">= {amount_text(goal.lower_bound)}"

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from solverlearn.classes.constraints import constraints_named
+from solverlearn.classes.custom import AbsentClass
 from solverlearn.classes.saved import fraction_from, literals_from, typed
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_of_run, own
 from solverlearn.core import limits
 from solverlearn.core.column import Kind
 from solverlearn.core.concept import Concept, Layout
@@ -111,7 +112,7 @@ def _outcome(data: Json) -> Outcome:
 
 
 def _concept(data: Json, run: Run, proper: bool = False) -> Concept:
-    asked = class_named(run.concept_class, run.k)
+    asked = class_of_run(run)
     concept = (asked if proper else asked.output_class(run.method)).form.from_json(data)
     if concept.outputs and run.method != CUBES:
         raise ValueError("only a function can have several outputs")
@@ -239,9 +240,10 @@ def _run(data: Json) -> Run:
         penalty=None if data.get("penalty") is None else _amount(data["penalty"]),
         penalty_folds=_count(data.get("penalty_folds")),
         class_weight=_class_weight(data["class_weight"]) if data.get("class_weight") else None,
+        own_class=own(AbsentClass(data["class"], data["k"])) if data.get("own_class") else None,
     )
     constraints_named(run.constraints)
-    class_named(run.concept_class, run.k).route(run.method)
+    class_of_run(run).route(run.method)
     return run
 
 

@@ -1,4 +1,4 @@
-"""Outcomes as JSON. Every later release must go on reading what this writes; see `loading`."""
+"""Outcomes as JSON. Every later release must go on reading what this writes; see `result_reader`."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -202,6 +202,8 @@ def _run(run: Run) -> dict[str, Any]:
         "searches": list(run.searches),
         "solverlearn": __version__,
     }
+    if run.own_class:
+        fields["own_class"] = True
     if run.constraints:
         fields["constraints"] = dict(run.constraints)
     if run.penalty is not None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.constraints import constraints_named
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_of_run
 from solverlearn.core import bits
 from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.cubes import CUBES
@@ -63,11 +63,11 @@ class RuleLine:
 
 def verdict(outcome: Outcome) -> list[str]:
     """The answer in one sentence, and then what is proved about it."""
-    title = class_named(outcome.run.concept_class, outcome.run.k).title
+    title = class_of_run(outcome.run).title
     match outcome:
         case Found():
             return [_found(outcome, title), *_guarantees(outcome, title)]
-        case Refuted(certificate) if outcome.run.method == CUBES:
+        case Refuted(certificate) if outcome.run.is_of_a_function:
             return [f"No {title}{_size_cap(outcome.run)} equals the function.", certificate.reason]
         case Refuted(certificate):
             rows = counted(outcome.run.examples, "row")
@@ -282,7 +282,7 @@ def wordy_columns(table: TextTable) -> list[int]:
 
 def obstacle_caption(found: Found) -> str:
     assert found.obstacle is not None
-    title, rows = class_named(found.run.concept_class, found.run.k).title, len(found.obstacle.rows)
+    title, rows = class_of_run(found.run).title, len(found.obstacle.rows)
     return f"No {title} labels these {rows:,} possible rows as the {found.found_in} does:"
 
 
@@ -307,7 +307,7 @@ def witness_caption(refuted: Refuted) -> str:
 def next_step(refuted: Refuted) -> str:
     """The flag that turns a dead end into an answer."""
     run = refuted.run
-    concept_class = class_named(run.concept_class, run.k)
+    concept_class = class_of_run(run)
     default = "" if concept_class.route(run.method).exact else f" --method {concept_class.route(None).name}"
     advice = f"Try --minimize errors{default}{' without --max-errors' * bool(run.max_errors)} for the closest fit"
     if _takes_a_penalty(run):
@@ -320,7 +320,7 @@ def next_step(refuted: Refuted) -> str:
 
 def memorising_warnings(outcomes: Sequence[Outcome], samples: Sequence[Sample] = ()) -> list[str]:
     """They go ahead of everything else. Without the samples, only a formula's length can give it away."""
-    found = [each for each in outcomes if isinstance(each, Found) and each.run.method != CUBES]
+    found = [each for each in outcomes if isinstance(each, Found) and not each.run.is_of_a_function]
     names = [name for each in found for sample in samples[:1] for name in _identifiers(each.concept.expression, sample)]
     lines = []
     if names:
@@ -346,13 +346,13 @@ def can_memorise(concept_class: ConceptClass) -> bool:
 
 def _is_as_long_as_its_rows(found: Found) -> bool:
     run, conditions = found.run, found.concept.literals
-    is_free = can_memorise(class_named(run.concept_class, run.k)) and run.penalty is None and run.max_size is None
+    is_free = can_memorise(class_of_run(run)) and run.penalty is None and run.max_size is None
     is_long = conditions >= max(_MANY_CONDITIONS, min(run.positives, run.examples - run.positives) / _ROWS_A_CONDITION)
     return is_free and is_long and run.examples >= FEW_ROWS and found.guarantee != NOT_DRAWN
 
 
 def _takes_a_penalty(run: Run) -> bool:
-    grammar = class_named(run.concept_class, run.k).grammar
+    grammar = class_of_run(run).grammar
     return grammar is not None and not grammar.single and run.penalty is None and run.examples >= FEW_ROWS
 
 
@@ -370,11 +370,12 @@ def alternatives_caption(found: Found) -> str:
 
 def _found(found: Found, title: str) -> str:
     concept, run = found.concept, found.run
-    has_size = class_named(run.concept_class, run.k).has_size
+    has_size = class_of_run(run).has_size
     size = f" of {counted(concept.size, concept.unit)}" if has_size else ""
-    if run.method == CUBES:
+    if run.is_of_a_function:
+        size += f" and {counted(concept.literals, 'literal')}" * (run.method == CUBES)
         shared = f", shared among {len(concept.outputs):,} outputs," * bool(concept.outputs)
-        return f"Found a {title}{size} and {counted(concept.literals, 'literal')}{shared} that equals the function."
+        return f"Found a {title}{size}{shared} that equals the function."
     errors = counted(len(found.misclassified), "error") if found.misclassified else "no error"
     weight = f" (of weight {amount_text(found.errors)})"
     errors += weight if found.errors != len(found.misclassified) else ""
@@ -383,14 +384,14 @@ def _found(found: Found, title: str) -> str:
 
 def _certified_gap(unknown: Unknown) -> Iterator[str]:
     if (gap := unknown.gap) is not None and gap.certificate is not None:
-        noun = _goal_noun(gap.name, class_named(unknown.run.concept_class, unknown.run.k).form.unit)
+        noun = _goal_noun(gap.name, class_of_run(unknown.run).form.unit)
         yield f"Certified: at least {counted(gap.certified_bound or gap.lower_bound, noun)}."
     if gap is not None and gap.lower_bound and unknown.run.max_cuts is not None:
         yield f"Bounds are relative to at most {counted(unknown.run.max_cuts, 'cut')} a column."
 
 
 def _guarantees(found: Found, title: str) -> Iterator[str]:
-    route = class_named(found.run.concept_class, found.run.k).route(found.run.method)
+    route = class_of_run(found.run).route(found.run.method)
     if found.proper and route.returns and route.outputs:
         yield f"It is proper: the {route.outputs.title} that the reduction found is the same function."
     elif found.obstacle is not None:
@@ -440,7 +441,7 @@ def _bound(objective: Objective, found: Found) -> str:
         return f"Proved{certified}: none{_size_cap(found.run)} makes fewer errors."
     within = _error_cap(found.run) if found.run.max_errors else " with so few errors" if found.errors else ""
     given = " at this size" if objective is not found.objectives[0] and objective.name == LITERALS.name else ""
-    step = class_named(found.run.concept_class, found.run.k).size_step if objective.name == SIZE.name else 1
+    step = class_of_run(found.run).size_step if objective.name == SIZE.name else 1
     if objective.value < step:
         return f"Proved smallest{certified}: none is smaller than {counted(objective.value, noun)}."
     if objective.value == step:
@@ -453,7 +454,7 @@ def _goal_noun(goal: str, size_unit: str) -> str:
 
 
 def _size_cap(run: Run) -> str:
-    unit = class_named(run.concept_class, run.k).form.unit
+    unit = class_of_run(run).form.unit
     return "" if run.max_size is None else f" of at most {counted(run.max_size, unit)}"
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from solverlearn.classes.base import Route
+from solverlearn.classes.base import ConceptClass, Route
 from solverlearn.classes.saved import fraction_from, typed
 from solverlearn.classes.table import class_named
 from solverlearn.core.column import Kind
@@ -99,6 +99,8 @@ def cnf_of(certificate: Certificate, problem: Problem, deadline: Deadline) -> It
     whole_sample = problem.sample
     (problem, table), evidence = _subject(certificate, problem, deadline), certificate.evidence
     concept_class, constraints = problem.concept_class, problem.constraints
+    if isinstance(table, PointTable) and concept_class.name == "halfspaces":
+        return _colouring_formula(table, evidence, constraints)
     if isinstance(table, PointTable):
         return _conflict_formula(table, evidence["conflicts"], constraints)
     order = evidence.get("order", range(table.count))
@@ -145,21 +147,49 @@ def _table(problem: Problem, version: int, deadline: Deadline) -> Table:
 
 
 def _live_route(problem: Problem) -> Route:
-    return class_named(problem.concept_class.name, problem.concept_class.parameter).route(None)
+    assert isinstance(problem.concept_class, ConceptClass)
+    return problem.concept_class.route(None)
 
 
 def _conflict_formula(table: PointTable, conflicts: Any, constraints: Constraints) -> Iterator[list[int]]:
     """Each conflict needs a weight on one of some coordinates, or an error on one of its rows."""
     cnf = Cnf()
     used, wrong = cnf.several(len(table.coordinates)), cnf.several(table.count)
+    for rows, coordinates in _conflicts(table, conflicts):
+        yield [*(used[j] for j in coordinates), *(wrong[row] for row in rows)]
+    yield from cnf.at_most(used, None, constraints.single_literals)
+    yield from cnf.at_most(wrong, table.sample.weights.array(table.count).tolist(), constraints.errors)
+
+
+def _colouring_formula(table: PointTable, evidence: Mapping[str, Any], constraints: Constraints) -> Iterator[list[int]]:
+    """Each listed negative is an error, or some halfspace cuts it off; and each halfspace resolves each conflict.
+
+    Halfspaces can be numbered in the order in which the negatives need them.
+    """
+    cnf, order = Cnf(), [typed(row, int) for row in evidence["order"]]
+    if constraints.size is None or any(not 0 <= row < table.count or table.labels[row] for row in order):
+        raise ValueError("the halfspaces are not counted, or a row to cut off is no negative")
+    sides, width = range(min(constraints.size, len(order))), len(table.coordinates)
+    wrong = cnf.several(table.count)
+    cuts, used = [cnf.several(table.count) for _ in sides], [cnf.several(width) for _ in sides]
+    yield from [[]] * (constraints.size < 0)
+    yield from ([wrong[row], *(own[row] for own in cuts[: place + 1])] for place, row in enumerate(order))
+    for rows, coordinates in _conflicts(table, evidence["conflicts"]):
+        for side in sides:
+            ways = (wrong[row] if table.labels[row] else -cuts[side][row] for row in rows)
+            yield [*ways, *(used[side][j] for j in coordinates)]
+    yield from cnf.at_most([each for own in used for each in own], None, constraints.literals)
+    yield from cnf.at_most(wrong, table.sample.weights.array(table.count).tolist(), constraints.errors)
+
+
+def _conflicts(table: PointTable, conflicts: Any) -> Iterator[tuple[list[int], Sequence[int]]]:
+    """For each, the rows that no halfspace gets all right, unless it weighs one of some coordinates."""
     for saved in conflicts:
         multipliers: Mapping[int, Fraction] = {typed(row, int): fraction_from(y) for row, y in saved}
         residue = checkers.farkas_residue([_vector(table, row) for row in multipliers], list(multipliers.values()))
-        if residue is None or len(used) in residue:
+        if residue is None or len(table.coordinates) in residue:
             raise ValueError("the multipliers are not positive, or do not cancel the threshold")
-        yield [*(used[j] for j in residue), *(wrong[row] for row in sorted(multipliers.keys() - {_FIXED}))]
-    yield from cnf.at_most(used, None, constraints.single_literals)
-    yield from cnf.at_most(wrong, table.sample.weights.array(table.count).tolist(), constraints.errors)
+        yield sorted(multipliers.keys() - {_FIXED}), residue
 
 
 def _vector(table: PointTable, row: int) -> list[Fraction]:

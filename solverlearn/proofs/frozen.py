@@ -402,13 +402,13 @@ BY_CLASS = {
     "decision-list": ClassEncoding(decision_list, ("stuck",)),
     "decision-tree": ClassEncoding(tree, ("leaves",)),
     "parity": ClassEncoding(parity, ("parity-sum",)),
-    **dict.fromkeys(("halfspace", "ball"), ClassEncoding(None)),
+    **dict.fromkeys(("halfspace", "halfspaces", "ball"), ClassEncoding(None)),
 }
 
 
 def table_of(problem: Problem, deadline: Deadline) -> Table:
     name, k, sample = problem.concept_class.name, problem.concept_class.parameter or 0, problem.sample
-    if name in ("halfspace", "ball"):
+    if BY_CLASS[name].encoder is None:
         return points(sample, on_paraboloid=name == "ball")
     if name == "rectangle":
         return sides(sample, deadline, tightest=problem.constraints.errors == 0)

@@ -11,7 +11,8 @@ from enum import StrEnum
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.constraints import constraints_named
-from solverlearn.classes.table import class_named
+from solverlearn.classes.custom import AbsentClass
+from solverlearn.classes.table import CLASSES, class_named, class_of_run
 from solverlearn.core import bits
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import CUBES, BooleanFunction
@@ -63,7 +64,7 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
     if not isinstance(outcome, Outcome) or not isinstance(sample, Sample):
         raise InputError("verify takes an outcome and a sample, as in verify(load(result), read(data))")
     run = outcome.run
-    concept_class = class_named(run.concept_class, run.k)
+    concept_class = class_of_run(run)
     shape = (len(sample), sample.positives.bit_count(), set(sample.names))
     same = shape == (run.examples, run.positives, set(run.columns))
     data = f"{counted(run.examples, 'row')}, {run.positives:,} positive, and {counted(len(run.columns), 'feature')}"
@@ -112,6 +113,12 @@ def claim_that(statement: str, true: bool) -> Claim:
     return Claim(statement, Verdict.CHECKED if true else Verdict.FALSE)
 
 
+def _about_the_class(claim: Claim, problem: Problem) -> Claim:
+    """Without a user's own class at hand, nothing shows that a concept is in it."""
+    is_open = claim and isinstance(problem.concept_class, AbsentClass)
+    return Claim(claim.statement, Verdict.NOT_CERTIFIED) if is_open else claim
+
+
 def _home(found: Found, asked: ConceptClass) -> ConceptClass:
     return asked if found.proper else asked.output_class(found.run.method)
 
@@ -120,6 +127,8 @@ def belongs(concept: Concept, home: ConceptClass, frame: Frame, any_size: bool =
     """With `any_size`, a k that only caps the size is overlooked."""
     if any_size and home.size_limit is not None:
         home = class_named(home.name, max(home.size_limit, concept.size))
+    if home.name not in CLASSES:
+        return isinstance(home, AbsentClass) or home.contains(concept, frame)
     literals = {atom for atom in atoms(concept.expression) if isinstance(atom, Literal)}
     return all(suits(x, frame.column(x.feature)) for x in literals) and home.contains(concept, frame)
 
@@ -132,7 +141,8 @@ def _amount(name: str, candidate: Candidate, problem: Problem) -> Amount:
 def _concept_claims(found: Found, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
     sample, home, measured = problem.sample, _home(found, asked), problem.measured(found.concept)
     title = found.found_in or home.title
-    yield claim_that(f"the concept is a {title}", title == home.title and belongs(found.concept, home, sample.frame))
+    is_member = title == home.title and belongs(found.concept, home, sample.frame)
+    yield _about_the_class(claim_that(f"the concept is a {title}", is_member), problem)
     right = Constraints(found.run.max_size, None, problem.constraints.errors).admit(measured, sample)
     if isinstance(sample, BooleanFunction):
         added = len(sample.reading.get("dont_care", ()))
@@ -186,7 +196,7 @@ def _alternative_claims(found: Found, problem: Problem, asked: ConceptClass) -> 
     if others:
         distinct = len({concept.identity() for concept in concepts}) == len(concepts)
         statement = f"{counted(len(others), 'other concept')} listed, each different and as good"
-        yield claim_that(statement, distinct and all(map(as_good, others)))
+        yield _about_the_class(claim_that(statement, distinct and all(map(as_good, others))), problem)
     if cells := found.alternatives.disagreement:
         row = possible_row(cells, sample.frame)
         answers = set() if row is None else {evaluate(concept.expression, row) for concept in concepts}
@@ -220,7 +230,9 @@ def _closest_claims(unknown: Unknown, problem: Problem, asked: ConceptClass) -> 
             and _amount(gap.name, measured, problem) == gap.upper_bound
         )
         amount = _quantity(gap.name, gap.upper_bound, problem)
-        yield claim_that(f"the closest concept has {amount}, and is otherwise as asked", true)
+        yield _about_the_class(
+            claim_that(f"the closest concept has {amount}, and is otherwise as asked", true), problem
+        )
 
 
 def _bound_claims(outcome: Found | Unknown, problem: Problem, asked: ConceptClass) -> Iterator[Claim]:
@@ -250,6 +262,8 @@ def _guarantee_claims(found: Found, problem: Problem, asked: ConceptClass) -> It
     saved, run = found.guarantee, found.run
     if saved is not None and run.method == CUBES:
         yield claim_that("a function has new rows to promise something about", False)
+    elif saved is not None and saved.epsilon < 1 and saved.bound != "occam" and isinstance(asked, AbsentClass):
+        yield Claim("its bound for new rows holds", Verdict.NOT_CERTIFIED)
     elif saved is not None and saved.epsilon < 1:
         true = guarantee_of(problem.measured(found.concept), problem, asked.output_class(run.method), run.max_size)
         most, risk = percent(saved.epsilon, math.ceil), f"{saved.delta:g}"
@@ -278,7 +292,7 @@ def _quantity(goal: str, amount: Amount, problem: Problem) -> str:
 
 
 def _evidence_claim(statement: str, certificate: Certificate | None, problem: Problem) -> Claim:
-    if certificate is None:
+    if certificate is None or isinstance(problem.concept_class, AbsentClass):
         return Claim(statement, Verdict.NOT_CERTIFIED)
     here = located(certificate, problem.sample)
     if here is None:

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 import jinja2
 
-from solverlearn.classes.table import class_named
+from solverlearn.classes.table import class_of_run
 from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.decision import Decision
 from solverlearn.core.outcome import Found, Frontier, Outcome, Run, Step, Unknown
-from solverlearn.core.phrases import counted, listed, printable, value_text
+from solverlearn.core.phrases import counted, listed, plural, printable, value_text
 from solverlearn.core.problem import SIZE
 from solverlearn.core.sample import Sample
 from solverlearn.core.version import __version__
@@ -135,7 +135,7 @@ def frontier_section(title: str, frontier: Frontier, sample: Sample | None, view
         series.append(Series("held out", held_out))
     if points[0].outcome.run.penalty is None and any(point.lower_bound < point.errors for point in points):
         series.append(Series("lower bound", [(point.size, float(point.lower_bound)) for point in points], "bound"))
-    x = Axis(f"{points[0].outcome.concept.unit}s")
+    x = Axis(plural(points[0].outcome.concept.unit))
     chart = Plot("Errors against size", x, Axis("errors"), series, marks={"recommended": best.size} if best else {})
     caption = "Errors on the rows themselves can only fall; held-out errors show what that is worth."
     pictures, ending = [chart_picture(chart, caption)], frontier_ending(frontier)
@@ -233,8 +233,8 @@ def _progress(run: Run) -> list[Passage]:
             for name, points in (("best found", found), ("proved needed", proved))
             if points
         ]
-        concept_class = class_named(run.concept_class, run.k)
-        noun = f"{concept_class.output_class(run.method).form.unit}s" if goal == SIZE.name else goal
+        concept_class = class_of_run(run)
+        noun = plural(concept_class.output_class(run.method).form.unit) if goal == SIZE.name else goal
         chart = Plot(noun.capitalize(), Axis("seconds", "seconds"), Axis(noun), series)
         pictures.append(chart_picture(chart, f"The fewest {noun} lie between the two lines."))
     return [Passage("Bounds over time", pictures=pictures)] if pictures else []

@@ -169,7 +169,7 @@ class ConflictSearch:
             return _farkas(conflicts[-1], self._encoding)
         position = {row: i for i, row in enumerate(sorted({row for c in conflicts for row in c.rows}))}
         reason = "These rows hold more conflicts than so few weights and errors can resolve."
-        return Certificate(tuple(position), reason, evidence={"conflicts": _saved(conflicts, position)})
+        return Certificate(tuple(position), reason, evidence={"conflicts": saved_conflicts(conflicts, position)})
 
 
 def _farkas(conflict: Conflict, encoding: LinearEncoding) -> Certificate:
@@ -177,7 +177,7 @@ def _farkas(conflict: Conflict, encoding: LinearEncoding) -> Certificate:
     if encoding.fixed:
         reason = reason.removesuffix(".") + ", and the negative ones lie no further from it."
     position = {row: i for i, row in enumerate(conflict.rows)}
-    evidence = {"conflicts": _saved([conflict], position)}
+    evidence = {"conflicts": saved_conflicts([conflict], position)}
     return Certificate(tuple(position), reason, "farkas", evidence, minimal=not encoding.fixed)
 
 
@@ -191,7 +191,7 @@ def _equal_averages(conflict: Conflict, encoding: LinearEncoding) -> Step:
     return Step(text, (("row", "label", "weight"), *lines))
 
 
-def _saved(conflicts: Sequence[Conflict], position: dict[int, int]) -> list[list[list[Any]]]:
+def saved_conflicts(conflicts: Sequence[Conflict], position: dict[int, int]) -> list[list[list[Any]]]:
     return [
         [[row if row == FIXED else position[row], str(multiplier)] for row, multiplier in conflict.multipliers.items()]
         for conflict in conflicts

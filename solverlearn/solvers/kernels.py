@@ -192,17 +192,21 @@ INTERPRETED_SECONDS = 0.3
 """About what it takes to import numba and load a kernel."""
 
 
+def tiered(kernel: Kernel[[_Value, int], int], state: _Value) -> int:
+    """One slice of a kernel: at first in the interpreter, so that small work needs no numba."""
+    if kernel.interpreted_seconds >= INTERPRETED_SECONDS:
+        return kernel(state, 4 * SLICE)
+    start = time.monotonic()
+    result = kernel.function(state, _INTERPRETED_SLICE)
+    kernel.interpreted_seconds += time.monotonic() - start
+    return result
+
+
 def run_tiered(kernel: Kernel[[_Value, int], int], state: _Value, deadline: Deadline) -> int:
-    """Call a kernel until it returns anything but PAUSED: at first in the interpreter, so small work needs no numba."""
+    """Call a kernel until it returns anything but PAUSED."""
     while True:
         deadline.check()
-        if kernel.interpreted_seconds < INTERPRETED_SECONDS:
-            start = time.monotonic()
-            result = kernel.function(state, _INTERPRETED_SLICE)
-            kernel.interpreted_seconds += time.monotonic() - start
-        else:
-            result = kernel(state, 4 * SLICE)
-        if result != PAUSED:
+        if (result := tiered(kernel, state)) != PAUSED:
             return result
 
 
