@@ -109,6 +109,42 @@ def linear(tiny, ball):
             yield accepted, len(support), len(support)
 
 
+def formulas(tiny, tests, joins):
+    """Breadth first, by the number of leaves."""
+    levels = [{0, tiny.everything}, {each for rows in tests for each in (rows, tiny.everything ^ rows)}]
+    levels[1] -= levels[0]
+    known = levels[0] | levels[1]
+    while any(levels[len(levels) // 2 :]):
+        pairs = (product(levels[small], levels[-small]) for small in range(1, len(levels) // 2 + 1))
+        levels.append({join(a, b) for each in pairs for a, b in each for join in joins} - known)
+        known |= levels[-1]
+    return {(rows, leaves, leaves) for leaves, level in enumerate(levels) for rows in level}
+
+
+def votes(tiny):
+    """A literal may count only once, and there is one threshold between each two values."""
+    literals = []
+    for cells in tiny.columns:
+        seen = sorted({cell for cell in cells if cell is not None})
+        pairs = variables_and_opposites(Tiny((cells,), tiny.labels))
+        if len(seen) == 2 and isinstance(seen[0], str) and None not in cells:
+            pairs = pairs[:1]
+        elif not set(cells) <= {0, 1} and not any(isinstance(cell, str) for cell in cells):
+            pairs = pairs[1 : max(2, len(seen))] + pairs[len(seen) + 1 :]
+        literals += [rows for pair in pairs for rows in pair]
+    rows, tallies = range(len(tiny.labels)), {(0,) * len(tiny.labels): 0}
+    for literal in literals:
+        for tally, size in list(tallies.items()):
+            more = [count + (literal >> row & 1) for row, count in zip(rows, tally, strict=True)]
+            more = tuple(count - min(more, default=0) for count in more)
+            tallies[more] = min(tallies.get(more, size + 1), size + 1)
+    return pareto(
+        (tiny.mask(count >= m for count in tally), size, size)
+        for tally, size in tallies.items()
+        for m in range(size + 2)
+    )
+
+
 def concepts(tiny, name, k=None):
     pairs, everything = variables_and_opposites(tiny), tiny.everything
     variables = [(variable, 1) for variable, _ in pairs]
@@ -144,6 +180,13 @@ def concepts(tiny, name, k=None):
             )
         case "decision-tree":
             return trees(tiny, [rows for rows, _ in literals], k)
+        case "formula" | "xor-formula":
+            return formulas(tiny, [rows for rows, _ in literals], [and_, or_, xor][: 2 + ("xor" in name)])
+        case "m-of-n":
+            return votes(tiny)
+        case "halfspaces":
+            sides = [(rows, weights) for rows, _, weights in linear(tiny, False)]
+            return {each for each in joined(sides, and_, everything) if each[1] <= k}
         case "rectangle":
             return joined(literals, and_, everything)
         case "halfspace" | "ball":

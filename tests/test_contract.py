@@ -21,7 +21,7 @@ def over(routes):
 
 
 def tables_for(concept_class, weighted=False):
-    return tiny_tables(numeric=concept_class.name in ("halfspace", "ball"), weighted=weighted)
+    return tiny_tables(numeric=concept_class.name in ("halfspace", "halfspaces", "ball"), weighted=weighted)
 
 
 def reachable_by(concept_class, tiny):

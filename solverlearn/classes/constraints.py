@@ -51,9 +51,6 @@ class _Count(RuleConstraint):
 
 class MaxConditions(_Count):
     name = "max_conditions"
-    given_as = int
-    metavar = "L"
-    help = "The most conditions in a rule."
 
     @classmethod
     def stated(cls, given: Mapping[str, Any], sample: Sample, concept_class: HypothesisClass) -> Any:
@@ -71,8 +68,6 @@ class MinSupport(_Count):
     """In a list or a tree, each line that gives a label must decide so many rows, the last "else" too."""
 
     name = "min_support"
-    metavar = "N"
-    help = "The fewest rows that a rule may hold on: a count, or a share such as 1%."
     for_cases = True
 
     @classmethod
@@ -101,9 +96,6 @@ class MinSupport(_Count):
 
 
 class _Direction(RuleConstraint):
-    metavar = "COLUMNS"
-    repeated = True
-
     @classmethod
     def stated(cls, given: Mapping[str, Any], sample: Sample, concept_class: HypothesisClass) -> list[str] | None:
         """`all` is each column that has an order, unless the other direction names it."""
@@ -146,7 +138,6 @@ def _names(value: object, sample: Sample) -> list[str]:
 
 class Increasing(_Direction):
     name = "increasing"
-    help = "Raising a value in these columns, or in `all`, never turns a yes into a no."
 
     def narrowed(self, grammar: Grammar) -> Grammar:
         return replace(grammar, increasing=frozenset(self.value))
@@ -154,7 +145,6 @@ class Increasing(_Direction):
 
 class Decreasing(_Direction):
     name = "decreasing"
-    help = "Raising a value in these columns, or in `all`, never turns a no into a yes."
 
     def narrowed(self, grammar: Grammar) -> Grammar:
         return replace(grammar, decreasing=frozenset(self.value))
@@ -164,9 +154,6 @@ class Require(RuleConstraint):
     """Its value lists the literals of each rule."""
 
     name = "require"
-    metavar = "RULE"
-    help = "A rule that the answer must contain, written as rules are printed."
-    repeated = True
 
     @classmethod
     def stated(cls, given: Mapping[str, Any], sample: Sample, concept_class: HypothesisClass) -> list[Any] | None:

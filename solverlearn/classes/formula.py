@@ -32,6 +32,7 @@ from solverlearn.search.state import SearchState
 _Operator = type[And] | type[Or] | type[Xor]
 
 _EFFORTS = (0.02, 0.3, 3.0)
+_LONGEST_PARITY = 64
 _CHEAP_BITS = 50_000_000
 
 
@@ -71,7 +72,7 @@ class FormulaEncoding(Encoding):
             for node, stands in enumerate(places if gate else ()):
                 self.fixed.append([-stands, *self._stands[gate - 1][:node]])
                 if node % 2 == 0 and node:  # Of two children, a gate comes before a leaf.
-                    self.fixed.append([-stands, self._stands[gate - 1][node - 1]])
+                    self.fixed.append([-stands, *self._stands[gate - 1][node - 1 : node]])
             for one, other in combinations(self._tests, 2):  # Two leaves come in order.
                 self.fixed += [[-self._holds[2 * gate + 1][other], -self._holds[2 * gate + 2][one]]] * (len(tests) < 50)
 
@@ -107,7 +108,7 @@ class FormulaEncoding(Encoding):
         return with_plain_leaves(subformula(0), self.table.sample.frame)
 
 
-def _factor(classes: Sequence[ConceptClass], state: SearchState) -> Slices:
+def _factor(classes: Sequence[ConceptClass], with_xor: bool, state: SearchState) -> Slices:
     """First formulas: what the searches of narrower classes find, with common factors taken out."""
     problem, context = state.problem, state.context.aside()
     caps = Constraints(
@@ -119,6 +120,8 @@ def _factor(classes: Sequence[ConceptClass], state: SearchState) -> Slices:
             each.route(None),
             Problem(problem.sample, each, caps, (ERRORS if problem.cost == ERRORS else SIZE,)),
         )
+        if each == Parity() and (state.table_effort or caps.errors != 0):
+            continue
         if each not in inner:
             inner[each] = SearchState(own, route.deferred(own, context), context)
         elif inner[each].closed:
@@ -126,12 +129,22 @@ def _factor(classes: Sequence[ConceptClass], state: SearchState) -> Slices:
         try:
             run_portfolio(route.searches, inner[each], effort)
         finally:
-            if best := inner[each].incumbent:
+            if (best := inner[each].incumbent) and (each != Parity() or best.size <= _LONGEST_PARITY):
                 plain = with_plain_leaves(best.concept.expression, problem.sample.frame)
+                if isinstance(plain, Xor) and not with_xor:
+                    plain = with_plain_leaves(_without_xor(plain.parts), problem.sample.frame)
                 state.offer_concept(
                     FormulaTree(with_plain_leaves(factored(plain), problem.sample.frame)), state.searching
                 )
         yield 0 if effort == _EFFORTS[0] and each != classes[-1] else 10 * effort
+
+
+def _without_xor(parts: Sequence[Expression]) -> Expression:
+    """Halved again and again, the XOR of n literals takes about n² leaves."""
+    if len(parts) == 1:
+        return parts[0]
+    a, b = _without_xor(parts[: len(parts) // 2]), _without_xor(parts[len(parts) // 2 :])
+    return Or((And((a, Not(b))), And((Not(a), b))))
 
 
 class Formula(ConceptClass):
@@ -169,7 +182,7 @@ class Formula(ConceptClass):
         with_xor = Xor in self.operators
         tests = Binarise(every_cut=with_xor).then(AppendComplements(only_new=True))
         solver = SatSolver(partial(FormulaEncoding, self.operators), size_per_row=2)
-        first = Search("factoring", partial(_factor, [*[Parity()] * with_xor, DNF(), CNF()]), on_columns=True)
+        first = Search("factoring", partial(_factor, [Parity(), DNF(), CNF()], with_xor), on_columns=True)
         searches = first, replace(CONTRADICTIONS, on_columns=True), *formula_searches(tests, with_xor)
         return Route("split", tests, solver, searches, table_effort=_table_effort), Route("sat", tests, solver)
 

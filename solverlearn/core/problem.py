@@ -139,18 +139,12 @@ def penalised(penalty: Amount, sample: Sample) -> Cost:
 class Constraint(ABC):
     """A condition on a concept other than a cap on one measure. `value` is JSON data, which a result stores.
 
-    A subclass is the constraint's one declaration: its keyword, its flag and its field in a result all follow from it.
+    Its `name` is its keyword and its field in a result. A field of that name in `RowOptions` gives it a flag.
     """
 
     value: Any
 
     name: ClassVar[str]
-    given_as: ClassVar[type] = str
-    """What the command line makes of the flag's text."""
-    metavar: ClassVar[str] = "VALUE"
-    help: ClassVar[str] = ""
-    repeated: ClassVar[bool] = False
-    """Whether the flag may be given several times, for a list."""
     for_cases: ClassVar[bool] = False
     """Whether lists and trees can keep it too."""
 
@@ -186,7 +180,10 @@ class Constraint(ABC):
 
 
 class RuleConstraint(Constraint):
-    """A constraint on a DNF or CNF that says no more than how it narrows the grammar."""
+    """A constraint on a DNF or CNF that says no more than how it narrows the grammar, and so defines `narrowed`."""
+
+    @abstractmethod
+    def narrowed(self, grammar: Grammar) -> Grammar: ...
 
     def admits(self, candidate: Candidate, sample: Sample) -> bool:
         return self.narrowed(Grammar()).admits(candidate.concept, sample.frame)
@@ -307,7 +304,7 @@ class Problem:
 
     @property
     def demands(self) -> tuple[Constraint, ...]:
-        """What a search must be able to keep: the further constraints, and a cap on a mixed cost."""
+        """The constraints that a search must support: the further ones, and a cap on a mixed cost."""
         mixed = (CostCap(0, cost) for cost in self.objective if cost.name not in MEASURES)
         return *self.constraints.further, *mixed
 

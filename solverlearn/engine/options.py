@@ -153,7 +153,7 @@ class AnswerOptions(SearchOptions, total=False):
 
 
 class RowOptions(SearchOptions, total=False):
-    """Those that mean something only for rows of data. Any other name in `CONSTRAINTS` is one too."""
+    """Those that mean something only for rows of data. A constraint without a field here is a keyword with no flag."""
 
     test: Annotated[
         Sample | None, Option(None, "DATA", "Labelled rows that are not learned from: report the figures on them.")

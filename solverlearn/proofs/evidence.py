@@ -19,7 +19,7 @@ from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.expression import Literal, Op
 from solverlearn.core.outcome import Certificate
-from solverlearn.core.problem import ERRORS, Constraints, Context, CostCap, Problem, RuleConstraint
+from solverlearn.core.problem import ERRORS, Constraints, Context, Problem
 from solverlearn.core.tables import BitTable, PointTable, Table
 from solverlearn.proofs import checkers, frozen, frozen_rules
 from solverlearn.proofs.charts import CHART, chart_holds
@@ -40,11 +40,8 @@ def version_for(problem: Problem, kind: str = CLAUSAL) -> int:
     name, further = problem.concept_class.name, problem.constraints.further
     if name in frozen.BY_CLASS and (not further or kind == "clash"):
         return MONOTONE if name in frozen.MONOTONE_CLASSES else V1
-    is_frozen = name in frozen_rules.RULE_CLASSES and all(
-        isinstance(each, RuleConstraint | CostCap) for each in further
-    )
-    is_frozen |= name in frozen_rules.CASE_CLASSES and all(each.for_cases for each in further)
-    return RULES if is_frozen else LIVE
+    is_known = name in (*frozen_rules.RULE_CLASSES, *frozen_rules.CASE_CLASSES)
+    return RULES if is_known and all(each.name in frozen_rules.CONSTRAINTS for each in further) else LIVE
 
 
 def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> bool:

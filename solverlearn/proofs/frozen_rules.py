@@ -15,6 +15,8 @@ from solverlearn.core.tables import BitTable
 from solverlearn.proofs import frozen
 from solverlearn.proofs.frozen import Clauses, Cnf, table_of
 
+CONSTRAINTS = ("cap", "max_conditions", "min_support", "increasing", "decreasing", "require")
+"""Those that these formulas know."""
 RULE_CLASSES = ("dnf", "cnf", "k-term-dnf", "k-clause-cnf", "k-dnf", "k-cnf")
 
 

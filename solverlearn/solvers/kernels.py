@@ -197,7 +197,8 @@ def tiered(kernel: Kernel[[_Value, int], int], state: _Value) -> int:
     if kernel.interpreted_seconds >= INTERPRETED_SECONDS:
         return kernel(state, 4 * SLICE)
     start = time.monotonic()
-    result = kernel.function(state, _INTERPRETED_SLICE)
+    with np.errstate(all="ignore"):
+        result = kernel.function(state, _INTERPRETED_SLICE)
     kernel.interpreted_seconds += time.monotonic() - start
     return result
 

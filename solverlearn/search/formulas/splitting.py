@@ -6,20 +6,22 @@ the rest must accept the positives that it leaves. AND is the dual, and under XO
 
 Of all the children that would do, the search need only find the first in the table. So it skips one that is itself
 joined by the root's operator, or that an earlier one outdoes, and the root's further children come later in the table.
+Under XOR it finds the last instead, since the small children that are left can then be looked up together.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solverlearn.core.bits import Bits, Words
+from solverlearn.core import limits
+from solverlearn.core.bits import Bits, Flags, Words
 from solverlearn.core.errors import LimitError
 from solverlearn.core.expression import And, Expression, Not, Or, Xor, constant
 from solverlearn.search.base import Sliced, Slices
-from solverlearn.solvers.kernels import NOTHING, SECONDS_PER_STEP, Ints, TwoD, first, inlined, kernel, tiered
+from solverlearn.solvers.kernels import NOTHING, ONE, SECONDS_PER_STEP, Ints, TwoD, first, inlined, kernel, tiered
 
 MOST_ROWS = 64
 
@@ -27,27 +29,32 @@ _OR, _AND, _XOR = range(3)
 _LEAVES, _WAY, _PLACE, _SEEN = range(4)
 _DEPTH, _WAYS, _LEVELS, _STEPS = range(4)
 _FOUND, _NONE = 1, 2
-_MOST_PAIRS = 64_000_000
-_FREE_PAIRS = 20_000
+_KNOWN = 8
+_MOST_PAIRS = 40_000_000
+_FREE_PAIRS, _CHEAP_PAIRS = 20_000, 10_000_000
 _BATCH = 2_000_000
-_SECONDS_A_PAIR = 3e-8
+_SECONDS_A_PAIR, _SECONDS_A_STEP = 1e-7, 4 * SECONDS_PER_STEP
 _MOST_SEEN = 256
 _DEEPEST = 64
+_BLOCK = 32
+_GOLDEN, _PLACES = np.uint64(0x9E3779B97F4A7C15), np.uint64(63)
 
 
 class Splits(NamedTuple):
     """The table with its index, and a stack of the questions that are open, each about some rows."""
 
     vectors: Words
-    """Sorted within each level."""
+    """Sorted within each level, and padded to whole blocks."""
     roots: NDArray[np.uint8]
     """A bit for each operator that can be the root of a vector's smallest formula."""
     starts: Ints
     """Where the level of so many leaves starts."""
     boxes: TwoD[Words]
-    """The AND and the OR of each block of 4 vectors, then of each block of 16, and so on."""
+    """The AND and the OR of each block of vectors, then of each 4 blocks, of each 16, and so on."""
     tiers: Ints
     """Where the boxes of each size start."""
+    hashes: Words
+    """A Bloom filter of the vectors. It answers most questions that are about all the rows."""
     sides: TwoD[Words]
     """For each question, the rows to reject and the rows to accept."""
     frames: TwoD[Ints]
@@ -58,24 +65,37 @@ class Splits(NamedTuple):
 
 
 @inlined
+def _hash(vector: Any, words: int) -> tuple[Any, Any]:
+    """One of so many words, and four of its bits."""
+    mixed = (vector ^ vector >> np.uint64(29)) * _GOLDEN
+    mask = ONE << (mixed >> np.uint64(8) & _PLACES) | ONE << (mixed >> np.uint64(14) & _PLACES)
+    mask |= ONE << (mixed >> np.uint64(20) & _PLACES) | ONE << (mixed >> np.uint64(26) & _PLACES)
+    return (mixed >> np.uint64(32)) * np.uint64(words) >> np.uint64(32), mask
+
+
+@inlined
 def _next_match(splits: Splits, place: int, stop: int, care: np.uint64, wanted: np.uint64) -> int:
     """The first vector from this place on that has the wanted values on these rows, or just their opposites."""
-    steps, opposite = 1, care ^ wanted
+    steps, opposite, vectors = 1, care ^ wanted, splits.vectors
     while place < stop:
-        tier = min(first(np.uint64(place | 1 << 40)) >> 1, len(splits.tiers) - 1)
-        while tier:
-            box = splits.tiers[tier] + (place >> 2 * tier)
+        block = place // _BLOCK
+        tier = min(first(np.uint64(block | 1 << 40)) >> 1, len(splits.tiers) - 1)
+        while tier >= 0:
+            box = np.uint64(splits.tiers[tier] + (block >> 2 * tier))
             ones, zeros = splits.boxes[box, 0] & care, ~splits.boxes[box, 1] & care
             steps += 2
             if (ones & opposite | zeros & wanted) and (ones & wanted | zeros & opposite):
                 break
             tier -= 1
-        if not tier:
-            values = splits.vectors[place] & care
-            if values == wanted or values == opposite:  # noqa: SIM109
+        if tier < 0:
+            matches, steps = NOTHING, steps + _BLOCK // 8
+            for offset in range(_BLOCK):  # Without a branch, so that it takes several vectors at a time.
+                values = vectors[np.uint64(block * _BLOCK + offset)] & care
+                matches |= np.uint64((values == wanted) | (values == opposite)) << np.uint64(offset)
+            if matches := matches >> np.uint64(place % _BLOCK):
+                place += first(matches)
                 break
-        steps += 1
-        place += 1 << 2 * tier
+        place = (block + (1 << 2 * max(tier, 0))) * _BLOCK
     splits.counters[_STEPS] += steps
     return min(place, stop)
 
@@ -106,36 +126,44 @@ def split(splits: Splits, steps: int) -> int:
         if not zeros or not ones:
             return _FOUND
         if leaves <= counters[_LEVELS]:
-            frames[depth, _PLACE] = _next_match(splits, 0, splits.starts[leaves + 1], zeros | ones, ones)
-            if frames[depth, _PLACE] < splits.starts[leaves + 1]:
-                return _FOUND
+            (word, mask), stop = _hash(min(zeros, ones), len(splits.hashes)), splits.starts[leaves + 1]
+            counters[_STEPS] += 10
+            if zeros | ones != sides[0, 0] | sides[0, 1] or not mask & ~splits.hashes[word]:
+                frames[depth, _PLACE] = _next_match(splits, 0, stop, zeros | ones, ones)
+                if frames[depth, _PLACE] < stop:
+                    return _FOUND
             depth -= 1
             continue
-        if depth and frames[depth - 1, _WAY] == way:
-            place = max(place, frames[depth - 1, _PLACE] + 1)
-        stop = splits.starts[leaves // 2 + 1]
-        place = _next_match(splits, place, stop, NOTHING if way == _XOR else sides[depth, way], NOTHING)
-        if place == stop:
+        stop, goes_on = (
+            splits.starts[min(leaves // 2, counters[_LEVELS]) + 1],
+            depth > 0 and frames[depth - 1, _WAY] == way,
+        )
+        if way == _XOR:
+            stop = min(stop, frames[depth - 1, _PLACE]) if goes_on else stop
+        else:
+            place = max(place, frames[depth - 1, _PLACE] + 1) if goes_on else place
+            place = _next_match(splits, place, stop, sides[depth, way], NOTHING)
+        if place >= stop:
             frames[depth, _WAY], frames[depth, _PLACE], frames[depth, _SEEN] = way + 1, -1, 0
             depth -= way + 1 == counters[_WAYS]
             continue
-        frames[depth, _PLACE], vector, root = place, splits.vectors[place], way
+        frames[depth, _PLACE], vector, size = place, splits.vectors[place], 1
+        is_plain = way == _XOR or not vector & sides[depth, way]
+        if splits.roots[place] >> (_XOR if way == _XOR else _OR if is_plain else _AND) & 1:
+            continue
+        while splits.starts[size + 1] <= place:
+            size += 1
         if way == _XOR:
             flipped = vector & (zeros | ones)
             sides[depth + 1, 0], sides[depth + 1, 1] = zeros ^ flipped, ones ^ flipped
         else:
-            is_plain = not vector & sides[depth, way]
-            settled, root = (vector if is_plain else ~vector) & sides[depth, 1 - way], _OR if is_plain else _AND
-            if not settled or splits.roots[place] >> root & 1 or _is_outdone(splits, depth, settled):
+            settled = (vector if is_plain else ~vector) & sides[depth, 1 - way]
+            if not settled or (leaves - size > counters[_LEVELS] and _is_outdone(splits, depth, settled)):
                 continue
             sides[depth + 1, way], sides[depth + 1, 1 - way] = sides[depth, way], sides[depth, 1 - way] ^ settled
-        if not splits.roots[place] >> root & 1:
-            size = 1
-            while splits.starts[size + 1] <= place:
-                size += 1
-            depth += 1
-            frames[depth, _LEAVES], frames[depth, _WAY] = leaves - size, _OR
-            frames[depth, _PLACE], frames[depth, _SEEN] = -1, 0
+        depth += 1
+        frames[depth, _LEAVES], frames[depth, _WAY] = leaves - size, _OR
+        frames[depth, _PLACE], frames[depth, _SEEN] = -1, 0
     counters[_DEPTH] = depth
     return _NONE if depth < 0 else 0
 
@@ -158,20 +186,29 @@ class FormulaTable:
     def formula(self, positives: Bits, leaves: int) -> Sliced[Expression | None]:
         """One with at most so many leaves that accepts just these rows. LimitError if the table has no room.
 
-        A larger table makes the search quicker, so it grows whenever the search has taken as long as that would.
+        A larger table makes the search quicker, so it grows whenever the search has taken as long as that would. To
+        show that there is none, it must reach half the leaves; but a costly level waits until all else has been tried.
         """
-        while len(self._levels) <= (leaves - 1 if self._pairs() < _FREE_PAIRS else leaves // 2):
+        while (
+            len(self._levels) <= (leaves - 1 if self._pairs() < _FREE_PAIRS else leaves // 2)
+            and self._pairs() < _CHEAP_PAIRS
+        ):
             yield from self._grow()
-        splits = self._question(self._everything ^ positives, positives, leaves, len(self._levels) - 1)
-        spent = 0.0
-        while not (answer := tiered(split, splits)):
-            earlier, spent = spent, float(splits.counters[_STEPS]) * SECONDS_PER_STEP
-            yield spent - earlier
-            if self._pairs() <= min(_MOST_PAIRS, spent / _SECONDS_A_PAIR) and len(self._levels) < leaves:
+        while True:
+            limits.require(leaves, _DEEPEST - 1, "leaves in an exact search")
+            levels, spent = len(self._levels) - 1, 0.0
+            splits = self._question(self._everything ^ positives, positives, leaves, levels)
+            while not (answer := tiered(split, splits)):
+                earlier, spent = spent, float(splits.counters[_STEPS]) * _SECONDS_A_STEP
+                yield spent - earlier
+                if self._pairs() <= min(_MOST_PAIRS, spent / _SECONDS_A_PAIR) and len(self._levels) < leaves:
+                    yield from self._grow()
+                    splits = splits._replace(**self._table)
+                    splits.counters[_LEVELS] += 1
+            if answer == _FOUND or levels >= leaves // 2:
+                return self._spelled(splits) if answer == _FOUND else None
+            if len(self._levels) <= leaves // 2:
                 yield from self._grow()
-                splits = splits._replace(**self._table)
-                splits.counters[_LEVELS] += 1
-        return self._spelled(splits) if answer == _FOUND else None
 
     def _pairs(self) -> int:
         """How many formulas the next level is chosen from."""
@@ -179,7 +216,7 @@ class FormulaTable:
         return (2 + self._ways) * sum(sizes[small] * sizes[-small] for small in range(1, len(sizes) // 2 + 1))
 
     def _grow(self) -> Slices:
-        if self._pairs() > _MOST_PAIRS or len(self._levels) == _DEEPEST // 2:
+        if self._pairs() > _MOST_PAIRS:
             raise LimitError("the table of small formulas is full")
         joins: list[list[Callable[[Words, Words], Words]]] = [
             [np.bitwise_or],
@@ -188,37 +225,39 @@ class FormulaTable:
         ]
         by_root = []
         for ways in joins[: self._ways]:
-            batches = [self._levels[0]]
-            for small in range(1, len(self._levels) // 2 + 1):
+            made, end = np.empty(self._pairs() // (2 + self._ways) * len(ways), np.uint64), 0
+            for small, join in product(range(1, len(self._levels) // 2 + 1), ways):
                 few, many = self._levels[small], self._levels[-small]
-                for start in range(0, len(many), step := 1 + _BATCH // (1 + len(few))):
-                    for join in ways:
-                        made = join(few[:, None], many[start : start + step]).ravel()
-                        batches.append(_distinct(made))
-                        yield len(made) * _SECONDS_A_PAIR
-            by_root.append(_distinct(np.concatenate(batches)))
-        level = _distinct(np.concatenate(by_root))
-        is_new = level != 0
-        for earlier in self._levels:
-            is_new[_places_in(level, earlier)] = False
-        roots = np.zeros(len(level), np.uint8)
-        for root, vectors in enumerate(by_root):
-            roots[level.searchsorted(vectors)] |= 1 << root
-            yield 0
+                start, end = end, end + len(few) * len(many)
+                made[start:end] = join(few[:, None], many).ravel()
+            made.sort()  # np.unique would hash them, which is several times slower.
+            yield len(made) * _SECONDS_A_PAIR
+            by_root.append(made := made[_changes(made)])
+        # Merged with the earlier levels, of which a vector comes first if it is not new.
+        runs = [np.zeros(1, np.uint64), *self._levels, *by_root]
+        merged, marks = np.concatenate(runs), [_KNOWN] * (len(runs) - self._ways) + [1, 2, 4][: self._ways]
+        order = merged.argsort(kind="stable")
+        merged, roots = merged[order], np.repeat(np.array(marks, np.uint8), list(map(len, runs)))[order]
+        firsts = np.flatnonzero(_changes(merged))
+        roots = np.bitwise_or.reduceat(roots, firsts)
+        level, is_new = merged[firsts], roots < _KNOWN
         self._levels.append(level[is_new])
         self._roots.append(roots[is_new])
         self._index()
 
     def _index(self) -> None:
-        vectors = np.concatenate(self._levels)
-        ands, ors, boxes = vectors, vectors, [np.zeros((0, 2), np.uint64)]
+        starts = np.array([0, *accumulate(map(len, self._levels))])
+        vectors = np.concatenate([*self._levels, np.zeros(_BLOCK - starts[-1] % _BLOCK, np.uint64)])
+        self._levels, ands, ors, boxes = np.split(vectors, starts[1:])[:-1], vectors, vectors, list[Words]()
         while len(ands) > 4:
-            blocks = np.arange(0, len(ands), 4)
+            blocks = np.arange(0, len(ands), 4 if boxes else _BLOCK)
             ands, ors = np.bitwise_and.reduceat(ands, blocks), np.bitwise_or.reduceat(ors, blocks)
             boxes.append(np.column_stack([ands, ors]))
-        starts = np.array([0, *accumulate(map(len, self._levels))])
-        self._levels = np.split(vectors, starts[1:-1])
+        hashes = np.zeros(1 + len(vectors) // 3, np.uint64)
+        for start in range(0, len(vectors), _BATCH):
+            np.bitwise_or.at(hashes, *_hash(vectors[start : start + _BATCH], len(hashes)))
         self._table = {
+            "hashes": hashes,
             "vectors": vectors,
             "roots": np.concatenate(self._roots),
             "starts": starts,
@@ -256,14 +295,6 @@ class FormulaTable:
         return self._spelled(splits)
 
 
-def _distinct(values: Words) -> Words:
-    """Sorted in place. `np.unique` would hash them, which is several times slower."""
-    values.sort()
-    return np.compress(np.append(True, values[1:] != values[:-1])[: len(values)], values)
-
-
-def _places_in(level: Words, values: Words) -> Ints:
-    """Of those values that it holds."""
-    places = level.searchsorted(values)
-    places = places[places < len(level)]
-    return np.compress(level[places] == values[: len(places)], places)
+def _changes(values: Words) -> Flags:
+    """Which of some sorted values differ from the one before."""
+    return np.append(True, values[1:] != values[:-1])[: len(values)]

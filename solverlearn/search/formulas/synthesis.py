@@ -1,7 +1,8 @@
 """The fewest leaves on any number of rows: a bound that rises by exact synthesis, and formulas that shrink by it.
 
 The exact search sees a core of at most 64 rows. What no formula does on those, none does on all; and a formula that
-fits only the core shows which rows to add.
+fits only the core shows which rows to add. The first core is the rows that are one cell away from the other label. If
+those suffice, the table of formulas stays small, since few rows tell few formulas apart.
 """
 
 import random
@@ -29,6 +30,7 @@ from solverlearn.search.state import LazyCertificate, SearchState
 
 _CANDIDATES, _RIVALS, _COLUMNS = 128, 256, 256
 """So many rows are ranked at a time, by their distances from so many of the other label in so many columns."""
+_ADDED = 8
 _SECONDS_A_CORE = 0.003
 _MOST_NEIGHBOURS = 2_000_000
 _LARGEST_PART = 16
@@ -44,8 +46,8 @@ class Synthesis:
         self._state, self._reduction, self._with_xor = state, reduction, with_xor
         self._sample, self._ones, self._zeros = state.problem.sample, ones, zeros
         self._rng = np.random.default_rng(state.context.seed)
-        self.core: list[int] = []
-        self._take(ones | zeros, START)
+        self._nearest = self._ranked(ones | zeros)
+        self._tabulate([row for row, is_adjacent in self._nearest if is_adjacent])
 
     def within(self, leaves: int) -> Sliced[Expression | None]:
         while True:
@@ -56,10 +58,11 @@ class Synthesis:
             found = with_plain_leaves(found, self._sample.frame)
             if not (wrong := (evaluate(found, self._sample.frame) ^ self._ones) & (self._ones | self._zeros)):
                 return found
-            self._take(wrong, 1 + len(self.core) // GROWTH)
+            added = [row for row, _ in self._ranked(wrong)[:_ADDED]]
+            self._tabulate([*added, *self.core, *(row for row, _ in self._nearest)])
 
-    def _take(self, rows: Bits, count: int) -> None:
-        """Add those of the rows that lie nearest to the other label. A full core gives up some at random."""
+    def _ranked(self, rows: Bits) -> list[tuple[int, bool]]:
+        """Some of the rows, those nearest to the other label first; and whether a row of that is one cell away."""
         sample, rng = self._sample, self._rng
         columns = [sample.frame.columns[i] for i in rng.permutation(len(sample.names))[:_COLUMNS]]
 
@@ -67,18 +70,22 @@ class Synthesis:
             chosen = rng.permutation(np.flatnonzero(bits.unpack(among, len(sample))))[:most]
             return chosen, np.stack([column.codes[chosen] for column in columns], axis=1)
 
-        ranked: list[tuple[int, int]] = []
+        ranked = []
         for own, other in (self._ones, self._zeros), (self._zeros, self._ones):
             (places, near), (_, rivals) = cells(rows & own, _CANDIDATES), cells(other, _RIVALS)
-            nearness = (0.25 ** (near[:, None] != rivals).sum(axis=2)).sum(axis=1)
-            ranked += enumerate(places[np.argsort(-nearness, kind="stable")].tolist())
-        added = [row for _, row in sorted(ranked)[:count]]
-        self.core = rng.permutation([*self.core[: MOST_ROWS - len(added)], *added]).astype(int).tolist()
-        labels = bits.unpack(self._ones, len(sample))[self.core]
-        core = assemble(sample.frame.take(np.array(self.core, np.intp)), labels, sample.target)
-        table = self._reduction.apply(core, self._state.context.aside()).image
+            distances = (near[:, None] != rivals).sum(axis=2)
+            order = np.argsort(-(0.25**distances).sum(axis=1), kind="stable")
+            ranked += [(rank, int(places[i]), bool((distances[i] == 1).any())) for rank, i in enumerate(order)]
+        return [(row, is_adjacent) for _, row, is_adjacent in sorted(ranked)]
+
+    def _tabulate(self, rows: Sequence[int]) -> None:
+        """Make the first of these the core. It is shuffled, so that each row is as likely to be the next to go."""
+        sample, core = self._sample, self._rng.permutation(np.array([*dict.fromkeys(rows)][:MOST_ROWS], np.intp))
+        labelled = assemble(sample.frame.take(core), bits.unpack(self._ones, len(sample))[core], sample.target)
+        table = self._reduction.apply(labelled, self._state.context.aside()).image
         if table.merged.unavoidable:
             raise LimitError("no test that is open tells some rows apart")
+        self.core: list[int] = core.tolist()
         self._positives = table.positives
         self._table = FormulaTable(table.variables, table.columns, max(1, table.count), self._with_xor)
 
@@ -203,8 +210,3 @@ def formula_searches(reduction: Reduction[Sample, BitTable], with_xor: bool) -> 
         search("splitting", partial(_deepen, reduction, with_xor)),
         search("rewriting", partial(_rewrite, reduction, with_xor), after=0.3, patience=0.5),
     )
-
-
-import os
-
-START, GROWTH = int(os.environ.get("S", 8)), int(os.environ.get("G", 8))
