@@ -23,6 +23,9 @@ EVERY_CLASS = [
     for kind in all_kinds()
     for k in ((1, 2) if needs_k(kind) else (None, 2) if takes_k(kind) else (None,))
 ]
+WITH_A_SOLVER = [each for each in EVERY_CLASS if each.route(None).solver]
+"""The classes whose problem can be handed over, and whose solutions can be listed."""
+LINEAR = ("halfspace", "halfspaces", "ball")
 
 
 def fuzz_count(usual):

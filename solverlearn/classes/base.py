@@ -33,7 +33,7 @@ from solverlearn.core.problem import (
     RuleConstraint,
 )
 from solverlearn.core.sample import Frame, Sample
-from solverlearn.formulas.parser import Formula
+from solverlearn.formulas.parser import ParsedFormula
 from solverlearn.formulas.rewriting import children, conformed, folded, joined, rebuilt
 from solverlearn.reductions.base import Reduced, Reduction
 from solverlearn.search.base import Search, Solver, always
@@ -153,7 +153,7 @@ class Route:
     @property
     def compiles(self) -> bool:
         """Whether the method is SAT or LP by name, so that `--explain` shows that problem whichever search ends it."""
-        return self.name.startswith("sat") or not self.searches
+        return self.solver is not None and (self.name.startswith("sat") or not self.searches)
 
     def solver_for(self, problem: Problem) -> Solver | None:
         return self._variant(problem).solver or self.solver
@@ -207,6 +207,9 @@ class ConceptClass:
 
     def __hash__(self) -> int:
         return hash((self.name, self.parameter))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
     def variables(self, cnf: ClauseWriter, literals: Sequence[str], size: int | None) -> Any:
         """Make the SAT variables that spell out a concept of at most `size` literals, and return them in any shape."""
@@ -335,7 +338,7 @@ class ConceptClass:
             constraint.check_in(problem)
         return problem
 
-    def concept_from(self, formula: Formula, sample: Sample, what: str = "the start") -> Concept:
+    def concept_from(self, formula: ParsedFormula, sample: Sample, what: str = "the start") -> Concept:
         """A user's formula as a concept. But for denials and brackets, it must already have the class's shape."""
         expression = _flattened(conformed(formula.expression, sample.frame))
         concept = self.form.written(expression)

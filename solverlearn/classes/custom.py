@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -97,22 +97,23 @@ class AbsentClass(ConceptClass):
         vars(self).update(name=name, k=k)
 
 
-def class_at(place: str, k: int | None) -> ConceptClass:
+def defined_at(place: str) -> ConceptClass | type[ConceptClass]:
     """From `FILE.py:NAME` or `MODULE:NAME`, which only the user gives, and never a result."""
     source, _, name = place.rpartition(":")
     try:
         found = getattr(_module_in(Path(source)) if source.endswith(".py") else import_module(source), name)
-        is_kind = isinstance(found, type) and issubclass(found, ConceptClass)
-        made = found(*([] if k is None else [k])) if is_kind else found
     except Exception as error:
-        hint = "; -k is its one argument" * isinstance(error, TypeError)
-        raise InputError(f"cannot make the class {place}: {type(error).__name__}: {error}{hint}") from error
-    if not isinstance(made, ConceptClass):
+        raise InputError(f"cannot load the class {place}: {type(error).__name__}: {error}") from error
+    if not issubclass(found if isinstance(found, type) else type(found), ConceptClass):
         raise InputError(f"{place} is neither a subclass of solverlearn.ConceptClass nor a FiniteClass")
-    if k not in (None, made.parameter):
-        raise InputError(f"{place} takes no -k")
-    if is_kind and source.endswith(".py"):  # No other process could import it by its module's name.
-        copyreg.pickle(found, lambda each: (class_at, (f"{Path(source).resolve()}:{name}", k)))
+    if isinstance(found, type) and source.endswith(".py"):  # No other process could import it by its module's name.
+        copyreg.pickle(found, lambda each: (_restored, (f"{Path(source).resolve()}:{name}", vars(each))))
+    return cast(ConceptClass | type[ConceptClass], found)
+
+
+def _restored(place: str, attributes: dict[str, Any]) -> ConceptClass:
+    made = object.__new__(cast(type[ConceptClass], defined_at(place)))
+    vars(made).update(attributes)
     return made
 
 

@@ -1,12 +1,12 @@
 """The one table of concept classes."""
 
-from dataclasses import MISSING, fields
+import inspect
 from difflib import get_close_matches
 from importlib import import_module
 from typing import cast
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.custom import class_at
+from solverlearn.classes.custom import defined_at
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Run
 
@@ -35,12 +35,12 @@ CLASSES = {
 """Where each class is."""
 
 
-def takes_k(kind: type[ConceptClass]) -> bool:
-    return bool(fields(kind))
+def takes_k(kind: ConceptClass | type[ConceptClass]) -> bool:
+    return isinstance(kind, type) and bool(inspect.signature(kind).parameters)
 
 
-def needs_k(kind: type[ConceptClass]) -> bool:
-    return any(field.default is MISSING for field in fields(kind))
+def needs_k(kind: ConceptClass | type[ConceptClass]) -> bool:
+    return isinstance(kind, type) and any(x.default is x.empty for x in inspect.signature(kind).parameters.values())
 
 
 def kind_named(name: str) -> type[ConceptClass]:
@@ -60,18 +60,29 @@ def all_kinds() -> list[type[ConceptClass]]:
     return [kind_named(name) for name in CLASSES]
 
 
+def kind_given(name: str) -> ConceptClass | type[ConceptClass]:
+    """As `--class` has it: a name, or where a class of the user's own is."""
+    return defined_at(name) if ":" in name else kind_named(name)
+
+
 def class_named(name: str, k: int | None = None) -> ConceptClass:
-    kind = kind_named(name)
+    """A built-in class, as a result may name it."""
+    return _with_k(kind_named(name), name, k)
+
+
+def class_given(name: str, k: int | None = None) -> ConceptClass:
+    return _with_k(kind_given(name), name, k)
+
+
+def _with_k(kind: ConceptClass | type[ConceptClass], name: str, k: int | None) -> ConceptClass:
     if k is None and needs_k(kind):
         raise InputError(f"{name} needs -k, as in --class {name} -k 2")
     if k is not None and not takes_k(kind):
         raise InputError(f"{name} takes no -k; use --max-size to cap its size, or a class such as k-term-dnf")
-    return kind(*([] if k is None else [k]))
-
-
-def class_given(name: str, k: int | None = None) -> ConceptClass:
-    """As `--class` has it: a name, or where a class of the user's own is."""
-    return class_at(name, k) if ":" in name else class_named(name, k)
+    try:
+        return kind(*([] if k is None else [k])) if isinstance(kind, type) else kind
+    except TypeError as error:
+        raise InputError(f"cannot make the class {name}, to which -k gives one argument: {error}") from error
 
 
 def class_of_run(run: Run) -> ConceptClass:

@@ -11,7 +11,7 @@ from typing import Annotated, Literal, TypeVar
 import typer
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.classes.table import class_given, kind_named, takes_k
+from solverlearn.classes.table import class_given, kind_given, takes_k
 from solverlearn.cli import flags
 from solverlearn.cli.flags import Html, reads_data, require_report
 from solverlearn.cli.process import Exit
@@ -141,7 +141,7 @@ def compare(
 
 def _routes(names: Sequence[str], ks: Sequence[int], methods: Sequence[str]) -> list[tuple[ConceptClass, str]]:
 
-    taking = [name for name in names if ":" not in name and takes_k(kind_named(name))] or names
+    taking = [name for name in names if takes_k(kind_given(name))] or names
     classes = [class_given(name, k) for name in names for k in (ks if ks and name in taking else [None])]
     return routes_of(classes or None, methods, ks)
 

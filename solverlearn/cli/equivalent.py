@@ -17,7 +17,7 @@ from solverlearn.core.phrases import counted, printable, value_text
 from solverlearn.core.sample import Sample
 from solverlearn.engine.equivalence import Undecided, compared, names_in
 from solverlearn.engine.sources import resolve
-from solverlearn.formulas.parser import Formula
+from solverlearn.formulas.parser import ParsedFormula
 from solverlearn.output.result_writer import json_text
 
 _HELP = "A formula, or a file with a formula, a table or a saved result."
@@ -59,7 +59,7 @@ def _read(first: str, second: str) -> Sequence[Sequence[Any]]:
     step = -1 if ranks[1] > ranks[0] else 1
     early, late = (first, second)[::step]
     ones = _each_output(resolve(early, notify=notify))
-    names = [name for each in ones if not isinstance(each, Formula) for name in names_in(each)]
+    names = [name for each in ones if not isinstance(each, ParsedFormula) for name in names_in(each)]
     runs = [each.run for each in ones if isinstance(each, Found)]
     return [ones, _each_output(resolve(late, names, notify, like=runs))][::step]
 
@@ -86,7 +86,7 @@ def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None
 
 def _output_names(outputs: Sequence[Any]) -> list[str]:
 
-    if isinstance(outputs[0], Formula):
+    if isinstance(outputs[0], ParsedFormula):
         return [(each.name or str(number)).removesuffix(" = 1") for number, each in enumerate(outputs, 1)]
     targets = [getattr(each, "run", each).target for each in outputs]
     return [f"{target.name} = {target.positive}".removesuffix(" = 1") for target in targets]

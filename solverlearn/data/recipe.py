@@ -99,7 +99,8 @@ class FileLayout:
     def __post_init__(self) -> None:
         counts = (self.width, self.header, self.unnamed, self.first_line - 1, self.outputs + 1, *self.groups)
         fits = self.unnamed <= self.width <= limits.COLUMNS and all(0 <= count <= limits.CELLS for count in counts)
-        if not fits or (self.format == "csv" and (len(self.delimiter) != 1 or self.delimiter in '"\r\n\0')):
+        is_separator = len(self.delimiter) == 1 and self.delimiter not in '"\r\n\0'
+        if not fits or (self.format == "csv" and not (self.width and is_separator)):
             raise InputError("the result is damaged: its layout is that of no file")
 
 

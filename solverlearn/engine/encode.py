@@ -69,8 +69,9 @@ class Encoded:
         options = with_defaults({**question, "minimize": ()})
         problem, route = problem_of(sample, concept_class, options), concept_class.route(options["method"])
         if (solver := route.solver_for(problem)) is None:
-            other = concept_class.route(None).name
-            raise InputError(f"{route.name} hands no problem to a solver; use --method {other}")
+            other = concept_class.route(None)
+            cure = f"use --method {other.name}" if other.solver else "its clauses come one by one from an LP"
+            raise InputError(f"{route.name} hands no problem to a solver; {cure}")
         if fewest_errors and options["max_errors"] is not None:
             raise InputError("MaxSAT, as in a .wcnf file, minimises the errors, and takes no --max-errors")
         self._class, self._options, self._solver = concept_class, options, solver

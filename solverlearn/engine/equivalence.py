@@ -22,7 +22,7 @@ from solverlearn.data.source import Source, source_name
 from solverlearn.engine.options import require_seconds
 from solverlearn.engine.simplify import as_formula
 from solverlearn.engine.sources import is_path, resolve
-from solverlearn.formulas.parser import Formula, formula_from, formula_of, parse
+from solverlearn.formulas.parser import ParsedFormula, formula_from, formula_of, parse
 from solverlearn.formulas.possible_rows import difference
 from solverlearn.formulas.rewriting import conformed, renamed, substituted
 from solverlearn.formulas.textbook import factors_of, twin
@@ -84,16 +84,16 @@ def compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:
 
 def _beside(side: Any, other: Any) -> Any:
     """A formula as it reads beside another, in which `AB` may be a product, `x_2` be `x2`, and a value a variable."""
-    if not isinstance(side, Formula):
+    if not isinstance(side, ParsedFormula):
         return side
     names = set(names_in(other))
-    for value in sorted(side.bare_values & {*names, *side.variables}) if isinstance(other, Formula) else ():
+    for value in sorted(side.bare_values & {*names, *side.variables}) if isinstance(other, ParsedFormula) else ():
         raise InputError(f"after ==, {quoted(value)} is a category: put it in quotes, or write <-> for two variables")
     for word in (name for name in side.variables if name not in names):
         if factors_of(word) and side.expression == Literal(word, Op.EQ, 1) and factors_of(word) <= names:
             return parse(word, names)
         is_spelled = factors_of(word) <= names - {*side.variables} or factors_of(word) in map(factors_of, names)
-        if factors_of(word) and is_spelled and isinstance(other, Formula):
+        if factors_of(word) and is_spelled and isinstance(other, ParsedFormula):
             raise InputError(f"{quoted(word)} may be one name or a product: write & between a product's variables")
     theirs = names.difference(side.variables)
     twins = {name: twin(name) for name in side.variables if name not in names and twin(name) in theirs}
@@ -188,7 +188,7 @@ def _either(first: Domain, second: Domain) -> Domain:
     return merged
 
 
-def _on_rows(table: Sample, formula: Formula) -> Equivalence:
+def _on_rows(table: Sample, formula: ParsedFormula) -> Equivalence:
     frame = table.frame
     given = _spelled_alike((formula.expression, formula.dont_care), frame)
     accepted, free = (evaluate(conformed(each, frame), frame) for each in given)

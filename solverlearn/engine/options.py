@@ -299,6 +299,8 @@ def problem_of(sample: Sample, concept_class: ConceptClass, given: Mapping[str, 
         objective = _objective(options["minimize"], costs)
     if penalty is not None and objective[:1] != (costs[PENALISED],):
         raise InputError("--penalty minimises errors and conditions together, so leave out --minimize")
+    if options["solutions"] > 1 and (route := concept_class.route(method)).exact and not route.solver:
+        raise InputError(f"method {route.name} cannot list --solutions")
     if options["solutions"] > 1 and SIZE not in objective:
         objective += (SIZE,)
     errors: Amount | None = None if objective and objective[0].errors else 0

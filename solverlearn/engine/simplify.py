@@ -27,7 +27,7 @@ from solverlearn.data.truth_tables import counting
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import AnswerOptions, deadline_of, takes
 from solverlearn.engine.sources import resolve
-from solverlearn.formulas.parser import Formula, formula_from, formula_of, wired
+from solverlearn.formulas.parser import ParsedFormula, formula_from, formula_of, wired
 from solverlearn.formulas.possible_rows import every_row
 from solverlearn.formulas.rewriting import complement, conformed, substituted
 from solverlearn.search.cubes.primes import primes_of
@@ -131,7 +131,7 @@ def _function(
     return BooleanFunction(inputs, outputs, on=own if value else None, off=None if value else own, free=free)
 
 
-def _over_tests(formulas: tuple[Formula, ...], notify: Notify) -> tuple[Formula, ...]:
+def _over_tests(formulas: tuple[ParsedFormula, ...], notify: Notify) -> tuple[ParsedFormula, ...]:
     """With an input for each test of a number or a category. Tests that cannot hold together are don't-cares."""
     parts = [part for each in formulas for part in (each.expression, each.dont_care)]
     found = dict.fromkeys(atom for part in parts for atom in atoms(part) if isinstance(atom, Literal))
@@ -165,7 +165,7 @@ def _over_tests(formulas: tuple[Formula, ...], notify: Notify) -> tuple[Formula,
     )
 
 
-def _formulas(source: Any, names: Collection[str]) -> list[Formula]:
+def _formulas(source: Any, names: Collection[str]) -> list[ParsedFormula]:
     """One for each output."""
     if isinstance(source, Found):
         return [formula_from(each) for each in source.by_output()]
@@ -253,11 +253,11 @@ def _listed(function: BooleanFunction) -> Sample:
     return assemble(frame, labels, function.target, reading=reading).take(~free)
 
 
-def as_formula(function: BooleanFunction) -> Formula:
+def as_formula(function: BooleanFunction) -> ParsedFormula:
     """Of one output, with its unlisted rows among the don't-cares."""
     on, off, free = (
         Or(tuple(And(tuple(map(function.literals.__getitem__, bits.members(cube)))) for cube in cover or ()))
         for cover in (function.on, function.off, function.free)
     )
     unlisted = () if function.on is None or function.off is None else (Not(Or((on, off))),)
-    return Formula(Not(off) if function.on is None else on, function.names, Or((*free.parts, *unlisted)))
+    return ParsedFormula(Not(off) if function.on is None else on, function.names, Or((*free.parts, *unlisted)))

@@ -15,7 +15,7 @@ from solverlearn.data.pla import is_pla
 from solverlearn.data.recipe import DEFAULTS, ReadOptions
 from solverlearn.data.samples import read_function, read_samples
 from solverlearn.data.source import Source, content, decoded, naming, source_name
-from solverlearn.formulas.parser import Formula, parse, wired
+from solverlearn.formulas.parser import ParsedFormula, parse, wired
 from solverlearn.output.result_reader import outcomes_in, parse_document
 
 _FILE_NAME = re.compile(r"[\w.~-]*([/\\][\w.-]+)*\.(?i:json|pla|csv|tsv|txt|arff|xlsx|gz|zip)|[.~]*(/[\w.-]+)+")
@@ -36,7 +36,7 @@ def resolve(
     notify: Callable[[str], None] = lambda _: None,
     as_function: ReadOptions | None = None,
     like: Sequence[Run] = (),
-) -> tuple[Formula, ...] | tuple[Outcome, ...] | tuple[Sample, ...]:
+) -> tuple[ParsedFormula, ...] | tuple[Outcome, ...] | tuple[Sample, ...]:
     """The formulas, saved outcomes or labelled tables that the source holds: one for each output.
 
     `names` are columns that a formula may mention, and `notify` hears how a table was read. With options
@@ -67,8 +67,8 @@ def resolve(
 
 
 def _announced(
-    formulas: tuple[Formula, ...], text: str, names: Collection[str], notify: Callable[[str], None]
-) -> tuple[Formula, ...]:
+    formulas: tuple[ParsedFormula, ...], text: str, names: Collection[str], notify: Callable[[str], None]
+) -> tuple[ParsedFormula, ...]:
     """Beside a textbook's signs, a name of several letters may have been meant as a product."""
     unknown = dict.fromkeys(name for formula in formulas for name in formula.variables if name not in names)
     if re.search(r"\+|\w['’](?![)\w])", text) and (long := [x for x in unknown if re.fullmatch(r"(\D\d*){2,}", x)]):
@@ -84,12 +84,12 @@ def _text(data: bytes) -> str:
         return ""
 
 
-def _formulas(text: str, lines: list[str], names: Collection[str]) -> tuple[Formula, ...]:
+def _formulas(text: str, lines: list[str], names: Collection[str]) -> tuple[ParsedFormula, ...]:
     """One formula, which may go on over lines that an operator joins; or one on each line, with its name."""
     if lines[1:] and re.fullmatch(r'"?sep=\W"?', lines[0]):  # A spreadsheet's line above a table.
         return ()
     if len(lines) > 1 and all(map(_NAMED.match, lines)):
-        formulas = list[Formula]()
+        formulas = list[ParsedFormula]()
         for line in lines:
             formulas.append(_on_line(line, [*names, *(each.name for each in formulas if each.name)]))
         return tuple(formulas)
@@ -104,6 +104,6 @@ def _formulas(text: str, lines: list[str], names: Collection[str]) -> tuple[Form
         raise InputError(f"as a table this is only a header, with no rows of data; and {error.with_flags}") from None
 
 
-def _on_line(line: str, names: Collection[str]) -> Formula:
+def _on_line(line: str, names: Collection[str]) -> ParsedFormula:
     formula, named = parse(line, names), _NAMED.match(line)
     return replace(formula, name=formula.name or (named and named["name"]))

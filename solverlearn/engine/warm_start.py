@@ -24,14 +24,14 @@ from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
 from solverlearn.core.sample import Frame, Sample, Target
 from solverlearn.engine.sources import resolve
-from solverlearn.formulas.parser import Formula, formula_from
+from solverlearn.formulas.parser import ParsedFormula, formula_from
 from solverlearn.formulas.sympy_terms import is_sympy
 from solverlearn.output.files import StrPath
 from solverlearn.proofs.evidence import VERSIONS, holds
 from solverlearn.proofs.verifying import belongs, located
 from solverlearn.search.state import START, SearchState
 
-Earlier: TypeAlias = Outcome | Concept | Formula
+Earlier: TypeAlias = Outcome | Concept | ParsedFormula
 StartSource: TypeAlias = Earlier | Sequence[Earlier] | Mapping[Any, Outcome] | StrPath | None
 
 _CHECKING_SHARE = 0.5
@@ -67,7 +67,7 @@ class Start:
         self._class, self._notify = output_class, notify
         self._takes_outputs = isinstance(problem.sample, BooleanFunction)
         for each in results:
-            if (given := each if isinstance(each, Formula) else _concept_of(each)) is not None:
+            if (given := each if isinstance(each, ParsedFormula) else _concept_of(each)) is not None:
                 self._require_usable(given, problem.sample.names)
         if isinstance(function := problem.sample, BooleanFunction) and function.outputs[1:]:
             self._earlier = self._joined(results, function) or self._about(results, function)
@@ -112,7 +112,7 @@ class Start:
         self._notify(f"The start's bound on the {state.measure.name} is not used: {why}.")
 
     def _about(self, results: Sequence[Earlier], sample: Sample) -> Outcome | Concept | None:
-        if isinstance(earlier := _for_target(results, sample.target), Formula):
+        if isinstance(earlier := _for_target(results, sample.target), ParsedFormula):
             return self._class.concept_from(earlier, sample)
         return earlier
 
@@ -131,8 +131,8 @@ class Start:
                 return None
         return form.from_cover(cover_from(pairs), function)
 
-    def _require_usable(self, concept: Concept | Formula, names: Sequence[str]) -> None:
-        if not isinstance(concept, self._class.form | Formula):
+    def _require_usable(self, concept: Concept | ParsedFormula, names: Sequence[str]) -> None:
+        if not isinstance(concept, self._class.form | ParsedFormula):
             raise InputError(f"the start does not have the form of a {self._class.title}; learn the class that it has")
         if absent := [repr(name) for name in features(concept.expression) if name not in names]:
             raise InputError(f"the start tests {listed(absent)}, which the data does not have as a feature")
@@ -183,7 +183,7 @@ def _for_target(results: Sequence[Earlier], target: Target) -> Earlier | None:
     name = f"{target.name} = {target.positive}"
 
     def fits(each: Earlier, by_column: bool) -> bool:
-        if isinstance(each, Formula):
+        if isinstance(each, ParsedFormula):
             return len(results) == 1 or each.name in (name, target.name, target.positive)
         own = None if isinstance(each, Concept) else each.run.target
         return own is None or (own.name == target.name if by_column else own.positive == target.positive)

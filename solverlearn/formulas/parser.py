@@ -26,7 +26,7 @@ from solverlearn.formulas.textbook import QUOTED, factors_of, has_products, with
 
 
 @dataclass(frozen=True)
-class Formula:
+class ParsedFormula:
     """Where `dont_care` holds, its value is left open. `name` is what stood before its `=`."""
 
     expression: Expression
@@ -40,10 +40,10 @@ class Formula:
 
 def formula_of(
     expression: Expression, declared: Iterable[str] = (), dont_care: Expression = FALSE, name: str | None = None
-) -> Formula:
+) -> ParsedFormula:
     limits.require(depth(expression), limits.FORMULA_NESTING, "levels of nesting in the formula")
     read = sorted({*features(expression), *features(dont_care)}, key=natural_order)
-    return Formula(expression, tuple(dict.fromkeys([*declared, *read])), dont_care, name)
+    return ParsedFormula(expression, tuple(dict.fromkeys([*declared, *read])), dont_care, name)
 
 
 _ENDS = r"(?![\w.-])"
@@ -77,9 +77,9 @@ class _Item(NamedTuple):
     operand: Operand
 
 
-def formula_from(value: Any, names: Collection[str] = ()) -> Formula:
+def formula_from(value: Any, names: Collection[str] = ()) -> ParsedFormula:
     """From text, a sympy expression, a concept, or an outcome that has one."""
-    if isinstance(value, Formula):
+    if isinstance(value, ParsedFormula):
         return value
     if isinstance(value, str | bool):
         return parse(str(value), names)
@@ -94,7 +94,7 @@ def formula_from(value: Any, names: Collection[str] = ()) -> Formula:
     return formula_of(value.expression if isinstance(value, Concept) else from_sympy(value, names))
 
 
-def parse(text: str, names: Collection[str] = ()) -> Formula:
+def parse(text: str, names: Collection[str] = ()) -> ParsedFormula:
     """The formula that the text spells. `names` are columns to read whole, even if they look like formulas.
 
     >>> from solverlearn.core.phrases import phrase
@@ -121,9 +121,9 @@ def parse(text: str, names: Collection[str] = ()) -> Formula:
     return formula
 
 
-def wired(formulas: Sequence[Formula], notify: Callable[[str], None]) -> tuple[Formula, ...]:
+def wired(formulas: Sequence[ParsedFormula], notify: Callable[[str], None]) -> tuple[ParsedFormula, ...]:
     """The outputs among several formulas. One that a later one uses by name is a wire, and is put in its place."""
-    outputs, done = {each.name for each in formulas}, dict[str, Formula]()
+    outputs, done = {each.name for each in formulas}, dict[str, ParsedFormula]()
 
     def meaning(test: Any) -> Expression:
         if not isinstance(test, Literal) or test.feature not in done:

@@ -25,7 +25,7 @@ from solverlearn.core.sample import Frame, Sample, Target, assemble
 from solverlearn.data.cells import default_names
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import require_whole
-from solverlearn.formulas.parser import Formula
+from solverlearn.formulas.parser import ParsedFormula
 from solverlearn.pac.guarantee import ErrorRate, binomial_interval
 
 
@@ -203,7 +203,7 @@ def _fitted_to_chance(
     return outcome.concept
 
 
-def truth_table(formula: Formula, n: int | None = None) -> Sample:
+def truth_table(formula: ParsedFormula, n: int | None = None) -> Sample:
     """Every row but the don't-cares, counting upwards. With `n`, the variables are x1 to xn, used or not."""
     names = list(formula.variables)
     require_bits(formula.expression)

@@ -204,7 +204,8 @@ class _Simplifier:
 
 def _length(expression: Expression) -> int:
     """A sum is no Boolean formula, so any that is counts as shorter."""
-    return limits.MINTERM_LITERALS if isinstance(expression, Linear | Sphere) else literal_count(expression)
+    has_sum = any(isinstance(part, Linear | Sphere) for part in parts_of(expression))
+    return limits.MINTERM_LITERALS if has_sum else literal_count(expression)
 
 
 def _is_read_once(expression: Expression) -> bool:

@@ -27,7 +27,7 @@ _SECONDS_AN_LP = 0.005
 
 
 def search_by_colours(state: SearchState) -> Slices:
-    search = _Colouring(state)
+    search = _ColourSearch(state)
     state.offer(TRUE)
     if state.incumbent is None and state.cost is not None and not state.cost.errors:
         yield from search.decide(state.constraints)  # So that there is a concept if time runs out.
@@ -40,7 +40,7 @@ def search_by_colours(state: SearchState) -> Slices:
     )
 
 
-class _Colouring:
+class _ColourSearch:
     """Negatives get a colour only once some concept has accepted them. Conflicts hold for every question."""
 
     def __init__(self, state: SearchState) -> None:

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from pysat.formula import CNF, WCNF
-
 from solverlearn.core.errors import InputError
 from solverlearn.encodings.linear import CnfProblem, LinearSum, Programme
 
 
 def pysat_formula(cnf: CnfProblem, weighted: bool) -> Any:
+    from pysat.formula import CNF, WCNF
 
     formula = WCNF() if weighted else CNF()
     (formula.hard if weighted else formula.clauses).extend(map(list, cnf.clauses))  # `append` fails on an empty clause.

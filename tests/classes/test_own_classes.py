@@ -96,7 +96,7 @@ def test_from_the_command_line(tmp_path):
     assert "x1 xor x2" in call("learn", data, "--class", f"{file}:few").out
     table = call("compare", data, "--class", place, "--class", "k-term-dnf", "-k", 2, "--jobs", 2).out
     assert "short-clause -k 2" in table and "none" in table
-    for name, cause in (":Absent", "AttributeError"), (":sl", "neither a subclass"), (":ShortClause", "-k is its"):
+    for name, cause in (":Absent", "AttributeError"), (":sl", "neither a subclass"), (":ShortClause", "needs -k"):
         assert cause in call("learn", data, "--class", f"{file}{name}").err
 
 

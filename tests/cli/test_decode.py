@@ -15,12 +15,12 @@ from pysat.solvers import Glucose4
 import solverlearn as sl
 from tests.cli.test_encode import flags_for, is_linear
 from tests.commands import call, write_table
-from tests.support import EVERY_CLASS
+from tests.support import WITH_A_SOLVER
 
 CUBE = list(product((0, 1), repeat=3))
 XOR = [a ^ b for a, b, _ in CUBE]
 each_boolean_class = pytest.mark.parametrize(
-    "concept_class", [c for c in EVERY_CLASS if not is_linear(c)], ids=lambda each: each.title
+    "concept_class", [c for c in WITH_A_SOLVER if not is_linear(c)], ids=lambda each: each.title
 )
 
 

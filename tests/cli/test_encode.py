@@ -13,11 +13,11 @@ from pysat.formula import CNF, WCNF
 from pysat.solvers import Glucose4
 
 from tests.commands import call, write_table
-from tests.support import EVERY_CLASS
+from tests.support import WITH_A_SOLVER
 
 CUBE = list(product((0, 1), repeat=3))
 FUNCTIONS = [lambda a, b, c: a & b, lambda a, b, c: a | b, lambda a, b, c: a ^ b ^ c, lambda a, b, c: a + b + c > 1]
-each_class = pytest.mark.parametrize("concept_class", EVERY_CLASS, ids=lambda each: each.title)
+each_class = pytest.mark.parametrize("concept_class", WITH_A_SOLVER, ids=lambda each: each.title)
 
 
 def satisfiable(path):
@@ -76,7 +76,7 @@ def test_an_outside_solver_agrees_on_whether_a_concept_fits(tmp_path, concept_cl
             assert satisfiable(tmp_path / f"p{suffix}") == fits
 
 
-@pytest.mark.parametrize("concept_class", [c for c in EVERY_CLASS if not is_linear(c)], ids=lambda each: each.title)
+@pytest.mark.parametrize("concept_class", [c for c in WITH_A_SOLVER if not is_linear(c)], ids=lambda each: each.title)
 def test_an_outside_solver_agrees_on_the_fewest_errors(tmp_path, concept_class):
     rows = [(*row, 1 + i % 3) for i, row in enumerate([*CUBE, CUBE[0]])]
     data = write_table(tmp_path / "data.csv", rows, [0, 1, 1, 0, 1, 0, 1, 1, 1])

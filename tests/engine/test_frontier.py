@@ -17,7 +17,7 @@ from solverlearn.engine.learn import Job
 from solverlearn.estimators import ConceptClassifier, InexactFitWarning
 from tests import oracle
 from tests.commands import call
-from tests.support import EVERY_CLASS, random_bits, sample_of, seeded, tiny_tables, truth_table, verdicts
+from tests.support import EVERY_CLASS, LINEAR, random_bits, sample_of, seeded, tiny_tables, truth_table, verdicts
 
 
 def noisy(rows=200, wrong=12, columns=6):
@@ -39,7 +39,7 @@ def table(tmp_path):
 @seeded(4)
 @given(data=st.data())
 def test_each_point_is_the_brute_force_optimum(concept_class, data):
-    tiny = data.draw(tiny_tables(numeric=concept_class.name == "halfspace", weighted=True))
+    tiny = data.draw(tiny_tables(numeric=concept_class.name in LINEAR, weighted=True))
     sample, reachable = sample_of(tiny), oracle.concepts(tiny, concept_class.name, concept_class.parameter)
     points = sl.frontier(sample, concept_class, max_size=9, folds=2, jobs=1).points
     for point in points:

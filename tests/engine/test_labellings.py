@@ -13,7 +13,7 @@ from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.engine.version_space import Learner, VersionSpace, shattering
 from tests import oracle
 from tests.commands import call, write_table
-from tests.support import EVERY_CLASS, sample_of, seeded, tiny_tables
+from tests.support import EVERY_CLASS, LINEAR, sample_of, seeded, tiny_tables
 
 each_class = pytest.mark.parametrize("concept_class", EVERY_CLASS, ids=lambda each: each.title)
 
@@ -38,7 +38,7 @@ def ask(tmp_path, monkeypatch):
 
 @each_class
 def test_a_version_space_is_the_one_that_brute_force_gives(concept_class):
-    rows = list(product((0, 1), (0, 1) if concept_class.name in ("halfspace", "ball") else "abc"))
+    rows = list(product((0, 1), (0, 1) if concept_class.name in LINEAR else "abc"))
     tiny = oracle.Tiny(tuple(zip(*rows, strict=True)), (0,) * len(rows))
     functions, rng = reachable(tiny, concept_class), np.random.default_rng(0)
     for count in (1, 2, 3, 4):
@@ -58,7 +58,7 @@ def test_a_version_space_is_the_one_that_brute_force_gives(concept_class):
 @seeded(4)
 @given(data=st.data())
 def test_the_labellings_are_those_that_brute_force_gives(concept_class, data):
-    tiny = data.draw(tiny_tables(numeric=concept_class.name in ("halfspace", "ball")))
+    tiny = data.draw(tiny_tables(numeric=concept_class.name in LINEAR))
     expected, points = reachable(tiny, concept_class), range(len(tiny.labels))
     result = shattering(sample_of(tiny).frame, concept_class, Deadline())
     assert result.fitting == expected

@@ -142,7 +142,7 @@ def test_a_wide_function_whose_zeros_need_too_many_cubes(monkeypatch):
     ("arguments", "message"),
     [
         ({"expression": "a + c > 3 | b"}, "function of bits, but this one tests the number 'a'"),
-        ({"expression": "a", "form": "anf"}, "dnf, cnf or factored"),
+        ({"expression": "a", "form": "anf"}, "one of dnf, cnf, factored"),
         ({"expression": "a", "minimize": "errors"}, "without errors"),
         ({"expression": ["f = a", "f = b"]}, "share the name 'f'"),
         ({"expression": ["f = a", "g = b"], "dont_care": ["f = a", "h = b"]}, "the outputs 'f' and 'g'"),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
-from tests.support import EVERY_CLASS, random_bits, verdicts
+from tests.support import WITH_A_SOLVER, random_bits, verdicts
 
 LITERALS = list(product(range(3), (0, 1)))
 TERMS = [term for n in range(4) for term in combinations(LITERALS, n) if len(dict(term)) == n]
@@ -53,7 +53,7 @@ def test_a_complete_list_is_the_one_that_brute_force_gives(concept_class, width,
     assert not concepts or found.alternatives.complete
 
 
-@pytest.mark.parametrize("concept_class", [c for c in EVERY_CLASS if c.has_size], ids=lambda each: each.title)
+@pytest.mark.parametrize("concept_class", [c for c in WITH_A_SOLVER if c.has_size], ids=lambda each: each.title)
 def test_the_disagreement_is_a_possible_row_that_separates_two_concepts(concept_class):
     rows = [[1, 7.5, "red"], [0, 2.5, "blue"], [0, 3, "green"]]
     sample = sl.Sample(np.array(rows, object), [1, 0, 0], names=["bit", "size", "colour"])

@@ -16,6 +16,8 @@ from solverlearn.core.deadline import Deadline
 from tests.commands import SOLVERLEARN, write_table
 from tests.support import EVERY_CLASS, eventually, random_bits, truth_table, verdicts
 
+WITH_CONSTANTS = [each for each in EVERY_CLASS if each != sl.MOfN()]  # Clauses alone name no constant.
+
 HARD = random_bits(400, 24, seed=0)
 XOR = truth_table(2, lambda a, b: a ^ b)
 
@@ -59,14 +61,16 @@ def test_running_out_of_time_at_any_point_gives_only_true_claims(learn_for, conc
                 outcomes.append(outcome)
                 allowed += 1 + allowed // 2
             kinds = [type(outcome) for outcome in outcomes]
-            undecided = 0 if "errors" in minimize else max(1, kinds.count(sl.Unknown))
+            undecided = (
+                0 if "errors" in minimize and concept_class in WITH_CONSTANTS else max(1, kinds.count(sl.Unknown))
+            )
             assert kinds == [sl.Unknown] * undecided + [sl.Found] * (len(kinds) - undecided)
             assert not any("false" in verdicts(outcome, sample) for outcome in outcomes)
             assert (outcomes[-1].errors, outcomes[-1].optimal) == (0, bool(minimize))
             assert verdicts(outcomes[-1], sample) == {"checked"}
 
 
-@pytest.mark.parametrize("concept_class", EVERY_CLASS, ids=lambda each: each.title)
+@pytest.mark.parametrize("concept_class", WITH_CONSTANTS, ids=lambda each: each.title)
 def test_the_fewest_errors_have_a_concept_before_any_search(concept_class):
     sample = sl.Sample([[0, 2.5, "a"], [1, 7, "b"], [1, 3, "c"], [0, 4, "a"]], [1, 1, 1, 0], positive=1)
     found = sl.learn(sample, concept_class, minimize="errors", time_limit=1e-12)
