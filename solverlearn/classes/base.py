@@ -32,7 +32,7 @@ from solverlearn.core.problem import (
     Problem,
     RuleConstraint,
 )
-from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.sample import Frame, Sample, require_two_labels
 from solverlearn.formulas.parser import ParsedFormula
 from solverlearn.formulas.rewriting import children, conformed, folded, joined, rebuilt
 from solverlearn.reductions.base import Reduced, Reduction
@@ -243,6 +243,11 @@ class ConceptClass:
         return words.replace("dnf", "DNF").replace("cnf", "CNF")
 
     @property
+    def takes_many_labels(self) -> bool:
+        """Whether one concept can tell three labels or more apart."""
+        return self.form.layout is Layout.STEPS
+
+    @property
     def size_limit(self) -> int | None:
         return None
 
@@ -275,6 +280,11 @@ class ConceptClass:
     def constants(self, frame: Frame) -> Iterable[Concept]:
         """Concepts that take no search, of which the best stands in if time runs out before the fewest errors."""
         return ()
+
+    def stand_ins(self, sample: Sample) -> list[Concept]:
+        """The constants that are in the class, for whatever labels the sample has."""
+        leaves = (self.form.written(sample.target.leaf(code)) for code in range(len(sample.target.many)))
+        return [x for x in list(leaves) or self.constants(sample.frame) if x and self.contains(x, sample.frame)]
 
     def capacity(self, n: int) -> Capacity:
         """How rich the class is on n features. Without it, only the bound for a concept's own size is known."""
@@ -310,6 +320,8 @@ class ConceptClass:
         Both come through here, so whatever has no meaning in a request is refused in a result too.
         """
         route, output_class = self.route(method), self.output_class(method)
+        if not self.takes_many_labels:
+            require_two_labels(sample, self.name)
         for flag, cap in (("-k", self.parameter), ("--max-size", max_size)):
             limits.require(cap or 0, limits.SIZE_CAP, f"as {flag}")
         if any(cost.name == PENALISED for cost in objective[1:]):

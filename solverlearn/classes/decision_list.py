@@ -7,9 +7,20 @@ from itertools import groupby
 from typing import Any, Self
 
 from solverlearn.classes.base import Capacity, ConceptClass, Quantity, Route, Seedbed, short_terms
-from solverlearn.classes.saved import literals_from, literals_json, typed
+from solverlearn.classes.saved import leaf_from, leaf_json, literals_from, literals_json, typed
 from solverlearn.core.concept import Concept, Layout, Rule
-from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, constant, parts_of
+from solverlearn.core.expression import (
+    FALSE,
+    TRUE,
+    And,
+    Cases,
+    Expression,
+    Literal,
+    constant,
+    is_leaf,
+    parts_of,
+    verdict_of,
+)
 from solverlearn.core.sample import Frame
 from solverlearn.encodings.cases import ListEncoding
 from solverlearn.encodings.terms import width
@@ -33,10 +44,10 @@ class RuleList(Concept):
 
     def rules(self) -> tuple[Rule, ...]:
         steps = [
-            Rule(condition, condition, result == TRUE, "else if" if position else "if")
+            Rule(condition, condition, verdict_of(result), "else if" if position else "if")
             for position, (condition, result) in enumerate(self.expression.branches)
         ]
-        return *steps, Rule(None, TRUE, self.expression.otherwise == TRUE, "else" if steps else "always")
+        return *steps, Rule(None, TRUE, verdict_of(self.expression.otherwise), "else" if steps else "always")
 
     def identity(self) -> Hashable:
         runs = groupby(self.expression.branches, key=lambda branch: branch[1])
@@ -47,18 +58,20 @@ class RuleList(Concept):
         steps = expression if isinstance(expression, Cases) else Cases((), expression)
         branches = tuple((And(operands(test, And)), result) for test, result in steps.branches)
         tests = (part for test, _ in branches for part in test.parts)
-        is_list = {steps.otherwise, *(result for _, result in branches)} <= {TRUE, FALSE}
+        is_list = all(map(is_leaf, [steps.otherwise, *(result for _, result in branches)]))
         return cls(Cases(branches, steps.otherwise)) if is_list and all(isinstance(x, Literal) for x in tests) else None
 
     def to_json(self) -> dict[str, Any]:
-        rules = [{"if": literals_json(parts_of(test)), "then": then == TRUE} for test, then in self.expression.branches]
-        return {"rules": rules, "else": self.expression.otherwise == TRUE}
+        rules = [
+            {"if": literals_json(parts_of(test)), "then": leaf_json(then)} for test, then in self.expression.branches
+        ]
+        return {"rules": rules, "else": leaf_json(self.expression.otherwise)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         rules = typed(data["rules"], list)
-        branches = tuple((And(literals_from(rule["if"])), constant(typed(rule["then"], bool))) for rule in rules)
-        return cls(Cases(branches, constant(typed(data["else"], bool))))
+        branches = tuple((And(literals_from(rule["if"])), leaf_from(rule["then"])) for rule in rules)
+        return cls(Cases(branches, leaf_from(data["else"])))
 
 
 @dataclass(frozen=True)

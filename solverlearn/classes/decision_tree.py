@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any, Self
 
 from solverlearn.classes.base import Capacity, ConceptClass, Quantity, Route, Seedbed, all_functions, power_of_two
-from solverlearn.classes.saved import literal_from, literal_json, typed
+from solverlearn.classes.saved import leaf_from, leaf_json, literal_from, literal_json, typed
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept, Layout, Rule
-from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Not, constant
-from solverlearn.core.problem import SIZE
+from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Not, constant, is_leaf, verdict_of
+from solverlearn.core.problem import SIZE, Problem
 from solverlearn.core.sample import Frame
 from solverlearn.core.tables import branching
 from solverlearn.encodings.cases import TreeEncoding
@@ -20,11 +20,12 @@ from solverlearn.reductions.boolean import AppendComplements
 from solverlearn.search.sat import SatSolver
 from solverlearn.search.trees import searches
 
+_SMALL_TABLE, _SECONDS_A_BIT = 50_000, 3e-9
 Conditions = tuple[Expression, ...]
 
 
 class BranchingTree(Concept):
-    """Nested `Cases` with constants for leaves. Its size counts splits and leaves."""
+    """Nested `Cases` with constants or labels for leaves. Its size counts splits and leaves."""
 
     unit = "node"
     layout = Layout.STEPS
@@ -46,7 +47,7 @@ class BranchingTree(Concept):
 
     def rules(self) -> tuple[Rule, ...]:
         if not isinstance(self.expression, Cases):
-            return (Rule(None, TRUE, self.expression == TRUE, "always"),)
+            return (Rule(None, TRUE, verdict_of(self.expression), "always"),)
         lines: list[Rule] = []
         _add_lines(self.expression, (), lines)
         return tuple(lines)
@@ -76,16 +77,16 @@ def _parts(node: Cases) -> tuple[Expression, Expression, Expression]:
 def _add_lines(node: Cases, passed: Conditions, lines: list[Rule]) -> None:
     """A line reaches the rows that pass the tests of the blocks around it, unless an earlier line takes them."""
     for position, (test, result) in enumerate(node.branches):
-        verdict = None if isinstance(result, Cases) else result == TRUE
+        verdict = None if isinstance(result, Cases) else verdict_of(result)
         lines.append(Rule(test, And((*passed, test)), verdict, "else if" if position else "if", len(passed)))
         if isinstance(result, Cases):
             _add_lines(result, (*passed, test), lines)
-    lines.append(Rule(None, And(passed), node.otherwise == TRUE, "else", len(passed)))
+    lines.append(Rule(None, And(passed), verdict_of(node.otherwise), "else", len(passed)))
 
 
 def _is_tree(node: Expression, depth: float) -> bool:
     if not isinstance(node, Cases):
-        return depth >= 0 and node in (TRUE, FALSE)
+        return depth >= 0 and is_leaf(node)
     for test, result in node.branches:
         depth -= 1
         if not (isinstance(test, Literal) and _is_tree(result, depth)):
@@ -93,16 +94,16 @@ def _is_tree(node: Expression, depth: float) -> bool:
     return _is_tree(node.otherwise, depth)
 
 
-def _node_json(node: Expression) -> dict[str, Any] | bool:
+def _node_json(node: Expression) -> Any:
     if not isinstance(node, Cases):
-        return node == TRUE
+        return leaf_json(node)
     test, yes, no = _parts(node)
     return {"if": literal_json(test), "then": _node_json(yes), "else": _node_json(no)}
 
 
 def _node_from(data: Any, level: int) -> Expression:
-    if isinstance(data, bool):
-        return constant(data)
+    if isinstance(data, bool) or "label" in data:
+        return leaf_from(data)
     limits.require(level + 1, limits.FORMULA_NESTING, "levels in a tree")
     yes, no = (_node_from(typed(data, dict)[side], level + 1) for side in ("then", "else"))
     return branching(literal_from(data["if"]), yes, no)
@@ -160,6 +161,12 @@ class DecisionTree(ConceptClass):
     def routes(self) -> tuple[Route, ...]:
         tests = Binarise(every_cut=True).then(AppendComplements(only_new=True))
         solver = SatSolver(partial(TreeEncoding, self.k), size_per_row=2)
-        return Route("dp", tests, solver, searches.TREE_SEARCHES), Route(
-            "sat", tests, solver, searches.TEXTBOOK_SEARCHES
-        )
+        by_columns = Route("dp", tests, solver, searches.TREE_SEARCHES, table_effort=_table_effort)
+        return by_columns, Route("sat", tests, solver, searches.TEXTBOOK_SEARCHES)
+
+
+def _table_effort(problem: Problem) -> float:
+    """Only SAT needs the table of bits, and can do nothing with a large one."""
+    literals = 2 * sum(len(column.levels) + 1 for column in problem.sample.frame.columns)
+    cells = literals * len(problem.sample)
+    return 0 if cells < _SMALL_TABLE else cells * _SECONDS_A_BIT if cells < limits.ENCODING_LITERALS else math.inf

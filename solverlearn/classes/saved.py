@@ -11,10 +11,12 @@ from solverlearn.core.categories import Verbatim
 from solverlearn.core.concept import Concept
 from solverlearn.core.expression import (
     FALSE,
+    TRUE,
     And,
     Cases,
     Coordinate,
     Expression,
+    Label,
     Linear,
     Literal,
     Not,
@@ -22,6 +24,7 @@ from solverlearn.core.expression import (
     Or,
     Sphere,
     Xor,
+    constant,
 )
 from solverlearn.core.numbers import MOMENTS, Moment, exact_decimal, number_text, parse_decimal, parse_fraction
 from solverlearn.core.phrases import coordinate_text
@@ -41,6 +44,16 @@ def literal_json(literal: Expression) -> dict[str, Any]:
         whole = value == value.to_integral() and abs(value) < 2**53
         value = int(value) if whole else float(value) if Decimal(repr(float(value))) == value else number_text(value)
     return {"feature": literal.feature, "op": literal.op.value, "value": value, **marks}
+
+
+def leaf_json(leaf: Expression) -> Any:
+    return {"target": leaf.feature, "label": leaf.value} if isinstance(leaf, Label) else leaf == TRUE
+
+
+def leaf_from(data: Any) -> Expression:
+    if isinstance(data, dict):
+        return Label(typed(data["target"], str), Op.EQ, typed(data["label"], str))
+    return constant(typed(data, bool))
 
 
 def literal_from(data: Mapping[str, Any]) -> Literal:

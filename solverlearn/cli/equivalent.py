@@ -66,7 +66,7 @@ def _read(first: str, second: str) -> Sequence[Sequence[Any]]:
 
 def _each_output(held: Sequence[Any]) -> list[Any]:
 
-    return [output for each in held for output in (each.by_output() if isinstance(each, Found) else [each])]
+    return [output for each in held for output in (each.as_formulas() if isinstance(each, Found) else [each])]
 
 
 def _paired(ones: Sequence[Any], others: Sequence[Any]) -> list[tuple[str | None, Any, Any]]:

@@ -66,7 +66,7 @@ def frontier(
         require_writable(output, inputs)
     require_page(html, show_rows)
     require_report(html, inputs, [output])
-    samples = read_in_time(data, reading, deadline)
+    samples = read_in_time(data, reading, deadline, concept_class)
     test_rows = read_test(test, data, samples)
     options |= {"max_size": max_size, "folds": folds, "labels": labels_of(samples, options)}
     with Stop(deadline) as stop:

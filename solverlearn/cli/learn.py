@@ -21,7 +21,7 @@ from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Bounds, Found, Outcome, Refuted, Run, Unknown
-from solverlearn.core.sample import Sample, Target
+from solverlearn.core.sample import Sample, Target, as_one
 from solverlearn.data.new_rows import NewRows, read_test_rows
 from solverlearn.data.recipe import DEFAULTS, ReadOptions
 from solverlearn.data.samples import read_samples
@@ -38,11 +38,13 @@ from solverlearn.output.summary import bounds_text, label_caption
 from solverlearn.solvers.supervise import supervise
 
 
-def read_in_time(data: str, reading: ReadOptions, deadline: Deadline, cubes: bool = False) -> tuple[Sample, ...]:
-    """No samples if time ran out."""
+def read_in_time(
+    data: str, reading: ReadOptions, deadline: Deadline, concept_class: ConceptClass, cubes: bool = False
+) -> tuple[Sample, ...]:
+    """One for each concept to learn, or none if time ran out."""
     samples: list[Sample] = []
     supervise(lambda: samples.extend(read_samples(data, reading, notify, cubes=cubes)), deadline)
-    return tuple(samples)
+    return as_one(samples) if concept_class.takes_many_labels else tuple(samples)
 
 
 def read_test(test: str | None, data: str, samples: Sequence[Sample]) -> NewRows | None:
@@ -224,7 +226,7 @@ def learn(
     concept_class.route(options["method"])
     delivery = Delivery(form, as_json, output, html, formula_form, score, show_rows)
     delivery.prepare([each for each in (data, start, test) if each is not None], deadline)
-    samples = read_in_time(data, reading, deadline, cubes=True)
+    samples = read_in_time(data, reading, deadline, concept_class, cubes=True)
     test_rows = read_test(test, data, samples)
     options["labels"] = labels_of(samples, options)
     answer(

@@ -98,6 +98,12 @@ def _exported(found: Sequence[Found], language: Language, form: Form | None = No
 
 def _in_words(found: Found, form: Form | None = None) -> str:
 
+    if found.run.target.many:
+        return (
+            printable(str(found.concept))
+            if form is None
+            else "\n".join(_in_words(x, form) for x in found.as_formulas())
+        )
     formula = found.concept if form is None else phrase(expression_in(form, found))
     return printable(f"{found.run.target.name} is {found.run.target.positive} when {formula}")
 
@@ -180,7 +186,7 @@ def predict(
 
 def _count_the_doubtful(made: Predictions) -> None:
 
-    if made.decision.positive is None:
+    if made.decision.outcomes[1:]:
         if made.contested:
             notify(f"{counted(made.contested, 'row')} matched several labels, and got the rarest of them")
         if unmatched := int((made.fired == len(made.rules) - 1).sum()):

@@ -15,28 +15,33 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from solverlearn.core import above, bits
-from solverlearn.core.bits import Bits, Flags
+from solverlearn.core.bits import Bits
 from solverlearn.core.column import Kind
 from solverlearn.core.domain import Domain
-from solverlearn.core.evaluation import evaluate, first_reached
+from solverlearn.core.evaluation import evaluate, first_of, first_reached
 from solverlearn.core.expression import (
     TRUE,
     And,
     Cases,
     Coordinate,
     Expression,
+    Label,
     Linear,
     Literal,
     Not,
     Op,
     Or,
+    Ruling,
     Sphere,
     Xor,
     atoms,
 )
 from solverlearn.core.phrases import phrase
-from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.sample import Frame, Sample, Target
 
 
 class Layout(Enum):
@@ -57,7 +62,7 @@ class Rule:
 
     condition: Expression | None
     reach: Expression
-    verdict: bool | None
+    verdict: Ruling | None
     lead: str = ""
     depth: int = 0
 
@@ -93,13 +98,31 @@ class Concept(ABC):
         """The length under a prefix-free code, for a reader who knows the sample's rows but not their labels."""
         return math.ceil(describe(self.expression, sample.frame).bits)
 
-    def predict(self, data: Any) -> Flags:
-        """True for each positive row of a sample, or of a matrix or data frame with the same feature names."""
+    @property
+    def names_labels(self) -> bool:
+        """Whether it is a tree or a list for three labels or more."""
+        return self.layout is Layout.STEPS and isinstance(self.cases()[0].verdict, str)
+
+    def predict(self, data: Any) -> NDArray[Any]:
+        """True for each positive row of a sample, or of a matrix or data frame with the same feature names.
+
+        A concept for three labels or more gives each row's label, as text.
+        """
         frame = above("data.frames").frame_to_predict(data, self.expression)
-        return bits.unpack(evaluate(self.expression, frame), frame.count)
+        if not self.names_labels:
+            return bits.unpack(evaluate(self.expression, frame), frame.count)
+        return np.array([case.verdict for case in self.cases()])[first_of([x.reach for x in self.cases()], frame)]
 
     def mistakes(self, sample: Sample) -> Bits:
-        return evaluate(self.expression, sample.frame) ^ sample.positives
+        if not sample.target.many:
+            return evaluate(self.expression, sample.frame) ^ sample.positives
+        cases = self.cases()
+        decided = zip(cases, first_reached((case.reach for case in cases), sample.frame), strict=True)
+        return sum(rows & ~sample.rows_of[case.verdict or ""] for case, rows in decided)
+
+    def speaks_of(self, target: Target) -> bool:
+        """Whether its verdicts are the target's labels."""
+        return all(case.verdict in target.rulings for case in self.cases())
 
     def rules(self) -> tuple[Rule, ...]:
         return (Rule(self.expression, self.expression, True),)
@@ -109,14 +132,15 @@ class Concept(ABC):
         deciding = tuple(rule for rule in self.rules() if rule.verdict is not None)
         return deciding if self.layout is Layout.STEPS else (*deciding, Rule(None, TRUE, self.layout is Layout.ALL))
 
-    def counts(self, sample: Sample) -> tuple[tuple[int | Fraction, int | Fraction], ...]:
-        """For each of the cases, the weight of the positive and of the negative rows that it decides."""
+    def counts(self, sample: Sample) -> tuple[tuple[int | Fraction, ...], ...]:
+        """For each case, the weight of the positive and of the negative rows that it decides; or of each of many."""
 
         def weight(rows: Bits) -> int | Fraction:
             return sample.weights.amount(sample.weights.total(rows)) if rows else 0
 
         decided = first_reached((case.reach for case in self.cases()), sample.frame)
-        return tuple((weight(rows & sample.positives), weight(rows & ~sample.positives)) for rows in decided)
+        labels = [sample.rows_of[each] for each in sample.target.listed]
+        return tuple(tuple(weight(rows & own) for own in labels) for rows in decided)
 
     def identity(self) -> Hashable:
         """Equal for two concepts that differ only in an order that does not matter."""
@@ -187,8 +211,7 @@ def describe(expression: Expression, frame: Frame) -> Description:
             return head
         if not isinstance(test.value, str):
             return head + _VALUE_TYPE + _decimal(Decimal(test.value))
-        octets = len(test.value.encode(errors="surrogatepass"))
-        spelled = _count(octets) + 8 * octets
+        spelled = _text(test.value)
         if pointer_bits < spelled and frame.passing(Literal(test.feature, Op.EQ, test.value)):
             pointed.add((test.feature, test.value))
             return head + _VALUE_TYPE + pointer_bits
@@ -199,6 +222,8 @@ def describe(expression: Expression, frame: Frame) -> Description:
 
     def node(part: Expression) -> float:
         match part:
+            case Label():  # Where there are labels there is no XOR, whose code they take.
+                return _OTHER_NODE + _text(part.value)
             case Literal():
                 return _LITERAL_NODE + literal(part)
             case Not(inner):
@@ -218,6 +243,11 @@ def describe(expression: Expression, frame: Frame) -> Description:
 def _count(number: int) -> float:
     """A whole number from 0, with probability 1 / ((number + 1) (number + 2))."""
     return math.log2(number + 1) + math.log2(number + 2)
+
+
+def _text(text: str) -> float:
+    octets = len(text.encode(errors="surrogatepass"))
+    return _count(octets) + 8 * octets
 
 
 def _signed(number: int) -> float:

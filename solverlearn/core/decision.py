@@ -41,7 +41,10 @@ class Branch:
 
 @dataclass(frozen=True)
 class Decision:
-    """The column `name` is the positive label of the first of `outcomes` to accept a row, or else `default`."""
+    """The column `name` is the positive label of the first of `outcomes` to accept a row, or else `default`.
+
+    A concept for many labels stands alone, and names each row's label itself.
+    """
 
     name: str
     outcomes: tuple[Found, ...]
@@ -49,17 +52,19 @@ class Decision:
 
     @property
     def labels(self) -> list[str]:
-        return list(dict.fromkeys([*(outcome.run.target.positive for outcome in self.outcomes), self.default]))
+        positives = (outcome.run.target.positive for outcome in self.outcomes)
+        return list(self.outcomes[0].run.target.many or dict.fromkeys([*positives, self.default]))
 
     @property
     def positive(self) -> str | None:
-        """The label that the rules describe, unless each label has its own."""
-        return self.outcomes[0].run.target.positive if len(self.outcomes) == 1 else None
+        """The label that the rules describe, unless there are three or more."""
+        target = self.outcomes[0].run.target
+        return None if self.outcomes[1:] or target.many else target.positive
 
     @cached_property
     def branches(self) -> tuple[Branch, ...]:
         """In the order tried. The last takes every row that is left."""
-        if self.positive is not None:
+        if len(self.outcomes) == 1:
             return tuple(_all_branches(self.outcomes[0], self.default))
         branches = (branch for outcome in self.outcomes for branch in _accepting_branches(outcome))
         return *branches, Branch(NO_RULE, TRUE, self.default, None)
@@ -108,7 +113,12 @@ def _all_branches(found: Found, negative: str) -> Iterator[Branch]:
             text = rest[layout]
         else:
             text = "otherwise" if case.reach == TRUE and len(found.concept.rules()) > 1 else phrase(case.reach)
-        yield Branch(text, case.reach, found.run.target.positive if case.verdict else negative, (found, position))
+        yield Branch(
+            text,
+            case.reach,
+            negative if case.verdict is False else found.run.target.label(case.verdict or ""),
+            (found, position),
+        )
 
 
 def _accepting_branches(found: Found) -> Iterator[Branch]:
@@ -160,6 +170,10 @@ def probabilities(decision: Decision) -> list[dict[str, float]]:
         if branch.source is None:
             return _spread(branch.label, missed[branch.label] / sum(missed.values()), others)
         outcome, case = branch.source
+        if many := outcome.run.target.many:
+            rows = {label: weight + row for label, weight in zip(many, outcome.counts[case], strict=True)}
+            total = sum(rows.values())
+            return _spread(branch.label, rows.pop(branch.label) / total, rows)
         positive, negative = outcome.counts[case]
         right = positive if branch.label == outcome.run.target.positive else negative
         return _spread(branch.label, (right + row) / (positive + negative + 2 * row), others)
@@ -183,7 +197,7 @@ def _require_counts(found: Found) -> None:
             "a score needs each rule's training counts, which this result lacks: it was saved by an earlier release, "
             "or was not learned from rows. Learn or fit again; --start begins from its rules"
         )
-    if len(found.counts) != len(found.concept.cases()):
+    if list(map(len, found.counts)) != [len(found.run.target.rulings)] * len(found.concept.cases()):
         raise InputError("the result is damaged: its counts are not those of its rules")
 
 

@@ -61,6 +61,15 @@ def first_reached(conditions: Iterable[Expression], frame: Frame) -> Iterator[Bi
         yield rows
 
 
+def first_of(conditions: Iterable[Expression], frame: Frame) -> NDArray[np.intp]:
+    """For each row, the place of the first condition that holds on it."""
+    places = np.zeros(frame.count, np.intp)
+    for place, rows in enumerate(first_reached(conditions, frame)):
+        if rows:
+            places[bits.unpack(rows, frame.count)] = place
+    return places
+
+
 def coordinate_floats(coordinate: Coordinate, frame: Frame) -> Floats:
     if isinstance(coordinate, str):
         return frame.column(coordinate).floats()

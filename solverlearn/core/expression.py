@@ -1,6 +1,6 @@
 """The expression tree in which every concept states itself, and which every printer reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -29,6 +29,13 @@ class Literal:
     feature: str
     op: Op
     value: int | str | Decimal | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Label(Literal):
+    """A leaf of a tree or a list for three labels or more. It states a label, and is no test: `atoms` skips it."""
+
+    value: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +96,26 @@ def constant(value: bool) -> Expression:
     return TRUE if value else FALSE
 
 
+Ruling: TypeAlias = bool | str
+"""What a rule says of a row: positive or negative, or one of many labels."""
+
+
+def is_leaf(expression: Expression) -> bool:
+    return isinstance(expression, Label) or expression in (TRUE, FALSE)
+
+
+def verdict_of(leaf: Expression) -> Ruling:
+    return leaf.value if isinstance(leaf, Label) else leaf == TRUE
+
+
+def relabelled(node: Expression, leaf: Callable[[Ruling], Expression]) -> Expression:
+    """A tree or a list with other leaves, which are asked for from first to last."""
+    if not isinstance(node, Cases):
+        return leaf(verdict_of(node))
+    branches = tuple((test, relabelled(result, leaf)) for test, result in node.branches)
+    return Cases(branches, relabelled(node.otherwise, leaf))
+
+
 def negate(expression: Expression) -> Expression:
     """The complement, pushed inwards by De Morgan's laws with the nesting kept."""
     match expression:
@@ -111,6 +138,8 @@ def atoms(expression: Expression) -> Iterator[Coordinate]:
     waiting = [expression]
     while waiting:
         match node := waiting.pop():
+            case Label():
+                pass
             case Literal():
                 yield node
             case And(parts) | Or(parts) | Xor(parts):

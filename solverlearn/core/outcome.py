@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeAlias
 from solverlearn.core import above
 from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import CUBES
-from solverlearn.core.expression import Expression
+from solverlearn.core.expression import Expression, constant, relabelled
 from solverlearn.core.phrases import phrase
 from solverlearn.core.sample import ClassWeight, Target
 
@@ -19,8 +19,8 @@ from solverlearn.core.sample import ClassWeight, Target
 class Confusion:
     """How many rows of the column `target` have each pair of an actual and a predicted label. There is at least one.
 
-    `precision` and `recall` are those of the `positive` label, and None where they would divide by zero. If each
-    label has a concept of its own there is no positive one, and they are the means over the labels that occur.
+    `precision` and `recall` are those of the `positive` label, and None where they would divide by zero. Among three
+    labels or more there is no positive one, and they are the means over the labels that occur.
     """
 
     target: str
@@ -273,7 +273,7 @@ class Found(_Answer):
     misclassified: tuple[int, ...] = ()
     found_in: str | None = None
     alternatives: Alternatives | None = None
-    counts: tuple[tuple[Amount, Amount], ...] = field(default=(), kw_only=True, repr=False)
+    counts: tuple[tuple[Amount, ...], ...] = field(default=(), kw_only=True, repr=False)
     """What `Concept.counts` gave on the training rows. Scores come from it, and the first release saved none."""
     test: Confusion | None = field(default=None, kw_only=True, repr=False, compare=False)
     """How it did on test rows. The concepts of several labels predict together, and share one."""
@@ -302,6 +302,16 @@ class Found(_Answer):
         """One for each output of a concept that has several. The bounds are about them all, and stay behind."""
         runs = {name: replace(self.run, target=Target(name)) for name in self.concept.outputs}
         return tuple(Found(each, run=runs[name]) for name, each in self.concept.outputs.items()) or (self,)
+
+    def as_formulas(self) -> tuple["Found", ...]:
+        """Likewise one for each output, or for each of many labels: a concept that is true or false of a row."""
+
+        def against_the_rest(label: str) -> Found:
+            formula = relabelled(self.concept.expression, lambda ruling: constant(ruling == label))
+            run = replace(self.run, target=Target(self.run.target.name, label, None))
+            return Found(replace(self.concept, expression=formula, shortest=None), run=run)
+
+        return tuple(map(against_the_rest, self.run.target.many)) or self.by_output()
 
     def _repr_html_(self) -> str | None:
         return above("output.notebook").found_html(self)  # type: ignore[no-any-return]
@@ -340,6 +350,11 @@ Outcome: TypeAlias = Found | Refuted | Unknown
 def tests_of(outcomes: Iterable[Outcome]) -> list[Confusion]:
     """One for each target column that was tested."""
     return list({each.test.target: each.test for each in outcomes if isinstance(each, Found) and each.test}.values())
+
+
+def distinct(by_label: Mapping[Any, Any]) -> list[Any]:
+    """An estimator's outcomes, in which a tree or a list stands under each of its labels."""
+    return list({id(each): each for each in by_label.values()}.values())
 
 
 class Interrupted(KeyboardInterrupt):

@@ -5,25 +5,24 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.core import above, bits
-from solverlearn.core.bits import Bits, Flags
+from solverlearn.core.bits import Bits
 from solverlearn.core.column import Column
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import Literal
+from solverlearn.core.expression import Expression, Label, Literal, Op, Ruling, constant
+from solverlearn.core.phrases import listed
 
 _LARGEST_UNITS = 10**9
 
 
-class ClassWeight(NamedTuple):
-    """What an error on each label costs, as a multiple of the row's own weight."""
-
-    negative: Fraction
-    positive: Fraction
+ClassWeight: TypeAlias = tuple[Fraction, ...]
+"""For each label's code, what an error on it costs, as a multiple of the row's own weight."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +46,10 @@ class Weights:
         units = {value: max(1, round(value / unit)) for value in distinct}
         return Weights(np.array([units.get(value, 0) for value in values], np.int64), unit)
 
-    def by_label(self, labels: Flags, factors: ClassWeight) -> "Weights":
-        keys, places = np.unique(2 * self.array(len(labels)) + labels, return_inverse=True)
-        distinct = Weights.of([key // 2 * self.unit * factors[key % 2] for key in keys.tolist()])
+    def by_label(self, labels: NDArray[Any], factors: ClassWeight) -> "Weights":
+        count = len(factors)
+        keys, places = np.unique(count * self.array(len(labels)) + labels, return_inverse=True)
+        distinct = Weights.of([key // count * self.unit * factors[key % count] for key in keys.tolist()])
         return Weights(distinct.array(len(keys))[places], distinct.unit)
 
     def total(self, rows: Bits) -> int:
@@ -67,16 +67,36 @@ class Weights:
 
 @dataclass(frozen=True)
 class Target:
-    """What the labels mean, in the user's words. `negative` is None where it means "any other label"."""
+    """What the labels mean, in the user's words. `negative` is None where it means "any other label".
+
+    Where one concept tells three labels or more apart, `many` lists them, and there is no positive or negative one.
+    A label's code is its place in that list, or else 0 for negative and 1 for positive.
+    """
 
     name: str = "y"
     positive: str = "1"
     negative: str | None = "0"
+    many: tuple[str, ...] = field(default=(), repr=False)
 
-    def label(self, value: bool) -> str:
-        if value:
+    @property
+    def rulings(self) -> tuple[Ruling, ...]:
+        """By code."""
+        return self.many or (False, True)
+
+    @property
+    def listed(self) -> tuple[Ruling, ...]:
+        """In the order in which they are shown and counted: the positive comes first."""
+        return self.many or (True, False)
+
+    def label(self, ruling: Ruling) -> str:
+        if isinstance(ruling, str):
+            return ruling
+        if ruling:
             return self.positive
         return f"not {self.positive}" if self.negative is None else self.negative
+
+    def leaf(self, code: int) -> Expression:
+        return Label(self.name, Op.EQ, self.many[code]) if self.many else constant(bool(code))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,14 +140,15 @@ class Sample:
     """Rows of named features, each with a label, a weight and a row number that survives `take`.
 
     `X` is a matrix or a pandas, polars or Arrow frame. With labels that have no customary positive one, the rarer
-    of two is positive unless `positive` names it.
+    of two is positive unless `positive` names it. Three labels or more are for a tree or a list.
 
     >>> len(Sample([[0, 1], [1, 1]], ["no", "yes"], names=["rain", "wind"]))
     2
     """
 
     frame: Frame
-    labels: Flags
+    labels: NDArray[Any]
+    """Booleans; or for a target with `many` labels, their codes."""
     weights: Weights
     rows: NDArray[np.int64]
     target: Target
@@ -149,7 +170,7 @@ class Sample:
     @staticmethod
     def _of(
         frame: Frame,
-        labels: Flags,
+        labels: NDArray[Any],
         target: Target,
         weights: Weights | None = None,
         rows: NDArray[np.int64] | None = None,
@@ -171,7 +192,8 @@ class Sample:
         return self.frame.count
 
     def __repr__(self) -> str:
-        return f"<Sample: {len(self)} rows, {len(self.names)} features, {self.positives.bit_count()} positive>"
+        labels = f"{len(self.target.many)} labels" if self.target.many else f"{self.positives.bit_count()} positive"
+        return f"<Sample: {len(self)} rows, {len(self.names)} features, {labels}>"
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -179,7 +201,12 @@ class Sample:
 
     @cached_property
     def positives(self) -> Bits:
-        return bits.pack(self.labels)
+        return 0 if self.target.many else bits.pack(self.labels)
+
+    @cached_property
+    def rows_of(self) -> dict[Ruling, Bits]:
+        """Those of each label, by rising code."""
+        return {ruling: bits.pack(self.labels == code) for code, ruling in enumerate(self.target.rulings)}
 
     def take(self, indices: Sequence[int] | NDArray[Any]) -> "Sample":
         """The rows at these positions, counted from 0; or where a mask of Booleans is true."""
@@ -202,6 +229,26 @@ def class_weighted(sample: Sample, factors: ClassWeight | None) -> Sample:
         return sample
     weights = sample.weights.by_label(sample.labels, factors)
     return assemble(sample.frame, sample.labels, sample.target, weights, sample.rows, sample.reading)
+
+
+def as_one(samples: Sequence[Sample]) -> tuple[Sample, ...]:
+    """The samples of a table, with those for each of a column's labels against the rest joined into one."""
+    joined = []
+    for name, group in groupby(samples, lambda sample: sample.target.name):
+        first, *others = own = list(group)
+        target, codes = Target(name, "", "", tuple(x.target.positive for x in own)), [x.labels for x in own]
+        parts = first.weights, first.rows, first.reading
+        joined.append(assemble(first.frame, np.argmax(codes, axis=0), target, *parts) if others else first)
+    return tuple(joined)
+
+
+def require_two_labels(sample: Sample, user: str) -> Sample:
+    if many := sample.target.many:
+        raise InputError(
+            f"{user} takes two labels, but these rows have {listed(map(repr, many))}: name one with positive=, "
+            "get a sample for each from read_all, or learn a tree or a list"
+        )
+    return sample
 
 
 assemble = Sample._of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,34 +12,39 @@ from numpy.typing import NDArray
 from solverlearn.core import bits, limits
 from solverlearn.core.bits import Bits, Flags, Words
 from solverlearn.core.evaluation import Floats
-from solverlearn.core.expression import Cases, Coordinate, Expression, constant
+from solverlearn.core.expression import Cases, Coordinate, Expression
+from solverlearn.core.phrases import printable
 from solverlearn.core.problem import Constraints
 from solverlearn.core.sample import Sample
 
 
 class MergedRows:
-    """Groups of equal rows, numbered in order of appearance. A group is contradictory if it has both labels.
+    """Groups of equal rows, numbered in order of appearance. A group is contradictory if it has several labels.
 
-    A concept's errors are the `unavoidable` ones, plus the margin of each group whose heavier label it misses.
+    With two labels, a concept's errors are the `unavoidable` ones, plus the margin of each group whose heavier
+    label it misses.
     """
 
-    def __init__(self, groups: NDArray[np.intp], labels: Flags, weights: NDArray[np.int64]) -> None:
+    def __init__(self, groups: NDArray[np.intp], labels: NDArray[Any], weights: NDArray[np.int64]) -> None:
         self.groups = groups
         """The group of each row."""
         self._labels = labels
-        places, shape = (labels.astype(np.intp), groups), (2, int(groups.max(initial=-1)) + 1)
+        places, shape = (
+            (labels.astype(np.intp), groups),
+            (int(labels.max(initial=1)) + 1, int(groups.max(initial=-1)) + 1),
+        )
         self.weights = np.zeros(shape, np.int64)
-        """For the negative label and then the positive one, its weight in each group."""
+        """For the code of each label, its weight in each group."""
         np.add.at(self.weights, places, weights)
         self.firsts = np.full(shape, len(groups))
         """Likewise its first row in each group, where it has any weight."""
         np.minimum.at(self.firsts, places, np.arange(len(groups)))
         self.margins: NDArray[np.int64] = self.weights[1] - self.weights[0]
-        self.unavoidable = int(self.weights.min(axis=0).sum())
+        self.unavoidable = int(weights.sum() - self.weights.max(axis=0).sum())
 
     @property
     def contradictory(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.weights.min(axis=0))
+        return np.flatnonzero(np.count_nonzero(self.weights, axis=0) > 1)
 
     @property
     def winners(self) -> list[int]:
@@ -75,8 +80,12 @@ class Table:
         return self.everything ^ self.positives
 
     @cached_property
-    def labels(self) -> Flags:
-        return bits.unpack(self.positives, self.count)
+    def labels(self) -> NDArray[Any]:
+        return self.sample.labels if self.sample.target.many else bits.unpack(self.positives, self.count)
+
+    def mark(self, code: int) -> str:
+        """A label as `--explain` shows it."""
+        return printable((self.sample.target.many or "-+")[code])
 
     @cached_property
     def merged(self) -> "MergedRows":
@@ -154,7 +163,8 @@ class Split(NamedTuple):
     no: "Tree"
 
 
-Tree: TypeAlias = bool | Split
+Tree: TypeAlias = int | Split
+"""A leaf is the code of its label."""
 
 
 def require_depth(levels: int) -> None:
@@ -184,8 +194,8 @@ def expression_of(tree: Tree, table: BitTable) -> Expression:
     """The tree without the splits that decide nothing on this table."""
 
     def build(node: Tree, rows: Bits) -> Expression:
-        if isinstance(node, bool):
-            return constant(node)
+        if isinstance(node, int):
+            return table.sample.target.leaf(node)
         passing = rows & table.columns[node.test]
         if passing in (0, rows):
             return build(node.yes if passing else node.no, rows)

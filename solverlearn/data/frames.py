@@ -22,7 +22,7 @@ from solverlearn.core.errors import InputError, warn
 from solverlearn.core.expression import Expression, Literal, atoms, tested_categories
 from solverlearn.core.numbers import Date, Duration, Moment, exact_decimal, number_text, parse_decimal
 from solverlearn.core.phrases import counted, listed, quoted
-from solverlearn.core.sample import Frame, Sample, Target, Weights, assemble
+from solverlearn.core.sample import Frame, Sample, Target, Weights, as_one, assemble
 from solverlearn.data.cells import BITS, Cells, Lazy, RawTable, category_column, default_names, factorize, transposed
 from solverlearn.data.columns import ColumnReader
 from solverlearn.data.novelty import novelty_notes
@@ -45,12 +45,10 @@ def sample_of(
     if len(rows) < frame.count:
         frame, labels = frame.take(rows), labels.take(rows)
     pairs = label_pairs(labels, label_text(positive), notes)
-    if len(pairs) > 1:
-        found = listed(repr(label) for label, _ in pairs)
-        raise InputError(f"a sample has two labels, but these rows have {found}: name one with positive=")
+    limits.require(len(pairs), limits.LABELS, "labels", "name one with positive=")
     warn(notes)
-    target = Target(name, *pairs[0])
-    return assemble(frame, rows_labelled(labels, target.positive), target, units, rows + 1, reading)
+    samples = [assemble(frame, rows_labelled(labels, x[0]), Target(name, *x), units, rows + 1, reading) for x in pairs]
+    return as_one(samples)[0]
 
 
 def frame_to_predict(data: Any, expression: Expression) -> Frame:

@@ -332,26 +332,23 @@ def _samples(source: Source, schemas: Sequence[Schema], notify: Notify) -> tuple
             if label is None:
                 raise InputError(f"there is no column {quoted(target.name)} with the labels")
             examples = matched.examples(label, target)
-            positive = _positive_label(matched.table, label, examples, target)
-            samples.append(examples.sample(target, positive, schema.recipe.to_json()))
+            spelled = _as_spelled(matched.table, label, examples, target)
+            samples.append(examples.sample(target, spelled, schema.recipe.to_json()))
             notes += matched.notes
     for note in notices(source, notes):
         notify(note)
     return tuple(samples)
 
 
-def _positive_label(table: RawTable, label: int, examples: Labelled, target: Target) -> str:
-    """The positive label as this file spells it. A label that is neither of the target's two is refused."""
-    labels = examples.labels.level_texts()
-    found = find_label(target.positive, labels)
-    if target.negative is not None:
-        strays = ~np.isin(
-            examples.labels.codes, [c for c in (found, find_label(target.negative, labels)) if c is not None]
+def _as_spelled(table: RawTable, label: int, examples: Labelled, target: Target) -> list[str]:
+    """The positive label, or each of many, as this file spells it. A label that is not the target's is refused."""
+    labels, own = examples.labels.level_texts(), target.many or (target.positive, target.label(False))
+    found = [find_label(each, labels) for each in own]
+    strays = ~np.isin(examples.labels.codes, [code for code in found if code is not None])
+    if target.negative is not None and strays.any():
+        row = int(examples.positions[strays.argmax()])
+        raise InputError(
+            f"{table.place(row, label)}: the label {quoted(table.columns[label].text(row))} is neither "
+            + " nor ".join(map(quoted, own))
         )
-        if strays.any():
-            row = int(examples.positions[strays.argmax()])
-            raise InputError(
-                f"{table.place(row, label)}: the label {quoted(table.columns[label].text(row))} is neither "
-                f"{quoted(target.positive)} nor {quoted(target.negative)}"
-            )
-    return target.positive if found is None else labels[found]
+    return [text if code is None else labels[code] for text, code in zip(own, found, strict=True)]

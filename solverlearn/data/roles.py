@@ -266,10 +266,11 @@ class Labelled:
     weights: Weights
     positions: NDArray[np.intp]
 
-    def sample(self, target: Target, positive: str, reading: dict[str, Any]) -> Sample:
-        """`positive` is the target's positive label as this file spells it."""
-        flags = rows_labelled(self.labels, positive)
-        return assemble(self.frame, flags, target, self.weights, self.positions + 1, reading)
+    def sample(self, target: Target, spelled: Sequence[str], reading: dict[str, Any]) -> Sample:
+        """`spelled` has the target's positive label, or each of its many, as this file spells it."""
+        flags = [rows_labelled(self.labels, each) for each in spelled]
+        labels = np.argmax(flags, axis=0) if target.many else flags[0]
+        return assemble(self.frame, labels, target, self.weights, self.positions + 1, reading)
 
 
 def labelled(

@@ -14,7 +14,7 @@ from solverlearn.core.column import Column, Kind
 from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.errors import InputError, LimitError, warn, with_keywords
 from solverlearn.core.phrases import counted, listed, quoted
-from solverlearn.core.sample import Frame, Sample, Target
+from solverlearn.core.sample import Frame, Sample, Target, as_one
 from solverlearn.data.cells import BITS, RawTable
 from solverlearn.data.columns import ColumnReader, marks_by_column
 from solverlearn.data.formats import read_table
@@ -61,14 +61,11 @@ def read(source: Source, **options: Unpack[ReadKeywords]) -> Sample:
     The keywords are the command line's flags for reading, such as `target`, `positive`, `ignore` and `date_format`.
     A column is a name or a position from 1. Each notice is a `DataWarning`, and goes to the logger "solverlearn" too.
     """
-    first, *others = samples = read_all(source, **options)
-    if not others:
-        return first
-    if first.target.name == others[0].target.name:
-        found = f"the labels {listed(repr(sample.target.positive) for sample in samples)}: choose one with positive="
-    else:
+    first, *others = samples = as_one(read_all(source, **options))
+    if others:
         found = f"the outputs {listed(repr(sample.target.name) for sample in samples)}: choose one with target="
-    raise InputError(f"{source_name(source)} has {found}, or get a sample for each from read_all")
+        raise InputError(f"{source_name(source)} has {found}, or get a sample for each from read_all")
+    return first
 
 
 def read_all(source: Source, **options: Unpack[ReadKeywords]) -> tuple[Sample, ...]:
@@ -167,7 +164,7 @@ def _samples(table: RawTable, roles: Roles, request: ReadRequest) -> tuple[tuple
         if options.positive is None and not table.outputs:
             _check_labels(examples.labels, table.title(label), notes)
         for pair in label_pairs(examples.labels, options.positive, notes):
-            samples.append(examples.sample(Target(labels.name, *pair), pair[0], saved))
+            samples.append(examples.sample(Target(labels.name, *pair), pair[:1], saved))
     return tuple(samples), [_summary(table, roles, reader, samples), *notes]
 
 

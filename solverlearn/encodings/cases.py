@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from solverlearn.core import limits
-from solverlearn.core.expression import Cases, Expression, constant
+from solverlearn.core.expression import Cases, Expression
 from solverlearn.core.problem import Constraint, Constraints, CostCap
 from solverlearn.core.tables import BitTable, Split, Tree, expression_of, splits_within
 from solverlearn.encodings.cnf import Encoding, RowClauses
@@ -21,6 +21,21 @@ class CasesEncoding(Encoding):
         super().__init__(table, constraints)
         self.widths: list[tuple[int, int]] = []
         """Each variable that chooses a test, and the literals of that test."""
+
+    def new_label(self, *subject: str | int, positive: str) -> list[int]:
+        """A variable for each binary digit of a label's code."""
+        if not (many := self.table.sample.target.many):
+            return [self.variables.new(*subject, positive)]
+        return [self.variables.new(*subject, "has a label with bit", i) for i in range((len(many) - 1).bit_length())]
+
+    def agreeing(self, digits: Sequence[int], row: int) -> list[int]:
+        """The literals that all hold just if a label is the row's."""
+        return [digit if int(self.table.labels[row]) >> place & 1 else -digit for place, digit in enumerate(digits)]
+
+    def code_in(self, model: Model, digits: Sequence[int]) -> int:
+        """A code that is no label's is right on no row, so any may stand in for it."""
+        code = sum(1 << place for place, digit in enumerate(digits) if digit in model)
+        return code % len(self.table.sample.target.rulings)
 
     @abstractmethod
     def counted_at(self, row: int) -> tuple[list[int], list[SatClause]]:
@@ -50,16 +65,16 @@ class CasesEncoding(Encoding):
             yield from at_most(zip(own, repeats, strict=True), table.count - self.constraints.support, self.variables)
 
 
-def list_of(table: BitTable, rules: Sequence[tuple[int, bool]], default: bool) -> Expression:
+def list_of(table: BitTable, rules: Sequence[tuple[int, int]], default: int) -> Expression:
     """The list of (variable, label) rules, without those that no row reaches or that only repeat the default."""
-    waiting, kept = table.everything, []
+    waiting, kept, leaf = table.everything, [], table.sample.target.leaf
     for variable, label in rules:
         if waiting & table.columns[variable]:
-            kept.append((table.variables[variable], constant(label)))
+            kept.append((table.variables[variable], leaf(label)))
             waiting &= ~table.columns[variable]
-    while kept and kept[-1][1] == constant(default):
+    while kept and kept[-1][1] == leaf(default):
         kept.pop()
-    return Cases(tuple(kept), constant(default))
+    return Cases(tuple(kept), leaf(default))
 
 
 class ListEncoding(CasesEncoding):
@@ -73,11 +88,12 @@ class ListEncoding(CasesEncoding):
         )
         limits.require(most * len(table.columns), limits.ENCODING_LITERALS // 10, "SAT variables")
         self._tests = [[new("rule", j + 1, "tests", variable) for variable in table.variables] for j in range(most)]
-        self._labels = [*(new("rule", j + 1, "says positive") for j in range(most)), new("the default is positive")]
-        self.choices = [*self._labels, *(test for tests in self._tests for test in tests)]
+        self._labels = [self.new_label("rule", j + 1, positive="says positive") for j in range(most)]
+        self._labels.append(self.new_label("the default", positive="is positive"))
+        self.choices = [choice for own in (*self._labels, *self._tests) for choice in own]
         self._in_use = in_use = [new("rule", j + 1, "is in use") for j in range(most)]
         for tests, used, label in zip(self._tests, in_use, self._labels, strict=False):
-            self.fixed += [[-used, *tests], [used, -label], *([used, -test] for test in tests)]
+            self.fixed += [[-used, *tests], *([used, -choice] for choice in (*label, *tests))]
             self.fixed += at_most_one(tests, self.variables)
         self.fixed += [[earlier, -later] for earlier, later in pairwise(in_use)]
         widths = list(map(width, table.variables))
@@ -86,16 +102,15 @@ class ListEncoding(CasesEncoding):
 
     def group(self, row: int) -> RowClauses:
         true = np.flatnonzero(self.table.row(row)).tolist()
-        sign = 1 if self.table.labels[row] else -1
         number, new = int(self.table.sample.rows[row]), self.variables.new
         reaches = [new("row", number, "reaches rule", j + 1) for j in range(len(self._tests))]
         reaches.append(new("row", number, "reaches the default"))
-        definitions, demands = [[reaches[0]]], [[-reaches[-1], sign * self._labels[-1]]]
+        definitions, demands = [[reaches[0]]], [[-reaches[-1], x] for x in self.agreeing(self._labels[-1], row)]
         for j, tests in enumerate(self._tests):
             holds = new("rule", j + 1, "holds on row", number)
             definitions += [[-holds, *(tests[v] for v in true)], *([holds, -tests[v]] for v in true)]
             definitions.append([-reaches[j], holds, reaches[j + 1]])
-            demands.append([-reaches[j], -holds, sign * self._labels[j]])
+            demands += [[-reaches[j], -holds, x] for x in self.agreeing(self._labels[j], row)]
         return RowClauses(demands, definitions)
 
     def counted_at(self, row: int) -> tuple[list[int], list[SatClause]]:
@@ -108,12 +123,12 @@ class ListEncoding(CasesEncoding):
 
     def decode(self, model: Model) -> Expression:
         rules = [
-            (variable, label in model)
+            (variable, self.code_in(model, label))
             for tests, label in zip(self._tests, self._labels, strict=False)
             for variable, test in enumerate(tests)
             if test in model
         ]
-        return list_of(self.table, rules, self._labels[-1] in model)
+        return list_of(self.table, rules, self.code_in(model, self._labels[-1]))
 
 
 class TreeEncoding(CasesEncoding):
@@ -137,7 +152,9 @@ class TreeEncoding(CasesEncoding):
             {place: new("split", j + 1, "is at place", place) for place in range(j, j + 1 if full else 2 * j + 1)}
             for j in range(splits)
         ]
-        self._labels = [new("place", place, "is a positive leaf") for place in range(2 * splits + 1)]
+        self._labels = [
+            self.new_label("place", place, positive="is a positive leaf") for place in range(2 * splits + 1)
+        ]
         self._guests: list[list[int]] = [[] for _ in self._labels]
         used = [new("split", j + 1, "is in use") for j in range(splits)]
         self.widths = [(test, 1) for tests in self._tests for test in tests]
@@ -145,17 +162,17 @@ class TreeEncoding(CasesEncoding):
             for choices in (tests, list(homes.values())):
                 self.fixed += [[-used[j], *choices], *([used[j], -choice] for choice in choices)]
                 self.fixed += at_most_one(choices, self.variables)
-            self.fixed += [[used[j], -self._labels[2 * j + 1]], [used[j], -self._labels[2 * j + 2]]]
+            self.fixed += [[used[j], -digit] for side in (1, 2) for digit in self._labels[2 * j + side]]
             for place, sits in homes.items():
                 self._guests[place].append(sits)
-                self.fixed.append([-sits, -self._labels[place]])
+                self.fixed += [[-sits, -digit] for digit in self._labels[place]]
                 if j and full:
                     self.fixed.append([-sits, used[(place - 1) // 2]])
                 elif j:
                     self.fixed.append([-sits, *(other for p, other in self._homes[j - 1].items() if p < place)])
         if depth is not None and depth < splits and not full:
             self.fixed += self._no_deeper_than(depth)
-        self.choices = [*self._labels, *(v for row in (*self._tests, *self._guests) for v in row)]
+        self.choices = [choice for own in (*self._labels, *self._tests, *self._guests) for choice in own]
 
     def _no_deeper_than(self, depth: int) -> list[SatClause]:
         new, splits = self.variables.new, range(len(self._homes))
@@ -178,9 +195,8 @@ class TreeEncoding(CasesEncoding):
                 others = (test for test, passed in zip(tests, values, strict=True) if passed != value)
                 definitions.append([-reaches, at[place], *others])
         places = zip(at, self._labels, self._guests, strict=True)
-        if self.table.labels[row]:
-            return RowClauses([[-here, label, *guests] for here, label, guests in places], definitions)
-        return RowClauses([[-here, -label] for here, label, _ in places], definitions)
+        demands = [[-here, x, *guests * (x > 0)] for here, label, guests in places for x in self.agreeing(label, row)]
+        return RowClauses(demands, definitions)
 
     def counted_at(self, row: int) -> tuple[list[int], list[SatClause]]:
         values, at, clauses = self.table.row(row).tolist(), [self.variables.new() for _ in self._labels], []
@@ -194,7 +210,7 @@ class TreeEncoding(CasesEncoding):
 
         def tree(place: int) -> Tree:
             if place not in split_at:
-                return self._labels[place] in model
+                return self.code_in(model, self._labels[place])
             j = split_at[place]
             test = next(variable for variable, test in enumerate(self._tests[j]) if test in model)
             return Split(test, tree(2 * j + 1), tree(2 * j + 2))

@@ -17,7 +17,7 @@ from solverlearn.core.expression import Expression, Linear, Literal, Not, Op, Or
 from solverlearn.core.numbers import number_text, parse_decimal
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import quoted
-from solverlearn.core.sample import Frame, Sample, assemble
+from solverlearn.core.sample import Frame, Sample, assemble, require_two_labels
 from solverlearn.data.source import Source, source_name
 from solverlearn.engine.options import require_seconds
 from solverlearn.engine.simplify import as_formula
@@ -68,7 +68,7 @@ def _only_output(path: Source) -> Any:
 
 
 def names_in(side: Any) -> Sequence[str]:
-    return side.names if isinstance(side, Sample) else formula_from(side).variables
+    return require_two_labels(side, "equivalent").names if isinstance(side, Sample) else formula_from(side).variables
 
 
 def compared(a: Any, b: Any, deadline: Deadline) -> Equivalence:

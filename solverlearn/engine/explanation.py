@@ -111,7 +111,7 @@ def _clauses(cnf: CnfProblem, question: str, answer: Candidate | None) -> Step:
     lines = [("row", "clause", "meaning")]
     for row, group in groupby(zip(cnf.rows, cnf.clauses, strict=True), key=lambda pair: pair[0]):
         clauses = [clause for _, clause in group]
-        name = "any" if row is None else f"{table.sample.rows[row]} {'+' if table.labels[row] else '-'}"
+        name = "any" if row is None else f"{table.sample.rows[row]} {table.mark(int(table.labels[row]))}"
         for clause in clauses if few else clauses[:_LINES_A_ROW]:
             lines.append((name, abridged(Or(tuple(map(_variable, clause)))), _meaning(clause, cnf)))
             name = ""

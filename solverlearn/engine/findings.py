@@ -30,6 +30,7 @@ from solverlearn.data.recipe import without_values
 from solverlearn.engine.options import AUTO, Options
 from solverlearn.engine.witness import among
 from solverlearn.pac.guarantee import promised
+from solverlearn.proofs.certifying import checkable
 from solverlearn.proofs.evidence import version_for
 from solverlearn.search.state import SearchState
 
@@ -91,8 +92,7 @@ class Findings:
             incumbent = self.start
         if problem.cost is None or not problem.cost.errors or (self.states and self.states[0].closed):
             return incumbent
-        output_class, frame = self.concept_class.output_class(self.options["method"]), problem.sample.frame
-        constants = [each for each in output_class.constants(frame) if output_class.contains(each, frame)]
+        constants = self.concept_class.output_class(self.options["method"]).stand_ins(problem.sample)
         candidates = [incumbent, *(problem.measured(each, "constant") for each in constants), *self.stand_ins]
         return next(filter(problem.admits, sorted(filter(None, candidates), key=problem.cost)), None)
 
@@ -171,8 +171,8 @@ class Findings:
     def _numbered(self, certificate: Certificate) -> Certificate:
         """The certificate as a result holds it, with the sample's own row numbers."""
         numbered = among(certificate, self.sample.rows.tolist())
-        if certificate.kind is None:
-            return replace(numbered, evidence={})
+        if (certificate := checkable(certificate, self.problem)).kind is None:
+            return replace(numbered, kind=None, evidence={})
         if certificate.kind != "clash":
             return numbered
 

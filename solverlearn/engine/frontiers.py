@@ -9,7 +9,6 @@ from typing import Unpack
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF
-from solverlearn.core import bits
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
@@ -316,7 +315,7 @@ def _stands_in(found: Found, sample: Sample) -> bool:
 
 
 def _is_constant(found: Found, sample: Sample) -> bool:
-    return evaluate(found.concept.expression, sample.frame) in (0, bits.everything(len(sample)))
+    return len(set(found.concept.predict(sample.frame).tolist())) < 2
 
 
 def _rank(found: Found) -> tuple[Amount, int, int]:

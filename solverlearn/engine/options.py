@@ -64,7 +64,7 @@ def class_weight_of(value: object, sample: Sample, every_label: Collection[str] 
         if odd := [text for text in texts if "=" not in text]:
             raise InputError(f"--class-weight must be balanced or LABEL=WEIGHT, as in yes=5, not {odd[0]!r}")
         pairs = [(label.strip(), weight) for label, _, weight in (text.rpartition("=") for text in texts)]
-    own = [sample.target.label(False), sample.target.label(True)]
+    own = list(map(sample.target.label, sample.target.rulings))
     labels = list(every_label or own)
     weights = dict.fromkeys([*own, *labels], Fraction(1))
     for label, weight in pairs:
@@ -75,16 +75,16 @@ def class_weight_of(value: object, sample: Sample, every_label: Collection[str] 
             raise InputError(f"--class-weight needs a number above 0 for {label!r}, not {weight!r}")
         weights[labels[place]] = number
     if every_label:
-        return None if weights[own[1]] == 1 else ClassWeight(Fraction(1), weights[own[1]])
-    return ClassWeight(*map(weights.__getitem__, own))
+        return None if weights[own[1]] == 1 else (Fraction(1), weights[own[1]])
+    return tuple(map(weights.__getitem__, own))
 
 
 def _balanced(sample: Sample) -> ClassWeight | None:
-    """Each label gets half of the total weight."""
-    total, positive = map(sample.weights.total, (bits.everything(len(sample)), sample.positives))
-    if positive in (0, total):
+    """Each label that occurs gets the same share of the total weight."""
+    totals = list(map(sample.weights.total, sample.rows_of.values()))
+    if (present := sum(map(bool, totals))) < 2:
         return None
-    return ClassWeight(Fraction(total, 2 * (total - positive)), Fraction(total, 2 * positive))
+    return tuple(Fraction(sum(totals), present * total) if total else Fraction(1) for total in totals)
 
 
 ErrorCap = int | float | Fraction | str | None

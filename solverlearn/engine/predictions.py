@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solverlearn.core import bits
 from solverlearn.core.column import MISSING, Column
 from solverlearn.core.decision import Decision, Predictions, decisions
 from solverlearn.core.errors import InputError
-from solverlearn.core.evaluation import evaluate, first_reached
+from solverlearn.core.evaluation import evaluate, first_of
 from solverlearn.core.outcome import Confusion, Found, Outcome
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame, Sample
+from solverlearn.data.frames import frame_to_predict
 from solverlearn.data.roles import find_label
 
 
@@ -34,12 +34,9 @@ def whole_decisions(outcomes: Sequence[Outcome]) -> list[Decision]:
 
 
 def predictions(decision: Decision, frame: Frame) -> Predictions:
-    fired = np.zeros(frame.count, np.intp)
-    for position, rows in enumerate(first_reached((branch.reach for branch in decision.branches), frame)):
-        if rows:
-            fired[bits.unpack(rows, frame.count)] = position
+    fired = first_of((branch.reach for branch in decision.branches), frame)
     taken = contested = 0
-    for outcome in decision.outcomes if decision.positive is None else ():
+    for outcome in decision.outcomes if decision.outcomes[1:] else ():
         accepted = evaluate(outcome.concept.expression, frame)
         contested |= taken & accepted
         taken |= accepted
@@ -69,6 +66,8 @@ def unseen_labels(decision: Decision, actual: Column, trained: Sequence[str]) ->
 def confusion_on(decision: Decision, samples: Sequence[Sample]) -> Confusion:
     """On rows that are given as a sample for each of the decision's concepts, as its training rows are."""
     own = [sample for sample in samples if sample.target.name == decision.name]
+    if many := own[0].target.many:
+        return _tally(decision, many, own[0].labels, predictions(decision, own[0].frame).fired)
     codes = np.argmax([*(sample.labels for sample in own), np.ones(len(own[0]), bool)], axis=0)
     labels = [*(sample.target.positive for sample in own), decision.default]
     return _tally(decision, labels, codes, predictions(decision, own[0].frame).fired)
@@ -87,6 +86,8 @@ def require_alike(sample: Sample, test: object) -> None:
         return
     if not (isinstance(test, Sample) and set(sample.names) <= set(test.names)):
         raise InputError("test must be a Sample with the same features as the first")
+    if sample.target.many and not test.target.many:
+        raise InputError("test must have three labels or more, as the first sample does")
     if test.target.positive != sample.target.positive:
         raise InputError(f"test must have {sample.target.positive!r} as its positive label: name it with positive=")
     if not len(test):
@@ -94,12 +95,10 @@ def require_alike(sample: Sample, test: object) -> None:
 
 
 def tested_on(found: Found, test: Sample) -> Found:
-    target = found.run.target
-    pairs = Counter(zip(test.labels.tolist(), found.concept.predict(test).tolist(), strict=True))
-    counts = {(target.label(actual), target.label(predicted)): count for (actual, predicted), count in pairs.items()}
-    return replace(
-        found, test=Confusion(target.name, (target.label(True), target.label(False)), target.positive, counts)
-    )
+    [decision] = decisions([found])
+    actual = [(test if test.target.many else found.run).target.label(each) for each in test.target.rulings]
+    fired = predictions(decision, frame_to_predict(test, found.concept.expression)).fired
+    return replace(found, test=_tally(decision, actual, test.labels, fired))
 
 
 def _is_open(decision: Decision) -> bool:

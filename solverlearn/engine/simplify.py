@@ -19,7 +19,7 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import And, Expression, Literal, Not, Op, Or, atoms, feature_of
 from solverlearn.core.outcome import Found, Interrupted, Outcome, Prime, Run
 from solverlearn.core.phrases import listed, phrase, quoted
-from solverlearn.core.sample import Frame, Sample, assemble
+from solverlearn.core.sample import Frame, Sample, assemble, require_two_labels
 from solverlearn.data.cells import unlike
 from solverlearn.data.functions import options_in
 from solverlearn.data.recipe import DEFAULTS, ReadOptions
@@ -111,6 +111,7 @@ def _function(
         notify(line)
     given = source if isinstance(source, list | tuple) and source else given
     if len(given) == 1 and isinstance(given[0], Sample):
+        require_two_labels(given[0], "simplify")
         return given[0] if isinstance(given[0], BooleanFunction) else _of_rows(given[0])
     known = {name for each in given if isinstance(each, Outcome) for name in _bit_columns(each.run)}
     formulas = wired([formula for each in given for formula in _formulas(each, names)], notify)
@@ -168,7 +169,7 @@ def _over_tests(formulas: tuple[ParsedFormula, ...], notify: Notify) -> tuple[Pa
 def _formulas(source: Any, names: Collection[str]) -> list[ParsedFormula]:
     """One for each output."""
     if isinstance(source, Found):
-        return [formula_from(each) for each in source.by_output()]
+        return [formula_from(each) for each in source.as_formulas()]
     if isinstance(source, Concept):
         return [formula_of(each.expression, name=name) for name, each in source.outputs.items()] or [
             formula_from(source)

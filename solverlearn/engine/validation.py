@@ -195,9 +195,7 @@ def _searched(problem: Problem, cost: Cost, whole: Deadline, seconds: float, des
     support = descent.fold.share_of(problem.constraints.support)
     caps = Constraints(problem.constraints.size, None, None, (MinSupport(support),) if support else ())
     own, route = Problem(sample, concept_class, caps, (cost,)), concept_class.route(None)
-    known = [
-        own.measured(each) for each in (*concept_class.constants(sample.frame), descent.concept) if each is not None
-    ]
+    known = [own.measured(each) for each in (*concept_class.stand_ins(sample), descent.concept) if each is not None]
     with suppress(OutOfTime):
         reduced = route.reduced(own, Context(whole))
         state = SearchState(own, reduced, Context(whole.within(seconds), descent.seed))

@@ -19,7 +19,7 @@ from solverlearn.core.cubes import BooleanFunction, Cube, cover_from
 from solverlearn.core.deadline import OutOfTime
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.expression import Literal, Op, atoms, features
-from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unknown
+from solverlearn.core.outcome import Certificate, Found, Outcome, Refuted, Unknown, distinct
 from solverlearn.core.phrases import counted, listed, phrase
 from solverlearn.core.problem import ERRORS, SIZE, Candidate, Problem
 from solverlearn.core.sample import Frame, Sample, Target
@@ -51,7 +51,7 @@ def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[E
         return (formula_from(source, names),)
     if isinstance(source, Earlier):
         return (source,)
-    several = list(source.values()) if isinstance(source, Mapping) else source
+    several = distinct(source) if isinstance(source, Mapping) else source
     if not (isinstance(several, Sequence) and all(isinstance(each, Earlier) for each in several)):
         raise InputError("start takes a result file's path, a formula, a concept, an outcome, or one for each label")
     return tuple(several)
@@ -138,7 +138,7 @@ class Start:
             raise InputError(f"the start tests {listed(absent)}, which the data does not have as a feature")
 
     def _consider(self, concept: Concept, problem: Problem) -> None:
-        self.candidate, flaw = None, self._flaw(concept, problem.sample.frame)
+        self.candidate, flaw = None, self._flaw(concept, problem.sample)
         if flaw is None:
             candidate = problem.measured(concept, START)
             # Beyond the cap on what is minimised, it is still the concept to improve on.
@@ -149,7 +149,10 @@ class Start:
                 return
         self._notify(f"The start's concept is not used: {flaw}.")
 
-    def _flaw(self, concept: Concept, frame: Frame) -> str | None:
+    def _flaw(self, concept: Concept, sample: Sample) -> str | None:
+        frame = sample.frame
+        if not concept.speaks_of(sample.target):
+            return "it has other labels"
 
         kinds = {} if self._earlier is None or isinstance(self._earlier, Concept) else self._earlier.run.columns
         for name in features(concept.expression):

@@ -22,7 +22,7 @@ from solverlearn.core.deadline import Deadline
 from solverlearn.core.decision import Decision, Predictions, probabilities
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
-from solverlearn.core.sample import Frame
+from solverlearn.core.sample import Frame, as_one
 from solverlearn.data.cells import default_names
 from solverlearn.data.frames import (
     features_of,
@@ -70,9 +70,10 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
     def _concept_class(self) -> ConceptClass: ...
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn one concept for two labels, or one for each of three or more. A row of weight 0 is left out.
+        """Learn one concept, or one for each of three labels or more unless it is a tree or a list.
 
-        Where no concept fits as asked, take the one with the fewest errors, with an `InexactFitWarning`.
+        A row of weight 0 is left out. Where no concept fits as asked, it takes the one with the fewest errors, with an
+        `InexactFitWarning`.
         """
         require_seconds(self.time_limit)
         deadline = Deadline(self.time_limit)
@@ -93,6 +94,7 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             sample_weight, options["class_weight"] = own * compute_sample_weight(self.class_weight, y), None
         training = Training.of(frame, reading, self.classes_, codes, sample_weight)
         samples = training.samples(self.positive)
+        samples = list(as_one(samples)) if concept_class.takes_many_labels else samples
         if len(samples) > 1 and self.require is not None:
             raise InputError("require gives a rule for one label, but y has more than two")
         outcomes = [
@@ -101,7 +103,8 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
         ]
         self._decision = Decision("y", tuple(outcomes), training.default(samples))
         self._codes = {text: code for code, text in enumerate(training.texts)}
-        self.outcomes_ = {self._label(outcome.run.target.positive): outcome for outcome in outcomes}
+        described = ((x, text) for x in outcomes for text in x.run.target.many or [x.run.target.positive])
+        self.outcomes_ = {self._label(text): outcome for outcome, text in described}
         self.rules_ = self._rule_table(training)
         return self
 
@@ -127,7 +130,8 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
             [label] = self.outcomes_
         if label not in self.outcomes_:
             raise InputError(f"name one of the labels that have a formula: {list(self.outcomes_)}")
-        return self.outcomes_[label].concept.to_sympy()
+        formulas = [each for outcome in self._decision.outcomes for each in outcome.as_formulas()]
+        return formulas[list(self.outcomes_).index(label)].concept.to_sympy()
 
     @property
     def decision_(self) -> Decision:
@@ -239,7 +243,7 @@ class DNFClassifier(_Classifier):
     Attributes
     ----------
     outcomes_
-        For each label that has a concept, the `Found` with its bounds.
+        For each label that has a concept, the `Found` with its bounds. A tree or a list stands under all its labels.
     rules_
         A table with a dict for each rule, in the order tried: rule, prediction, and its training rows and errors.
 

@@ -34,7 +34,7 @@ from solverlearn.classes.table import class_named
 from solverlearn.core.decision import Decision
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import And, Cases, Linear, Literal, Not, Op, Or, Sphere, Xor
-from solverlearn.core.outcome import Found, Outcome
+from solverlearn.core.outcome import Found, Outcome, distinct
 from solverlearn.output.result_reader import Json, outcomes_in, parse_document
 from solverlearn.output.result_writer import amount_json, document
 
@@ -107,16 +107,17 @@ class PickledAsResult(BaseEstimator):  # type: ignore[misc]
 
 def _outcomes_given(start: Any) -> list[Outcome]:
     """Those in the parameter `start`, which may as well be a path, or anything at all before `fit` has checked it."""
-    start = list(start.values()) if isinstance(start, Mapping) else start
+    start = distinct(start) if isinstance(start, Mapping) else start
     several = list(start) if isinstance(start, list | tuple) else [start]
     return several if all(isinstance(each, Outcome) for each in several) else []
 
 
 def _fitted(result: Json, default: str, labels: list[Any]) -> dict[str, Any]:
     outcomes = tuple(each for each in outcomes_in(result, _SOURCE) if isinstance(each, Found))
-    if len(outcomes) != len(labels):
+    by_label = [each for each in outcomes for _ in each.run.target.many or [None]]
+    if len(by_label) != len(labels):
         raise InputError(f"{_SOURCE} is damaged: a label has no concept")
-    return {"_decision": Decision("y", outcomes, default), "outcomes_": dict(zip(labels, outcomes, strict=True))}
+    return {"_decision": Decision("y", outcomes, default), "outcomes_": dict(zip(labels, by_label, strict=True))}
 
 
 def _released_result(released: object) -> Json:

@@ -85,6 +85,8 @@ def formula_from(value: Any, names: Collection[str] = ()) -> ParsedFormula:
         return parse(str(value), names)
     if isinstance(concept := getattr(value, "concept", value), Concept) and concept.outputs:
         raise InputError(f"this has {len(concept.outputs):,} outputs, and no one formula; take one of concept.outputs")
+    if isinstance(concept, Concept) and concept.names_labels:
+        raise InputError("this concept tells three labels or more apart, and is no formula that is true or false")
     if isinstance(value, Found):
         return formula_of(value.concept.expression, value.run.columns, name=value.run.target.name)
     if isinstance(value, Outcome):

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from solverlearn.core.decision import Decision, score_text, scores
-from solverlearn.core.expression import TRUE, And, Expression, Literal, Op, Or, Xor
-from solverlearn.formulas.rewriting import shallow
+from solverlearn.core.decision import Decision
+from solverlearn.core.expression import And, Expression, Literal, Op, Or, Xor
 
 _LONGEST_CHAIN = 40
 
@@ -13,16 +12,6 @@ _LONGEST_CHAIN = 40
 def has_integer_labels(decision: Decision) -> bool:
     """Such labels are written as numbers, since the text "0" would pass for true."""
     return all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", label) for label in decision.labels)
-
-
-def scored_rules(decision: Decision) -> tuple[list[tuple[Expression, str]], str]:
-    """Each rule that can fire with its score, in the order tried; and the score of a row that gets past them all."""
-    rules = []
-    for branch, score in zip(decision.branches, scores(decision), strict=True):
-        if branch.reach == TRUE:
-            break
-        rules.append((shallow(branch.reach), score_text(score)))
-    return rules, score_text(score)
 
 
 def unwrapped(expression: Expression) -> Expression:

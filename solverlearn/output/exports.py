@@ -9,7 +9,7 @@ from solverlearn.core.cubes import Cube, Expansion, marks_of
 from solverlearn.core.decision import Decision, decisions
 from solverlearn.core.errors import InputError
 from solverlearn.core.expression import Expression, features
-from solverlearn.core.outcome import Found
+from solverlearn.core.outcome import Found, distinct
 from solverlearn.core.phrases import listed, printable
 from solverlearn.formulas.latex import to_latex
 from solverlearn.formulas.rewriting import with_presence
@@ -28,12 +28,13 @@ def export(outcomes: Any, format: Language, form: Form | None = None, *, score: 
     For Python and SQL, `score` adds each row's score beside its prediction.
     """
     decision: Decision | None = getattr(outcomes, "decision_", None)
-    given = decision.outcomes if decision else list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
+    given = decision.outcomes if decision else distinct(outcomes) if isinstance(outcomes, Mapping) else outcomes
     several = given if isinstance(given, Sequence) else [given]
     if not several or not all(isinstance(each, Found) for each in several):
         raise InputError("export takes a Found, a list of them or a fitted estimator: nothing else has a concept")
     require_printable(form, format, score)
-    found = [each for outcome in several for each in outcome.by_output()]
+    split = Found.as_formulas if form is not None or format == "pla" else Found.by_output
+    found = [each for outcome in several for each in split(outcome)]
     match format:
         case "sympy":
             expressions = (with_presence(expression_in(form, each), each.concept.domain) for each in found)

@@ -7,6 +7,7 @@ from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.decision import NO_RULE, decisions, scores
 from solverlearn.core.outcome import Found, Frontier
 from solverlearn.core.phrases import amount_text, printable
+from solverlearn.core.sample import Target
 from solverlearn.output import summary
 from solverlearn.output.accuracy import (
     figures_table,
@@ -31,7 +32,7 @@ def concept_html(concept: Concept) -> str | None:
         return None
     parts = []
     for name, each in (concept.outputs or {"It": concept}).items():
-        lines = [(str(number), text) for number, text in enumerate(_rule_texts(each, ("false", "true")), 1)]
+        lines = [(str(number), text) for number, text in enumerate(_rule_texts(each, Target("", "true", "false")), 1)]
         parts += [_paragraph(f"{printable(name)} is {_CAPTIONS[each.layout]}:"), _table((("", "rule"), *lines), [1])]
     return _wrapped(*parts)
 
@@ -59,14 +60,12 @@ def _is_short(concept: Concept) -> bool:
 def _rules(found: Found) -> list[str]:
     """Where the result has its counts, each rule has the rows that it is the first to decide, and their score."""
     concept, target = found.concept, found.run.target
-    texts = _rule_texts(concept, (printable(target.label(False)), printable(target.label(True))))
+    texts = _rule_texts(concept, target)
     lines: list[tuple[str, ...]] = [("", "rule"), *((str(number), text) for number, text in enumerate(texts, 1))]
     if found.counts:
         measured = (
-            (amount_text(yes + no), amount_text(no if case.verdict else yes), f"{score:.3f}")
-            for case, (yes, no), score in zip(
-                concept.cases(), found.counts, scores(decisions([found])[0]), strict=False
-            )
+            (amount_text(sum(rows)), amount_text(sum(rows) - rows[target.listed.index(case.verdict)]), f"{score:.3f}")
+            for case, rows, score in zip(concept.cases(), found.counts, scores(decisions([found])[0]), strict=False)
         )
         lines[0] += "decides", "wrong", "score"
         for number, rule in enumerate(concept.rules(), 1):
@@ -76,10 +75,13 @@ def _rules(found: Found) -> list[str]:
     return [_paragraph(summary.heading(found)), _table(tuple(lines), left=[1]), *test]
 
 
-def _rule_texts(concept: Concept, labels: tuple[str, str]) -> list[str]:
+def _rule_texts(concept: Concept, target: Target) -> list[str]:
     if concept.layout is not Layout.STEPS:
         return list(map(summary.rule_text, concept.rules()))
-    return [f"{summary.rule_text(x)}: {'' if x.verdict is None else labels[x.verdict]}" for x in concept.rules()]
+    return [
+        f"{summary.rule_text(x)}: {'' if x.verdict is None else printable(target.label(x.verdict))}"
+        for x in concept.rules()
+    ]
 
 
 def _table(table: TextTable, left: Collection[int] = ()) -> str:

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from solverlearn.core.categories import BIT_WORDS, synonyms
 from solverlearn.core.column import Kind
-from solverlearn.core.decision import Decision
+from solverlearn.core.decision import Decision, score_text, scores
 from solverlearn.core.expression import (
+    TRUE,
     And,
     Cases,
     Coordinate,
@@ -26,7 +27,7 @@ from solverlearn.core.numbers import DURATION, Moment, number_text, parse_decima
 from solverlearn.data.recipe import Recipe
 from solverlearn.data.spellings import MISSING_MARKS, NO_NUMBER, PLAIN_NUMBER, without_zeros
 from solverlearn.formulas.rewriting import shallow
-from solverlearn.output.code import chained, has_integer_labels, scored_rules, unwrapped, with_sets
+from solverlearn.output.code import chained, has_integer_labels, unwrapped, with_sets
 
 _HEAD = '''\
 """Rules learned by solverlearn. `predict` takes one row, as a mapping from column name to cell."""
@@ -162,6 +163,8 @@ class _PythonWriter:
         def label(text: str) -> str:
             return text if has_integer_labels(decision) else repr(text)
 
+        if decision.outcomes[0].run.target.many:
+            return self.chain(name, decision, [label(branch.label) for branch in decision.branches])
         lines, default = [f"def {name}(row):"], label(decision.default)
         for outcome in decision.outcomes:
             expression, positive = shallow(outcome.concept.expression), label(outcome.run.target.positive)
@@ -178,9 +181,16 @@ class _PythonWriter:
         return "\n".join([*lines, f"    return {default}"])
 
     def score_function(self, name: str, decision: Decision) -> str:
-        rules, default = scored_rules(decision)
-        lines = (f"    if {self._test(rule)}:\n        return {score}" for rule, score in rules)
-        return "\n".join([f"def {name}(row):", *lines, f"    return {default}"])
+        return self.chain(name, decision, list(map(score_text, scores(decision))))
+
+    def chain(self, name: str, decision: Decision, values: Sequence[str]) -> str:
+        """It returns the value of the first branch that reaches the row."""
+        lines = [f"def {name}(row):"]
+        for branch, value in zip(decision.branches, values, strict=True):
+            if branch.reach == TRUE:
+                break
+            lines += [f"    if {self._test(shallow(branch.reach))}:", f"        return {value}"]
+        return "\n".join([*lines, f"    return {value}"])
 
     def _choice(self, expression: Expression, positive: str, negative: str) -> str:
         test = self._operand(expression)

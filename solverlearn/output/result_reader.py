@@ -38,7 +38,7 @@ from solverlearn.core.problem import MEASURES, PENALISED
 from solverlearn.core.sample import ClassWeight, Target
 from solverlearn.formulas.parser import parse
 from solverlearn.output.files import StrPath
-from solverlearn.output.result_writer import FORMAT_VERSION
+from solverlearn.output.result_writer import FORMAT_VERSION, SIDES
 
 Json = Mapping[str, Any]
 
@@ -116,6 +116,8 @@ def _concept(data: Json, run: Run, proper: bool = False) -> Concept:
     concept = (asked if proper else asked.output_class(run.method)).form.from_json(data)
     if concept.outputs and run.method != CUBES:
         raise ValueError("only a function can have several outputs")
+    if not concept.speaks_of(run.target):
+        raise ValueError("the concept's labels are not the target's")
     for name in features(concept.expression):
         if name not in run.columns:
             raise ValueError(f"the concept reads {name!r}, which is not among the columns")
@@ -144,7 +146,7 @@ def _found(data: Json, run: Run) -> Found:
         _rows(data.get("misclassified", [])),
         None if proper else typed(data["found_in"], str),
         alternatives,
-        counts=tuple((_amount(yes), _amount(no)) for yes, no in typed(data.get("counts", []), list)),
+        counts=tuple(tuple(map(_amount, typed(each, list))) for each in typed(data.get("counts", []), list)),
         guarantee=_guarantee(data["guarantee"]) if data.get("guarantee") else None,
         found_by=_optional(data.get("found_by"), str),
         obstacle=_obstacle(data["obstacle"]) if data.get("obstacle") else None,
@@ -212,12 +214,12 @@ def _certificate(data: Json) -> Certificate:
 
 
 def _run(data: Json) -> Run:
-    target = data["target"]
+    target = _target(data["target"])
     run = Run(
         typed(data["class"], str),
         _count(data["k"]),
         typed(data["method"], str),
-        Target(typed(target["name"], str), typed(target["positive"], str), _optional(target["negative"], str)),
+        target,
         typed(data["examples"], int),
         typed(data["positives"], int),
         {name: Kind(kind).value for name, kind in data["columns"].items()},
@@ -239,7 +241,7 @@ def _run(data: Json) -> Run:
         tuple(typed(data.get("constraints", {}), dict).items()),
         penalty=None if data.get("penalty") is None else _amount(data["penalty"]),
         penalty_folds=_count(data.get("penalty_folds")),
-        class_weight=_class_weight(data["class_weight"]) if data.get("class_weight") else None,
+        class_weight=_class_weight(data["class_weight"], target) if data.get("class_weight") else None,
         own_class=own(AbsentClass(data["class"], data["k"])) if data.get("own_class") else None,
     )
     constraints_named(run.constraints)
@@ -247,11 +249,20 @@ def _run(data: Json) -> Run:
     return run
 
 
-def _class_weight(data: Json) -> ClassWeight:
-    weights = [fraction_from(_amount(data[label])) for label in ClassWeight._fields]
+def _target(data: Json) -> Target:
+    if "labels" not in data:
+        return Target(typed(data["name"], str), typed(data["positive"], str), _optional(data["negative"], str))
+    labels = tuple(typed(label, str) for label in typed(data["labels"], list))
+    if not 2 < len(set(labels)) == len(labels):
+        raise ValueError("the target's labels are too few, or repeated")
+    return Target(typed(data["name"], str), "", "", labels)
+
+
+def _class_weight(data: Json, target: Target) -> ClassWeight:
+    weights = tuple(fraction_from(_amount(data[label])) for label in target.many or SIDES)
     if not all(weights):
         raise ValueError("a class weight must be above 0")
-    return ClassWeight(*weights)
+    return weights
 
 
 def _optional(value: Any, kind: type) -> Any:

@@ -22,8 +22,10 @@ from solverlearn.core.outcome import (
     Refuted,
     Run,
     Unknown,
+    distinct,
     tests_of,
 )
+from solverlearn.core.sample import Target
 from solverlearn.core.version import __version__
 from solverlearn.formulas.sympy_terms import sympy_text
 from solverlearn.output.files import StrPath, write_atomically
@@ -31,12 +33,13 @@ from solverlearn.output.shortest import with_shortest
 
 FORMAT_VERSION = 3
 _ASSUMPTION = "rows are independent draws from one distribution; class and columns were chosen beforehand"
+SIDES = ("negative", "positive")
 _WORST_FIRST = ("none", "unknown", "found")
 
 
 def save(outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], path: StrPath) -> None:
     """Write an outcome, or one for each label, as a JSON file that `load`, `verify` and `predict` read."""
-    given = list(outcomes.values()) if isinstance(outcomes, Mapping) else outcomes
+    given = distinct(outcomes) if isinstance(outcomes, Mapping) else outcomes
     several = [given] if isinstance(given, Outcome) else given
     if not (isinstance(several, Sequence) and several and all(isinstance(each, Outcome) for each in several)):
         raise InputError("save takes an outcome, a list of outcomes or an estimator's outcomes_, and then a path")
@@ -54,7 +57,9 @@ def document(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         **{key: results[0][key] for key in ("class", "k", "method")},
         "status": min((result["status"] for result in results), key=_WORST_FIRST.index),
         "optimal": all(result["optimal"] for result in results),
-        **tests_json([test for test in tests_of(outcomes) if test.positive is None]),
+        **tests_json(
+            [test for test in tests_of(outcomes) if test.positive is None and not outcomes[0].run.target.many]
+        ),
         "results": results,
     }
 
@@ -117,7 +122,7 @@ def _found(found: Found) -> dict[str, Any]:
         fields["obstacle"] = witness | {"certificate": _certificate(obstacle.certificate)}
     if found.run.max_errors != 0:
         fields["misclassified"] = list(found.misclassified)
-    if found.test is not None and found.test.positive is not None:
+    if found.test is not None and (found.test.positive is not None or found.run.target.many):
         fields |= tests_json([found.test])
     if found.counts:
         fields["counts"] = [list(map(amount_json, pair)) for pair in found.counts]
@@ -192,7 +197,7 @@ def _run(run: Run) -> dict[str, Any]:
         "max_errors": amount_json(run.max_errors),
         "max_size": run.max_size,
         "max_cuts": run.max_cuts,
-        "target": asdict(run.target),
+        "target": _target(run.target),
         "examples": run.examples,
         "positives": run.positives,
         "columns": dict(run.columns),
@@ -209,8 +214,13 @@ def _run(run: Run) -> dict[str, Any]:
     if run.penalty is not None:
         fields |= {"penalty": amount_json(run.penalty), "penalty_folds": run.penalty_folds}
     if run.class_weight is not None:
-        fields["class_weight"] = {label: str(weight) for label, weight in run.class_weight._asdict().items()}
+        fields["class_weight"] = dict(zip(run.target.many or SIDES, map(str, run.class_weight), strict=True))
     return {**fields, "steps": list(map(asdict, run.steps))} if run.steps else fields
+
+
+def _target(target: Target) -> dict[str, Any]:
+    sides = {"positive": target.positive, "negative": target.negative}
+    return {"name": target.name} | ({"labels": list(target.many)} if target.many else sides)
 
 
 def amount_json(amount: Amount | None) -> int | str | None:

@@ -124,6 +124,8 @@ def shortest(concept: Concept, deadline: Deadline, unasked: Unasked | None = Non
     """The best that is found and checked in time; at worst, the concept's own expression."""
     if concept.shortest is not None:
         return concept.shortest
+    if concept.names_labels:
+        return concept.expression
     checked = [concept.expression]
 
     def work() -> None:

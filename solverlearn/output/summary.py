@@ -22,6 +22,7 @@ from solverlearn.core.expression import (
     Literal,
     Op,
     Or,
+    Ruling,
     Sphere,
     parts_of,
     tested_categories,
@@ -131,6 +132,8 @@ def heading(found: Found) -> str:
     """What the rules below it mean. Where other labels may have rules too, it says only which rows match this one."""
     concept, target = found.concept, found.run.target
     name, positive, negative = map(printable, (target.name, target.label(True), target.label(False)))
+    if not concept.literals and target.many:
+        return f"No rule was found. {name} is always {printable(str(concept.cases()[0].verdict))}."
     if not concept.literals:
         accepts, lead = evaluate(concept.expression, Frame((), 1)), "No rule was found. " * bool(found.misclassified)
         if target.negative is None:
@@ -166,7 +169,9 @@ def simplified_lines(found: Found, form: Form | None = None) -> list[str]:
     """The formula in a form that was asked for; or else the simplified one, if it is shorter and fits on a line."""
     concept = found.concept
     if form is not None:
-        return [f"{form.title()}: {phrase(expression_in(form, found))}"]
+        whose = (f" ({printable(label)})" for label in found.run.target.many)
+        pairs = zip(list(whose) or [""], found.as_formulas(), strict=False)
+        return [f"{form.title()}{label}: {phrase(expression_in(form, each))}" for label, each in pairs]
     if concept.shortest is None or concept.shortest is concept.expression or literal_count(concept.shortest) > _LINE:
         return []
     line = f"Simplified: {phrase(concept.shortest)}"
@@ -190,7 +195,6 @@ def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
 
 
 def _step_lines(found: Found, sample: Sample) -> Iterator[RuleLine]:
-    labels = [printable(found.run.target.label(verdict)) for verdict in (False, True)]
     waiting = [bits.everything(len(sample))]  # For each open block, the rows that none of its lines has taken.
     for rule in found.concept.rules():
         del waiting[rule.depth + 1 :]
@@ -201,7 +205,10 @@ def _step_lines(found: Found, sample: Sample) -> Iterator[RuleLine]:
             yield RuleLine(f"{rule_text(rule)}:{_caution(rule, sample)}", None)
         else:
             yield _counted(
-                f"{rule_text(rule)}: {labels[rule.verdict]}{_caution(rule, sample)}", rows, rule.verdict, sample
+                f"{rule_text(rule)}: {printable(found.run.target.label(rule.verdict))}{_caution(rule, sample)}",
+                rows,
+                rule.verdict,
+                sample,
             )
 
 
@@ -225,9 +232,8 @@ def _identifiers(expression: Expression, sample: Sample) -> list[str]:
     ]
 
 
-def _counted(text: str, rows: bits.Bits, verdict: bool | None, sample: Sample) -> RuleLine:
-    count, positive = rows.bit_count(), (rows & sample.positives).bit_count()
-    return RuleLine(text, count, count - positive if verdict else positive)
+def _counted(text: str, rows: bits.Bits, verdict: Ruling | None, sample: Sample) -> RuleLine:
+    return RuleLine(text, rows.bit_count(), (rows & ~sample.rows_of[verdict or False]).bit_count())
 
 
 def rows_caption(found: Found) -> str:
@@ -237,8 +243,13 @@ def rows_caption(found: Found) -> str:
 def worth_checking(found: Found) -> str:
     """A few errors may be slips in the labels. Many are not, and neither are most rows of a rare label."""
     run, errors = found.run, len(found.misclassified)
-    are_few = 10 * errors <= max(run.examples, 100) and 2 * errors <= min(run.positives, run.examples - run.positives)
+    are_few = 10 * errors <= max(run.examples, 100) and 2 * errors <= _rarer_rows(run)
     return ", and worth checking for a wrong label" * are_few
+
+
+def _rarer_rows(run: Run) -> int:
+    """Among many labels, those of an average one."""
+    return run.examples // len(run.target.many) if run.target.many else min(run.positives, run.examples - run.positives)
 
 
 def promise(guarantee: Guarantee | None) -> str | None:
@@ -268,7 +279,8 @@ def row_table(samples: Sequence[Sample], numbers: tuple[int, ...]) -> TextTable:
     lines = [("row", *(printable(column.name) for column in columns), *more, printable(sample.target.name))]
     for i, number in enumerate(shown.rows.tolist()):
         cells = ("?" if (cell := column.cell(i)) is None else value_text(cell) for column in columns)
-        label = next((x.target.positive for x in samples if x.labels[places[i]]), sample.target.label(False))
+        own = next((x for x in samples if x.labels[places[i]]), sample)
+        label = own.target.label(own.target.rulings[int(own.labels[places[i]])])
         lines.append((str(number), *cells, *more, printable(label)))
     if len(numbers) > len(shown):
         lines.append(("...", *[""] * (len(lines[0]) - 1)))
@@ -347,7 +359,7 @@ def can_memorise(concept_class: ConceptClass) -> bool:
 def _is_as_long_as_its_rows(found: Found) -> bool:
     run, conditions = found.run, found.concept.literals
     is_free = can_memorise(class_of_run(run)) and run.penalty is None and run.max_size is None
-    is_long = conditions >= max(_MANY_CONDITIONS, min(run.positives, run.examples - run.positives) / _ROWS_A_CONDITION)
+    is_long = conditions >= max(_MANY_CONDITIONS, _rarer_rows(run) / _ROWS_A_CONDITION)
     return is_free and is_long and run.examples >= FEW_ROWS and found.guarantee != NOT_DRAWN
 
 
@@ -418,7 +430,10 @@ def _terms(run: Run) -> Iterator[str]:
         yield f"The cost is the errors plus {amount_text(run.penalty)} for each condition{chosen}."
         if run.penalty_folds == 0:
             yield DEFAULT_PENALTY
-    if run.class_weight is not None:
+    if run.class_weight is not None and run.target.many:
+        weights = (f"{float(x):.4g} on {label}" for label, x in zip(run.target.many, run.class_weight, strict=True))
+        yield printable(f"An error weighs {listed(weights)}.")
+    elif run.class_weight is not None:
         negative, positive = (f"{float(weight):.4g}" for weight in run.class_weight)
         yield printable(f"An error on {run.target.label(True)} weighs {positive}, and any other {negative}.")
 

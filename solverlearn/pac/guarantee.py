@@ -49,7 +49,7 @@ def guarantee_for(
         return Guarantee(None, 1.0, DELTA, "there are no rows")
     if units is not None and units.min() != units.max():
         return Guarantee(None, 1.0, DELTA, "weighted rows are not independent draws")
-    bound = None if sized else _class_bound(output_class, sample.frame)
+    bound = None if sized or sample.target.many else _class_bound(output_class, sample.frame)
     if isinstance(bound, VCBound):
         basis = f"VC bound for dimension {bound.capacity.value:,.0f}"
     elif bound is not None:

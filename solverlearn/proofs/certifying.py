@@ -26,7 +26,7 @@ def certified_bounds(state: SearchState, deadline: Deadline) -> Iterator[tuple[i
 
     doubted = []
     for lower, build, _ in reversed(state.bounds[-_BOUNDS_TRIED:]):
-        if (certificate := _checkable(build(), state.problem)).kind is not None:
+        if (certificate := checkable(build(), state.problem)).kind is not None:
             yield lower or 0, certificate
             break
         doubted.append((lower or 0, certificate))
@@ -41,7 +41,7 @@ def certified_bounds(state: SearchState, deadline: Deadline) -> Iterator[tuple[i
 
 def certified(certificate: Certificate, problem: Problem, deadline: Deadline) -> Certificate:
     """The certificate with evidence that no concept keeps the problem's constraints on its rows."""
-    if (certificate := _checkable(certificate, problem)).kind is not None:
+    if (certificate := checkable(certificate, problem)).kind is not None:
         return certificate
     certificate = replace(certificate, encoding=version_for(problem))
     sat = Sat(deadline, with_proof=True)
@@ -51,8 +51,9 @@ def certified(certificate: Certificate, problem: Problem, deadline: Deadline) ->
     return replace(certificate, kind=CLAUSAL, evidence={**certificate.evidence, "proof": sat.proof})
 
 
-def _checkable(certificate: Certificate, problem: Problem) -> Certificate:
-    """A search's evidence refers to a frozen table, so it cannot be checked for a class that has no such table."""
-    if problem.concept_class.name in BY_CLASS or certificate.kind in (None, "clash", "farkas"):
+def checkable(certificate: Certificate, problem: Problem) -> Certificate:
+    """A search's evidence refers to a frozen table, so it cannot be checked where there is no such table."""
+    is_frozen = problem.concept_class.name in BY_CLASS and not problem.sample.target.many
+    if is_frozen or certificate.kind in (None, CLAUSAL, "clash", "farkas"):
         return certificate
     return replace(certificate, kind=None, evidence={k: v for k, v in certificate.evidence.items() if k == "majority"})

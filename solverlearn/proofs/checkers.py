@@ -100,7 +100,7 @@ def _clash(table: Table, evidence: Evidence, problem: Problem, deadline: Deadlin
 
 def must_all_be_right(table: Table, rows: Sequence[int], errors: int | None) -> bool:
     """Whether to get any of the rows wrong, on top of the errors that contradictions force, is to pass the cap."""
-    if errors is None or not all(0 <= row < table.count for row in rows):
+    if errors is None or table.sample.target.many or not all(0 <= row < table.count for row in rows):
         return False
     margins = (int(table.merged.margins[table.merged.groups[row]]) * (1 if table.labels[row] else -1) for row in rows)
     return all(margin > 0 and table.merged.unavoidable + margin > errors for margin in margins)

@@ -38,6 +38,8 @@ _FIXED = -1
 def version_for(problem: Problem, kind: str = CLAUSAL) -> int:
     """A clash needs only a table, and holds under any constraint."""
     name, further = problem.concept_class.name, problem.constraints.further
+    if problem.sample.target.many:
+        return LIVE
     if name in frozen.BY_CLASS and (not further or kind == "clash"):
         return MONOTONE if name in frozen.MONOTONE_CLASSES else V1
     is_known = name in (*frozen_rules.RULE_CLASSES, *frozen_rules.CASE_CLASSES)
@@ -51,13 +53,15 @@ def holds(certificate: Certificate, problem: Problem, deadline: Deadline) -> boo
         if isinstance(function := problem.sample, BooleanFunction):
             ones = function if problem.concept_class.form.layout is Layout.ANY else function.complement()
             return kind == CHART and chart_holds(evidence, ones, problem.constraints, deadline)
-        if certificate.encoding not in (V1, version_for(problem)) or _a_constant_fits(problem, certificate.rows):
+        versions = (LIVE,) if problem.sample.target.many else (V1, version_for(problem))
+        if certificate.encoding not in versions or _a_constant_fits(problem, certificate.rows):
             return False
         if certificate.encoding == V1 and problem.concept_class.name in frozen.MONOTONE_CLASSES:
             certificate = replace(certificate, encoding=MONOTONE)  # The same table, unless version 1's lacks something.
         if kind in (CLAUSAL, "farkas"):
             return refutes(cnf_of(certificate, problem, deadline), evidence.get("proof", ()), deadline)
-        if kind == "clash" and problem.required:  # Only rows that are equal in every cell are so to any rule.
+        # Only rows that are equal in every cell are so to any required rule.
+        if kind == "clash" and (problem.required or problem.sample.target.many):
             rows = problem.sample.take(certificate.rows)
             return checkers.BY_KIND[kind](Table(rows, rows.positives), evidence, problem, deadline)
         if kind == "clash" and problem.concept_class.name in ("k-dnf", "k-cnf"):  # No expansion parts equal rows.

@@ -67,10 +67,13 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
     concept_class = class_of_run(run)
     shape = (len(sample), sample.positives.bit_count(), set(sample.names))
     same = shape == (run.examples, run.positives, set(run.columns))
-    data = f"{counted(run.examples, 'row')}, {run.positives:,} positive, and {counted(len(run.columns), 'feature')}"
+    labels = counted(len(run.target.many), "label") if run.target.many else f"{run.positives:,} positive"
+    data = f"{counted(run.examples, 'row')}, {labels}, and {counted(len(run.columns), 'feature')}"
     if isinstance(sample, BooleanFunction):
         data = counted(len(run.columns), "input")
     claims = [claim_that(f"the data has {data}, by the same names", same)]
+    if sample.target.many != run.target.many:
+        return Claims([*claims, claim_that("the data has the result's labels", False)])
     sample = class_weighted(sample, run.class_weight)
     costs = MEASURES if run.penalty is None else {**MEASURES, PENALISED: penalised(run.penalty, sample)}
     if any(each.name not in costs for each in outcome.bounds):

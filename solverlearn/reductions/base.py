@@ -106,7 +106,7 @@ def table_step(text: str, table: BitTable) -> Step:
     lines = [("row", *map(bracketed, table.variables[:_COLUMNS]), *more, "label")]
     for row in range(min(table.count, _ROWS)):
         cells = (str(column >> row & 1) for column in table.columns[:_COLUMNS])
-        lines.append((str(table.sample.rows[row]), *cells, *more, "+" if table.labels[row] else "-"))
+        lines.append((str(table.sample.rows[row]), *cells, *more, table.mark(int(table.labels[row]))))
     return Step(text, cut_short(lines, table.count))
 
 

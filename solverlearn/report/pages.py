@@ -100,7 +100,7 @@ def with_figures(
     if not samples or any(isinstance(each, BooleanFunction) or not len(each) for each in samples):
         return list(sections)
     made = whole_decisions(outcomes)
-    if made and made[0].positive is None:
+    if made and made[0].outcomes[1:]:
         blocks, wrong = [_figures(made[0], samples)], misclassified_by(made[0], samples)
         if wrong:
             blocks.append(_named_rows("Misclassified", f"{counted(len(wrong), 'row')} in all:", wrong, samples, view))
@@ -249,7 +249,8 @@ def _step(number: int, step: Step) -> Passage:
 
 
 def _facts(run: Run) -> dict[str, str]:
-    counts = {"rows": run.examples, "positive": run.positives, "columns": len(run.columns)}
+    labels = {"labels": len(run.target.many)} if run.target.many else {"positive": run.positives}
+    counts = {"rows": run.examples, **labels, "columns": len(run.columns)}
     return {
         "class": run.concept_class + ("" if run.k is None else f", k = {run.k}"),
         "method": run.method,

@@ -3,20 +3,21 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, product
+from itertools import cycle, groupby, product
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.patches import FancyBboxPatch, Patch
 
 from solverlearn.classes.normal_forms import NormalForm
 from solverlearn.core import bits
 from solverlearn.core.bits import Bits
 from solverlearn.core.column import MISSING, Column, Kind
-from solverlearn.core.concept import Concept
+from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.cubes import BooleanFunction, Cube, cube_from, opposite
 from solverlearn.core.evaluation import Floats, evaluate
-from solverlearn.core.expression import TRUE, Cases, Expression, atoms, constant, features
+from solverlearn.core.expression import Cases, Expression, Ruling, atoms, features, verdict_of
 from solverlearn.core.outcome import Found, Outcome, Refuted
 from solverlearn.core.phrases import counted, phrase, printable
 from solverlearn.core.sample import Frame, Sample
@@ -43,8 +44,8 @@ def plane_picture(outcome: Outcome, sample: Sample) -> Picture | None:
     with new_figure(4.6, 4.6) as figure:
         axes, extent = figure.subplots(), (_extent(xs[placed]), _extent(ys[placed]))
         area, many = (22 if len(shown) < 300 else 8), len(shown) > 500
-        for label, colour, marker in ((True, BLUE, "o"), (False, ORANGE, "^")):
-            rows = shown[sample.labels[shown] == label]
+        for label, marker in zip(sample.target.listed, cycle("o^sDvP"), strict=False):
+            rows, colour = shown[sample.labels[shown] == sample.target.rulings.index(label)], _colour(label, sample)
             name = shortened(printable(f"{sample.target.name} = {sample.target.label(label)}"), 26)
             # A legend hides a label that starts with an underscore.
             axes.scatter(xs[rows], ys[rows], area, colour, marker=marker, lw=0, label=f" {name}", rasterized=many)
@@ -53,8 +54,8 @@ def plane_picture(outcome: Outcome, sample: Sample) -> Picture | None:
             axes.scatter(xs[ringed], ys[ringed], 5 * area, "none", edgecolors=INK, label=name, rasterized=many)
         handles = axes.get_legend_handles_labels()[0]
         if isinstance(outcome, Found):
-            _shade(axes, outcome.concept, pair, extent)
-            handles.append(Patch(facecolor=(BLUE, 0.14), edgecolor=BLUE, label=" accepted"))
+            _shade(axes, outcome.concept, pair, extent, sample)
+            handles += [Patch(facecolor=(BLUE, 0.14), edgecolor=BLUE, label=" accepted")] * (not sample.target.many)
         x_name, y_name = (shortened(printable(column.name), 40) for column in pair)
         axes.set(xlim=extent[0], ylim=extent[1], xlabel=x_name, ylabel=y_name)
         for axis, column in zip((axes.xaxis, axes.yaxis), pair, strict=True):
@@ -65,7 +66,8 @@ def plane_picture(outcome: Outcome, sample: Sample) -> Picture | None:
             axes.set_aspect("equal")
         figure.legend(handles=handles, loc="outside lower center", ncols=2, fontsize=9)
         part = f"{len(shown):,} of the {len(sample):,} rows" if len(shown) < len(sample) else "The rows"
-        region = ", and the region that the concept accepts" if isinstance(outcome, Found) else ""
+        region = ", and each label's region" if sample.target.many else ", and the region that the concept accepts"
+        region *= isinstance(outcome, Found)
         return Picture(embedded(figure), f"{part} as points{region}.")
 
 
@@ -87,14 +89,22 @@ def _extent(values: Floats) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _shade(axes: Axes, concept: Concept, pair: tuple[Column, Column], extent: tuple[tuple[float, float], ...]) -> None:
+def _shade(
+    axes: Axes, concept: Concept, pair: tuple[Column, Column], extent: tuple[tuple[float, float], ...], sample: Sample
+) -> None:
     """The concept itself is asked about every pixel, so the picture needs to know nothing of its class."""
     xs, ys = np.meshgrid(*(np.linspace(low, high, _PIXELS) for low, high in extent))
     columns = (Column.of_floats(column.name, grid.ravel()) for column, grid in zip(pair, (xs, ys), strict=True))
-    accepted = concept.predict(Frame(tuple(columns), xs.size)).reshape(xs.shape).astype(float)
-    axes.contourf(xs, ys, accepted, [0.5, 1.5], colors=[BLUE], alpha=0.14, zorder=0)
-    if accepted.min() < accepted.max():
-        axes.contour(xs, ys, accepted, [0.5], colors=[BLUE], linewidths=1.2, zorder=0)
+    predicted = concept.predict(Frame(tuple(columns), xs.size)).reshape(xs.shape)
+    for label in sample.target.many or [True]:
+        accepted, colour = (predicted == label).astype(float), _colour(label, sample)
+        axes.contourf(xs, ys, accepted, [0.5, 1.5], colors=[colour], alpha=0.14, zorder=0)
+        if accepted.min() < accepted.max():
+            axes.contour(xs, ys, accepted, [0.5], colors=[colour], linewidths=1.2, zorder=0)
+
+
+def _colour(label: Ruling, sample: Sample) -> str:
+    return _COLOURS[sample.target.listed.index(label) % (len(_COLOURS) - 1)]
 
 
 _MOST_LITERALS = 40
@@ -114,7 +124,7 @@ class _DrawnNode:
 def tree_picture(found: Found, sample: Sample) -> Picture | None:
     """None for another form of concept, or for one too large to take in."""
     expression = found.concept.expression
-    if not isinstance(expression, Cases) or not 0 < sum(1 for _ in atoms(expression)) <= _MOST_LITERALS:
+    if found.concept.layout is not Layout.STEPS or not 0 < sum(1 for _ in atoms(expression)) <= _MOST_LITERALS:
         return None
     nodes = _in_order(_grown(expression, sample, bits.everything(len(sample)), 0))
     for position, node in enumerate(nodes):
@@ -139,11 +149,10 @@ def _grown(expression: Expression, sample: Sample, rows: Bits, depth: int) -> _D
         outcomes = (result, passing), (Cases(tuple(later), expression.otherwise), rows ^ passing)
         children = [_grown(part, sample, reached, depth + 1) for part, reached in outcomes]
         return _DrawnNode(_wrapped(phrase(test), 3), INK, depth, children)
-    positive = expression == TRUE
-    text = printable(sample.target.label(positive)) if expression == constant(positive) else phrase(expression)
-    wrong = (rows & (evaluate(expression, sample.frame) ^ sample.positives)).bit_count()
+    label = verdict_of(expression)
+    wrong = (rows & ~sample.rows_of[label]).bit_count()
     counts = counted(rows.bit_count(), "row") + f"\n{wrong:,} wrong" * bool(wrong)
-    return _DrawnNode(f"{_wrapped(text, 2)}\n{counts}", BLUE if positive else ORANGE, depth)
+    return _DrawnNode(f"{_wrapped(printable(sample.target.label(label)), 2)}\n{counts}", _colour(label, sample), depth)
 
 
 def _wrapped(text: str, lines: int) -> str:
@@ -161,7 +170,7 @@ def _draw_node(axes: Axes, node: _DrawnNode) -> None:
         axes.plot([node.x, child.x, child.x], [node.depth, node.depth, child.depth], color=GREY, lw=1, zorder=1)
         paper = {"facecolor": "white", "edgecolor": "none", "pad": 1}
         axes.text(child.x, node.depth + 0.48, answer, centred, fontsize=8, color=GREY, bbox=paper)
-    fill = {INK: "white", BLUE: "#dcecf5", ORANGE: "#fae9dc"}[node.colour]
+    fill = "white" if node.children else [0.86 + 0.14 * part for part in to_rgb(node.colour)]
     box = {"boxstyle": "round,pad=0.35", "facecolor": fill, "edgecolor": node.colour}
     axes.text(node.x, node.depth, node.text, centred, fontsize=8.5, color=INK, bbox=box)
 

@@ -48,6 +48,8 @@ class Search:
     """The effort that each of the others gets before this one starts, so that an easy problem never pays for it."""
     workers: int = 0
     """In how many workers it should run too, each with its own seed. `run` must then be picklable."""
+    alone: float = 0.0
+    """The least effort before its workers start."""
     helps_after: Callable[[SearchState], float] = lambda state: 0.0
     """While a worker runs it, how much later its copy in the first process starts. With `LAST`, not for now."""
     patience: float = math.inf

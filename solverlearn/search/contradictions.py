@@ -17,12 +17,12 @@ _KIND = "clash"
 def first_contradiction(table: Table) -> Certificate | None:
     for group in table.merged.contradictory[:1]:
         reason = "These rows are equal in every feature but have different labels."
-        return Certificate(tuple(sorted(table.merged.firsts[:, group].tolist())), reason, _KIND)
+        return Certificate(tuple(sorted(table.merged.firsts[:, group].tolist())[:2]), reason, _KIND)
     return None
 
 
 def bound_by_contradictions(state: SearchState) -> None:
-    """Every concept errs on the lighter side of each contradiction."""
+    """Every concept errs on the lighter labels of each contradiction."""
     cap = state.constraints.errors
     if cap == 0 and state.closest is not None and not state.closest.errors:
         return

@@ -22,22 +22,23 @@ from solverlearn.core.bits import Bits
 from solverlearn.core.outcome import Certificate, Step
 from solverlearn.core.phrases import worded
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Problem
+from solverlearn.core.tables import Table
 from solverlearn.encodings.cases import list_of
 from solverlearn.encodings.terms import width
 from solverlearn.search.base import Search, Slices, exhausted
 from solverlearn.search.contradictions import CONTRADICTIONS
 from solverlearn.search.deepening import MEMORY_BYTES, Budget
-from solverlearn.search.examples import Examples, for_cases, has_no_cost_cap
+from solverlearn.search.examples import BitExamples, for_cases, has_no_cost_cap
 from solverlearn.search.state import SearchState
 
-ListRules = tuple[tuple[int, bool], ...]
-"""Tests and their labels."""
+ListRules = tuple[tuple[int, int], ...]
+"""Tests and the codes of their labels."""
 
 
 class Listed(NamedTuple):
     cost: int
     rules: ListRules
-    default: bool
+    default: int
 
 
 class ListGoal:
@@ -45,7 +46,7 @@ class ListGoal:
 
     def __init__(self, state: SearchState) -> None:
         self.state = state
-        self.examples = examples = Examples(state, two_sided=False)
+        self.examples = examples = BitExamples(state)
         self.cap = min(cap for cap in (examples.count, state.constraints.single_literals) if cap is not None)
         self.shrinking = state.cost in (SIZE, LITERALS)
         cost, variables = examples.cost, state.table.variables
@@ -77,35 +78,41 @@ class ListGoal:
 
 def peel(state: SearchState) -> None:
     table, (rules, default, left) = state.table, state.shared(peeled)
-    if left & table.positives and left & table.negatives and state.constraints.errors == 0:
+    if _is_mixed(left, table) and state.constraints.errors == 0:
         state.context.explain(
-            lambda: f"Each test takes both labels, or nothing, of the {left.bit_count():,} rows left."
+            lambda: f"Each test takes different labels, or nothing, of the {left.bit_count():,} rows left."
         )
-        reason = f"Every {table.noun} that holds on any of these rows holds on both labels, so no rule can come first."
+        reason = (
+            f"Every {table.noun} that holds on any of these rows holds on different labels, so no rule can come first."
+        )
         state.refute(lambda: Certificate(tuple(bits.members(left)), reason, "stuck"))
     else:
         state.offer(list_of(table, rules, default))
 
 
-def peeled(state: SearchState) -> tuple[list[tuple[int, bool]], bool, Bits]:
+def peeled(state: SearchState) -> tuple[list[tuple[int, int]], int, Bits]:
     """The rules as variables with labels, the best default, and the rows that reach it."""
     table, left = state.table, state.table.everything
-    rules: list[tuple[int, bool]] = []
+    rules: list[tuple[int, int]] = []
     lines = [("test", "label", "rows taken")]
-    while left & table.positives and left & table.negatives:
+    while _is_mixed(left, table):
         state.deadline.check()
         taken = (column & left for column in table.columns)
-        sizes = [0 if rows & table.positives and rows & table.negatives else rows.bit_count() for rows in taken]
+        sizes = [0 if _is_mixed(rows, table) else rows.bit_count() for rows in taken]
         if not any(sizes):
             break
         best = sizes.index(max(sizes))
-        rules.append((best, bool(table.columns[best] & left & table.positives)))
-        lines.append((worded(table.variables[best]), "+" if rules[-1][1] else "-", str(sizes[best])))
+        rules.append((best, int(table.labels[bits.lowest(table.columns[best] & left)])))
+        lines.append((worded(table.variables[best]), table.mark(rules[-1][1]), str(sizes[best])))
         left &= ~table.columns[best]
     if rules:
         state.context.explain(lambda: Step("Take a test whose remaining rows share a label, and repeat:", tuple(lines)))
-    total = table.sample.weights.total
-    return rules, total(left & table.positives) > total(left & table.negatives), left
+    weights = [table.sample.weights.total(left & own) for own in table.sample.rows_of.values()]
+    return rules, weights.index(max(weights)), left
+
+
+def _is_mixed(rows: Bits, table: Table) -> bool:
+    return any(0 != rows & own != rows for own in table.sample.rows_of.values())
 
 
 _MOST_DROPPED = 4
@@ -141,8 +148,8 @@ class _Improver:
         self._error_price, self._prices = goal.examples.cost.errors, goal.prices.tolist()
         self._stale = 0
 
-    def measured(self, rules: ListRules, default: bool) -> Listed:
-        wrong = self._accepted(rules, default)[0] ^ self._examples.positives
+    def measured(self, rules: ListRules, default: int) -> Listed:
+        wrong = self._right(rules, default)[0] ^ self._examples.everything
         penalty = sum(self._prices[test] for test, _ in rules)
         return Listed(self._error_price * self._examples.weight(wrong) + penalty, rules, default)
 
@@ -155,7 +162,7 @@ class _Improver:
         count = len(rules) // 2 + 1 if restless else chance.randint(1, _MOST_DROPPED)
         barred = [rules.pop(chance.randrange(len(rules)))[0] for _ in range(min(count, len(rules)))]
         if chance.random() < 0.2:
-            default = not default
+            default = (default + chance.randrange(1, labels := len(self._examples.by_label))) % labels
         trial = self.measured(tuple(rules), default)
         while trial.cost and len(trial.rules) < most:
             longer = self._with_best_rule(trial, barred)
@@ -175,12 +182,11 @@ class _Improver:
         """Drop the least useful rules until at most so many are left, and all that are of no use or lack support."""
         examples = self._examples
         while listed.rules:
-            rules, accepted, losses = listed.rules, self._accepted(listed.rules, listed.default), []
+            rules, right, losses = listed.rules, self._right(listed.rules, listed.default), []
             reaching = self._reaching(rules)
             for position, (test, _) in enumerate(rules):
-                changed = reaching[position] & (accepted[position] ^ accepted[position + 1])
-                wrong = changed & (accepted[position + 1] ^ examples.positives)
-                errors = 2 * examples.weight(wrong) - examples.weight(changed)
+                changed = reaching[position] & (right[position] ^ right[position + 1])
+                errors = 2 * examples.weight(changed & right[position]) - examples.weight(changed)
                 losses.append(self._error_price * errors - self._prices[test])
             self._budget.left -= 2 * len(rules)
             self._budget.deadline.check()
@@ -196,21 +202,21 @@ class _Improver:
         return listed
 
     def _with_best_rule(self, listed: Listed, barred: list[int]) -> Listed:
-        """A new rule changes the rows that reach it, pass its test, and would have got the other label."""
-        examples, rules = self._examples, listed.rules
-        pairs = list(zip(self._reaching(rules), self._accepted(rules, listed.default), strict=True))
-        changing = [rows for reaching, accepted in pairs for rows in (reaching & accepted, reaching & ~accepted)]
-        added = examples.leads(changing)
-        self._budget.left -= examples.tallying(2 * len(changing))
-        added[1::2] *= -1
+        """Of the rows that reach a new rule and pass it, it loses those that were right and wins those of its label."""
+        examples, rules, labels = self._examples, listed.rules, len(self._examples.by_label)
+        pairs = list(zip(self._reaching(rules), self._right(rules, listed.default), strict=True))
+        sets = [reaching & rows for reaching, right in pairs for rows in (right, *examples.by_label)]
+        passing = examples.passing(sets).reshape(len(pairs), 1 + labels, -1)
+        self._budget.left -= examples.tallying(len(sets))
+        added = (passing[:, :1] - passing[:, 1:]).reshape(len(pairs) * labels, -1)
         costs = self._goal.priced(added)
         costs[:, barred] = 0
         for position, (reaching, _) in enumerate(pairs if examples.support else ()):
-            costs[2 * position : 2 * position + 2, examples.unsupported(reaching)] = 0
+            costs[labels * position : labels * (position + 1), examples.unsupported(reaching)] = 0
         ties = np.flatnonzero(costs == costs.min())
         line, test = divmod(int(ties[self._random.randrange(len(ties))]), costs.shape[1])
-        position, label = divmod(line, 2)
-        longer = (*rules[:position], (test, bool(label)), *rules[position:])
+        position, label = divmod(line, labels)
+        longer = (*rules[:position], (test, label), *rules[position:])
         return Listed(listed.cost + int(costs[line, test]), longer, listed.default)
 
     def _reaching(self, rules: ListRules) -> list[Bits]:
@@ -220,13 +226,13 @@ class _Improver:
             reaching.append(reaching[-1] & ~self._examples.columns[test])
         return reaching
 
-    def _accepted(self, rules: ListRules, default: bool) -> list[Bits]:
-        """For each position, and the end, the rows that the list from there on accepts."""
-        accepted = [self._examples.everything if default else 0]
+    def _right(self, rules: ListRules, default: int) -> list[Bits]:
+        """For each position, and the end, the rows that the list from there on gets right."""
+        right = [self._examples.by_label[default]]
         for test, label in reversed(rules):
             column = self._examples.columns[test]
-            accepted.append(accepted[-1] | column if label else accepted[-1] & ~column)
-        return accepted[::-1]
+            right.append(right[-1] & ~column | self._examples.by_label[label] & column)
+        return right[::-1]
 
 
 _MOST_RULES = 400
@@ -297,10 +303,10 @@ class _BestList:
             return None
         if level > _MOST_RULES or len(self._bounds) > self._capacity:
             raise _OutOfReach
-        self._budget.spend(examples.tallying(2))
+        self._budget.spend(examples.tallying(len(examples.by_label)))
         passing, failing = examples.tallies(rows)
         if most == 1:
-            totals = self._goal.priced(passing.min(axis=0) + failing.min(axis=0))
+            totals = self._goal.priced(_minority(passing) + _minority(failing))
             totals[examples.unsupported(rows)] = least
             least = self._bounds[rows, 1] = int(totals.min(initial=least))
             if least >= limit:
@@ -320,7 +326,7 @@ class _BestList:
 
         Where rules need support, a test that takes more rows may starve a later one, so none is passed over.
         """
-        costs, rivals = self._goal.priced(passing.min(axis=0)), 0 if self._examples.support else _MOST_RIVALS
+        costs, rivals = self._goal.priced(_minority(passing)), 0 if self._examples.support else _MOST_RIVALS
         hopeful = np.flatnonzero((costs < limit) & passing.any(axis=0) & ~self._examples.unsupported(rows))
         hopeful = hopeful[np.lexsort((-passing[:, hopeful].sum(axis=0), costs[hopeful]))]
         left_by_rivals: list[Bits] = []
@@ -333,8 +339,13 @@ class _BestList:
                 yield test, cost
 
 
-def _majority(tallies: NDArray[np.int64], test: int) -> bool:
-    return bool(tallies[0, test] > tallies[1, test])
+def _majority(tallies: NDArray[np.int64], test: int) -> int:
+    return int(tallies[:, test].argmax())
+
+
+def _minority(tallies: NDArray[np.int64]) -> NDArray[np.int64]:
+    errors: NDArray[np.int64] = tallies.sum(axis=0) - tallies.max(axis=0)
+    return errors
 
 
 def _counts_only_rules(problem: Problem) -> bool:

@@ -125,12 +125,15 @@ class _Portfolio:
             return waiting
         if effort > self._most_effort:
             return False
-        if any(effort >= self._head_start + search.after * _WORKERS_EARLIER for search in self._to_delegate):
+        if any(effort >= self._workers_start(search) for search in self._to_delegate):
             self._workers, self._to_delegate = _start_workers(self._to_delegate, self._state), []
             self._update_delegated()
         with self._outliving_failure():
             self._scheduler.take_turn()
         return True
+
+    def _workers_start(self, search: Search) -> float:
+        return (0 if search.on_columns else self._head_start) + max(search.alone, search.after * _WORKERS_EARLIER)
 
     @contextmanager
     def _outliving_failure(self) -> Iterator[None]:
@@ -205,6 +208,8 @@ def _start_workers(searches: Sequence[Search], state: SearchState) -> list[Worke
     """As many as the jobs, the searches and the memory allow. The n-th runs the searches that ask for n or more."""
     workers: list[Worker] = []
     try:
+        if not all(search.on_columns for search in searches):
+            _ = state.table
         pickled = pickle.dumps(state)
         most = min(state.context.jobs - 1, max(s.workers for s in searches), 1 + _ALL_COPIES_BYTES // len(pickled))
         for number in range(1, most + 1):

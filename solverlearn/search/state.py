@@ -1,5 +1,6 @@
 """The search state: the incumbent and the bound that all searches for one problem share."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
@@ -226,4 +227,5 @@ class SearchState:
         """A worker gets the numbers and the representations. The record and the certificates stay here."""
         context = Context(Deadline(), self.context.seed)
         own = {"context": context, "deadline": context.deadline, "bounds": [], "listeners": [], "helping": False}
-        return vars(self) | own | {"prerequisite": None, "_reduced": self.reduced}
+        reduced = Deferred(NotImplemented, math.inf) if self.table_effort else self.reduced
+        return vars(self) | own | {"prerequisite": None, "_reduced": reduced}

@@ -19,7 +19,7 @@ XOR = sl.Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     "concept_class,cause",
     [
         (sl.KTermDNF(1), "No two of rows 2 and 3 fit in one term, so each needs its own."),
-        (sl.DecisionList(1), "Each test takes both labels, or nothing, of the 4 rows left."),
+        (sl.DecisionList(1), "Each test takes different labels, or nothing, of the 4 rows left."),
     ],
 )
 def test_the_steps_of_a_none_end_in_its_cause(concept_class, cause):

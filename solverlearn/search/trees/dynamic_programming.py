@@ -1,42 +1,40 @@
 """The tree of the least cost, by dynamic programming over the sets of rows that reach a node.
 
-It follows Demirović et al., "MurTree: optimal decision trees via dynamic programming and search", JMLR 23, 2022, but
-is an anytime search: at `breadth` b a node tries only its b most promising tests, and the r-th of them leaves breadth
-b / r to its children. An answer for which nothing was passed over is exact.
+A solved side bounds every side that is like it, so most tests at a node are never tried. It is an anytime search: at
+`breadth` b a node tries only b tests, and the r-th of them leaves breadth b / r to its children. An answer for which
+nothing was passed over is exact. Once an instance has proved hard, kernels solve the last two or three levels.
 """
 
+import math
+import random
 import sys
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import count
+from typing import Any, NamedTuple
 
 from solverlearn.core.bits import Bits
+from solverlearn.core.deadline import Deadline
 from solverlearn.core.problem import ERRORS, LITERALS, SIZE, Constraints
-from solverlearn.core.tables import Split, Tree, expression_of, most_splits, require_depth, splits_within
-from solverlearn.search.base import Slices, exhausted
-from solverlearn.search.deepening import MEMORY_BYTES, Budget
+from solverlearn.core.tables import Split, Table, Tree, most_splits, require_depth, splits_within
+from solverlearn.search.base import Sliced, Slices, exhausted, finished
+from solverlearn.search.deepening import MEMORY_BYTES
 from solverlearn.search.examples import Examples
 from solverlearn.search.state import LazyCertificate, SearchState
-from solverlearn.search.trees.shallow import (
-    add_pairs,
-    best_shallow,
-    best_stump,
-    distinct_tests,
-    shallow_roots,
-    shallow_tree,
-    try_roots,
-)
-from solverlearn.solvers.kernels import INTERPRETED
+from solverlearn.search.trees import pair_counts, sweeps
+from solverlearn.search.trees.sides import Sides
+from solverlearn.search.trees.sorted_columns import Node, SortedColumns
+from solverlearn.solvers.kernels import INTERPRETED, SLICE
 
 
 class TreeGoal:
     """Ask for it with `state.shared(TreeGoal)`. The class's parameter, if it has one, is the greatest depth."""
 
     def __init__(self, state: SearchState) -> None:
-        self.state = state
-        self.examples = examples = Examples(state, two_sided=True)
+        self.state, sample = state, state.problem.sample
+        self.table = Table(sample, sample.positives)
+        self.examples = examples = Examples(state, self.table)
+        self.columns = SortedColumns(examples, sample, state.deadline)
         self.depth_cap = depth = state.problem.concept_class.parameter
         self.depth = examples.count if depth is None else depth
         self.splits = splits_within(state.constraints, depth, examples.count)
@@ -52,7 +50,16 @@ class TreeGoal:
         """With fewer splits than this, no tree makes few enough errors."""
 
     def offer(self, tree: Tree) -> None:
-        self.state.offer(expression_of(self.examples.on_table(tree), self.state.table))
+        expression = self.columns.expression(tree, self.examples.everything)
+        self.state.offer_concept(self.state.problem.concept_class.form(expression), self.state.searching)
+
+    def prove_cost(self, cost: int) -> None:
+        if self.pricing:
+            self.state.prove(self.examples.cost, self.examples.floor + cost, self.exhausted)
+
+    @property
+    def exhausted(self) -> LazyCertificate:
+        return exhausted(range(self.table.count))
 
     def prove_splits(self, needed: int, certificate: LazyCertificate) -> None:
         state, self.needed = self.state, max(self.needed, needed)
@@ -68,55 +75,45 @@ Plan = Callable[[], Tree]
 """Few of the trees that are priced are ever wanted, so they are built on demand."""
 
 EXACT = sys.maxsize
-_DENSE_CELLS = 30_000_000
-_PRODUCTS_A_STEP = 30_000
-_QUICK_PRODUCTS = 10**9
-_SIBLINGS = 12
-_HARD = 250_000
-"""After so much work, loading the kernels is no longer the greater part."""
-_KERNEL_TESTS = 2000
-_KERNEL_WEIGHT = 2**29
-_SLICE_PRODUCTS = 5 * 10**9
 _WIDENING = 4
+_SEEDS = 8
+_HARD = 0.25
+"""With so much effort spent or in sight, loading the kernels is no longer the greater part."""
+_TURN = 0.005
+_SECONDS_A_NODE, _SECONDS_AN_ENTRY, _SECONDS_A_STEP = 1e-4, 2e-8, 1.3e-9
+_QUICK_STEPS = 2e7
+_MOST_PAIRS = 8_000_000
 
 
 def widen(state: SearchState) -> Slices:
     """Try to beat the incumbent with ever broader searches, of which the last is exact."""
-    goal, cheapest, breadth = state.shared(TreeGoal), state.shared(CheapestTree), 1
-    examples, everything = goal.examples, exhausted(range(state.table.count))
+    goal, breadth = state.shared(TreeGoal), 1
+    examples, cheapest = goal.examples, CheapestTree(goal)
     state.context.explain(lambda: "Search all trees, solving each set of rows that reaches a node only once.")
-
-    def attempt() -> bool:
-        nonlocal breadth
+    while not state.closed:
         best = state.incumbent
         most = min(goal.splits, best.literals - 1) if best and goal.shrinking else goal.splits
         splits, limit = (examples.count, most + 1) if goal.perfect else (most, examples.limit)
-        answer = cheapest.solve(goal.depth, splits, limit, breadth, goal.offer)
+        answer = yield from cheapest.solve(splits, limit, breadth)
         if state.closed or (goal.shrinking and state.incumbent is not best):
-            return True
+            continue
         if answer.breadth < EXACT:
             breadth *= _WIDENING
         elif goal.pricing:
-            state.prove(examples.cost, examples.floor + min(answer.cost, limit), everything)
-            return False  # If the cheapest tree makes more errors than are allowed, the SAT solver takes over.
+            goal.prove_cost(min(answer.cost, limit))
+            return  # If the cheapest tree makes more errors than are allowed, the SAT solver takes over.
         else:
-            goal.prove_splits(most + 1, everything)
-        return True
-
-    return state.shared(Budget).slices(attempt)
+            goal.prove_splits(most + 1, goal.exhausted)
 
 
-def bound_noisy_trees(state: SearchState) -> Slices | None:
+def bound_noisy_trees(state: SearchState) -> Slices:
     """Where a small tree may make some errors, rule out one number of splits after another."""
-    goal, cheapest = state.shared(TreeGoal), state.shared(CheapestTree)
-
-    def attempt() -> bool:
-        cheapest.solve(goal.depth, goal.needed, goal.examples.limit, EXACT, goal.offer)
+    goal = state.shared(TreeGoal)
+    cheapest = CheapestTree(goal)
+    while goal.enough and not state.closed:
+        yield from cheapest.solve(needed := goal.needed, goal.examples.limit, EXACT)
         if not state.closed:
-            goal.prove_splits(goal.needed + 1, exhausted(range(state.table.count)))
-        return True
-
-    return state.shared(Budget).slices(attempt) if goal.enough else None
+            goal.prove_splits(needed + 1, goal.exhausted)
 
 
 class Subtree(NamedTuple):
@@ -130,208 +127,191 @@ class Subtree(NamedTuple):
 class CheapestTree:
     """A tree costs its errors and any penalty. If it must be `perfect`, an error costs more than all its splits."""
 
-    def __init__(self, state: SearchState) -> None:
-        goal = state.shared(TreeGoal)
-        self._examples, self._budget = goal.examples, state.shared(Budget)
+    def __init__(self, goal: TreeGoal) -> None:
+        self._goal, self._examples, self._root = goal, goal.examples, goal.columns.root
         prices = goal.examples.cost.errors, goal.examples.cost.literals
-        self._error_price, self._split_price = (goal.examples.count, 1) if goal.perfect else prices
+        self._error_price, self._split_price = self._prices = (goal.examples.count, 1) if goal.perfect else prices
+        self._fits_words = max(self._error_price, self._split_price) * (goal.examples.total + 8) < 2**58
         self._answers: dict[tuple[Bits, int, int], Subtree] = {}
-        self._rankings: dict[Bits, list[int]] = {}
-        self._roots: dict[Bits, list[tuple[int, int]]] = {}
-        self._bytes = 0
-        self._level = 0
+        self._nodes: dict[Bits, Node] = {}
+        self._random = random.Random(goal.state.context.seed)
+        self._bytes = self._level = self._lead = 0
+        self._spent = self._reported = self._in_sight = 0.0
+        if goal.pricing and goal.depth_cap:
+            nodes = (2 * len(self._root.tests.ends)) ** min(goal.depth - 1, 3, max(0, goal.splits - 1))
+            self._in_sight = nodes * self._effort(self._root) / math.factorial(min(goal.depth, 4))
 
-    def solve(self, depth: int, splits: int, limit: int, breadth: int, offer: Callable[[Tree], None]) -> Subtree:
+    def solve(self, splits: int, limit: int, breadth: int) -> Sliced[Subtree]:
         """Look for a tree that costs less than `limit`, and offer each improvement on the way."""
-        self._level = 0
-        answer = self._best(self._examples.everything, depth, splits, limit, breadth, offer)
+        answer = yield from self._best(self._root, self._goal.depth, splits, limit, breadth)
         if answer.plan is not None:
-            offer(answer.plan())
+            self._goal.offer(answer.plan())
+        yield self._effort(self._root)
         return answer
 
-    def _best(
-        self, rows: Bits, depth: int, splits: int, limit: int, breadth: int, offer: Callable[[Tree], None] | None = None
-    ) -> Subtree:
+    def _best(self, node: Node, depth: int, splits: int, limit: int, breadth: int) -> Sliced[Subtree]:
         """An answer without a plan costs `limit` at least."""
-        splits = min(splits, most_splits(rows.bit_count(), depth))
+        rows, splits = node.rows, min(splits, most_splits(node.count, depth))
         depth = min(depth, splits)
         known = self._answers.get((rows, depth, splits))
         if known and known.breadth >= breadth and (known.plan or known.cost >= limit):
             return known
-        self._budget.spend(5)
-        errors, label = self._examples.leaf(rows)
-        leaf = Subtree(errors * self._error_price, lambda: label)
-        if leaf.cost <= self._split_price or depth <= 0 or rows.bit_count() < 2 * self._examples.support:
+        leaf, floor = self._leaf(node, splits)
+        if leaf.cost <= floor or depth <= 0 or node.count < 2 * self._examples.support:
             return leaf
-        if limit <= self._split_price:
-            return Subtree(self._split_price, None)
+        if limit <= floor:
+            return Subtree(floor, None)
         if self._split_price and (affordable := (limit - 1) // self._split_price) < min(3, splits):
-            few = self._best(rows, depth, affordable, limit, breadth)
+            few = yield from self._best(node, depth, affordable, limit, breadth)
             return few if few.cost < limit else Subtree(limit, None, few.breadth)
-        if depth == 1:
-            self._budget.spend(self._examples.tallying(2))
-            errors, stump = best_stump(self._examples, rows)
+        node = self._nodes.get(rows, node)
+        yield from self._spend(self._effort(node))
+        if not len(node.tests.ends):
+            answer = leaf
+        elif depth == 1:
+            errors, stump = node.best_stump()
             answer = min(leaf, Subtree(errors * self._error_price + self._split_price, lambda: stump), key=_cost)
-        elif depth == 2 and self._suits_matrices(rows, breadth):
-            answer = min(leaf, *self._shallow(rows, splits), key=_cost)
-        elif depth == 3 and self._suits_kernels(rows, breadth):
-            answer = self._depth_three(rows, splits, limit, leaf)
+        elif (counting := self._suits_pairs(node, depth, breadth)) or self._suits_sweeps(node, depth, breadth):
+            answer = yield from self._by_kernel(node, depth, splits, min(limit, leaf.cost), counting)
+            answer = leaf if answer.cost == leaf.cost else answer
         else:
-            answer = self._branch(rows, depth, splits, limit, breadth, known if known and known.plan else leaf, offer)
-        self._make_room(400)
+            self._make_room(node, 40 * len(node.entries[0]) * (rows not in self._nodes))
+            self._level += 1
+            require_depth(self._level)
+            answer = yield from self._branch(
+                node, depth, splits, limit, breadth, known if known and known.plan else leaf
+            )
+            self._level -= 1
+        self._bytes += 400 + self._examples.count // 7
         self._answers[rows, depth, splits] = answer
         return answer
 
-    def _branch(
-        self,
-        rows: Bits,
-        depth: int,
-        splits: int,
-        limit: int,
-        breadth: int,
-        best: Subtree,
-        offer: Callable[[Tree], None] | None,
-    ) -> Subtree:
-        self._level += 1
-        require_depth(self._level)
-        tests = self._ranked(rows)
-        exact = len(tests) <= breadth
-        limit = min(limit, best.cost)
-        solved: dict[int, list[tuple[Bits, int]]] = {}
-        for rank, test in enumerate(tests[:breadth], 1):
-            passing = rows & self._examples.columns[test]
-            sides = passing, rows ^ passing
-            for shares in _shares(sides, depth - 1, splits - 1):
-                self._budget.spend(10)
-                costs = [self._bound(side, solved.get(share, [])) for side, share in zip(sides, shares, strict=True)]
-                plans: dict[int, Plan] = {}
-                for i in (0, 1) if (shares[0], -sides[0].bit_count()) < (shares[1], -sides[1].bit_count()) else (1, 0):
-                    room = limit - self._split_price - costs[1 - i]
-                    if costs[i] >= room:
-                        break
-                    child = self._best(sides[i], depth - 1, shares[i], room, max(1, breadth // rank))
-                    exact &= child.breadth == EXACT
-                    solved.setdefault(shares[i], []).append((sides[i], child.cost))
-                    if child.plan is None or child.cost >= room:
-                        break
-                    costs[i], plans[i] = child.cost, child.plan
-                else:
-                    limit = sum(costs) + self._split_price
-                    best = Subtree(limit, partial(_joined, test, plans[0], plans[1]))
-                    if offer:
-                        offer(_joined(test, plans[0], plans[1]))
-            if limit <= self._split_price:
-                exact = True
-                break
-        self._level -= 1
+    def _leaf(self, node: Node, splits: int) -> tuple[Subtree, int]:
+        """Also a bound on any tree with a split, which has at most one label for each of its leaves."""
+        weights = [self._examples.weight(node.rows & own) for own in self._examples.by_label]
+        label, lighter = weights.index(max(weights)), sorted(weights)[: -1 - splits]
+        leaf = Subtree((sum(weights) - weights[label]) * self._error_price, lambda: label)
+        return leaf, sum(lighter) * self._error_price + self._split_price
+
+    def _branch(self, node: Node, depth: int, splits: int, limit: int, breadth: int, best: Subtree) -> Sliced[Subtree]:
+        """At the root it goes past its breadth for as long as all is exact, and trades costs with other processes."""
+        state, price, limit, exact = self._goal.state, self._split_price, min(limit, best.cost), True
+        at_root, every_share = node is self._root, _shares(node, depth, splits, limit // price if price else math.inf)
+        for shares in every_share:
+            sides = Sides(node, depth, shares, self._error_price, self._fits_words)
+            for rank in count(1):
+                if at_root:
+                    sides.hear(state)
+                    limit = min(limit, self._examples.limit) if self._goal.pricing else limit
+                if not sides.narrow(limit - price):
+                    break
+                if rank > breadth and not (at_root and exact):
+                    exact = False
+                    break
+                if at_root and exact and shares == every_share[-1] and not rank % _SEEDS:
+                    self._goal.prove_cost(sides.least + price)
+                test, slack = sides.choice(self._random, seeded=rank <= max(_SEEDS, breadth // 2))
+                own = breadth if breadth == EXACT else max(1, breadth // rank)
+                yes, no = yield from self._both(sides, test, limit - price + slack, own)
+                exact &= yes.breadth == no.breadth == EXACT
+                if yes.plan and no.plan and yes.cost + no.cost + price < limit:
+                    limit, plan = yes.cost + no.cost + price, partial(_joined, node.name(test), yes.plan, no.plan)
+                    best = self._improved(node, limit, plan)
+                sides.record(test, (yes.cost, no.cost), state if at_root and exact else None)
+                yield from self._spend(self._effort(node))
         return Subtree(limit, best.plan if best.cost == limit else None, EXACT if exact else breadth)
 
-    def _bound(self, rows: Bits, solved: list[tuple[Bits, int]]) -> int:
-        """Taking rows away from a solved set saves at most their price, and adding rows saves nothing."""
-        if self._examples.support:  # Added rows may give a split the support that it lacked.
-            return 0
-        bound, absent = 0, ~rows
-        for other, cost in solved[-_SIBLINGS:]:
-            if cost - (other & absent).bit_count() * self._error_price > bound:
-                bound = max(bound, cost - self._examples.weight(other & absent) * self._error_price)
-        return bound
+    def _both(self, sides: Sides, test: int, limit: int, breadth: int) -> Sliced[list[Subtree]]:
+        """The two sides of a test, solved only as far as it takes to show that together they cost `limit`."""
+        node, below = sides.node, sides.node.below(test)
+        parts, answers = (below, node.rows ^ below), [Subtree(cost, None) for cost in sides.at(test)]
+        for i in sorted((0, 1), key=lambda i: (sides.shares[i], -parts[i].bit_count())):
+            if answers[i].cost < (room := limit - answers[1 - i].cost):
+                answers[i] = yield from self._best(node.part(parts[i]), sides.depth - 1, sides.shares[i], room, breadth)
+        return answers
 
-    def _ranked(self, rows: Bits) -> list[int]:
-        """One test for each way to split the rows, the most promising first."""
-        if rows not in self._rankings:
-            columns, gains = self._examples.columns, self._examples.gains(rows)
-            self._budget.spend(self._examples.tallying(2) + len(columns) // 3)
-            distinct: dict[Bits, int] = {}
-            for test in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains >= 0)].tolist():
-                passing = rows & columns[test]
-                distinct.setdefault(min(passing, rows ^ passing), test)
-            self._make_room(200 + 24 * len(distinct))
-            self._rankings[rows] = list(distinct.values())
-        return self._rankings[rows]
+    def _improved(self, node: Node, cost: int, plan: Plan) -> Subtree:
+        if node is self._root:
+            self._goal.offer(plan())
+        return Subtree(cost, plan)
 
-    def _shallow(self, rows: Bits, most: int) -> Iterator[Subtree]:
-        if rows not in self._roots:
-            self._budget.spend(self._matrix_work(rows))
-            self._make_room(500)
-            self._roots[rows] = shallow_roots(self._examples, rows)
-        for splits, (errors, root) in enumerate(self._roots[rows][:most], 1):
-            cost = errors * self._error_price + splits * self._split_price
-            yield Subtree(cost, partial(shallow_tree, self._examples, rows, root, splits))
+    def _by_kernel(self, node: Node, depth: int, splits: int, limit: int, counting: bool) -> Sliced[Subtree]:
+        best = Subtree(limit, None)
+        for shares in [(0, 0)] if counting else _shares(node, depth, splits):
+            search: Any = (
+                pair_counts.pair_counts_of(node, best.cost, self._prices, depth, splits)
+                if counting
+                else sweeps.sweeps_of(node, best.cost, self._prices, shares, self._lead)
+            )
+            while not search.status[sweeps.DONE]:
+                work = (pair_counts if counting else sweeps).advance(search, SLICE)
+                if (cost := int(search.status[sweeps.LIMIT])) < best.cost:
+                    self._lead = node.name(search.status[sweeps.ROOT])
+                    plan = cache(partial(self._with_root, node.rows, self._lead, depth, splits))
+                    best = self._improved(node, cost, plan)
+                yield from self._spend(work * _SECONDS_A_STEP)
+        return best
 
-    def _depth_three(self, rows: Bits, splits: int, limit: int, leaf: Subtree) -> Subtree:
-        examples, limit = self._examples, min(limit, leaf.cost)
-        self._budget.spend(self._kernel_work(rows))
-        found = _best_root(examples, rows, limit, splits, self._error_price, self._split_price)
-        if found is None:
-            return leaf if leaf.cost == limit else Subtree(limit, None)
-        cost, test, yes, no = found
-        passing = rows & examples.columns[test]
-        sides = partial(best_shallow, examples, passing, yes), partial(best_shallow, examples, rows ^ passing, no)
-        return Subtree(cost, partial(_joined, test, *sides))
+    def _with_root(self, rows: Bits, test: int, depth: int, splits: int) -> Tree:
+        """A kernel names only the root of its tree."""
+        below, dearest = rows & self._goal.columns.below(test), self._examples.total * self._error_price + 1
+        sides = self._root.part(below), self._root.part(rows ^ below)
 
-    def _suits_kernels(self, rows: Bits, breadth: int) -> bool:
-        """They try every root. That pays once the instance has proved hard, unless the search is much narrower."""
-        worthwhile = self._budget.spent >= _HARD and self._kernel_work(rows) <= breadth * self._matrix_work(rows)
-        exact = max(self._examples.total, self._error_price) < _KERNEL_WEIGHT and not self._examples.support
-        return (
-            worthwhile
-            and exact
-            and len(self._examples.columns) <= _KERNEL_TESTS
-            and self._suits_matrices(rows, breadth)
-            and not INTERPRETED
+        def solved(side: Node, share: int) -> Subtree:
+            return finished(self._best(side, depth - 1, share, dearest, EXACT), Deadline())
+
+        options = (list(map(solved, sides, shares)) for shares in _shares(self._root.part(rows), depth, splits))
+        yes, no = min(options, key=lambda pair: sum(map(_cost, pair)))
+        assert yes.plan and no.plan
+        return _joined(test, yes.plan, no.plan)
+
+    def _suits_pairs(self, node: Node, depth: int, breadth: int) -> bool:
+        tests, labels = len(node.tests.ends), len(self._examples.by_label)
+        steps = tests**2 * (labels**2 + node.count // 64) // 8
+        is_able = not self._examples.support and self._examples.total < pair_counts.MOST_WEIGHT
+        is_small = (
+            tests * max(tests * labels, node.count // 4) <= _MOST_PAIRS and steps <= _sweeping_steps(node) + 10**5
         )
+        return depth <= 3 and is_able and is_small and self._affords(steps * tests ** (depth - 2), breadth, node)
 
-    def _kernel_work(self, rows: Bits) -> int:
-        return 100 + len(self._examples.columns) * self._products(rows) // (40 * _PRODUCTS_A_STEP)
+    def _suits_sweeps(self, node: Node, depth: int, breadth: int) -> bool:
+        return depth == 2 and self._examples.total < 2**46 and self._affords(_sweeping_steps(node), breadth, node)
 
-    def _matrix_work(self, rows: Bits) -> int:
-        return 100 + self._products(rows) // _PRODUCTS_A_STEP
+    def _affords(self, steps: int, breadth: int, node: Node) -> bool:
+        """A kernel passes nothing over, which is too much for a narrow search of a large node."""
+        is_hard = self._spent + self._in_sight >= _HARD and self._fits_words and not INTERPRETED
+        return is_hard and (steps <= _QUICK_STEPS * breadth or self._level < 2)
 
-    def _suits_matrices(self, rows: Bits, breadth: int) -> bool:
-        """On a large table all pairs of tests are too much for a narrow search, or for the memory."""
-        fits = rows.bit_count() * len(self._examples.columns) <= _DENSE_CELLS
-        return fits and self._products(rows) <= _QUICK_PRODUCTS * breadth
+    def _effort(self, node: Node) -> float:
+        return _SECONDS_A_NODE + _SECONDS_AN_ENTRY * len(node.entries[0])
 
-    def _products(self, rows: Bits) -> int:
-        return (rows.bit_count() + 100) * len(self._examples.columns) ** 2
+    def _spend(self, effort: float) -> Slices:
+        self._spent += effort
+        if (unreported := self._spent - self._reported) >= _TURN:
+            self._reported = self._spent
+            yield unreported
 
-    def _make_room(self, size: int) -> None:
-        self._bytes += size + self._examples.count // 7
+    def _make_room(self, node: Node, size: int) -> None:
+        self._bytes += size
         if self._bytes > MEMORY_BYTES:
-            self._answers, self._rankings, self._roots, self._bytes = {}, {}, {}, 0
+            self._answers, self._nodes, self._bytes = {}, {}, 0
+        self._nodes[node.rows] = node
 
 
-def _best_root(
-    examples: Examples, rows: Bits, limit: int, splits: int, error_price: int, split_price: int
-) -> tuple[int, int, int, int] | None:
-    """If a tree with a split costs less than `limit`: the least cost, the root's test, and the splits of its sides."""
-    indices = examples.indices(rows)
-    matrix, signed = examples.matrix(indices), examples.signed[indices].astype(np.int32)
-    overlaps = np.zeros((matrix.shape[1],) * 2, np.int32)
-    words, tests = np.zeros(len(overlaps), np.uint64), np.zeros(len(overlaps), np.int64)
-    add_pairs(matrix, np.abs(signed), overlaps, words)
-    tests = tests[: distinct_tests(overlaps, examples.weight(rows), tests)]
-    room = words[: len(tests)], np.zeros_like(signed), np.zeros((4, len(tests)), np.int32)
-    matrix, overlaps = matrix.take(tests, axis=1), overlaps.take(tests, axis=0).take(tests, axis=1)
-    leads = np.zeros((3, *overlaps.shape), np.int32)
-    add_pairs(matrix, signed, leads[0], room[0])
-    inside, bounds = np.zeros(len(signed), np.uint8), np.zeros((len(tests), 2, 4), np.int64)
-    best, prices = np.array([limit, 0, 0, 0]), (splits, error_price, split_price)
-    step = max(1, _SLICE_PRODUCTS // ((len(signed) + 200) * overlaps.size))
-    for start in range(0, len(tests), step):
-        examples.deadline.check()
-        roots = start, min(start + step, len(tests))
-        try_roots(matrix, signed, overlaps, leads, inside, bounds, best, roots, prices, room)
-    cost, root, yes, no = best.tolist()
-    return (cost, int(tests[root]), yes, no) if cost < limit else None
+def _shares(node: Node, depth: int, splits: int, affordable: float = math.inf) -> list[tuple[int, int]]:
+    """The ways to divide the splits below a root between its sides, the most even first.
+
+    There is nothing to divide if no tree could have more, or afford more.
+    """
+    most = most_splits(node.count, depth - 1)
+    if splits >= min(most_splits(node.count, depth), affordable) and splits > 2:
+        return [(min(most, splits), min(most, splits))]
+    shares = range(max(0, splits - 1 - most), min(most, splits - 1) + 1)
+    return sorted(((share, splits - 1 - share) for share in shares), key=max)
 
 
-def _shares(sides: tuple[Bits, Bits], depth: int, splits: int) -> list[tuple[int, int]]:
-    """The ways to divide the splits between two sides."""
-    first, second = most_splits(sides[0].bit_count(), depth), most_splits(sides[1].bit_count(), depth)
-    if first + second <= splits:
-        return [(first, second)]
-    return [(share, splits - share) for share in range(max(0, splits - second), min(first, splits) + 1)]
+def _sweeping_steps(node: Node) -> int:
+    return min(len(node.tests.ends), 10 * len(node.tests.firsts)) * len(node.entries[0])
 
 
 def _joined(test: int, yes: Plan, no: Plan) -> Tree:

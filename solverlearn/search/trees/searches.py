@@ -2,7 +2,7 @@
 
 The greedy criterion is that of Breiman, Friedman, Olshen and Stone, "Classification and Regression Trees", 1984.
 
-Two rows of one label conflict if a row of the other label passes every test on which they agree: no leaf can hold both.
+Two rows of one label conflict if a row of another label passes every test on which they agree: no leaf can hold both.
 So a tree has at least as many leaves as a set of rows in pairwise conflict has members.
 
 The bounds come from solving a core of the rows exactly, and adding rows that the core's smallest tree gets wrong. That
@@ -13,6 +13,7 @@ bound in place of SAT.
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -25,9 +26,10 @@ from solverlearn.core.tables import Split, Tree, require_depth
 from solverlearn.search.base import Search, Slices, allows_errors, exhausted
 from solverlearn.search.contradictions import CONTRADICTIONS, by_majority
 from solverlearn.search.deepening import MEMORY_BYTES, Budget
-from solverlearn.search.examples import Examples, for_cases, has_no_cost_cap
+from solverlearn.search.examples import for_cases, has_no_cost_cap
 from solverlearn.search.state import LazyCertificate, SearchState
 from solverlearn.search.trees.dynamic_programming import TreeGoal, bound_noisy_trees, widen
+from solverlearn.search.trees.sorted_columns import Node
 
 _DEEP = 32
 """Below this level splits are as even as can be: impurity alone may peel off one row at a time."""
@@ -41,46 +43,49 @@ def grow_tree(state: SearchState) -> None:
         state.prove(SIZE, 1, lambda: leafless)
     if not state.closed:
         state.context.explain(lambda: "Grow a first tree, always splitting where impurity falls most.")
-        for tree in _growing_trees(goal.examples, goal.depth, goal.splits, goal.enough):
+        for tree in _growing_trees(goal):
             goal.offer(tree)
             if state.closed:
                 return
 
 
-def _growing_trees(examples: Examples, depth: int, splits: int, enough: int) -> Iterator[Tree]:
-    """Ever larger trees, up to the caps or until at most `enough` errors are left."""
-    tests: dict[Bits, int] = {}
-    waiting: list[tuple[float, int, int, Bits]] = []
+def _growing_trees(goal: TreeGoal) -> Iterator[Tree]:
+    """Ever larger trees, up to the caps or until few enough errors are left."""
+    examples, splits = goal.examples, dict[Bits, tuple[int, Bits]]()
+    waiting: list[tuple[float, int, Bits, int, Node]] = []
 
-    def consider(rows: Bits, level: int) -> int:
-        errors, _ = examples.leaf(rows)
-        if errors and level < depth and len(tests) < splits:
+    def consider(node: Node, level: int) -> int:
+        goal.state.deadline.check()
+        errors, _ = examples.leaf(node.rows)
+        if errors * examples.cost.errors > examples.cost.literals and level < goal.depth and len(splits) < goal.splits:
             require_depth(level + 1)
-            gains = examples.gains(rows)
-            merits = gains if level < _DEEP else np.minimum(*(side.sum(axis=0) for side in examples.tallies(rows)))
+            gains = node.gains
+            merits = gains if level < _DEEP else np.minimum(node.masses, examples.weight(node.rows) - node.masses)
             if gains.max(initial=-1) >= 0:  # Or no split leaves both sides their support.
                 test = int(np.where(gains < 0, -1, merits).argmax())
-                heapq.heappush(waiting, (-gains[test], level, test, rows))
+                heapq.heappush(waiting, (-gains[test], level, node.rows, test, node))
         return errors
 
     def tree(rows: Bits) -> Tree:
-        if rows not in tests:
+        if rows not in splits:
             return examples.leaf(rows)[1]
-        passing = rows & examples.columns[tests[rows]]
-        return Split(tests[rows], tree(passing), tree(rows ^ passing))
+        name, below = splits[rows]
+        return Split(name, tree(below), tree(rows ^ below))
 
     yield tree(examples.everything)
-    errors = consider(examples.everything, 0)
-    while waiting and errors > enough and len(tests) < splits:
-        _, level, test, rows = heapq.heappop(waiting)
-        tests[rows] = test
-        if len(tests).bit_count() == 1:
+    errors = consider(goal.columns.root, 0)
+    while waiting and errors > goal.enough and len(splits) < goal.splits:
+        loss, level, rows, test, node = heapq.heappop(waiting)
+        if -loss * examples.cost.errors < examples.cost.literals:  # The dynamic programme prunes a larger tree.
+            break
+        splits[rows] = node.name(test), (below := node.below(test))
+        if len(splits).bit_count() == 1:
             yield tree(examples.everything)
-        passing = rows & examples.columns[test]
-        errors += consider(passing, level + 1) + consider(rows ^ passing, level + 1) - examples.leaf(rows)[0]
+        errors += sum(consider(node.part(side), level + 1) for side in (below, rows ^ below)) - examples.leaf(rows)[0]
     yield tree(examples.everything)
 
 
+_MOST_WORKERS, _BEFORE_WORKERS = 7, 1.0
 _ANY_DEPTH = -1
 _SMALL_CORE = 100
 _CLIQUE_ROWS = 400
@@ -88,18 +93,20 @@ _CLIQUE_ROWS = 400
 
 def bound_perfect_trees(state: SearchState) -> Slices:
     """It has nothing to say if more errors are allowed than contradictions force."""
-    goal, budget = state.shared(TreeGoal), state.shared(Budget)
+    goal, budget = state.shared(TreeGoal), Budget(state)
     if goal.enough:
         return
-    examples = goal.examples
-    core = _Core(examples, _spread(examples.everything, _CLIQUE_ROWS if goal.perfect else _SMALL_CORE), budget)
+    examples, root = goal.examples, goal.columns.root
+    core = _Core(root.part(_spread(examples.everything, _CLIQUE_ROWS if goal.perfect else _SMALL_CORE)), budget)
     clique = core.clique()
     goal.prove_splits(len(clique) - 1, _certificate(goal, core.members, clique))
     if examples.count > _SMALL_CORE and not state.closed:
-        core = _Core(examples, bits.of(clique), budget)
+        core = _Core(root.part(bits.of(clique)), budget)
 
     def attempt() -> bool:
         nonlocal core
+        if core.is_contradictory:
+            goal.prove_splits(goal.splits + 1, _certificate(goal, core.members))
         if goal.needed > goal.splits:
             return False
         tree = core.smallest(goal.depth_cap, goal.needed)
@@ -107,8 +114,8 @@ def bound_perfect_trees(state: SearchState) -> Slices:
             goal.prove_splits(goal.needed + 1, _certificate(goal, core.members))
         else:
             goal.offer(tree)
-            added = _spread(examples.mistakes(tree, examples.everything), 2 + len(core.members) // 10)
-            core = core if state.closed else _Core(examples, bits.of(core.members) | added, budget)
+            added = _spread(goal.columns.mistakes(tree, examples.everything), 2 + len(core.members) // 10)
+            core = core if state.closed else _Core(root.part(bits.of(core.members) | added), budget)
         return True
 
     yield from budget.slices(attempt, 2 if goal.perfect else 1 / 16)
@@ -118,14 +125,14 @@ def _certificate(goal: TreeGoal, chosen: Sequence[int], clique: Sequence[int] = 
     """For a bound that rests on some examples, and perhaps on a clique among them."""
 
     def certificate() -> Certificate:
-        origins, ascending = goal.examples.origins, sorted(chosen, key=goal.examples.origins.__getitem__)
+        origins, ascending = goal.examples.origins, sorted(chosen, key=lambda each: goal.examples.origins[each])
         made = exhausted(range(len(chosen)))()
         if clique:
             reason = f"Among these are {counted(len(clique), 'row')} of which no two can share a leaf."
             made = Certificate(made.rows, reason, "leaves", {"members": sorted(map(ascending.index, clique))})
-        rows = [origins[example] for example in ascending]
+        rows = origins[ascending].tolist()
         if goal.examples.unavoidable:
-            return by_majority(made, goal.state.table, rows)
+            return by_majority(made, goal.table, rows)
         return replace(made, rows=tuple(rows))
 
     return certificate
@@ -140,13 +147,12 @@ def _spread(rows: Bits, most: int) -> Bits:
 class _Core:
     """Some of the examples, renumbered so that those with the most conflicts come last."""
 
-    def __init__(self, examples: Examples, chosen: Bits, budget: Budget) -> None:
+    def __init__(self, node: Node, budget: Budget) -> None:
         self._budget = budget
-        indices = examples.indices(chosen)
-        matrix = examples.matrix(indices).astype(np.float32)
-        labels = bits.unpack(examples.positives, examples.count)[indices]
+        indices, matrix = node.flags.nonzero()[0], node.matrix().astype(np.float32)
+        labels = node.examples.labels[indices]
         conflicts = np.zeros((len(indices), len(indices)), np.bool_)
-        for side in (labels, ~labels):
+        for side in (labels == label for label in np.unique(labels)):
             alike, apart = matrix[side], np.zeros((side.sum(), side.sum()), np.bool_)
             for between in matrix[~side]:
                 budget.deadline.check()
@@ -156,9 +162,14 @@ class _Core:
         budget.left -= len(indices) * (20 + len(indices) ** 2 * (matrix.shape[1] + 50) // 200_000)
         order = conflicts.sum(axis=1).argsort(kind="stable")
         self.members: list[int] = indices[order].tolist()
+        self.is_contradictory = bool(conflicts.diagonal().any())
+        """Whether no test tells some two labels apart."""
+        np.fill_diagonal(conflicts, False)
         self._conflicts = _sets(conflicts[np.ix_(order, order)])
         self._columns = _sets(matrix[order].T != 0)
-        self._positives = bits.pack(labels[order])
+        self._names = list(map(node.name, range(len(self._columns))))
+        self._labels = labels[order].tolist()
+        self._by_label = [bits.pack(labels[order] == label) for label in np.unique(labels)[::-1]]
         self._everything = bits.everything(len(indices))
         self._bounds: dict[Bits, int] = {}
         self._deeper: dict[tuple[Bits, int], int] = {}
@@ -168,7 +179,7 @@ class _Core:
     def clique(self) -> list[int]:
         """Examples of which no two can share a leaf."""
         chosen = []
-        for open_rows in (self._positives, self._everything ^ self._positives):
+        for open_rows in self._by_label:
             while open_rows:
                 links = {row: (self._conflicts[row] & open_rows).bit_count() for row in bits.members(open_rows)}
                 chosen.append(max(links, key=links.__getitem__))
@@ -178,7 +189,7 @@ class _Core:
     def smallest(self, depth: int | None, cap: int) -> Tree | None:
         """A smallest tree without errors on the core, if one has at most `cap` splits."""
         self._level = 0
-        tests = {column: test for test, column in reversed(list(enumerate(self._columns)))}
+        tests = dict(zip(self._columns[::-1], self._names[::-1], strict=True))
         return self._solve(self._everything, _ANY_DEPTH if depth is None else depth, cap, tests)[1]
 
     def _solve(self, rows: Bits, depth: int, cap: int, tests: dict[Bits, int]) -> tuple[int, Tree | None]:
@@ -187,7 +198,7 @@ class _Core:
         if least > cap:
             return least, None
         if not least:
-            return 0, bool(rows & self._positives)
+            return 0, self._labels[rows.bit_length() - 1] if rows else 0
         if (rows, depth) in self._trees:
             return least, self._trees[rows, depth]
         if depth != _ANY_DEPTH and least >> depth:
@@ -228,7 +239,8 @@ class _Core:
         splits = self._bounds.get(rows)
         if splits is None:
             splits, conflicts = -1, self._conflicts
-            for open_rows in (rows & self._positives, rows & ~self._positives):
+            for open_rows in self._by_label:
+                open_rows &= rows
                 while open_rows:
                     open_rows &= conflicts[open_rows.bit_length() - 1]
                     splits += 1
@@ -244,12 +256,13 @@ def _shrinks_a_noisy_tree(problem: Problem) -> bool:
     return allows_errors(problem) and problem.cost in (SIZE, LITERALS) and has_no_cost_cap(problem)
 
 
+_on_columns = partial(Search, honours=for_cases, on_columns=True)
 TREE_SEARCHES = (
-    replace(CONTRADICTIONS, honours=for_cases),
-    Search("greedy tree", grow_tree, honours=for_cases),
-    Search("perfect trees", bound_perfect_trees),
-    Search("dynamic programming", widen, has_no_cost_cap, for_cases),
-    Search("rising sizes", bound_noisy_trees, _shrinks_a_noisy_tree, for_cases),
+    _on_columns(CONTRADICTIONS.name, CONTRADICTIONS.run),
+    _on_columns("greedy tree", grow_tree),
+    Search("perfect trees", bound_perfect_trees, on_columns=True),
+    _on_columns("dynamic programming", widen, has_no_cost_cap, workers=_MOST_WORKERS, alone=_BEFORE_WORKERS),
+    _on_columns("rising sizes", bound_noisy_trees, _shrinks_a_noisy_tree),
 )
 TEXTBOOK_SEARCHES = (CONTRADICTIONS, Search("greedy tree", grow_tree, lambda p: p.cost is not None, for_cases))
 """For a plain SAT encoding, which should have something to return if time runs out."""

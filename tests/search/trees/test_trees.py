@@ -2,7 +2,8 @@
 
 import json
 from dataclasses import replace
-from functools import cache
+from fractions import Fraction
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -16,45 +17,58 @@ from solverlearn.output.summary import rule_lines
 from solverlearn.search import deepening as restarts
 from solverlearn.search.trees import dynamic_programming, searches
 from tests.search.alone import check_against, in_a_worker, named, optima
-from tests.support import random_bits, truth_table, verdicts
+from tests.support import fuzz_count, random_bits, truth_table, verdicts
 
 
-def fewest_errors_by_splits(matrix, labels, weights, depth):
+def fewest_errors_by_splits(matrix, labels, weights, depth, support=1):
     """For each number of splits, the fewest errors: the plain recurrence, without any bound or shortcut."""
+    tests = {frozenset(np.flatnonzero(column).tolist()) for column in matrix.T}
 
     @cache
     def solve(rows, depth):
-        best = {0: min(sum(weights[row] for row in rows if labels[row] == label) for label in (0, 1))}
-        for column in matrix.T.tolist() if depth and best[0] else ():
-            sides = [tuple(row for row in rows if column[row] == value) for value in (0, 1)]
-            if all(sides):
-                for (a, x), (b, y) in product(*(solve(side, depth - 1).items() for side in sides)):
+        best = {0: min(sum(weights[row] for row in rows if labels[row] != label) for label in set(labels))}
+        for side in {rows & test for test in tests} if depth and best[0] else ():
+            if support <= len(side) <= len(rows) - support:
+                for (a, x), (b, y) in product(solve(side, depth - 1).items(), solve(rows - side, depth - 1).items()):
                     best[a + b + 1] = min(best.get(a + b + 1, x + y), x + y)
         return best
 
-    return solve(tuple(range(len(labels))), matrix.shape[1] if depth is None else depth)
+    return solve(frozenset(range(len(labels))), matrix.shape[1] if depth is None else depth)
+
+
+def mixed_table(seed, count, labels):
+    """Numbers with and without gaps, categories and bits; and a column of bits for each of their literals."""
+    rng = np.random.default_rng(seed)
+    fine, coarse = rng.integers(3 * count, size=count) / 2, rng.choice([2, 3, 5, 8, np.nan], count)
+    colour, bit = rng.choice(["red", "blue", "green", None], count), rng.integers(2, size=count)
+    y = np.where(rng.random(count) < 0.5, (fine // 7 + bit) % labels, rng.integers(labels, size=count)).astype(int)
+    y[:labels], weights = range(labels), rng.choice([[1], [1, 2, 7], [1, 3, 10**8]][seed % 3], count).tolist()
+    tests = [bit, np.isnan(coarse), *(colour == each for each in set(colour))]
+    tests += [side for column in (fine, coarse) for cut in set(column) for side in (column > cut, column <= cut)]
+    columns = {"fine": fine, "coarse": coarse, "colour": colour, "bit": bit}
+    return sl.Sample(columns, y, weights=[1, *weights[1:]]), np.array(tests).T, y.tolist(), [1, *weights[1:]]
 
 
 def multiplexer(a, b, *inputs):
     return inputs[2 * a + b]
 
 
-@pytest.fixture(params=["plain", "compiled", "cramped"])
+@pytest.fixture(params=["plain", "pairs", "sweeps", "cramped"])
 def conditions(request, monkeypatch):
-    """Cramped: tiny turns, cores and memory, and no matrices, as on a sample far too large for a test."""
-    monkeypatch.setattr(dynamic_programming, "_HARD", 0 if request.param == "compiled" else 10**12)
-    if request.param == "compiled":
-        monkeypatch.setattr(dynamic_programming.CheapestTree, "_kernel_work", lambda self, rows: 1)
+    """Without kernels or with each; or with tiny turns, cores and memory, as on a sample far too large for a test."""
+    monkeypatch.setattr(dynamic_programming, "_HARD", 0 if request.param in ("pairs", "sweeps") else 10**12)
+    if request.param == "sweeps":
+        monkeypatch.setattr(dynamic_programming, "_MOST_PAIRS", 0)
+        monkeypatch.setattr(dynamic_programming, "SLICE", 50)
     if request.param == "cramped":
         monkeypatch.setattr(restarts, "_FIRST_BUDGET", 50)
         monkeypatch.setattr(searches, "_SMALL_CORE", 4)
         monkeypatch.setattr(searches, "_CLIQUE_ROWS", 6)
-        monkeypatch.setattr(dynamic_programming, "_DENSE_CELLS", 0)
         monkeypatch.setattr(dynamic_programming, "MEMORY_BYTES", 300_000)
         monkeypatch.setattr(searches, "MEMORY_BYTES", 20_000)
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(8))
 def test_every_goal_and_cap_agrees_with_the_plain_recurrence(seed, conditions):
     rng = np.random.default_rng(seed)
     if seed % 4:
@@ -69,6 +83,26 @@ def test_every_goal_and_cap_agrees_with_the_plain_recurrence(seed, conditions):
         concept_class = sl.DecisionTree(depth)
         chosen = concept_class.route(None).searches
         check_against(options, sample, concept_class, chosen, int(rng.integers(1, 18)), int(rng.integers(1, 6)))
+
+
+@pytest.mark.parametrize("seed", range(fuzz_count(6)))
+def test_mixed_columns_and_many_labels_agree_with_the_plain_recurrence(seed, conditions):
+    for depth, count in (2, 60), (3, 18):
+        sample, matrix, labels, weights = mixed_table(seed, count, 2 + seed // 2 % 3)
+        tree, support = sl.DecisionTree(depth), 1 + 3 * (seed % 2)
+        fewest = fewest_errors_by_splits(matrix, labels, weights, depth, support)
+        ask = partial(optima, sample, tree, tree.route(None).searches, min_support=support if support > 1 else None)
+        assert ask(penalty=Fraction(3, 2)) == [min(2 * errors + 3 * splits for splits, errors in fewest.items())]
+        for most in (2, 4, 7):
+            errors, splits = min((errors, splits) for splits, errors in fewest.items() if splits <= most)
+            assert ask(minimize="errors,size", max_size=2 * most + 1) == [errors, 2 * splits + 1]
+
+
+def test_processes_that_share_the_root_prove_the_same_minimum():
+    sample, matrix, labels, weights = mixed_table(0, 40, 3)
+    [search] = named(tree := sl.DecisionTree(3), "dynamic programming")
+    least = min(fewest_errors_by_splits(matrix, labels, weights, 3).values())
+    assert optima(sample, tree, [replace(search, alone=0)], jobs=2, minimize="errors") == [least]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -87,7 +121,7 @@ def test_each_exact_search_alone(seed):
 
 
 def test_the_search_runs_in_a_worker():
-    chosen = list(map(in_a_worker, named(sl.DecisionTree(), "dynamic programming")))
+    chosen = [replace(in_a_worker(each), alone=0) for each in named(sl.DecisionTree(), "dynamic programming")]
     assert optima(truth_table(6, multiplexer), sl.DecisionTree(), chosen, jobs=2) == [15]
 
 
