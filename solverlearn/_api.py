@@ -26,6 +26,7 @@ from solverlearn.data.samples import read, read_all
 from solverlearn.engine.contest import compare
 from solverlearn.engine.encode import encode
 from solverlearn.engine.equivalence import equivalent
+from solverlearn.engine.fit import fit
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
 from solverlearn.engine.simplify import simplify
@@ -76,6 +77,7 @@ __all__ = [
     "encode",
     "equivalent",
     "export",
+    "fit",
     "frontier",
     "learn",
     "load",

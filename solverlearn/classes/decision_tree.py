@@ -15,6 +15,7 @@ from solverlearn.core.problem import SIZE, Problem
 from solverlearn.core.sample import Frame
 from solverlearn.core.tables import branching
 from solverlearn.encodings.cases import TreeEncoding
+from solverlearn.formulas.rewriting import with_plain_leaves
 from solverlearn.reductions.binarise import Binarise
 from solverlearn.reductions.boolean import AppendComplements
 from solverlearn.search.sat import SatSolver
@@ -52,6 +53,10 @@ class BranchingTree(Concept):
         _add_lines(self.expression, (), lines)
         return tuple(lines)
 
+    def flattened(self, frame: Frame) -> "BranchingTree":
+        """The same function. A chain of "else if" is easier to read than blocks within blocks."""
+        return BranchingTree(_flattened(self.expression, frame)[0])
+
     def identity(self) -> Hashable:
         """Trees that reach the same leaves by asking in another order are the same."""
         return frozenset((frozenset(path), leaf) for path, leaf in self.leaves())
@@ -82,6 +87,18 @@ def _add_lines(node: Cases, passed: Conditions, lines: list[Rule]) -> None:
         if isinstance(result, Cases):
             _add_lines(result, (*passed, test), lines)
     lines.append(Rule(None, And(passed), verdict_of(node.otherwise), "else", len(passed)))
+
+
+def _flattened(node: Expression, frame: Frame) -> tuple[Expression, int]:
+    """With the smaller side of each split first, where its test has an opposite. Also the number of splits."""
+    if not isinstance(node, Cases):
+        return node, 0
+    test, *sides = _parts(node)
+    (yes, first), (no, second) = (_flattened(side, frame) for side in sides)
+    if first > second and isinstance(test, Literal):
+        opposite = with_plain_leaves(test, frame, negated=True)
+        test, yes, no = (opposite, no, yes) if isinstance(opposite, Literal) else (test, yes, no)
+    return branching(test, yes, no), first + second + 1
 
 
 def _is_tree(node: Expression, depth: float) -> bool:

@@ -12,7 +12,7 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import Html, ShowRows, reads_data, require_page, require_report
-from solverlearn.cli.learn import labelled_notices, read_in_time, read_test
+from solverlearn.cli.learn import labelled_notices, read_in_time, split_for_test
 from solverlearn.cli.process import Exit, Stop, command_deadline, excuse_closed_output
 from solverlearn.cli.showing import show_joint, show_rules, show_tests, show_warnings, with_test
 from solverlearn.cli.terminal import live_status, notify, right_of_way, say, say_table
@@ -66,8 +66,8 @@ def frontier(
         require_writable(output, inputs)
     require_page(html, show_rows)
     require_report(html, inputs, [output])
-    samples = read_in_time(data, reading, deadline, concept_class)
-    test_rows = read_test(test, data, samples)
+    whole = read_in_time(data, reading, deadline, concept_class)
+    samples, test_rows = split_for_test(test, data, whole, options["seed"])
     options |= {"max_size": max_size, "folds": folds, "labels": labels_of(samples, options)}
     with Stop(deadline) as stop:
         frontiers = _sweep_each(samples, concept_class, options, stop)

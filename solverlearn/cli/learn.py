@@ -1,4 +1,4 @@
-"""`learn` and `simplify`: read the input in time, run the jobs, save, print and exit."""
+"""`learn`, `fit` and `simplify`: read the input in time, run the jobs, save, print and exit."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -17,6 +17,7 @@ from solverlearn.cli.process import Exit, Stop, command_deadline, excuse_closed_
 from solverlearn.cli.results import print_export, print_steps
 from solverlearn.cli.showing import show_each, show_tests, show_warnings, with_test
 from solverlearn.cli.terminal import live_status, notify, right_of_way
+from solverlearn.core.column import Column
 from solverlearn.core.cubes import CUBES, BooleanFunction
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
@@ -25,9 +26,11 @@ from solverlearn.core.sample import Sample, Target, as_one
 from solverlearn.data.new_rows import NewRows, read_test_rows
 from solverlearn.data.recipe import DEFAULTS, ReadOptions
 from solverlearn.data.samples import read_samples
+from solverlearn.engine import fit as fitting
 from solverlearn.engine import learn as learning
 from solverlearn.engine import simplify as simplifying
-from solverlearn.engine.options import AnswerOptions, Options, labels_of
+from solverlearn.engine.options import AnswerOptions, FitOptions, Options, labels_of
+from solverlearn.engine.predictions import is_share, set_aside
 from solverlearn.engine.simplify import class_of, function_from
 from solverlearn.engine.warm_start import earlier_results
 from solverlearn.output.exports import Language, require_printable
@@ -47,14 +50,22 @@ def read_in_time(
     return as_one(samples) if concept_class.takes_many_labels else tuple(samples)
 
 
-def read_test(test: str | None, data: str, samples: Sequence[Sample]) -> NewRows | None:
-    """Before the search, so that a fault in the file costs no waiting."""
+def split_for_test(
+    test: str | None, data: str, samples: Sequence[Sample], seed: int
+) -> tuple[Sequence[Sample], NewRows | None]:
+    """The samples to learn from, and the test rows, which are read first so that a fault costs no waiting."""
     if test is None or not samples:
-        return None
+        return samples, None
     if test == data == "-":
         raise InputError("DATA and --test cannot both be standard input")
-
-    return read_test_rows(test, samples, notify)
+    if not is_share(test):
+        return samples, read_test_rows(test, samples, notify)
+    parts = [set_aside(sample, test, seed) for sample in samples]
+    rows, *others = as_one([tested for _, tested in parts if tested is not None])
+    if others:
+        raise InputError("a share for --test needs one column of labels; choose it with --target")
+    labels = Column.of_categories(rows.target.name, [*map(rows.target.label, rows.target.rulings)], rows.labels * 1)
+    return [training for training, _ in parts], NewRows(rows.frame, {labels.name: labels}, None)
 
 
 def unread(concept_class: ConceptClass, method: str) -> Unknown:
@@ -109,12 +120,17 @@ def answer(
 
     language, output, form = delivery.language, delivery.output, delivery.form
     saves = delivery.as_json or output is not None
-    options["start"] = earlier_results(options["start"], samples[0].names) if samples else ()
-    if any(map(_lacks_proof, options["start"])):
+    if "start" in options:
+        options["start"] = earlier_results(options["start"], samples[0].names) if samples else ()
+    if any(map(_lacks_proof, options.get("start", ()))):
         notify("A bound of the start has no certificate, and must be proved afresh; --certify saves one.")
     with Stop(deadline) as stop:
         outcomes = _learn_each(samples, concept_class, partial(search, **options), stop)
-        outcomes = outcomes or [unread(concept_class, concept_class.route(options.get("method", CUBES)).name)]
+        outcomes = outcomes or [
+            unread(
+                concept_class, concept_class.route(options.get("method", CUBES if command == "simplify" else None)).name
+            )
+        ]
         if form is not None:
             outcomes = with_shortest(outcomes, deadline, None)
         elif saves or delivery.html is not None or language == "text":
@@ -140,11 +156,11 @@ def answer(
                     show_each(outcomes, samples, verdicts_only=language != "text", form=form)
                     if test_rows is not None:
                         show_tests(outcomes, stderr=language != "text")
-                if language == "latex" and options["explain"]:
+                if language == "latex" and options.get("explain"):
                     print_steps(outcomes, form)
                 elif language != "text":
                     print_export(outcomes, language, form, delivery.score)
-    if options["certify"] and any(map(_lacks_proof, outcomes)):
+    if options.get("certify") and any(map(_lacks_proof, outcomes)):
         notify(
             "A claim is left without a certificate: its proof needs a longer --time-limit, is too large, "
             "or found no room in the folder for temporary files."
@@ -226,8 +242,8 @@ def learn(
     concept_class.route(options["method"])
     delivery = Delivery(form, as_json, output, html, formula_form, score, show_rows)
     delivery.prepare([each for each in (data, start, test) if each is not None], deadline)
-    samples = read_in_time(data, reading, deadline, concept_class, cubes=True)
-    test_rows = read_test(test, data, samples)
+    samples: Sequence[Sample] = read_in_time(data, reading, deadline, concept_class, cubes=True)
+    samples, test_rows = split_for_test(test, data, samples, options["seed"])
     options["labels"] = labels_of(samples, options)
     answer(
         "learn",
@@ -240,6 +256,35 @@ def learn(
         delivery,
         test_rows,
     )
+
+
+@reads_data
+@flags.with_options(FitOptions)
+def fit(
+    data: flags.Data,
+    class_name: Annotated[
+        str | None,
+        typer.Option("--class", metavar="CLASS", help="decision-tree, the default; decision-list; or dnf, for rules."),
+    ] = None,
+    form: flags.Format = "text",
+    score: flags.Score = False,
+    as_json: flags.AsJson = False,
+    output: flags.ResultOutput = None,
+    html: Html = None,
+    show_rows: ShowRows = False,
+    reading: ReadOptions = DEFAULTS,
+    **options: Any,
+) -> None:
+    """Find the short model that predicts new rows best, and say how well it does."""
+    concept_class = class_given(class_name) if class_name else fitting.class_for(options)
+    deadline, test = command_deadline(options.pop("time_limit")), options.pop("test")
+    delivery = Delivery(form, as_json, output, html, None, score, show_rows)
+    delivery.prepare([each for each in (data, test) if each is not None], deadline)
+    samples, test_rows = split_for_test(
+        test, data, read_in_time(data, reading, deadline, concept_class), options["seed"]
+    )
+    options["labels"], search = labels_of(samples, options), partial(fitting.fit, concept_class=concept_class)
+    answer("fit", data, samples, concept_class, search, options, deadline, delivery, test_rows)
 
 
 _SOURCE = "A formula; or a file with a formula, a PLA, a truth table or a saved result. - is standard input."

@@ -21,6 +21,7 @@ from solverlearn.core.version import __version__
 
 COMMANDS = {
     "learn": "learn",
+    "fit": "learn",
     "simplify": "learn",
     "verify": "results",
     "predict": "results",

@@ -97,11 +97,11 @@ def _show_rule_table(found: Found, sample: Sample) -> list[summary.RuleLine]:
     say()
     say(summary.heading(found))
     if lines := summary.rule_lines(found, sample):
-        table = [("", summary.rows_caption(found), "wrong", "rule")]
+        table = [("", summary.rows_caption(found), (rate := summary.rate_caption(found)) or "wrong", "rule")]
         for number, line in enumerate(lines, 1):
-            counts = ("", "") if line.rows is None else (f"{line.rows:,}", f"{line.wrong:,}")
+            counts = ("", "") if line.rows is None else (f"{line.rows:,}", line.rate if rate else f"{line.wrong:,}")
             table.append((str(number), *counts, line.text))
-        kept = [i for i, wanted in enumerate((len(lines) > 1, True, bool(found.misclassified), True)) if wanted]
+        kept = [i for i, wanted in enumerate((len(lines) > 1, True, rate or found.misclassified, True)) if wanted]
         say()
         say_table([[line[i] for i in kept] for line in table], left=[len(kept) - 1])
     return lines
@@ -110,13 +110,13 @@ def _show_rule_table(found: Found, sample: Sample) -> list[summary.RuleLine]:
 def show_rules(found: Found, sample: Sample, among_labels: bool, form: Form | None = None) -> None:
     """One label's rules among several predict nothing by themselves, so their errors and their bound are left out."""
     lines = _show_rule_table(found, sample)
-    for line in summary.simplified_lines(found, form):
+    for line in () if found.held_out else summary.simplified_lines(found, form):
         say()
         say(line)
-    if found.misclassified and found.concept.literals and not among_labels:
+    if found.misclassified and found.concept.literals and not (among_labels or found.held_out):
         say()
         say(f"Misclassified{summary.worth_checking(found)}: {_rows(found.misclassified)}.")
-    if not among_labels and (promise := summary.promise(found.guarantee)):
+    if not among_labels and (promise := summary.promise(found)):
         say()
         say((promise, "dim"))
     if fills_screen([line.text for line in lines]):

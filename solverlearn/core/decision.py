@@ -4,14 +4,15 @@ A row that several concepts accept gets the label that was rarest in training, s
 A row that none accepts gets the commonest label. Equally common labels keep their order.
 
 A rule's score is its training rows' share of the label, with one more row of each kind (Laplace's rule of succession).
-It never contradicts the prediction: where the rows would, the predicted label is held just ahead of the others.
+It never contradicts the prediction: where the rows would, the predicted label is held just ahead of the others. But
+in a result of `fit`, class weights bear only on the predictions, and a score is the rule's rate whatever they are.
 """
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -159,24 +160,28 @@ def probabilities(decision: Decision) -> list[dict[str, float]]:
         _require_counts(outcome)
     first = decision.outcomes[0]
     # A weight counts as so many rows; but weights that were scaled down must not drown in the added rows.
-    row = min(Fraction(1), Fraction(sum(map(sum, first.counts)), max(1, first.run.examples)) or Fraction(1))
+    are_rates = first.held_out is not None and first.run.class_weight is not None
+    counts = {id(each): each.plain_counts if are_rates else each.counts for each in decision.outcomes}
+    row = min(Fraction(1), Fraction(sum(map(sum, counts[id(first)])), max(1, first.run.examples)) or Fraction(1))
     # Where a rule is wrong, or none applies, the row's own concept has probably missed it.
     missed = dict.fromkeys(decision.labels, row)
     if len(decision.outcomes) > 1:
         missed |= {outcome.run.target.positive: row + _missed(outcome) for outcome in decision.outcomes}
 
+    spread_out = partial(_spread, leads=not are_rates)
+
     def spread(branch: Branch) -> dict[str, float]:
         others = {label: weight for label, weight in missed.items() if label != branch.label}
         if branch.source is None:
-            return _spread(branch.label, missed[branch.label] / sum(missed.values()), others)
+            return spread_out(branch.label, missed[branch.label] / sum(missed.values()), others)
         outcome, case = branch.source
         if many := outcome.run.target.many:
-            rows = {label: weight + row for label, weight in zip(many, outcome.counts[case], strict=True)}
+            rows = {label: weight + row for label, weight in zip(many, counts[id(outcome)][case], strict=True)}
             total = sum(rows.values())
-            return _spread(branch.label, rows.pop(branch.label) / total, rows)
-        positive, negative = outcome.counts[case]
+            return spread_out(branch.label, rows.pop(branch.label) / total, rows)
+        positive, negative = counts[id(outcome)][case]
         right = positive if branch.label == outcome.run.target.positive else negative
-        return _spread(branch.label, (right + row) / (positive + negative + 2 * row), others)
+        return spread_out(branch.label, (right + row) / (positive + negative + 2 * row), others)
 
     return list(map(spread, decision.branches))
 
@@ -206,12 +211,12 @@ def _missed(found: Found) -> Amount:
     return sum(positive for case, (positive, _) in cases if not case.verdict)
 
 
-def _spread(label: str, share: Fraction, others: Mapping[str, Fraction]) -> dict[str, float]:
+def _spread(label: str, share: Fraction, others: Mapping[str, Fraction], leads: bool) -> dict[str, float]:
     """The label gets its share, and the others divide the rest in proportion."""
     if not others:
         return {label: 1.0}
     total, rival = sum(others.values()), max(others.values())
-    ahead = math.floor(_MILLION * rival / (total + rival)) + 1
+    ahead = math.floor(_MILLION * rival / (total + rival)) * leads + 1
     own = min(max(round(_MILLION * share), ahead), _MILLION - 1)
     rest = (_MILLION - own) / _MILLION
     return {label: own / _MILLION} | {other: rest * float(weight / total) for other, weight in others.items()}

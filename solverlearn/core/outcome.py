@@ -251,6 +251,23 @@ class Guarantee:
 
 
 @dataclass(frozen=True)
+class HeldOut:
+    """How models that were learned in the same way did in cross-validation, where each row is held out once.
+
+    `auc` is the chance that a positive row scores above a negative one, as a mean over the folds.
+    """
+
+    rows: Amount
+    errors: Amount
+    constant_accuracy: float
+    auc: float | None = None
+
+    @property
+    def accuracy(self) -> float:
+        return float(1 - self.errors / self.rows)
+
+
+@dataclass(frozen=True)
 class _Answer:
     run: Run = field(kw_only=True, repr=False)
 
@@ -277,6 +294,8 @@ class Found(_Answer):
     """What `Concept.counts` gave on the training rows. Scores come from it, and the first release saved none."""
     test: Confusion | None = field(default=None, kw_only=True, repr=False, compare=False)
     """How it did on test rows. The concepts of several labels predict together, and share one."""
+    held_out: HeldOut | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """Only from `fit`."""
     guarantee: Guarantee | None = field(default=None, kw_only=True, repr=False)
     found_by: str | None = field(default=None, kw_only=True, repr=False, compare=False)
     """The search that first reached these values."""
@@ -297,6 +316,13 @@ class Found(_Answer):
     def optimal(self) -> bool:
         """Whether there were goals, and every one is proved."""
         return bool(self.objectives) and all(goal.value == goal.lower_bound for goal in self.objectives)
+
+    @property
+    def plain_counts(self) -> list[tuple[Amount, ...]]:
+        """The `counts` without any class weights."""
+        target, factors = self.run.target, self.run.class_weight or [1] * len(self.run.target.rulings)
+        listed = [factors[target.rulings.index(label)] for label in target.listed]
+        return [tuple(Fraction(x) / y for x, y in zip(each, listed, strict=True)) for each in self.counts]
 
     def by_output(self) -> tuple["Found", ...]:
         """One for each output of a concept that has several. The bounds are about them all, and stay behind."""

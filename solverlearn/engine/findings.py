@@ -1,7 +1,7 @@
 """What a job has found so far, and the outcome that this amounts to."""
 
 import copy
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from solverlearn.classes.base import ConceptClass, Route
@@ -28,6 +28,7 @@ from solverlearn.core.problem import PENALISED, SIZE, Candidate, Context, Cost, 
 from solverlearn.core.sample import ClassWeight, Sample
 from solverlearn.data.recipe import without_values
 from solverlearn.engine.options import AUTO, Options
+from solverlearn.engine.validation import Fold
 from solverlearn.engine.witness import among
 from solverlearn.pac.guarantee import promised
 from solverlearn.proofs.certifying import checkable
@@ -56,8 +57,8 @@ class Findings:
     start: Candidate | None = None
     searched_until: float | None = None
     class_weight: ClassWeight | None = None
-    penalty_folds: int = 0
-    """Those that chose the penalty."""
+    folds: Mapping[Fold, Concept] = field(default_factory=dict)
+    """Those that chose the penalty, each with what it learned under it."""
     reduced_at: int = 0
     """Where the reductions' own steps of `explain` end."""
     stand_ins: tuple[Candidate, ...] = ()
@@ -105,14 +106,14 @@ class Findings:
     def outcome(self, interrupted: bool = False) -> Outcome:
         now = self.snapshot()
         if best := now.best:
-            return now._found(best)
+            return now.found(best)
         if now.witness is not None:
             search = now.states[0].refutation and now.states[0].refutation.search
             run = replace(now._run(), max_cuts=None)
             return Refuted(now._numbered(now.witness), run=run, refuted_by=search or None)
         return now._unknown("interrupted" if interrupted else "time ran out")
 
-    def _found(self, best: Candidate) -> Found:
+    def found(self, best: Candidate) -> Found:
         problem, sample, concept = self.problem, self.sample, best.concept
         output_class = self.concept_class.output_class(self.options["method"])
         proper = self.concept_class.contains(concept, sample.frame)
@@ -196,7 +197,7 @@ class Findings:
             searches=tuple(context.searches),
             constraints=tuple((each.name, each.value) for each in self.problem.constraints.further),
             penalty=None if cost is None or cost.name != PENALISED else cost.amount(cost.literals, self.sample),
-            penalty_folds=self.penalty_folds if options["penalty"] == AUTO else None,
+            penalty_folds=len(self.folds) if options["penalty"] == AUTO else None,
             class_weight=self.class_weight,
         )
 

@@ -27,7 +27,7 @@ from solverlearn.engine.options import (
     takes,
     with_defaults,
 )
-from solverlearn.engine.predictions import require_alike, tested_on
+from solverlearn.engine.predictions import set_aside, tested_on
 from solverlearn.engine.validation import (
     FOLDS,
     CrossValidation,
@@ -71,7 +71,7 @@ def frontier(
     >>> [(point.size, point.errors) for point in frontier(xor).points]
     [(1, 1), (2, 0)]
     """
-    require_alike(sample, test := options["test"])
+    sample, test = set_aside(sample, options["test"], options["seed"])
     sweep = Sweep(
         sample,
         concept_class or DNF(),
@@ -163,7 +163,7 @@ class Sweep:
     def _choose_penalty(self) -> None:
         time, given = self._deadline.within(self._deadline.remaining / 2), self._options
         context = Context(time, given["seed"], given["jobs"] or available_cores())
-        folds, cost = cross_validated(self._problem, context, self._notify)
+        cost, folds = cross_validated(self._problem, context, self._notify)
         if not folds:
             self._notify(DEFAULT_PENALTY)
         given["penalty"] = cost.amount(cost.literals, self._problem.sample)

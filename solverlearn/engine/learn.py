@@ -14,7 +14,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.engine import steps
 from solverlearn.engine.findings import Findings
 from solverlearn.engine.options import Options, class_weight_for, deadline_of, problem_of, settled, takes
-from solverlearn.engine.predictions import require_alike, tested_on
+from solverlearn.engine.predictions import set_aside, tested_on
 from solverlearn.engine.warm_start import Start, earlier_results
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.child import available_cores, stop_overdue
@@ -106,7 +106,7 @@ def learn(sample: Sample, concept_class: ConceptClass | None = None, **options: 
     `start` is an earlier outcome, a concept, a formula or a result file's path. Its concept is checked again, and its
     bound is used only if its certificate checks. A warning says what could not be used.
 
-    `test` holds rows that are not learned from. A `Found` then says in its own `test` how it does on them.
+    `test` holds rows that are not learned from, or is a share such as "30%". `Found.test` says how it does on them.
 
     A DNF or CNF can be held to `max_conditions` literals a rule, to rules that reach `min_support` rows, to columns
     in which it is `increasing` or `decreasing`, and to the rules that you `require`. With a `penalty`, which may be a
@@ -115,7 +115,7 @@ def learn(sample: Sample, concept_class: ConceptClass | None = None, **options: 
     >>> print(learn(Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])).concept)
     (~x1 and x2) or (x1 and ~x2)
     """
-    require_alike(sample, test := options["test"])
+    sample, test = set_aside(sample, options["test"], options["seed"])
     job = Job(sample, concept_class or DNF(), options)
     try:
         job.run()

@@ -152,15 +152,14 @@ class AnswerOptions(SearchOptions, total=False):
     progress: Annotated[Callable[[Bounds], None] | None, Option()]
 
 
-class RowOptions(SearchOptions, total=False):
+class ModelOptions(SearchOptions, total=False):
     """Those that mean something only for rows of data. A constraint without a field here is a keyword with no flag."""
 
     test: Annotated[
-        Sample | None, Option(None, "DATA", "Labelled rows that are not learned from: report the figures on them.")
-    ]
-    penalty: Annotated[
-        ErrorCap,
-        _for_rules("P|auto", "Minimise errors + P for each condition. P is a number, a share such as 0.1%, or auto."),
+        Sample | str | None,
+        Option(
+            None, "DATA|SHARE", "Report the figures on rows that are not learned from: a file, or a share such as 30%."
+        ),
     ]
     class_weight: Annotated[
         str | Sequence[str] | Mapping[Any, Any] | None,
@@ -182,6 +181,20 @@ class RowOptions(SearchOptions, total=False):
     ]
     labels: Annotated[tuple[str, ...], Option((), private=True)]
     """Where each of several labels is learned against the rest, all of them."""
+
+
+class RowOptions(ModelOptions, total=False):
+    penalty: Annotated[
+        ErrorCap,
+        _for_rules("P|auto", "Minimise errors + P for each condition. P is a number, a share such as 0.1%, or auto."),
+    ]
+
+
+class FitOptions(ModelOptions, total=False):
+    time_limit: Annotated[
+        float | Deadline | None, Option(20, "SECONDS", "Stop then, and give the best model so far.", SEARCH, float)
+    ]
+    progress: Annotated[Callable[[Bounds], None] | None, Option()]
 
 
 class Options(QuestionOptions, AnswerOptions, RowOptions):

@@ -1,22 +1,26 @@
 """Applying what was learned to new rows: a label for each, the rule that gave it, and how often it is right."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from solverlearn.classes.constraints import quantity
 from solverlearn.core.column import MISSING, Column
+from solverlearn.core.cubes import BooleanFunction
 from solverlearn.core.decision import Decision, Predictions, decisions
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate, first_of
 from solverlearn.core.outcome import Confusion, Found, Outcome
 from solverlearn.core.phrases import listed
-from solverlearn.core.sample import Frame, Sample
+from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.data.frames import frame_to_predict
 from solverlearn.data.roles import find_label
+from solverlearn.engine.options import require_whole
 
 
 def require_concepts(outcomes: Sequence[Outcome]) -> list[Found]:
@@ -79,6 +83,24 @@ def misclassified_by(decision: Decision, samples: Sequence[Sample]) -> tuple[int
     for sample in samples:
         wrong |= sample.labels & np.array([label != sample.target.positive for label in made.labels])[made.fired]
     return tuple(samples[0].rows[wrong].tolist())
+
+
+def is_share(test: object) -> TypeGuard[str]:
+    return isinstance(test, str) and bool(re.fullmatch(r"[\d.]+ ?%", test))
+
+
+def set_aside(sample: Sample, test: Sample | str | None, seed: int) -> tuple[Sample, Sample | None]:
+    """The rows to learn from, and those to test on. A share is drawn at random, and the result records its rows."""
+    if not (is_share(test) and isinstance(sample, Sample)):
+        require_alike(sample, test)
+        return sample, cast(Sample | None, test)
+    count = round(quantity("--test", test, len(sample), "a file, or a share such as 30%"))
+    if isinstance(sample, BooleanFunction) or not 0 < count < len(sample):
+        raise InputError(f"--test {test} leaves no rows to learn from, or none to test on")
+    require_whole("--seed", seed, 0)
+    chosen = np.random.default_rng(seed).permutation(len(sample)) < count
+    rest, reading = sample.take(~chosen), {**sample.reading, "test_rows": sample.rows[chosen].tolist()}
+    return assemble(rest.frame, rest.labels, rest.target, rest.weights, rest.rows, reading), sample.take(chosen)
 
 
 def require_alike(sample: Sample, test: object) -> None:

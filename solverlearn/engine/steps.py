@@ -100,9 +100,9 @@ def prepare(findings: Findings) -> tuple[Problem, Context]:
 
 
 def _with_chosen_penalty(findings: Findings, problem: Problem, context: Context) -> tuple[Problem, Context]:
-    folds, cost = cross_validated(problem, context, findings.options["notify"], findings.stand_by)
+    cost, folds = cross_validated(problem, context, findings.options["notify"], findings.stand_by)
     objective = cost, *problem.objective[1:]
-    findings.problem, findings.penalty_folds = replace(findings.problem, objective=objective), folds
+    findings.problem, findings.folds = replace(findings.problem, objective=objective), folds
     # Proofs are mostly out of reach here, and a far longer search would not be the one that was validated.
     patience = max(_LEAST_PENALISED_SECONDS, context.deadline.elapsed)
     return replace(problem, objective=objective), _within(context, patience)

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -53,6 +53,12 @@ class Fold:
         """A number of rows of the whole sample, such as a least support, scaled to those learned from."""
         return -(-rows * int(self.training.sum()) // len(self.training))
 
+    def part_of(self, problem: Problem) -> Problem:
+        """For a list or a tree: the same question about the fold's rows, with the same share of them as support."""
+        support = self.share_of(problem.constraints.support)
+        caps = Constraints(problem.constraints.size, None, None, (MinSupport(support),) if support else ())
+        return replace(problem, sample=problem.sample.take(self.training), constraints=caps)
+
 
 class CrossValidation(Generic[_Setting]):
     """Folds of a sample, and for each setting the rows that its concepts got wrong while they were held out.
@@ -66,10 +72,12 @@ class CrossValidation(Generic[_Setting]):
         count = min(count, len(sample))
         self.folds = [Fold(places % count != number) for number in range(count)] if count > 1 else []
         self._sample = sample
+        self.concepts: dict[_Setting, dict[Fold, Concept]] = {}
         self._mistakes: dict[_Setting, dict[Fold, Bits]] = {}
 
     def record(self, setting: _Setting, fold: Fold, concept: Concept) -> None:
         """Test a concept that was learned in this fold. It replaces any earlier one for the setting."""
+        self.concepts.setdefault(setting, {})[fold] = concept
         self._mistakes.setdefault(setting, {})[fold] = concept.mistakes(self._sample) & bits.pack(~fold.training)
 
     def is_complete(self, setting: _Setting) -> bool:
@@ -119,8 +127,8 @@ def cross_validated(
     context: Context,
     notify: Callable[[str], None],
     offer: Callable[[Candidate], None] = lambda _: None,
-) -> tuple[int, Cost]:
-    """The number of folds, and the cost with the chosen penalty; without time to compare two, 0 and the default.
+) -> tuple[Cost, dict[Fold, Concept]]:
+    """The cost with the chosen penalty, and each fold's concept for it; without time to compare two, a default.
 
     The penalty is halved until predictions stop improving. Each fold's concepts are offered as they are found.
     """
@@ -149,8 +157,8 @@ def cross_validated(
                 offer(problem.measured(concept, "cross-validation"))
             tried.append(cost)
     if len(tried) < 2:
-        return 0, default_penalty(sample)
-    return len(descents), validation.choice(tried)
+        return default_penalty(sample), {}
+    return (chosen := validation.choice(tried)), validation.concepts[chosen]
 
 
 def _is_too_low(cost: Cost, errors: list[Amount], sample: Sample) -> bool:
@@ -189,15 +197,14 @@ def _annealed(
 
 
 def _searched(problem: Problem, cost: Cost, whole: Deadline, seconds: float, descent: _FoldPath) -> Concept:
-    """A list or a tree, by its class's own searches. A fold needs the same share of its rows as support."""
-    concept_class, sample = problem.concept_class, problem.sample.take(descent.fold.training)
+    """A list or a tree, by its class's own searches."""
+    own = descent.fold.part_of(replace(problem, objective=(cost,)))
+    concept_class, sample = own.concept_class, own.sample
     assert isinstance(concept_class, ConceptClass)
-    support = descent.fold.share_of(problem.constraints.support)
-    caps = Constraints(problem.constraints.size, None, None, (MinSupport(support),) if support else ())
-    own, route = Problem(sample, concept_class, caps, (cost,)), concept_class.route(None)
+    route = concept_class.route(None)
     known = [own.measured(each) for each in (*concept_class.stand_ins(sample), descent.concept) if each is not None]
     with suppress(OutOfTime):
-        reduced = route.reduced(own, Context(whole))
+        reduced = route.deferred(own, Context(whole))
         state = SearchState(own, reduced, Context(whole.within(seconds), descent.seed))
         for candidate in known:
             state.receive(candidate)

@@ -1,8 +1,4 @@
-"""Learning for a caller that must get a concept that predicts, whatever the data.
-
-By default that is the concept with a cross-validated penalty, unless an exact fit predicts at least as well. A penalty
-alone would not do: it drops true rules that hold on few rows, such as all those of a parity.
-"""
+"""Learning for an estimator, which must get a concept that predicts, whatever the data."""
 
 import math
 import warnings
@@ -13,73 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.classes.base import ConceptClass
-from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.errors import InputError
-from solverlearn.core.outcome import Amount, Found, Interrupted, Outcome, Refuted
-from solverlearn.core.phrases import counted
+from solverlearn.core.outcome import Found, Refuted
+from solverlearn.core.phrases import counted, listed
 from solverlearn.core.sample import Frame, Sample, Target, Weights, assemble
 from solverlearn.data.cells import category_column, compacted
 from solverlearn.data.frames import label_text, weights_of
 from solverlearn.data.roles import find_label, label_pairs
+from solverlearn.engine.fit import best_predictor
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import AUTO
-from solverlearn.engine.validation import CrossValidation
-from solverlearn.output.summary import FEW_ROWS, can_memorise
+from solverlearn.output.summary import can_memorise
 
-_FOLD_SHARE, _MOST_FOLD_SECONDS = 0.04, 1.0
-_PENALISED_SHARE = 0.8
 _LEAST_SECONDS = 0.05
-
-
-def best_predictor(
-    sample: Sample, concept_class: ConceptClass, *, time_limit: float | None, seed: int, **options: Any
-) -> Outcome:
-    """The class must take a penalty. `options` are keywords of `learn` that set no goal, cap on errors or penalty.
-
-    A table that is too small to tell noise from a rule is fitted exactly if it can be, and so is a truth table.
-    """
-    deadline = Deadline(time_limit)
-
-    def learned(share: float, penalty: str | None) -> Outcome:
-        seconds = time_limit and max(share * deadline.remaining, _LEAST_SECONDS)
-        return learn(sample, concept_class, time_limit=seconds, seed=seed, penalty=penalty, **options)
-
-    if len(sample) < FEW_ROWS or sample.frame.is_truth_table:
-        return learned(1, None)
-    held_out = _held_out_errors_of_exact_fit(sample, concept_class, deadline, seed, options)
-    if held_out is None:
-        return learned(1, AUTO)
-    # The exact fit gets no favour: its errors on held-out rows are set against the other's on its own rows.
-    short = learned(_PENALISED_SHARE, AUTO) if held_out else None
-    if isinstance(short, Found) and short.errors < held_out:
-        return short
-    exact = learned(1, None)
-    return exact if isinstance(exact, Found) or short is None else short
-
-
-def _held_out_errors_of_exact_fit(
-    sample: Sample, concept_class: ConceptClass, deadline: Deadline, seed: int, options: dict[str, Any]
-) -> Amount | None:
-    """None as soon as a fold has no exact fit, or the fits have made over half as many errors as a constant."""
-    validation, weights = CrossValidation[str](sample, seed), sample.weights
-    constant = weights.amount(min(weights.total(bits.pack(side)) for side in (sample.labels, ~sample.labels)))
-    seconds = max(min(_FOLD_SHARE * deadline.remaining, _MOST_FOLD_SECONDS), _LEAST_SECONDS)
-    options = options | {"time_limit": seconds, "seed": seed, "start": None}  # A start may have seen every row.
-    for fold in validation.folds:
-        try:
-            fit = learn(sample.take(fold.training), concept_class, **options)
-        except InputError:  # If the whole sample is at fault too, learning from it will say so.
-            return None
-        except Interrupted:  # What it carries is about a fold.
-            raise KeyboardInterrupt from None
-        if not isinstance(fit, Found):
-            return None
-        validation.record("exact", fold, fit.concept)
-        if 2 * validation.errors("exact") > constant:
-            return None
-    return validation.errors("exact")
 
 
 Keywords = dict[str, Any]
@@ -157,11 +101,12 @@ def with_implied_penalty(options: Keywords, concept_class: ConceptClass) -> Keyw
 
 def fitted(sample: Sample, concept_class: ConceptClass, options: Keywords, deadline: Deadline) -> Found:
     """The concept asked for, or else the one with the fewest errors."""
-    seconds, label = deadline.remaining, repr(sample.target.positive)
+    seconds, label = deadline.remaining, listed(map(repr, sample.target.many or [sample.target.positive]))
     if options.get("max_size") == "cv":
         return _of_validated_size(sample, concept_class, options, seconds)
     is_open = _GOALS.isdisjoint(options) and "max_size" not in options and can_memorise(concept_class)
-    outcome = (best_predictor if is_open else learn)(sample, concept_class, time_limit=_limit(seconds), **options)
+    timed: Keywords = options | {"time_limit": _limit(seconds)}
+    outcome = best_predictor(sample, concept_class, timed) if is_open else learn(sample, concept_class, **timed)
     if isinstance(outcome, Found):
         if outcome.objectives and not outcome.optimal and len(set(outcome.concept.predict(sample.frame))) == 1:
             _warn(f"time ran out with only a constant found for {label}: raise time_limit")
@@ -194,7 +139,7 @@ def _of_validated_size(sample: Sample, concept_class: ConceptClass, options: Key
         raise InputError(f"no {concept_class.title} was found in time: raise time_limit")
     if result.recommended is None:
         _warn(
-            f"time ran out before any {concept_class.title} predicted {sample.target.positive!r} better than a "
+            f"time ran out before any {concept_class.title} predicted better than a "
             "constant, so fit took the smallest that it found: raise time_limit"
         )
     return (result.recommended or result.points[0]).outcome

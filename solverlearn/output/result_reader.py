@@ -25,6 +25,7 @@ from solverlearn.core.outcome import (
     Found,
     Gap,
     Guarantee,
+    HeldOut,
     Objective,
     Obstacle,
     Outcome,
@@ -147,6 +148,7 @@ def _found(data: Json, run: Run) -> Found:
         None if proper else typed(data["found_in"], str),
         alternatives,
         counts=tuple(tuple(map(_amount, typed(each, list))) for each in typed(data.get("counts", []), list)),
+        held_out=_held_out(data["held_out"]) if data.get("held_out") else None,
         guarantee=_guarantee(data["guarantee"]) if data.get("guarantee") else None,
         found_by=_optional(data.get("found_by"), str),
         obstacle=_obstacle(data["obstacle"]) if data.get("obstacle") else None,
@@ -191,6 +193,14 @@ def _guarantee(data: Json) -> Guarantee:
     if not (0 <= epsilon <= 1 and 0 < delta < 1):
         raise ValueError("the guarantee's epsilon and delta must be probabilities")
     return Guarantee(_optional(data["bound"], str), epsilon, delta, typed(data["basis"], str))
+
+
+def _held_out(data: Json) -> HeldOut:
+    auc = None if data.get("auc") is None else float(data["auc"])
+    figures = HeldOut(_amount(data["rows"]), _amount(data["errors"]), float(data["constant_accuracy"]), auc)
+    if not (figures.rows and all(0 <= x <= 1 for x in (figures.accuracy, figures.constant_accuracy, auc or 0))):
+        raise ValueError("the held-out figures must be shares")
+    return figures
 
 
 def _objective(data: Json) -> Objective:
@@ -245,6 +255,7 @@ def _run(data: Json) -> Run:
         own_class=own(AbsentClass(data["class"], data["k"])) if data.get("own_class") else None,
     )
     constraints_named(run.constraints)
+    _rows(run.reading.get("test_rows", []))
     class_of_run(run).route(run.method)
     return run
 

@@ -124,6 +124,10 @@ def _found(found: Found) -> dict[str, Any]:
         fields["misclassified"] = list(found.misclassified)
     if found.test is not None and (found.test.positive is not None or found.run.target.many):
         fields |= tests_json([found.test])
+    if (held := found.held_out) is not None:
+        shares = {"accuracy": held.accuracy, "constant_accuracy": held.constant_accuracy}
+        fields["held_out"] = {"rows": amount_json(held.rows), "errors": amount_json(held.errors), **shares}
+        fields["held_out"] |= {} if held.auc is None else {"auc": held.auc}
     if found.counts:
         fields["counts"] = [list(map(amount_json, pair)) for pair in found.counts]
     if found.guarantee is not None:

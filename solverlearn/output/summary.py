@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from solverlearn.core import bits
 from solverlearn.core.concept import Layout, Rule
 from solverlearn.core.cubes import CUBES
 from solverlearn.core.decision import Decision
-from solverlearn.core.evaluation import evaluate
+from solverlearn.core.evaluation import evaluate, first_reached
 from solverlearn.core.expression import (
     TRUE,
     And,
@@ -27,7 +27,7 @@ from solverlearn.core.expression import (
     parts_of,
     tested_categories,
 )
-from solverlearn.core.outcome import Bounds, Found, Guarantee, Objective, Outcome, Refuted, Run, Unknown
+from solverlearn.core.outcome import Bounds, Found, HeldOut, Objective, Outcome, Refuted, Run, Unknown
 from solverlearn.core.phrases import amount_text, counted, listed, percent, phrase, printable, value_text
 from solverlearn.core.problem import ERRORS, LITERALS, PENALISED, SIZE
 from solverlearn.core.sample import Frame, Sample, assemble
@@ -47,7 +47,7 @@ FEW_ROWS = 50
 
 _LINE = 120
 _LONGEST_LINE = 100
-_PENALTY_ADVICE = "Try --penalty auto for short rules that allow errors"
+_PENALTY_ADVICE = "Try `solverlearn fit` or --penalty auto for short rules that allow errors"
 _MANY_CONDITIONS, _ROWS_A_CONDITION = 16, 5
 _MOST_ROWS = 40
 _MOST_COLUMNS = 24
@@ -60,12 +60,15 @@ class RuleLine:
     text: str
     rows: int | None
     wrong: int = 0
+    rate: str = ""
 
 
 def verdict(outcome: Outcome) -> list[str]:
     """The answer in one sentence, and then what is proved about it."""
     title = class_of_run(outcome.run).title
     match outcome:
+        case Found(held_out=HeldOut() as figures):
+            return list(_held_out(outcome, figures))
         case Found():
             return [_found(outcome, title), *_guarantees(outcome, title)]
         case Refuted(certificate) if outcome.run.is_of_a_function:
@@ -86,6 +89,27 @@ def verdict(outcome: Outcome) -> list[str]:
                 *_certified_gap(outcome),
                 *advice,
             ]
+
+
+def _held_out(found: Found, figures: HeldOut) -> Iterator[str]:
+    """What `fit` opens with, for a reader who knows no learning theory."""
+    target, totals = found.run.target, list(map(sum, zip(*found.plain_counts, strict=True)))
+    commonest = target.label(target.listed[totals.index(max(totals))]) if totals else ""
+    yield (
+        f"This model is right on {percent(figures.accuracy)} of rows that it has not seen. "
+        f"Always saying {commonest!r} is right on {percent(figures.constant_accuracy)}."
+    )
+    if figures.auc is not None:
+        yield f"A {target.positive!r} row scores above another in {figures.auc:.0%} of pairs (AUC {figures.auc:.2f})."
+    rows, conditions = counted(found.run.examples, "row"), counted(found.concept.literals, "condition")
+    yield f"That is by cross-validation on the {rows}. Learned from all of them, it has {conditions}."
+    yield from _terms(replace(found.run, penalty=None))
+
+
+def rate_caption(found: Found) -> str:
+    """Only the rules of `fit` show their rates."""
+    target = found.run.target
+    return "" if found.held_out is None else "right" if target.many else printable(f"rate of {target.positive}")
 
 
 def closest_found(unknown: Unknown, sample: Sample) -> Found:
@@ -188,10 +212,13 @@ def rule_lines(found: Found, sample: Sample) -> list[RuleLine]:
         return []
     if found.concept.layout is Layout.STEPS:
         return list(_step_lines(found, sample))
-    return [
-        _counted(rule_text(rule) + _caution(rule, sample), evaluate(rule.reach, sample.frame), rule.verdict, sample)
-        for rule in found.concept.rules()
-    ]
+    cases, frame = found.concept.cases(), sample.frame
+    if found.held_out is None:
+        reached = [evaluate(case.reach, frame) for case in cases[:-1]]
+    else:  # Each line then shows the rows that get its score.
+        reached = list(first_reached((case.reach for case in cases), frame))
+    texts = ((rule_text(case) or "otherwise") + _caution(case, sample) for case in cases)
+    return [_counted(*line, sample) for line in zip(texts, reached, (case.verdict for case in cases), strict=False)]
 
 
 def _step_lines(found: Found, sample: Sample) -> Iterator[RuleLine]:
@@ -233,7 +260,9 @@ def _identifiers(expression: Expression, sample: Sample) -> list[str]:
 
 
 def _counted(text: str, rows: bits.Bits, verdict: Ruling | None, sample: Sample) -> RuleLine:
-    return RuleLine(text, rows.bit_count(), (rows & ~sample.rows_of[verdict or False]).bit_count())
+    own, total = sample.rows_of[verdict or False], sample.weights.total
+    rate = total(rows & (own if sample.target.many else sample.positives)) / max(1, total(rows))
+    return RuleLine(text, rows.bit_count(), (rows & ~own).bit_count(), f"{rate:.1%}")
 
 
 def rows_caption(found: Found) -> str:
@@ -252,9 +281,9 @@ def _rarer_rows(run: Run) -> int:
     return run.examples // len(run.target.many) if run.target.many else min(run.positives, run.examples - run.positives)
 
 
-def promise(guarantee: Guarantee | None) -> str | None:
-    """What the fit says about new rows. A truth table has none."""
-    if guarantee is None or guarantee == NOT_DRAWN:
+def promise(found: Found) -> str | None:
+    """What theory says about new rows. A truth table has none, and held-out rows say more."""
+    if (guarantee := found.guarantee) is None or guarantee == NOT_DRAWN or found.held_out:
         return None
     if guarantee.bound is None:
         return f"No promise for new rows: {guarantee.basis}."
@@ -343,7 +372,7 @@ def memorising_warnings(outcomes: Sequence[Outcome], samples: Sequence[Sample] =
     if long := sum(each.concept.literals for each in found if _is_as_long_as_its_rows(each)):
         lines.append(
             f"Warning: with {counted(long, 'condition')} for {counted(found[0].run.examples, 'row')}, the rules may "
-            "have memorised noise. Try --penalty auto for short rules that predict better."
+            "have memorised noise. For a short model that predicts new rows, use `solverlearn fit`; or --penalty auto."
         )
     return lines
 
@@ -358,14 +387,15 @@ def can_memorise(concept_class: ConceptClass) -> bool:
 
 def _is_as_long_as_its_rows(found: Found) -> bool:
     run, conditions = found.run, found.concept.literals
-    is_free = can_memorise(class_of_run(run)) and run.penalty is None and run.max_size is None
+    is_free = can_memorise(class_of_run(run)) and run.penalty is None and run.max_size is None and not found.held_out
     is_long = conditions >= max(_MANY_CONDITIONS, _rarer_rows(run) / _ROWS_A_CONDITION)
     return is_free and is_long and run.examples >= FEW_ROWS and found.guarantee != NOT_DRAWN
 
 
 def _takes_a_penalty(run: Run) -> bool:
     grammar = class_of_run(run).grammar
-    return grammar is not None and not grammar.single and run.penalty is None and run.examples >= FEW_ROWS
+    takes_one = not grammar.single if grammar else class_of_run(run).takes_many_labels
+    return takes_one and run.penalty is None and run.examples >= FEW_ROWS
 
 
 def alternatives_caption(found: Found) -> str:

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+import numpy as np
+
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.constraints import constraints_named
 from solverlearn.classes.custom import AbsentClass
@@ -65,13 +67,16 @@ def verify(outcome: Outcome, sample: Sample) -> Claims:
         raise InputError("verify takes an outcome and a sample, as in verify(load(result), read(data))")
     run = outcome.run
     concept_class = class_of_run(run)
+    if aside := run.reading.get("test_rows"):
+        sample = sample.take(~np.isin(sample.rows, aside))
     shape = (len(sample), sample.positives.bit_count(), set(sample.names))
     same = shape == (run.examples, run.positives, set(run.columns))
     labels = counted(len(run.target.many), "label") if run.target.many else f"{run.positives:,} positive"
     data = f"{counted(run.examples, 'row')}, {labels}, and {counted(len(run.columns), 'feature')}"
     if isinstance(sample, BooleanFunction):
         data = counted(len(run.columns), "input")
-    claims = [claim_that(f"the data has {data}, by the same names", same)]
+    rest = f"without the {counted(len(aside), 'test row')} listed, " if aside else ""
+    claims = [claim_that(f"{rest}the data has {data}, by the same names", same)]
     if sample.target.many != run.target.many:
         return Claims([*claims, claim_that("the data has the result's labels", False)])
     sample = class_weighted(sample, run.class_weight)

@@ -49,6 +49,7 @@ class RuleTable:
     lines: list[RuleLine]
     examples: int
     with_errors: bool
+    rate_caption: str
 
 
 @dataclass(frozen=True)
@@ -187,7 +188,8 @@ def _named_rows(heading: str, caption: str, numbers: tuple[int, ...], samples: S
 
 def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture], view: View) -> list[Passage]:
     lines = summary.rule_lines(found, sample)
-    rules = RuleTable(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), bool(found.misclassified))
+    columns = bool(found.misclassified), summary.rate_caption(found)
+    rules = RuleTable(summary.rows_caption(found), lines[:_MOST_RULES], len(sample), *columns)
     cut = [f"{len(lines) - _MOST_RULES:,} more are in the saved result."] if len(lines) > _MOST_RULES else []
     blocks = [Passage("The rules", [summary.heading(found)], rules if lines else None, notes=cut)]
     if shorter := summary.simplified_lines(found):
@@ -201,7 +203,7 @@ def _concept_blocks(found: Found, sample: Sample, pictures: list[Picture], view:
         why, rows = [found.obstacle.certificate.reason], summary.obstacle_table(found, sample)
         blocks.append(Passage("No way back", [summary.obstacle_caption(found)], table=rows, notes=why))
     blocks += _alternative_blocks(found)
-    if not view.among_labels and (promise := summary.promise(found.guarantee)):
+    if not view.among_labels and (promise := summary.promise(found)):
         assumed = "A bound assumes that all rows are independent draws from one distribution (i.i.d.), and that the "
         assumed += "class and the columns were chosen before looking at them."
         blocks.append(Passage("New rows", [promise], notes=[assumed]))

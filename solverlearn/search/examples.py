@@ -31,10 +31,10 @@ class Examples:
     Where rules need `support`, or there are more than two labels, rows are not merged.
     """
 
-    def __init__(self, state: SearchState, table: Table) -> None:
+    def __init__(self, state: SearchState, table: Table, merging: bool = True) -> None:
         self._state, cap = state, state.constraints.errors
         self.support = state.constraints.support
-        if self.support or table.sample.target.many:
+        if self.support or table.sample.target.many or not merging:
             self.origins, self.unavoidable = np.arange(table.count), 0
             self.weights = table.sample.weights.array(table.count)
         else:

@@ -174,7 +174,7 @@ class Worker:
         self.searches = [search.name for search in searches]
         self._state = state
         self._child = Child(serve, state.deadline)
-        self._child.send((pickled_state, pickle.dumps([(search.name, search.run) for search in searches]), seed))
+        self._child.send((pickled_state, pickle.dumps([(x.name, x.run, x.on_columns) for x in searches]), seed))
         state.listeners.append(self._tell)
 
     @property
@@ -229,7 +229,8 @@ def serve() -> None:
         pickled_state, pickled_searches, seed = next(messages)
         state: SearchState = pickle.loads(pickled_state)
         state.context.seed = seed
-        scheduler = scheduler_for([Search(*each) for each in pickle.loads(pickled_searches)], state)
+        searches = [Search(name, run, on_columns=flag) for name, run, flag in pickle.loads(pickled_searches)]
+        scheduler = scheduler_for(searches, state)
         inbox, publish = listen(messages), partial(_publish, send)
         while not state.closed and scheduler.next_effort is not None:
             state.listeners.append(publish)

@@ -55,6 +55,13 @@ class Deferred:
         return reduced
 
 
+def _no_table() -> Reduced[Any]:
+    raise AssertionError("a search on columns asked for the table")
+
+
+NO_TABLE = Deferred(_no_table, math.inf)
+
+
 class SearchState:
     """Where the search for the first cost of a problem stands. It is `closed` once the incumbent meets the bound.
 
@@ -227,5 +234,5 @@ class SearchState:
         """A worker gets the numbers and the representations. The record and the certificates stay here."""
         context = Context(Deadline(), self.context.seed)
         own = {"context": context, "deadline": context.deadline, "bounds": [], "listeners": [], "helping": False}
-        reduced = Deferred(NotImplemented, math.inf) if self.table_effort else self.reduced
+        reduced = NO_TABLE if self.table_effort else self.reduced
         return vars(self) | own | {"prerequisite": None, "_reduced": reduced}

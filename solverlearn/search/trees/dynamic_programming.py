@@ -80,7 +80,7 @@ _SEEDS = 8
 _HARD = 0.25
 """With so much effort spent or in sight, loading the kernels is no longer the greater part."""
 _TURN = 0.005
-_SECONDS_A_NODE, _SECONDS_AN_ENTRY, _SECONDS_A_STEP = 1e-4, 2e-8, 1.3e-9
+_SECONDS_A_NODE, _SECONDS_AN_ENTRY, _SECONDS_A_STEP = 2e-4, 2e-8, 1.3e-9
 _QUICK_STEPS = 2e7
 _MOST_PAIRS = 8_000_000
 

@@ -79,11 +79,13 @@ class SortedColumns:
         if below in (0, rows):
             return self.expression(tree.yes if below else tree.no, rows)
         low, high = self.expression(tree.yes, below), self.expression(tree.no, rows ^ below)
-        if low == high:
-            return low
-        origins, count = self.examples.origins, self.examples.count
+        return low if low == high else self.split(tree.test, rows, low, high)
+
+    def split(self, test: int, rows: Bits, low: Expression, high: Expression) -> Expression:
+        """The tree that gives `low` those of the rows that the test takes, and `high` the others."""
+        origins, count, below = self.examples.origins, self.examples.count, rows & self.below(test)
         sides = origins[bits.unpack(below, count)], origins[bits.unpack(rows ^ below, count)]
-        literal = _literal(self._axes[self._place(tree.test)], *sides)
+        literal = _literal(self._axes[self._place(test)], *sides)
         takes_below = self._sample.frame.passing(literal) >> int(sides[0][0]) & 1
         return branching(literal, low, high) if takes_below else branching(literal, high, low)
 
