@@ -29,9 +29,14 @@ from solverlearn.engine.equivalence import equivalent
 from solverlearn.engine.fit import fit
 from solverlearn.engine.frontiers import frontier
 from solverlearn.engine.learn import learn
+from solverlearn.engine.online import online
+from solverlearn.engine.predictions import predict
+from solverlearn.engine.query import query
 from solverlearn.engine.simplify import simplify
 from solverlearn.engine.verification import verify
-from solverlearn.lab.generators import RandomBits, RandomPoints
+from solverlearn.engine.version_space import shatter, version_space
+from solverlearn.lab.experiments import experiment
+from solverlearn.lab.generators import RandomBits, RandomPoints, generate
 from solverlearn.lab.pac_learning import pac_learn
 from solverlearn.output.exports import export
 from solverlearn.output.result_reader import load, load_all
@@ -76,17 +81,24 @@ __all__ = [
     "compare",
     "encode",
     "equivalent",
+    "experiment",
     "export",
     "fit",
     "frontier",
+    "generate",
     "learn",
     "load",
     "load_all",
+    "online",
     "pac_learn",
+    "predict",
+    "query",
     "read",
     "read_all",
     "samples_needed",
     "save",
+    "shatter",
     "simplify",
     "verify",
+    "version_space",
 ]

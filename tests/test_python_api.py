@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import solverlearn as sl
-from solverlearn.estimators import ConceptClassifier
+from solverlearn.core.decision import decisions
 from tests.data.files import sample_in, samples_in
 from tests.support import truth_table
 
@@ -50,9 +50,9 @@ def test_an_export_needs_every_label():
     assert sl.export(dict(enumerate(outcomes)), "sql") == sl.export(outcomes, "sql")
 
 
-@pytest.mark.parametrize("concept_class", ["decision-list", "decision-tree"])
-def test_with_several_labels_a_rule_holds_by_itself(concept_class):
-    model = ConceptClassifier(concept_class, minimize="size").fit([[2], [3], [4], [5], [6], [7]], list("aabbcc"))
+@pytest.mark.parametrize("concept_class", [sl.DecisionList(), sl.DecisionTree()], ids=str)
+def test_with_a_concept_for_each_label_a_rule_holds_by_itself(concept_class):
+    rows, labels = [[2], [3], [4], [5], [6], [7]], list("aabbcc")
+    [decision] = decisions([sl.learn(sl.Sample(rows, labels, positive=each), concept_class) for each in "abc"])
     for x, label in zip((2, 4, 6), "abc", strict=True):
-        holding = [rule["prediction"] for rule in model.rules_[:-1] if eval(rule["rule"], {"x1": x})]
-        assert holding == [label]
+        assert [branch.label for branch in decision.branches[:-1] if eval(branch.text, {"x1": x})] == [label]

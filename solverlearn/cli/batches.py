@@ -15,7 +15,7 @@ from solverlearn.classes.table import class_given, kind_given, takes_k
 from solverlearn.cli import flags
 from solverlearn.cli.flags import Html, reads_data, require_report
 from solverlearn.cli.process import Exit
-from solverlearn.cli.terminal import live_status, notify, say, say_table, write_data
+from solverlearn.cli.terminal import live_status, notify, say, say_report, say_table, write_data
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
 from solverlearn.data.new_rows import read_like
@@ -25,10 +25,10 @@ from solverlearn.data.source import source_name
 from solverlearn.engine.contest import Contest, routes_of
 from solverlearn.lab import comparison
 from solverlearn.lab.comparison import Dataset, comparison_text
-from solverlearn.lab.experiments import experiment_named
+from solverlearn.lab.experiments import Trials, experiment_named
 from solverlearn.lab.journal import Journal, require_journal
 from solverlearn.lab.runner import Row, Task, require_runner, run_tasks
-from solverlearn.lab.trials import Experiment, caveats
+from solverlearn.lab.trials import Experiment
 from solverlearn.output.result_writer import json_text
 from solverlearn.output.summary import label_caption
 
@@ -271,12 +271,5 @@ def _present(chosen: Experiment, rows: list[Row], output: str, plot: str | None,
         from solverlearn.report.pages import write_experiment_page
 
         write_experiment_page(html, chosen, rows)
-    say(chosen.description)
-    for chart in charts:
-        say()
-        say((chart.heading, "bold"))
-        say_table(chart.table())
-    for caveat in caveats(rows):
-        say()
-        say((caveat, "yellow"))
+    say_report(Trials(chosen, rows).report(), "default")
     notify(f"Wrote {listed(filter(None, [output, plot, html]))}.")

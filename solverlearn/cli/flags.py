@@ -31,7 +31,7 @@ CsvOutput = Annotated[
 ]
 Patience = Annotated[float, typer.Option("--time-limit", metavar="SECONDS", help="For all the questions together.")]
 Format = Annotated[
-    Literal["text", "sympy", "latex", "python", "sql", "pla"],
+    Literal["text", "sympy", "latex", "textbook", "python", "sql", "pla"],
     typer.Option("--format", help="How to print the concept.", rich_help_panel=OUTPUT),
 ]
 FormulaForm = Annotated[

@@ -17,10 +17,9 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Found, Refuted, Unknown
 from solverlearn.core.phrases import counted
 from solverlearn.core.sample import Sample
-from solverlearn.engine.options import require_whole
 from solverlearn.formulas.parser import parse
-from solverlearn.lab import hardness
-from solverlearn.lab.generators import natural_distribution, planted_concept, truth_table
+from solverlearn.lab import generators, hardness
+from solverlearn.lab.generators import natural_distribution, truth_table
 from solverlearn.lab.hardness import COLOURING_CLASSES, Hypergraph, Solution
 from solverlearn.output.files import require_writable
 from solverlearn.output.markup import csv_pieces, write_csv
@@ -48,15 +47,12 @@ def planted(
     """Random examples of a random concept. The concept is shown on standard error."""
 
     concept_class = class_given(class_name, k)
-    require_whole("--seed", seed, 0)
     for path in filter(None, (output, test)):
         require_writable(path)
     if test is not None:
         require_distinct(test, [output])
-    distribution = natural_distribution(concept_class, n, bias)
-    planting, training, testing = np.random.default_rng(seed).spawn(3)
-    concept = planted_concept(concept_class, distribution, planting, size)
-    sample = distribution.draw(concept.expression, samples, training, noise)
+    sample, concept = generators.generate(concept_class, n, samples, size=size, bias=bias, noise=noise, seed=seed)
+    distribution, testing = natural_distribution(concept_class, n, bias), np.random.default_rng(seed).spawn(3)[2]
     fresh = None if test is None else distribution.draw(concept.expression, test_samples, testing)
     flipped = f", with {counted(concept.mistakes(sample).bit_count(), 'label')} flipped" if noise else ""
     notify(f"Planted a {concept_class.title}{flipped}: {concept}")

@@ -31,6 +31,8 @@ COMMANDS = {
     "compare": "batches",
     "encode": "solvers",
     "decode": "solvers",
+    "query": "interaction",
+    "online": "interaction",
     "version-space": "theory",
     "shatter": "theory",
     "pac": "theory",

@@ -3,7 +3,6 @@
 import json
 import math
 import sys
-from itertools import islice
 from typing import Annotated, Any
 
 import typer
@@ -13,18 +12,29 @@ from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import read_one_sample, reads_data, reads_points
 from solverlearn.cli.process import Exit, command_deadline
-from solverlearn.cli.terminal import notify, say, say_table
+from solverlearn.cli.terminal import notify, say, say_report
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Guarantee
-from solverlearn.core.phrases import counted, listed, percent, printable
+from solverlearn.core.phrases import counted, percent
 from solverlearn.data.new_rows import read_features_like
 from solverlearn.data.recipe import DEFAULTS, ReadOptions
 from solverlearn.data.samples import read_points
+from solverlearn.engine import version_space as spaces
 from solverlearn.engine.options import require_whole
-from solverlearn.engine.version_space import Shattering, VersionSpace, possible_rows, shattering
+from solverlearn.engine.version_space import VersionSpace, possible_rows
 from solverlearn.formulas.sympy_terms import sympy_text
 from solverlearn.output.result_writer import json_text
-from solverlearn.pac.bounds import Bound, OccamBound, bound_for, require_probability, written
+from solverlearn.pac.bounds import (
+    Bound,
+    BoxBound,
+    OccamBound,
+    VCBound,
+    bound_for,
+    learner_bound,
+    require_probability,
+    stated_bound,
+    written,
+)
 from solverlearn.pac.guarantee import binomial_interval
 
 _ASSUMPTION = "It assumes that all examples are independent draws from one distribution"
@@ -54,6 +64,13 @@ def pac(
     bits: Annotated[
         int | None, typer.Option(metavar="B", min=0, max=10**30, help="Instead of a class: Occam's bound for B bits.")
     ] = None,
+    hypotheses: Annotated[
+        str | None,
+        typer.Option(metavar="H", help="Instead of a class: how many concepts there are, such as 973 or 3^10."),
+    ] = None,
+    vc_dimension: Annotated[
+        int | None, typer.Option(metavar="D", min=1, max=10**30, help="Instead of a class: its VC dimension.")
+    ] = None,
     errors: Annotated[
         int | None, typer.Option(metavar="E", help="Instead of a class: the interval for E errors in M test rows.")
     ] = None,
@@ -62,8 +79,11 @@ def pac(
     """Relate sample size, true error and confidence."""
 
     require_probability("--delta", delta)
-    if sum(choice is not None for choice in (class_name, bits, errors)) != 1:
-        raise InputError("give one of --class, --bits and --errors, as in: pac --class conjunction -n 10 --epsilon 0.1")
+    if sum(choice is not None for choice in (class_name, hypotheses, vc_dimension, bits, errors)) != 1:
+        raise InputError(
+            "give one of --class, --hypotheses, --vc-dimension, --bits and --errors, "
+            "as in: pac --class conjunction -n 10 --epsilon 0.1"
+        )
     if class_name is None and (vc or (n, k, method) != (None, None, None)):
         raise InputError("-n, -k, --method and --vc go with --class")
     if errors is not None:
@@ -77,8 +97,9 @@ def pac(
         require_probability("--epsilon", epsilon)
     facts: dict[str, Any] = {"class": class_name, "n": n, "k": k, "agnostic": agnostic, "delta": delta}
     if class_name is None:
-        assert bits is not None
-        bound, subject = OccamBound(Quantity(bits, str(bits)), agnostic), f"concept of at most {bits:,} bits"
+        bound: Bound = OccamBound(Quantity(bits or 0, str(bits)), agnostic)
+        subject = f"concept of at most {bits or 0:,} bits" if bits is not None else "concept of the class"
+        bound = bound if bits is not None else stated_bound(hypotheses, vc_dimension, agnostic)
         _answer(bound, subject, facts, epsilon, samples, as_json)
         return
     if n is None:
@@ -88,7 +109,8 @@ def pac(
     space = f"in {counted(n, 'dimension')}" if output.geometric else f"on {counted(n, 'Boolean variable')}"
     subject = f"{output.title} {space}"
     facts |= {"k": asked.parameter, "output_class": output.name}
-    _answer(bound_for(output, n, agnostic, vc), subject, facts, epsilon, samples, as_json)
+    bound = bound_for(output, n, agnostic, True) if vc else learner_bound(asked, n, agnostic, method)
+    _answer(bound, subject, facts, epsilon, samples, as_json)
 
 
 def _answer(
@@ -107,14 +129,17 @@ def _answer(
         headline = f"{_large(samples)} {'example promises' if samples == 1 else 'examples promise'} {promised}."
     if as_json:
         answer = {"samples": samples, "epsilon": epsilon if math.isfinite(epsilon) else 1.0, "vacuous": vacuous}
-        basis = {"bound": bound.name, "capacity": capacity if math.isfinite(capacity) else None}
+        basis = {"bound": bound.name, "capacity": _finite(capacity)}
         texts = {"capacity_formula": formula.capacity, "formula": formula.text, "latex": formula.latex}
+        basis |= {"labellings": _finite(bound.labellings(samples))} if isinstance(bound, VCBound) else {}
         print(json.dumps(answer | facts | basis | texts, indent=2))
         return
     say((headline, "bold yellow" if vacuous else "bold green"))
     if not vacuous:
         most = percent(epsilon, math.ceil)
         claim = f"every {subject} that fits them has a true error of at most {most}"
+        if isinstance(bound, BoxBound):
+            claim = f"the tightest {subject} that fits them has a true error of at most {most}"
         if bound.agnostic:
             claim = f"the {subject} with the fewest errors has a true error within {most} of the best one's"
         say(f"With probability {_confidence(delta)}, {claim}.")
@@ -123,7 +148,12 @@ def _answer(
     given = "".join(f", {name} = {facts[name]:,}" for name in ("n", "k") if facts[name] is not None)
     values = f"m = {_large(samples)}, ε = {_large(epsilon)}, δ = {delta:g}{given}"
     steps = dict.fromkeys([bound.symbol, formula.capacity, _large(capacity)])
-    for line in (formula.text, " = ".join(steps), values):
+    lines = [formula.text, " = ".join(steps), values]
+    if isinstance(bound, VCBound) and math.isfinite(labellings := bound.labellings(samples)):
+        lines.append(
+            f"By Sauer's lemma, m points get at most C(m, 0) + ... + C(m, d) = {_large(labellings)} labellings."
+        )
+    for line in lines:
         say("  " + (line if _can_print(line) else line.replace("ε", "epsilon").replace("δ", "delta")))
     say()
     say((_ASSUMPTION + ("." if bound.name == "occam" else ", and that the class was chosen beforehand."), "dim"))
@@ -152,11 +182,12 @@ def _large(number: float) -> str:
     return f"{round(number):,}" if 1000 <= number < 10**15 else f"{number:.4g}"
 
 
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None
+
+
 def _can_print(text: str) -> bool:
     return text.encode(sys.stdout.encoding or "ascii", "replace").count(b"?") == 0
-
-
-_LABELLINGS_SHOWN = 16
 
 
 @reads_points
@@ -173,43 +204,14 @@ def shatter(
     """Find which labellings of some points the class fits, and a largest subset on which it fits them all."""
 
     concept_class, deadline = class_given(class_name, k), command_deadline(time_limit)
-    result = shattering(read_points(points, reading, notify), concept_class, deadline)
-    if result is None:
-        notify("Undecided: time ran out. Give fewer points, or a longer --time-limit.")
-        raise typer.Exit(Exit.UNDECIDED)
+    result = spaces.shatter(read_points(points, reading, notify), concept_class, time_limit=deadline)
     if as_json:
         head = {"class": concept_class.name, "k": concept_class.parameter, "points": result.points}
-        counts = {"shattered": result.shattered, "labellings": len(result.fitting)}
-        largest = [point + 1 for point in result.largest]
-        fitting = [_signs(each, result.points) for each in sorted(result.fitting)]
-        sys.stdout.write(json_text(head | counts | {"largest": largest, "fitting": fitting}))
+        counts = {name: getattr(result, name) for name in ("shattered", "complete", "labellings", "largest")}
+        sys.stdout.write(json_text(head | counts | {"fitting": list(map(result.signs, sorted(result.fitting)))}))
     else:
-        _show(result, concept_class.title)
-
-
-def _signs(positives: int, points: int) -> str:
-    return "".join("+" if positives >> point & 1 else "-" for point in range(points))
-
-
-def _show(result: Shattering, title: str) -> None:
-
-    every, fitting, points = 1 << result.points, len(result.fitting), counted(result.points, "point")
-    if result.shattered:
-        say((f"Shattered: some {title} fits each of the {every:,} labellings of the {points}.", "bold green"))
-        return
-    say((f"Not shattered: some {title} fits {fitting:,} of the {every:,} labellings of the {points}.", "bold red"))
-    rows = f"row{'s' * (len(result.largest) > 1)} {listed((point + 1 for point in result.largest), result.points)}"
-    say(f"A largest subset that is shattered: {rows}." if result.largest else "No point can take both labels.")
-    few_fit = fitting < every - fitting
-    say()
-    say(f"The labellings that {'fit' if few_fit else 'do not fit'}, with a sign for each row:")
-    for labelling in islice((each for each in range(every) if (each in result.fitting) == few_fit), _LABELLINGS_SHOWN):
-        say(f"  {_signs(labelling, result.points)}")
-    if (more := min(fitting, every - fitting) - _LABELLINGS_SHOWN) > 0:
-        say((f"  and {more:,} more; --json lists those that fit", "dim"))
-
-
-_CONCEPTS_SHOWN = 40
+        say_report(result.report(), {True: "green", False: "red", None: "yellow"}[result.shattered])
+    raise typer.Exit(Exit.UNDECIDED if result.shattered is None else Exit.DONE)
 
 
 @reads_data
@@ -248,7 +250,9 @@ def version_space(
     if as_json:
         sys.stdout.write(json_text(_json(space, counting=domain is not None, deciding=new is not None)))
     else:
-        _show_version_space(space, domain)
+        say_report(space.report(), "red" if space.empty else "green")
+        if space.concepts and space.finished and not space.complete:
+            notify("There are more: --max-concepts counts further.")
     if not space.finished:
         left = new is not None and len(space.verdicts) < new.count
         undone = f"the new rows from {len(space.verdicts) + 1:,} on are undecided" if left else "the count is not done"
@@ -262,30 +266,5 @@ def _json(space: VersionSpace, counting: bool, deciding: bool) -> dict[str, Any]
     formulas = [sympy_text(concept.expression) for concept in space.concepts]
     head = {"class": space.concept_class.name, "k": space.concept_class.parameter}
     count = {"count": len(formulas) if counting or space.empty else None, "complete": space.complete}
-    return head | count | {"concepts": formulas} | ({"rows": space.verdicts} if deciding else {})
-
-
-def _show_version_space(space: VersionSpace, domain: int | None) -> None:
-
-    title, rows, concepts = space.concept_class.title, counted(len(space.sample), "row"), space.concepts
-    if space.empty:
-        say((f"No {title} fits the {rows}, so the version space is empty.", "bold red"))
-        say("`solverlearn learn` shows why.")
-    elif concepts:
-        count = f"{'' if space.complete else 'at least '}{counted(len(concepts), 'concept')}"
-        say((f"The version space has {count}.", "bold green"))
-        say(f"Each is a {title} that fits the {rows}, and a different function on the {domain:,} possible rows:")
-        say()
-        for concept in sorted(concepts, key=lambda each: -each.literals)[:_CONCEPTS_SHOWN]:
-            say(f"  {concept}")
-        if len(concepts) > _CONCEPTS_SHOWN:
-            say((f"  and {len(concepts) - _CONCEPTS_SHOWN:,} more, which --json lists", "dim"))
-        if space.finished and not space.complete:
-            notify("There are more: --max-concepts counts further.")
-    elif space.empty is not None:
-        say((f"Some {title} fits the {rows}.", "bold green"))
-    if space.verdicts and not space.empty:
-        words = {label: f"all say {printable(space.sample.target.label(label))}" for label in (False, True)}
-        lines = [(str(n), "open" if each is None else words[each]) for n, each in enumerate(space.verdicts, 1)]
-        say()
-        say_table([("new row", "the concepts that fit"), *lines], left=[1])
+    ends = {end: [sympy_text(x.expression) for x in getattr(space, end)] for end in ("most_specific", "most_general")}
+    return head | count | {"concepts": formulas} | ends | ({"rows": space.verdicts} if deciding else {})

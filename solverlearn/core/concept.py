@@ -150,6 +150,9 @@ class Concept(ABC):
         expression = above("formulas.rewriting").with_presence(self.expression, self.domain)
         return above("formulas.sympy_terms").to_sympy(expression)
 
+    def _sympy_(self) -> Any:
+        return self.to_sympy()
+
     def simplified(self) -> Any:
         """The same function as a short sympy formula, which need not be in the concept's class."""
         return above("output.shortest").simplified_sympy(self)

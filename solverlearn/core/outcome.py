@@ -1,5 +1,6 @@
 """The three answers: a concept, a reason why there is none, or neither; and the figures that come with them."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,17 @@ from solverlearn.core.concept import Concept
 from solverlearn.core.cubes import CUBES
 from solverlearn.core.expression import Expression, constant, relabelled
 from solverlearn.core.phrases import phrase
-from solverlearn.core.sample import ClassWeight, Target
+from solverlearn.core.sample import ClassWeight, Sample, Target
+
+
+class Reported(ABC):
+    """It says what it is in paragraphs and tables, which the command prints and a notebook shows."""
+
+    @abstractmethod
+    def report(self) -> list[Any]: ...
+
+    def _repr_html_(self) -> str:
+        return str(above("output.notebook").report_html(self.report()))
 
 
 @dataclass(frozen=True)
@@ -137,7 +148,7 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Step:
+class Step(Reported):
     """One step of `--explain`: a sentence, and perhaps a table whose first line is its header.
 
     A text that holds formulas is a `Wording`, so that they can be typeset.
@@ -145,6 +156,9 @@ class Step:
 
     text: str
     table: tuple[tuple[str, ...], ...] = ()
+
+    def report(self) -> list[Any]:
+        return [self.text, self.table]
 
 
 @dataclass(frozen=True)
@@ -183,7 +197,9 @@ class Run:
     constraints: tuple[tuple[str, Any], ...] = ()
     """Each constraint other than the caps, by name and value."""
     seconds_to_decide: float | None = None
-    """When the verdict was known, before any tidying, certifying or shrinking of a witness. A result file lacks it."""
+    """When the search ended, before any tidying, certifying or shrinking of a witness. A result file lacks it."""
+    seconds_back: float | None = None
+    """What the way back from an improper method took after that. A result file lacks it too."""
     penalty: Amount | None = None
     """What each literal adds to the errors, in the objective that is named "cost"."""
     penalty_folds: int | None = None
@@ -276,6 +292,9 @@ class _Answer:
         """Each lower bound that it claims."""
         return ()
 
+    def _repr_html_(self) -> str | None:
+        return str(above("output.notebook").verdict_html(self))
+
     def __bool__(self) -> NoReturn:
         raise TypeError("an outcome has no truth value, lest a time-out pass for a 'no': match on its type")
 
@@ -345,6 +364,9 @@ class Found(_Answer):
     def _repr_latex_(self) -> str:
         return self.concept._repr_latex_()
 
+    def _sympy_(self) -> Any:
+        return self.concept.to_sympy()
+
 
 @dataclass(frozen=True)
 class Refuted(_Answer):
@@ -352,6 +374,8 @@ class Refuted(_Answer):
 
     certificate: Certificate
     refuted_by: str | None = field(default=None, kw_only=True, repr=False, compare=False)
+    witness: Sample | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """Those rows themselves, which a result file does not hold."""
 
 
 @dataclass(frozen=True)
@@ -378,15 +402,17 @@ def tests_of(outcomes: Iterable[Outcome]) -> list[Confusion]:
     return list({each.test.target: each.test for each in outcomes if isinstance(each, Found) and each.test}.values())
 
 
-def distinct(by_label: Mapping[Any, Any]) -> list[Any]:
-    """An estimator's outcomes, in which a tree or a list stands under each of its labels."""
-    return list({id(each): each for each in by_label.values()}.values())
+def distinct(given: Any) -> Any:
+    """One outcome as it is, and several as a list. Those of an estimator repeat a tree or a list for each label."""
+    several = list(given.values()) if isinstance(given, Mapping) else given
+    is_repeated = isinstance(several, list | tuple) and any(isinstance(x, Found) and x.run.target.many for x in several)
+    return list({id(each): each for each in several}.values()) if is_repeated else several
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during learning. `outcome` is the best result so far."""
+    """Ctrl-C during learning. `outcome` is the best result so far, of the type that the function returns."""
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: Any) -> None:
         super().__init__()
         self.outcome = outcome
 

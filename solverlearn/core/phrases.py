@@ -41,7 +41,7 @@ def amount_text(amount: int | Fraction) -> str:
 
 
 def plural(noun: str) -> str:
-    return "leaves" if noun == "leaf" else f"{noun}s"
+    return {"leaf": "leaves"}.get(noun) or re.sub("ry$", "rie", noun) + "s"
 
 
 def counted(count: int | Fraction, noun: str) -> str:

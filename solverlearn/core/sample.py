@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -188,8 +188,16 @@ class Sample:
         sample.labels.flags.writeable = sample.rows.flags.writeable = False
         return sample
 
+    @staticmethod
+    def from_formula(formula: Any, n: int | None = None) -> "Sample":
+        """The truth table of a formula, without its don't-cares. With `n`, the columns are x1 to xn, used or not."""
+        return cast(Sample, above("lab.generators").truth_table(formula, n))
+
     def __len__(self) -> int:
         return self.frame.count
+
+    def _repr_html_(self) -> str:
+        return str(above("output.notebook").sample_html(self))
 
     def __repr__(self) -> str:
         labels = f"{len(self.target.many)} labels" if self.target.many else f"{self.positives.bit_count()} positive"

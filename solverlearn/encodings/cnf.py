@@ -1,6 +1,6 @@
 """CNF encodings: fixed clauses, some clauses for each row, and a decoder.
 
-These serve the searches and `encode`, and are free to change. Saved proofs speak of `solverlearn.proofs.v1` instead.
+These serve the searches and `encode`, and are free to change. Most saved proofs speak of `proofs/frozen.py` instead.
 """
 
 from abc import ABC, abstractmethod
@@ -39,6 +39,10 @@ class Encoding(ABC):
 
     @abstractmethod
     def decode(self, model: Model) -> Expression: ...
+
+    def spelled(self, model: Model) -> Expression:
+        """As `decode`, but with the parts too that no row of the table needs."""
+        return self.decode(model)
 
     def exclude(self, model: Model) -> list[SatClause]:
         """Clauses that rule out this model's hypothesis."""

@@ -96,6 +96,9 @@ class ConjunctionEncoding(Encoding):
     def decode(self, model: Model) -> Expression:
         return term_of(self.table, self._term(model))
 
+    def spelled(self, model: Model) -> Expression:
+        return term_of(self.table, [i for i, choice in enumerate(self.choices) if choice in model])
+
     def exclude(self, model: Model) -> list[SatClause]:
         return [[-self.choices[variable] for variable in self._term(model)]]
 
@@ -127,7 +130,7 @@ class TermsEncoding(Encoding):
         self.covers: dict[int, list[int]] = {}
         self.has = [[self.variables.new("term", j + 1, "has", v) for v in table.variables] for j in slots]
         self._has = np.array(self.has, np.int64).reshape(len(slots), len(table.columns))
-        counting = self.has_spares()
+        self.choices, counting = self._has.ravel().tolist(), self.has_spares()
         self.spare = [[self.variables.new("term", j + 1, "is left out")] if counting else [] for j in slots]
         self.fixed += at_most(((has, 1) for term in self.has for has in term), constraints.literals, self.variables)
         if plain or counting or constraints.further or table.every_cut:  # There, a threshold's own place matters.
@@ -165,6 +168,9 @@ class TermsEncoding(Encoding):
 
     def decode(self, model: Model) -> Expression:
         return self.formula(self._useful_terms(model))
+
+    def spelled(self, model: Model) -> Expression:
+        return self.formula(self.terms(model))
 
     def formula(self, terms: Sequence[Sequence[int]]) -> Or:
         return formula_of(self.table, terms)

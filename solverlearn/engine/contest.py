@@ -3,15 +3,15 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.table import all_kinds, class_named, needs_k, takes_k
-from solverlearn.core import bits
+from solverlearn.core import above, bits
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.errors import InputError, LimitError
-from solverlearn.core.outcome import Found, Outcome, Unknown
+from solverlearn.core.outcome import Found, Outcome, Reported, Unknown
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
 from solverlearn.engine.findings import run_of
@@ -19,6 +19,7 @@ from solverlearn.engine.learn import learn
 from solverlearn.engine.options import ErrorCap, Goals, problem_of, require_seconds
 from solverlearn.engine.predictions import require_alike
 from solverlearn.formulas.possible_rows import difference
+from solverlearn.output.summary import Report
 from solverlearn.pac.guarantee import ErrorRate, binomial_interval
 from solverlearn.solvers.supervise import supervise
 
@@ -41,9 +42,14 @@ class Entry:
 
     @property
     def seconds(self) -> float:
-        """The time to decide, without tidying the concept or shrinking the witness."""
+        """That of the search, without tidying the concept, shrinking the witness or the way back."""
         run = self.outcome.run
         return run.seconds if run.seconds_to_decide is None else run.seconds_to_decide
+
+
+class Comparison(tuple[Entry, ...], Reported):
+    def report(self) -> Report:
+        return cast(Report, above("lab.comparison").report_of(self))
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ def compare(
     max_errors: ErrorCap = None,
     time_limit: float | None = 10,
     seed: int = 0,
-) -> tuple[Entry, ...]:
+) -> Comparison:
     """Learn by every method of the given classes in turn; without any, by the default method of every class.
 
     `sample` may be a list of samples, or a mapping of names to samples; `test` is then one sample, or one for each.
@@ -102,7 +108,7 @@ def compare(
         own = [enter(each, tests[key], *route, rules) for route in routes]
         numbers = functions([entry.outcome for entry in own], each, time_limit)
         entries += (replace(entry, data=key, function=number) for entry, number in zip(own, numbers, strict=True))
-    return tuple(entries)
+    return Comparison(entries)
 
 
 def _by_key(samples: Any) -> dict[Hashable, Sample]:

@@ -56,6 +56,7 @@ class Findings:
     undecided: str | None = None
     start: Candidate | None = None
     searched_until: float | None = None
+    seconds_back: float | None = None
     class_weight: ClassWeight | None = None
     folds: Mapping[Fold, Concept] = field(default_factory=dict)
     """Those that chose the penalty, each with what it learned under it."""
@@ -110,7 +111,8 @@ class Findings:
         if now.witness is not None:
             search = now.states[0].refutation and now.states[0].refutation.search
             run = replace(now._run(), max_cuts=None)
-            return Refuted(now._numbered(now.witness), run=run, refuted_by=search or None)
+            rows = None if run.is_of_a_function else now.sample.take(now.witness.rows)
+            return Refuted(now._numbered(now.witness), run=run, refuted_by=search or None, witness=rows)
         return now._unknown("interrupted" if interrupted else "time ran out")
 
     def found(self, best: Candidate) -> Found:
@@ -191,6 +193,7 @@ class Findings:
             max_cuts=self.max_cuts,
             seconds=context.deadline.elapsed,
             seconds_to_decide=self.searched_until,
+            seconds_back=self.seconds_back,
             problem_size=dict(context.problem_size),
             history=tuple(context.history),
             steps=tuple(context.steps),

@@ -12,14 +12,16 @@ from numpy.typing import NDArray
 from solverlearn.classes.constraints import quantity
 from solverlearn.core.column import MISSING, Column
 from solverlearn.core.cubes import BooleanFunction
-from solverlearn.core.decision import Decision, Predictions, decisions
-from solverlearn.core.errors import InputError
+from solverlearn.core.decision import Decision, Predictions, decisions, scores
+from solverlearn.core.errors import InputError, warn
 from solverlearn.core.evaluation import evaluate, first_of
-from solverlearn.core.outcome import Confusion, Found, Outcome
+from solverlearn.core.outcome import Confusion, Found, Outcome, distinct
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Frame, Sample, assemble
 from solverlearn.data.frames import frame_to_predict
+from solverlearn.data.new_rows import read_new_rows
 from solverlearn.data.roles import find_label
+from solverlearn.data.source import Source
 from solverlearn.engine.options import require_whole
 
 
@@ -45,6 +47,25 @@ def predictions(decision: Decision, frame: Frame) -> Predictions:
         contested |= taken & accepted
         taken |= accepted
     return Predictions(decision, fired, contested.bit_count())
+
+
+def predict(outcomes: Any, data: Source, *, score: bool = False) -> list[dict[str, Any]]:
+    """Label the rows of a file, read as the training file was. Each gets its `prediction`, its `rule` and any `score`.
+
+    `outcomes` is a `Found`, or one for each label.
+    """
+    several = distinct(outcomes)
+    found = require_concepts([several] if isinstance(several, Outcome) else several)
+    decision, *others = decisions(found)
+    if others:
+        raise InputError("these outcomes are about several columns: predict each by itself")
+    notes: list[str] = []
+    made = predictions(decision, read_new_rows(data, found, notify=notes.append).frame)
+    warn(notes)
+    columns: dict[str, Sequence[Any]] = {"prediction": made.labels, "rule": made.rules}
+    if score:
+        columns["score"] = scores(decision)
+    return [{name: each[place] for name, each in columns.items()} for place in made.fired.tolist()]
 
 
 def confusion(made: Predictions, actual: Column) -> Confusion | None:

@@ -127,9 +127,9 @@ def tidy(findings: Findings) -> None:
         best = _simplified(findings, best)
         _explain(findings, best)
         if findings.route.returns:
+            started = findings.context.deadline.elapsed
             go_back(findings, best)
-            # Whether the concept is proper is part of the verdict.
-            findings.searched_until = findings.context.deadline.elapsed
+            findings.seconds_back = findings.context.deadline.elapsed - started
     elif findings.states and (refutation := refutation_of(findings.states[0], findings.route)):
         _explain(findings, None)
         findings.witness = refutation if findings.max_cuts is None else _with_every_cut(findings, refutation)

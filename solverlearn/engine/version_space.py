@@ -5,13 +5,17 @@ Intelligence 18, 1982.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, islice
+from operator import and_, xor
+from typing import Any
 
 import numpy as np
 
 from solverlearn.classes.base import ConceptClass
+from solverlearn.classes.parity import Parity
 from solverlearn.core import bits, limits
 from solverlearn.core.bits import Bits
 from solverlearn.core.column import MISSING, Column, Kind
@@ -20,12 +24,20 @@ from solverlearn.core.deadline import Deadline, OutOfTime
 from solverlearn.core.domain import allows_missing
 from solverlearn.core.errors import InputError
 from solverlearn.core.evaluation import evaluate
-from solverlearn.core.phrases import quoted
+from solverlearn.core.outcome import Reported
+from solverlearn.core.phrases import counted, listed, printable, quoted
 from solverlearn.core.problem import Context
-from solverlearn.core.sample import Frame, Sample, Target, assemble
+from solverlearn.core.sample import Frame, Sample, Target, assemble, require_two_labels
+from solverlearn.data.frames import features_of, titles_of
+from solverlearn.encodings.terms import ConjunctionEncoding
+from solverlearn.engine.options import deadline_of, problem_of, require_whole
 from solverlearn.engine.witness import refutation_of
+from solverlearn.output.summary import Report
+from solverlearn.search.sat import SatSolver
 from solverlearn.search.state import SearchState
 from solverlearn.solvers.supervise import supervise
+
+_CONCEPTS_SHOWN, _LABELLINGS_SHOWN = 40, 16
 
 
 class Learner:
@@ -89,20 +101,111 @@ def labellings(learner: Learner, first: Concept, examples: Bits, points: Sequenc
                 waiting.append((learner.accepted(concept), place + 1))
 
 
+def is_conjunctive(concept_class: ConceptClass) -> bool:
+    """Whether its default method reduces it to a monotone conjunction."""
+    solver = concept_class.route(None).solver
+    return isinstance(solver, SatSolver) and solver.encode is ConjunctionEncoding
+
+
+def all_labellings(frame: Frame, concept_class: ConceptClass, deadline: Deadline) -> tuple[list[Bits], str]:
+    """The rows that each concept accepts, and a noun for what counts as one: a function on all the possible rows,
+    or where those are too many, a labelling of the frame's.
+
+    ANDs, ORs of them and XORs are built up from the columns, which is far quicker than asking a learner.
+    """
+    whole, noun = frame, "labelling"
+    with suppress(InputError):
+        whole, noun = _with_possible_rows(frame), "concept"
+
+    def closure(start: Bits, parts: Iterable[Bits], join: Callable[[Bits, Bits], Bits]) -> set[Bits]:
+        found = {start}
+        for part in parts:
+            deadline.check()
+            found |= {join(each, part) for each in found}
+            limits.require(len(found) * whole.count, limits.TABLE_BITS // 4, "bits for a vote of all the concepts")
+        return found
+
+    grammar, terms = concept_class.grammar, concept_class.size_limit
+    if (grammar and (is_conjunctive(concept_class) or terms)) or concept_class == Parity():
+        rows = assemble(whole, np.zeros(whole.count, np.bool_), Target())
+        table = concept_class.route(None).reduction.with_every_cut().apply(rows, Context(deadline)).image
+        functions = single = (
+            closure(table.everything, table.columns, and_)
+            if grammar
+            else closure(0, [table.everything, *table.columns], xor)
+        )
+        for _ in range(1, terms or 0):
+            limits.require(len(functions) * len(single), limits.CELLS // 10, "ways to add a term to a concept")
+            functions = {each | term for each in functions for term in single}
+        functions = {each ^ table.everything * table.flipped for each in functions}
+    else:
+        learner = Learner(concept_class, whole, deadline)
+        first, points = learner.fit(0, 0), range(frame.count * (whole is not frame), whole.count)
+        functions = set(map(learner.accepted, labellings(learner, first, 0, points))) if first else set()
+    return [each & bits.everything(frame.count) for each in functions], noun
+
+
 @dataclass
-class VersionSpace:
+class VersionSpace(Reported):
     """What has been settled so far, so that a time-out or Ctrl-C loses nothing."""
 
-    sample: Sample
+    sample: Sample = field(repr=False)
     concept_class: ConceptClass
     empty: bool | None = None
     verdicts: list[bool | None] = field(default_factory=list)
     """For each new row in turn, the label that all the concepts give it, or None if they differ or are none."""
-    concepts: list[Concept] = field(default_factory=list)
+    concepts: list[Concept] = field(default_factory=list, repr=False)
     """One for each function on the possible rows."""
     complete: bool = False
     finished: bool = False
     """Whether all was done that was asked for."""
+
+    accepted: list[Bits] = field(default_factory=list, repr=False)
+    """The possible rows that each concept accepts."""
+
+    @property
+    def count(self) -> int:
+        return len(self.concepts)
+
+    @property
+    def most_specific(self) -> list[Concept]:
+        """Those within which no other lies. None is known to be so unless the count is `complete`."""
+        return self._extremes(self.accepted)
+
+    @property
+    def most_general(self) -> list[Concept]:
+        """Those that lie within no other."""
+        return self._extremes([~rows for rows in self.accepted])
+
+    def _extremes(self, sets: list[Bits]) -> list[Concept]:
+        least: dict[Bits, Concept] = {}
+        for rows, concept in sorted(zip(sets, self.concepts, strict=False), key=lambda pair: pair[0]):
+            if self.complete and all(other & ~rows for other in least):  # A subset is the smaller number.
+                least[rows] = concept
+        return list(least.values())
+
+    def report(self) -> Report:
+        title, rows = self.concept_class.title, counted(len(self.sample), "row")
+        if self.empty:
+            return [f"No {title} fits the {rows}, so the version space is empty.", "`solverlearn learn` shows why."]
+        report: Report = ["Nothing is settled yet." if self.empty is None else f"Some {title} fits the {rows}."]
+        if self.concepts:
+            ends = {"most specific": self.most_specific, "most general": self.most_general} if self.count > 1 else {}
+            marks = {id(each): [end for end in ends if each in ends[end]] for own in ends.values() for each in own}
+            order = sorted(zip(self.concepts, self.accepted, strict=False), key=lambda pair: pair[1].bit_count())
+            kept = sorted((each for each, _ in order), key=lambda each: id(each) not in marks)[:_CONCEPTS_SHOWN]
+            lines = [(str(each), ", ".join(marks.get(id(each), ()))) for each, _ in order if each in kept]
+            report = [
+                f"The version space has {'at least ' * (not self.complete)}{counted(self.count, 'concept')}.",
+                f"Each is a {title} that fits the {rows}, and a different function on the "
+                f"{possible_rows(self.sample.frame):,} possible rows:",
+                "",
+                (("concept", ""), *lines),
+                *[f"  and {self.count - len(lines):,} more"] * (self.count > len(lines)),
+            ]
+        words = {label: f"all say {printable(self.sample.target.label(label))}" for label in (False, True)}
+        lines = [(str(row), "open" if each is None else words[each]) for row, each in enumerate(self.verdicts, 1)]
+        return [*report, "", (("new row", "the concepts that fit"), *lines)] if lines else report
 
     def explore(self, new: Frame | None, most: int, deadline: Deadline) -> None:
         """Decide the new rows, then list up to `most` concepts; with 0, list none."""
@@ -138,8 +241,42 @@ class VersionSpace:
         ):
             if len(self.concepts) == most:
                 return
+            self.accepted.append(learner.accepted(concept))
             self.concepts.append(self.concept_class.simplify(concept, sample, deadline))
         self.complete = True
+
+
+def version_space(
+    sample: Sample,
+    concept_class: ConceptClass,
+    *,
+    on: Any = None,
+    max_concepts: int = 1000,
+    time_limit: float | None = 60,
+) -> VersionSpace:
+    """The concepts that fit, as functions: their `count`, and the `most_specific` and `most_general` of them.
+
+    `verdicts` has for each row of `on` the label that they all give it, or None. With `max_concepts=0`, none is listed.
+
+    >>> from solverlearn import MonotoneConjunction
+    >>> space = version_space(Sample([[1, 1], [0, 0]], [1, 0]), MonotoneConjunction())
+    >>> space.count, *map(str, space.most_specific)
+    (3, 'x1 and x2')
+    """
+    problem_of(sample, concept_class, {})
+    require_whole("max_concepts", max_concepts, 0)
+    if max_concepts:
+        possible_rows(sample.frame)
+    space = VersionSpace(require_two_labels(sample, "version_space"), concept_class)
+    space.explore(None if on is None else _frame_of(on, sample.names), max_concepts, deadline_of(time_limit))
+    return space
+
+
+def _frame_of(rows: Any, names: Sequence[str] | None = None) -> Frame:
+    if isinstance(rows, Sample | Frame):
+        return rows.frame if isinstance(rows, Sample) else rows
+    columns, _ = features_of(rows, None if titles_of(rows) else names)
+    return Frame(columns, len(columns[0].codes))
 
 
 def possible_rows(frame: Frame) -> int:
@@ -193,43 +330,84 @@ def _with_cell(column: Column, new: Column, row: int) -> Column:
 
 
 @dataclass(frozen=True)
-class Shattering:
-    """Each labelling that fits, as its set of positive points, and a largest set of points that is shattered."""
+class Shattering(Reported):
+    """Each labelling that fits, as its set of positive points, and the rows of a largest subset that is shattered.
 
+    Unless it is `complete`, time ran out: more labellings may fit, and a larger subset be shattered.
+    """
+
+    title: str
     points: int
     fitting: frozenset[Bits] = field(repr=False)
     largest: tuple[int, ...]
+    complete: bool
 
     @property
-    def shattered(self) -> bool:
-        return len(self.fitting) == 1 << self.points
+    def labellings(self) -> int:
+        return len(self.fitting)
+
+    @property
+    def shattered(self) -> bool | None:
+        return self.labellings == 1 << self.points or (False if self.complete else None)
+
+    def signs(self, positives: Bits) -> str:
+        return "".join("+" if positives >> point & 1 else "-" for point in range(self.points))
+
+    def report(self) -> Report:
+        every, fitting = 1 << self.points, self.labellings
+        whole = f"of the {every:,} labellings of the {counted(self.points, 'point')}"
+        if self.shattered:
+            return [f"Shattered: some {self.title} fits each {whole}."]
+        rows = f"row{'s' * (len(self.largest) > 1)} {listed(self.largest, self.points)}"
+        if not self.complete:
+            so_far = [f"So far, this subset is shattered: {rows}."] * bool(self.largest)
+            return [f"Undecided: time ran out. Some {self.title} fits at least {fitting:,} {whole}.", *so_far]
+        few_fit, more = fitting < every - fitting, min(fitting, every - fitting) - _LABELLINGS_SHOWN
+        shown = islice((each for each in range(every) if (each in self.fitting) == few_fit), _LABELLINGS_SHOWN)
+        return [
+            f"Not shattered: some {self.title} fits {fitting:,} {whole}.",
+            f"A largest subset that is shattered: {rows}." if self.largest else "No point can take both labels.",
+            "",
+            f"The labellings that {'fit' if few_fit else 'do not fit'}, with a sign for each row:",
+            *(f"  {self.signs(each)}" for each in shown),
+            *[f"  and {more:,} more"] * (more > 0),
+        ]
 
 
-def shattering(frame: Frame, concept_class: ConceptClass, deadline: Deadline) -> Shattering | None:
-    """None if time runs out."""
+def shatter(points: Any, concept_class: ConceptClass, *, time_limit: float | Deadline | None = 60) -> Shattering:
+    """Which labellings of some points the class fits. The points are the rows of a matrix, a data frame or a sample.
+
+    >>> from solverlearn import Halfspace
+    >>> shatter([[0, 0], [0, 1], [1, 0], [1, 1]], Halfspace()).labellings
+    14
+    """
+    frame, deadline = _frame_of(points), deadline_of(time_limit)
+    problem_of(assemble(frame, np.zeros(frame.count, np.bool_), Target()), concept_class, {})
     limits.require(frame.count, limits.SHATTERED_POINTS, "points", "each one more doubles the labellings")
-    done: list[Shattering] = []
+    found, ended = list[Bits](), list[bool]()
 
     def work() -> None:
         learner = Learner(concept_class, frame, deadline)
         first = learner.fit(0, 0)
-        assert first is not None
-        fitting = frozenset(map(learner.accepted, labellings(learner, first, 0, range(frame.count))))
-        done.append(Shattering(frame.count, fitting, _largest_shattered(fitting, frame.count, deadline)))
+        for concept in labellings(learner, first, 0, range(frame.count)) if first else ():
+            found.append(learner.accepted(concept))
+        ended.append(True)
 
     try:
         supervise(work, deadline)
     finally:
         deadline.cancel()
-    return done[0] if done else None
+    complete, fitting = bool(ended), frozenset(found.copy())
+    return Shattering(concept_class.title, frame.count, fitting, _largest_shattered(fitting, frame.count), complete)
 
 
-def _largest_shattered(fitting: frozenset[Bits], points: int, deadline: Deadline) -> tuple[int, ...]:
-    """A set of k points needs 2^k labellings, so the search starts at the largest k that has them."""
-    positives = np.array(list(fitting))
-    for size in range(len(fitting).bit_length() - 1, 0, -1):
-        for chosen in combinations(range(points), size):
-            deadline.check()
-            if np.count_nonzero(np.bincount(positives & bits.of(chosen))) == 1 << size:
-                return chosen
-    return ()
+def _largest_shattered(fitting: frozenset[Bits], points: int) -> tuple[int, ...]:
+    """Every subset of a shattered set is shattered, so the first size that has none ends the search."""
+    positives, largest = np.array(list(fitting), np.int64), tuple[int, ...]()
+    for size in range(1, len(fitting).bit_length()):
+        chosen = combinations(range(points), size)
+        shattered = (x for x in chosen if np.count_nonzero(np.bincount(positives & bits.of(x))) == 1 << size)
+        if (found := next(shattered, None)) is None:
+            break
+        largest = tuple(point + 1 for point in found)
+    return largest

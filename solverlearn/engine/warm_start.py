@@ -51,7 +51,7 @@ def earlier_results(source: StartSource, names: Collection[str] = ()) -> tuple[E
         return (formula_from(source, names),)
     if isinstance(source, Earlier):
         return (source,)
-    several = distinct(source) if isinstance(source, Mapping) else source
+    several = distinct(source)
     if not (isinstance(several, Sequence) and all(isinstance(each, Earlier) for each in several)):
         raise InputError("start takes a result file's path, a formula, a concept, an outcome, or one for each label")
     return tuple(several)

@@ -2,9 +2,10 @@
 
 import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import partial
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ from solverlearn.core.column import Kind
 from solverlearn.core.deadline import Deadline
 from solverlearn.core.decision import Decision, Predictions, probabilities
 from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import listed
+from solverlearn.core.phrases import listed, printable
 from solverlearn.core.sample import Frame, as_one
 from solverlearn.data.cells import default_names
 from solverlearn.data.frames import (
@@ -37,6 +38,7 @@ from solverlearn.engine.predictions import predictions
 from solverlearn.engine.warm_start import StartSource
 from solverlearn.estimators.fitting import Training, fitted, with_implied_penalty
 from solverlearn.estimators.pickling import PickledAsResult
+from solverlearn.output.notebook import report_html
 from solverlearn.solvers.child import available_cores
 
 _OWN_PARAMETERS = ("concept_class", "k", "positive", "categorical", "time_limit", "n_jobs", "random_state")
@@ -137,6 +139,18 @@ class _Classifier(ClassifierMixin, PickledAsResult, ABC):  # type: ignore[misc]
     def decision_(self) -> Decision:
         """The labels' concepts in the order in which `predict` tries them, for `export`."""
         return self._decision
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        """Once fitted, its rules in place of scikit-learn's diagram."""
+        if not self.__sklearn_is_fitted__():
+            return cast(Callable[[], str], super()._repr_html_)
+        lines = [tuple(printable(str(cell)) for cell in rule.values()) for rule in self.rules_]
+        return partial(report_html, [repr(self), "The first rule that holds decides:", (tuple(self.rules_[0]), *lines)])
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        bundle: dict[str, str] = super()._repr_mimebundle_(**options)
+        return bundle | {"text/html": self._repr_html_()} if self.__sklearn_is_fitted__() else bundle
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "rules_")

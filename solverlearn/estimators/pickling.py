@@ -7,7 +7,6 @@ format 1.
 
 import json
 import sys
-from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -107,7 +106,7 @@ class PickledAsResult(BaseEstimator):  # type: ignore[misc]
 
 def _outcomes_given(start: Any) -> list[Outcome]:
     """Those in the parameter `start`, which may as well be a path, or anything at all before `fit` has checked it."""
-    start = distinct(start) if isinstance(start, Mapping) else start
+    start = distinct(start)
     several = list(start) if isinstance(start, list | tuple) else [start]
     return several if all(isinstance(each, Outcome) for each in several) else []
 

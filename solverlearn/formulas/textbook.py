@@ -3,13 +3,15 @@
 A formula gets one reading: its runs of letters are all products, or all names. Where both are plausible, it is refused.
 """
 
+import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
 
 from solverlearn.core.errors import InputError
-from solverlearn.core.phrases import quoted
+from solverlearn.core.expression import TRUE, And, Expression, Literal, Not, Or, Xor, features
+from solverlearn.core.phrases import printable, quoted
 
 VARIABLE = re.compile(r"[^\W\d_](?:_?\d+)?")
 """One factor of a product: a letter, perhaps with a number."""
@@ -83,3 +85,26 @@ def _is_spelled(run: str) -> bool:
 def _looks_like_a_product(run: str) -> bool:
     """As `BA`, `abd` and `x3x1` do. Three letters out of alphabetical order look like a word."""
     return _is_spelled(run) and all(list(each) == sorted(each) for each in re.findall(r"[^\W\d_]{3,}", run))
+
+
+def textbook_text(expression: Expression) -> str:
+    """A formula of bits as in `A'B + AC`. Where some name is longer than a letter and a number, AND is a dot."""
+    times = "" if all(map(VARIABLE.fullmatch, features(expression))) else "·"
+
+    def text(node: Expression, tightest: int = 0) -> str:
+        match node:
+            case Literal(name, _, bit):
+                is_plain = re.fullmatch(r"(?!(?i:and|or|xor|not|true|false|if)$)[^\W\d]\w*", name)
+                return (name if is_plain else printable(json.dumps(name, ensure_ascii=False))) + "'" * (not bit)
+            case Not(part):
+                return text(part, len(signs)) + "'"
+            case And((part,)) | Or((part,)) | Xor((part,)):
+                return text(part, tightest)
+            case And(parts) | Or(parts) | Xor(parts):
+                rank = list(signs).index(type(node))
+                joined = signs[type(node)].join(text(part, rank) for part in parts) or str(int(node == TRUE))
+                return f"({joined})" if rank < tightest and parts else joined
+        raise InputError("a textbook's formula has no sums, and this one is too wide to be rewritten without them")
+
+    signs: dict[type, str] = {Or: " + ", Xor: " ⊕ ", And: times}
+    return text(expression)

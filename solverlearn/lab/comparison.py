@@ -22,7 +22,7 @@ from solverlearn.lab.runner import Row, Task, task_key
 from solverlearn.output.markup import csv_table, latex_table, markdown_table, markdown_words
 from solverlearn.output.result_reader import outcomes_in
 from solverlearn.output.result_writer import result_json
-from solverlearn.output.summary import TextTable
+from solverlearn.output.summary import Report, TextTable
 from solverlearn.pac.guarantee import ErrorRate
 
 _PROBLEM_SIZES = ("features", "variables", "clauses")
@@ -36,6 +36,7 @@ FORMULA = "formula, or why not"
 COLUMNS = (
     *("data", "label", "class", "k", "method", "verdict", "proper", "optimal", "size", "literals", "errors"),
     *(*_PROBLEM_SIZES, "seconds", "test_error", "test_low", "test_high", "text", "seconds_to_decide"),
+    "seconds_back",
 )
 
 
@@ -58,25 +59,35 @@ class _Attempt:
 
     def run(self) -> list[Row]:
         warm_up(self.concept_class, self.method)
-        return self._rows(enter(self.problem.sample, self.problem.test, self.concept_class, self.method, self.rules))
+        entry = enter(self.problem.sample, self.problem.test, self.concept_class, self.method, self.rules)
+        return [_row(entry, self.problem.data, self.problem.title)]
 
     def lost(self) -> list[Row]:
         reason = "its worker process died, perhaps for lack of memory"
-        return self._rows(refusal(self.problem.sample, self.concept_class, self.method, reason))
+        entry = refusal(self.problem.sample, self.concept_class, self.method, reason)
+        return [_row(entry, self.problem.data, self.problem.title)]
 
-    def _rows(self, entry: Entry) -> list[Row]:
-        """The result as `learn --json` gives it, with where it came from and how it did."""
-        outcome, test = entry.outcome, entry.test_error
-        if isinstance(outcome, Found):
-            text = str(outcome.concept)
-        elif isinstance(outcome, Refuted):
-            rows = outcome.certificate.rows
-            text = f"see row{'s' * (len(rows) > 1)} {listed(rows, 8)}"
-        else:
-            text = outcome.reason
-        added = {"data": self.problem.data, "title": self.problem.title, "refused": entry.refused, "text": text}
-        scores = {"test_error": test and test.value, "test_interval": test and [test.low, test.high]}
-        return [result_json(outcome) | added | scores | {"seconds_to_decide": round(entry.seconds, 3)}]
+
+def _row(entry: Entry, data: str, title: str) -> Row:
+    """The result as `learn --json` gives it, with where it came from and how it did."""
+    outcome, test = entry.outcome, entry.test_error
+    if isinstance(outcome, Found):
+        text = str(outcome.concept)
+    elif isinstance(outcome, Refuted):
+        rows = outcome.certificate.rows
+        text = f"see row{'s' * (len(rows) > 1)} {listed(rows, 8)}"
+    else:
+        text = outcome.reason
+    added = {"data": data, "title": title, "refused": entry.refused, "text": text}
+    scores = {"test_error": test and test.value, "test_interval": test and [test.low, test.high]}
+    back = outcome.run.seconds_back
+    times = {"seconds_to_decide": round(entry.seconds, 3), "seconds_back": back and round(back, 3)}
+    return result_json(outcome) | added | scores | times
+
+
+def report_of(entries: Iterable[Entry]) -> Report:
+    rows = [_row(each, str(each.data), str(each.data)) | {"function": each.function} for each in entries]
+    return [table(rows), *notes(rows)]
 
 
 def contests(
@@ -101,7 +112,12 @@ def csv_cells(row: Row) -> Row:
     low, high = row["test_interval"] or (None, None)
     sizes = {name: row["problem_size"].get(name) for name in _PROBLEM_SIZES}
     verdict = "refused" if row["refused"] else row["status"]
-    scores = {"test_low": low, "test_high": high, "seconds_to_decide": _seconds(row)}
+    scores = {
+        "test_low": low,
+        "test_high": high,
+        "seconds_to_decide": _seconds(row),
+        "seconds_back": row.get("seconds_back"),
+    }
     return row | sizes | {"label": row["target"]["positive"], "verdict": verdict} | scores
 
 
@@ -132,7 +148,12 @@ def table(rows: Sequence[Row]) -> TextTable:
             methods.setdefault((line["class"], line["method"]), []).append(row)
         for (name, method), own in methods.items():
             decided = sum(row["status"] == "none" or bool(row["proper"]) for row in own)
-            total = {"verdict": f"{decided:,} decided", "seconds": f"{sum(map(_seconds, own)):.3f}"}
+            improper, back = sum(row["proper"] is False for row in own), sum(x.get("seconds_back") or 0 for x in own)
+            counts = [f"{decided:,} decided"] * (decided > 0 or not improper) + [f"{improper:,} improper"] * bool(
+                improper
+            )
+            total = {"verdict": ", ".join(counts), "seconds": f"{sum(map(_seconds, own)):.3f}"}
+            total["way back"] = f"{back:.3f}" if back else ""
             lines.append({"data": f"all {len(own):,}", "class": name, "method": method} | total)
     kept = [name for name in lines[0] if any(line.get(name) for line in lines)]
     return (tuple(kept), *(tuple(line.get(name, "") for name in kept) for line in lines))
@@ -166,7 +187,10 @@ def notes(rows: Sequence[Row]) -> list[str]:
         "A number with * is proved least.": any("*" in line["size"] + line["errors"] for line in lines),
         "An improper concept fits, but lies in a larger class.": any(line["verdict"] == "improper" for line in lines),
         "Features are counted after the reductions; variables and clauses are those of the last problem solved.": lines,
-        "Seconds are those to decide, without tidying a concept or shrinking a witness.": lines,
+        "Seconds are those of the search, without tidying a concept or shrinking a witness.": lines,
+        "The way back is the further seconds spent on rewriting a concept in the class asked for.": any(
+            line["way back"] for line in lines
+        ),
         "Two concepts of a sample share a function exactly if they agree on every possible row.": functions_shown,
         "A function shown as ? could not be compared with all the others.": "?" in functions_shown,
         "A method has decided a sample if it found a concept of the class, or proved that none fits.": several,
@@ -191,6 +215,7 @@ def _shown(row: Row, has_rivals: bool) -> dict[str, str]:
         "errors": f"{row['errors']}{proved.get('errors', ' ')}" if found and row["max_errors"] != 0 else "",
         **{name: f"{row['problem_size'][name]:,}" if name in row["problem_size"] else "" for name in _PROBLEM_SIZES},
         "seconds": "" if row["refused"] else f"{_seconds(row):.3f}",
+        "way back": "" if row.get("seconds_back") is None else f"{row['seconds_back']:.3f}",
         "test error": "" if not test else percent(test.value) if (test.low, test.high) == (0, 1) else str(test),
         "function": "" if not (found and has_rivals) else f"f{row['function']}" if row["function"] else "?",
         FORMULA: printable(row["text"]),

@@ -2,8 +2,9 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,14 @@ import numpy as np
 from solverlearn.classes.base import ConceptClass
 from solverlearn.classes.dnf import DNF, KTermDNF
 from solverlearn.classes.table import class_named
-from solverlearn.core import bits
-from solverlearn.core.errors import InputError
+from solverlearn.core import above, bits
+from solverlearn.core.errors import InputError, import_extra
+from solverlearn.core.outcome import Reported
 from solverlearn.core.phrases import listed
 from solverlearn.core.sample import Sample
 from solverlearn.lab.generators import frame_of_bits, labelled
 from solverlearn.lab.hardness import colouring_sample, random_sets
-from solverlearn.lab.runner import Row
+from solverlearn.lab.runner import Row, run_tasks
 from solverlearn.lab.trials import (
     FIT_COLUMNS,
     TEXTBOOK_SAT,
@@ -26,10 +28,13 @@ from solverlearn.lab.trials import (
     Plot,
     Series,
     World,
+    caveats,
     only,
     require_sizes,
     share_found,
 )
+from solverlearn.output.files import StrPath
+from solverlearn.output.summary import Report
 from solverlearn.pac.bounds import Bound, bound_for, require_probability, samples_needed
 
 _SHARES = (0.035, 0.07, 0.15, 0.25, 0.35, 0.5, 0.7, 1, 1.5)
@@ -120,7 +125,7 @@ _TRIPLES_A_VERTEX = 2.15
 
 @dataclass(frozen=True)
 class ProperVersusImproper(Experiment):
-    """Planted concepts on `n` variables show the price in examples, and set splitting on `vertices` that in time.
+    """Planted concepts on `n` variables show the price in examples, and hard samples on `vertices` that in time.
 
     A planted row is the first size at which a learner's true error is at most epsilon, with the seconds of that fit.
     """
@@ -148,22 +153,29 @@ class ProperVersusImproper(Experiment):
         return sorted({*self.n, *self.vertices})
 
     @property
+    def _hard_problem(self) -> str:
+        return "splitting" if self.k == 2 else "colouring"
+
+    @property
     def description(self) -> str:
         return (
             f"Each of {self.trials:,} trials plants a {self.k}-term DNF, and gives both learners the same uniform "
             f"examples, a quarter more each time, until the true error is at most {self.epsilon:g}. Planted concepts "
-            "are easy for SAT, so both are also timed on random set splitting, the hard case for two terms."
+            f"are easy for SAT, so the learners are timed on random {self._hard_problem}, with {self.k} colours."
         )
 
     def trial(self, value: int, rng: np.random.Generator) -> Iterator[Row]:
         if value in self.n:
             yield from self._planted(value, rng)
         if value in self.vertices:
-            triples = random_sets(value, round(_TRIPLES_A_VERTEX * value), 3, seed=int(rng.integers(2**62)))
-            sample = colouring_sample(triples)
-            for method in (TEXTBOOK_SAT, "reduction"):
-                facts = {"instance": "splitting", "method": method, "samples": len(sample)}
-                yield facts | self.decide(sample, KTermDNF(2), method)
+            edges = round(_edges_a_vertex(self.k) * value)
+            graph = random_sets(
+                value, min(edges, math.comb(value, 2)), 2 + (self.k == 2), seed=int(rng.integers(2**62))
+            )
+            sample = colouring_sample(graph)
+            for method in ("sat", "reduction", TEXTBOOK_SAT):
+                facts = {"instance": self._hard_problem, "method": method, "samples": len(sample)}
+                yield facts | self.decide(sample, KTermDNF(self.k), method)
 
     def _planted(self, n: int, rng: np.random.Generator) -> Iterator[Row]:
         concept_class = KTermDNF(self.k)
@@ -182,19 +194,29 @@ class ProperVersusImproper(Experiment):
             yield row | {"instance": "planted", "method": method} | ending
 
     def charts(self, rows: Sequence[Row]) -> list[Plot]:
-        def both(instance: str, k: int, sat: str, column: str, summary: Callable[[list[Any]], Any]) -> list[Series]:
-            names = {sat: f"{k}-term DNF by SAT", "reduction": f"{k}-CNF by reduction"}
-            return [
-                Series(name, self.curve(rows, column, summary, instance=instance, method=method))
-                for method, name in names.items()
-            ]
-
-        x, time = Axis("variables"), Axis("seconds, median", "seconds", log=True)
-        examples = both("planted", self.k, "sat", "samples", np.mean)
-        return [
-            Plot(f"Examples for a true error of {self.epsilon:g}", x, Axis("examples, mean"), examples),
-            Plot("Time on hard samples", x, time, both("splitting", 2, TEXTBOOK_SAT, "seconds", np.median)),
+        proper, improper = f"{self.k}-term DNF", f"{self.k}-CNF"
+        names = {"sat": f"{proper}, default method", "reduction": f"{improper} by reduction"}
+        examples = [
+            self.series(name, rows, "samples", np.mean, instance="planted", method=x) for x, name in names.items()
         ]
+        for method, title in zip(names, (proper, improper), strict=True):
+            needed = partial(samples_needed, KTermDNF(self.k), epsilon=self.epsilon, delta=0.05, method=method)
+            examples.append(Series(f"PAC bound, {title}", [(n, needed(n)) for n in self.n], "bound"))
+        names[TEXTBOOK_SAT] = f"{proper}, textbook CNF"
+        times = [
+            self.series(name, rows, "seconds", np.median, instance=self._hard_problem, method=x)
+            for x, name in names.items()
+        ]
+        x, time = Axis("variables"), Axis("seconds, median", "seconds", log=True)
+        return [
+            Plot(f"Examples for a true error of {self.epsilon:g}", x, Axis("examples, mean", log=True), examples),
+            Plot(f"Time on random {self._hard_problem}", x, time, times),
+        ]
+
+
+def _edges_a_vertex(colours: int) -> float:
+    """About where random graphs stop being colourable, or for two colours random triples splittable."""
+    return _TRIPLES_A_VERTEX if colours == 2 else max(0.5, (colours - 0.5) * math.log(colours) - 0.4)
 
 
 _SHARES_OF_THE_THRESHOLD = (0.3, 0.5, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4, 1.8, 2.5, 3.5, 5)
@@ -244,8 +266,8 @@ class PhaseTransition(Experiment):
             possible = self.curve(rows, "verdict", lambda verdicts: 1 - verdicts.count("none") / len(verdicts))
             shares.append(Series("found or undecided", possible, "bound"))
         times = [
-            Series("median", self.curve(rows, "seconds", np.median)),
-            Series("0.9 quantile", self.curve(rows, "seconds", lambda seconds: np.quantile(seconds, 0.9))),
+            self.series("median", rows, "seconds", np.median),
+            replace(self.series("0.9 quantile", rows, "seconds", partial(np.quantile, q=0.9)), spread=()),
         ]
         return [
             Plot(f"Random samples with a {self.k}-term DNF", x, Axis("share of samples", "share"), shares),
@@ -299,7 +321,7 @@ class Memorization(Experiment):
 
     def charts(self, rows: Sequence[Row]) -> list[Plot]:
         def means(column: str) -> list[Series]:
-            return [Series(name, self.curve(rows, column, method=method)) for method, name in _LEARNERS.items()]
+            return [self.series(name, rows, column, np.mean, method=method) for method, name in _LEARNERS.items()]
 
         x = Axis("examples", log=True)
         return [
@@ -359,7 +381,7 @@ class Noise(Experiment):
             "consistent-dnf": "any consistent DNF",
             "consistent": f"consistent {title}",
         }
-        errors = [Series(names[each], self.curve(rows, "true_error", learner=each)) for each in list(names)[:2]]
+        errors = [self.series(names[each], rows, "true_error", np.mean, learner=each) for each in list(names)[:2]]
         answers = [row | {"verdict": "none" if row["true_error"] is None else "found"} for row in rows]
         found = [Series(name, self.curve(answers, "verdict", share_found, learner=key)) for key, name in names.items()]
         return [
@@ -368,6 +390,7 @@ class Noise(Experiment):
         ]
 
 
+_LISTS = ("n", "samples", "vertices", "noise")
 EXPERIMENTS: dict[str, type[Experiment]] = {
     kind.name: kind for kind in (Pac, ProperVersusImproper, PhaseTransition, Memorization, Noise)
 }
@@ -379,10 +402,35 @@ def experiment_named(name: str, **given: Any) -> Experiment:
     if kind is None:
         raise InputError(f"there is no experiment {name!r}; there are {listed(EXPERIMENTS)}")
     settings = {setting: value for setting, value in given.items() if value is not None}
-    known = [field.name for field in fields(kind)]
+    known = [each.name for each in fields(kind)]
     if strays := [setting for setting in settings if setting not in known]:
         raise InputError(f"{name} takes no {flag_for(strays[0])}; it takes {listed(map(flag_for, known))}")
     return kind(**settings)
+
+
+@dataclass(frozen=True)
+class Trials(Reported):
+    """An experiment's `rows`: one for each fit, as the command writes them."""
+
+    settings: Experiment
+    rows: list[Row] = field(repr=False)
+
+    def report(self) -> Report:
+        charts = (part for chart in self.settings.charts(self.rows) for part in ("", chart.heading, chart.table()))
+        return [self.settings.description, *charts, *(part for each in caveats(self.rows) for part in ("", each))]
+
+    def plot(self, path: StrPath) -> None:
+        """As PNG, SVG or PDF, by the file's ending."""
+        import_extra("matplotlib", "report", "the plot")
+        above("report.charts").write_charts(path, self.settings.charts(self.rows))
+
+
+def experiment(kind: str, *, jobs: int | None = None, **settings: Any) -> Trials:
+    """Run the trials of `solverlearn experiment`. Its flags are the keywords, with `class_name` for --class."""
+    given = {name: tuple(np.unique(x).tolist()) if name in _LISTS else x for name, x in settings.items()}
+    chosen = experiment_named(kind, **given)
+    done = dict(run_tasks(tasks := chosen.tasks(), jobs, None))
+    return Trials(chosen, [row for key in tasks for row in done[key]])
 
 
 def flag_for(setting: str) -> str:

@@ -25,7 +25,7 @@ from solverlearn.core.sample import Frame, Sample, Target, assemble
 from solverlearn.data.cells import default_names
 from solverlearn.engine.learn import learn
 from solverlearn.engine.options import require_whole
-from solverlearn.formulas.parser import ParsedFormula
+from solverlearn.formulas.parser import formula_from
 from solverlearn.pac.guarantee import ErrorRate, binomial_interval
 
 
@@ -192,6 +192,27 @@ def planted_concept(
     return tried[max(tried)]
 
 
+def generate(
+    concept_class: ConceptClass,
+    n: int,
+    samples: int = 100,
+    *,
+    size: int | None = None,
+    bias: float = 0.5,
+    noise: float = 0,
+    seed: int = 0,
+) -> tuple[Sample, Concept]:
+    """Random examples of a random concept of the class, and that concept. `noise` is the chance of a flipped label."""
+    if not isinstance(concept_class, ConceptClass):
+        raise InputError(f"expected a concept class such as DNF() or KCNF(2), not {concept_class!r}")
+    require_whole("--seed", seed, 0)
+    require_whole("--samples", samples, 1)
+    distribution = natural_distribution(concept_class, n, bias)
+    planting, drawing = np.random.default_rng(seed).spawn(2)
+    concept = planted_concept(concept_class, distribution, planting, size)
+    return distribution.draw(concept.expression, samples, drawing, noise), concept
+
+
 def _fitted_to_chance(
     concept_class: ConceptClass, distribution: Distribution, rng: np.random.Generator, size: int | None
 ) -> Concept:
@@ -203,8 +224,10 @@ def _fitted_to_chance(
     return outcome.concept
 
 
-def truth_table(formula: ParsedFormula, n: int | None = None) -> Sample:
+def truth_table(source: Any, n: int | None = None) -> Sample:
     """Every row but the don't-cares, counting upwards. With `n`, the variables are x1 to xn, used or not."""
+    require_whole("-n", n, 1)
+    formula = formula_from(source)
     names = list(formula.variables)
     require_bits(formula.expression)
     limits.require(n or len(names), limits.PLA_INPUTS, "variables in a truth table")

@@ -1,7 +1,7 @@
 """What all experiments share: seeded trials that are dealt out as tasks, summaries, and plots as plain data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
 
@@ -11,7 +11,7 @@ from solverlearn.classes.base import ConceptClass
 from solverlearn.core import limits
 from solverlearn.core.concept import Concept
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.errors import InputError
+from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.outcome import Found
 from solverlearn.core.phrases import percent
 from solverlearn.core.problem import Context
@@ -34,6 +34,10 @@ class Series:
     name: str
     points: Sequence[tuple[float, float]]
     style: Literal["measured", "bound", "steps"] = "measured"
+    spread: Sequence[tuple[float, float, float]] = ()
+    """At each x, the least and the greatest of the trials."""
+    cut_off: Collection[float] = ()
+    """Where time-outs make a point only a lower bound."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +71,9 @@ class Plot:
 
     def table(self) -> TextTable:
         """One line for each measurement; a bound may be drawn through more points."""
-        values = [dict(series.points) for series in self.series]
+        values = [{x: ">" * (x in each.cut_off) + self.y.text(y) for x, y in each.points} for each in self.series]
         measured = {x for series in self.series if series.style != "bound" for x, _ in series.points}
-        lines = [
-            (self.x.text(x), *(self.y.text(column[x]) if x in column else "" for column in values))
-            for x in sorted(measured)
-        ]
+        lines = [(self.x.text(x), *(column.get(x, "") for column in values)) for x in sorted(measured)]
         return (self.x.label, *(series.name for series in self.series)), *lines
 
 
@@ -144,6 +145,16 @@ class Experiment(ABC):
                 groups.setdefault(row[self.columns[0]], []).append(row[column])
         return [(value, float(summary(cells))) for value, cells in sorted(groups.items())]
 
+    def series(
+        self, name: str, rows: Sequence[Row], column: str, summary: Callable[[list[Any]], Any], **where: object
+    ) -> Series:
+        """The curve with its spread. A fit that ran out of time would have taken longer than its seconds."""
+        points, lows, highs = (self.curve(rows, column, each, **where) for each in (summary, min, max))
+        longer = [row | {"seconds": 1e9} if row["verdict"] == "unknown" else row for row in rows]
+        cut_off = {x for x, _ in set(points) - set(self.curve(longer, column, summary, **where))}
+        spread = [(x, low, high) for (x, low), (_, high) in zip(lows, highs, strict=True)]
+        return Series(name, points, spread=spread, cut_off=cut_off)
+
     def fit(self, world: "World", sample: Sample, concept_class: ConceptClass, **request: Any) -> Row:
         """Learn, and measure the concept against the planted one."""
         warm_up(concept_class, request.get("method"))
@@ -164,7 +175,12 @@ class Experiment(ABC):
         problem, route = problem_of(sample, concept_class, {"method": method}), concept_class.route(method)
         deadline = Deadline(self.time_limit)
         verdicts = ["unknown"]
-        supervise(lambda: verdicts.append("none" if refute(problem, route, Context(deadline)) else "found"), deadline)
+        try:
+            supervise(
+                lambda: verdicts.append("none" if refute(problem, route, Context(deadline)) else "found"), deadline
+            )
+        except LimitError:
+            return {"verdict": "refused", "seconds": None}
         return {"verdict": verdicts[-1], "seconds": deadline.elapsed}
 
 
@@ -224,6 +240,7 @@ def caveats(rows: Sequence[Row]) -> list[str]:
         "ended undecided or unproved; a larger --time-limit may change the curves": sum(
             map(verdicts.count, ("unknown", "unproved"))
         ),
+        "were refused as too large, and have no point on the curves": verdicts.count("refused"),
         "were lost with their worker process": verdicts.count("lost"),
         "have a true error that is estimated from fresh examples": sum(row.get("exact") is False for row in rows),
     }

@@ -1,24 +1,26 @@
 """Concepts as formulas, programs and circuits. Each writer reads the expression tree, and nothing of its class."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, get_args
 
 from solverlearn.core.column import Kind
 from solverlearn.core.cubes import Cube, Expansion, marks_of
 from solverlearn.core.decision import Decision, decisions
+from solverlearn.core.domain import frame_for
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import Expression, features
+from solverlearn.core.expression import Expression, Linear, Sphere, features, parts_of
 from solverlearn.core.outcome import Found, distinct
 from solverlearn.core.phrases import listed, printable
 from solverlearn.formulas.latex import to_latex
-from solverlearn.formulas.rewriting import with_presence
+from solverlearn.formulas.rewriting import folded, has_cases, with_presence
 from solverlearn.formulas.sympy_terms import sympy_text
+from solverlearn.formulas.textbook import textbook_text
 from solverlearn.output.python import python_text
 from solverlearn.output.shortest import Form, in_form
 from solverlearn.output.sql import sql_text
 
-Language = Literal["sympy", "latex", "python", "sql", "pla"]
+Language = Literal["sympy", "latex", "textbook", "python", "sql", "pla"]
 
 
 def export(outcomes: Any, format: Language, form: Form | None = None, *, score: bool = False) -> str:
@@ -28,12 +30,12 @@ def export(outcomes: Any, format: Language, form: Form | None = None, *, score: 
     For Python and SQL, `score` adds each row's score beside its prediction.
     """
     decision: Decision | None = getattr(outcomes, "decision_", None)
-    given = decision.outcomes if decision else distinct(outcomes) if isinstance(outcomes, Mapping) else outcomes
+    given = decision.outcomes if decision else distinct(outcomes)
     several = given if isinstance(given, Sequence) else [given]
     if not several or not all(isinstance(each, Found) for each in several):
         raise InputError("export takes a Found, a list of them or a fitted estimator: nothing else has a concept")
     require_printable(form, format, score)
-    split = Found.as_formulas if form is not None or format == "pla" else Found.by_output
+    split = Found.as_formulas if form is not None or format in ("pla", "textbook") else Found.by_output
     found = [each for outcome in several for each in split(outcome)]
     match format:
         case "sympy":
@@ -41,6 +43,8 @@ def export(outcomes: Any, format: Language, form: Form | None = None, *, score: 
             return _formulas(found, list(map(sympy_text, expressions)), "#")
         case "latex":
             return _formulas(found, [to_latex(expression_in(form, each)) for each in found], "%")
+        case "textbook":
+            return _formulas(found, [textbook_text(_of_bits(each, form)) for each in found], "#")
         case "python" | "sql":
             return (python_text if format == "python" else sql_text)(
                 [decision] if decision else decisions(found), score
@@ -55,7 +59,9 @@ def require_printable(form: Form | None, format: str, score: bool = False) -> No
         raise InputError("--score is for --format python and --format sql, and for `solverlearn predict`")
     if form is not None and format in ("python", "sql", "pla"):
         cause = "a PLA has only two levels" if format == "pla" else f"as {format}, a concept keeps its own rules"
-        raise InputError(f"--form is for formulas: sympy, latex and text. Leave out --form {form}, since {cause}")
+        raise InputError(
+            f"--form is for formulas: sympy, latex, textbook and text. Leave out --form {form}, since {cause}"
+        )
 
 
 def expression_in(form: Form | None, found: Found) -> Expression:
@@ -63,6 +69,16 @@ def expression_in(form: Form | None, found: Found) -> Expression:
         return found.concept.expression
 
     return in_form(found.concept, form)
+
+
+def _of_bits(found: Found, form: Form | None) -> Expression:
+    """With no if / else and no sum, for which a textbook has no signs."""
+    concept = found.concept
+    if others := [repr(name) for name in features(concept.expression) if found.run.columns[name] != Kind.BOOLEAN]:
+        raise InputError(f"a textbook's formula has only 0/1 columns, but the concept tests {listed(others)}; {_CURE}")
+    has_sum = any(isinstance(part, Linear | Sphere) for part in parts_of(concept.expression))
+    expression = expression_in(form or ("simplified" if has_sum else None), found)
+    return folded(expression, frame_for([expression], concept.domain)) if has_cases(expression) else expression
 
 
 def _formulas(outcomes: Sequence[Found], formulas: Sequence[str], comment: str) -> str:

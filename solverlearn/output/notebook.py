@@ -1,13 +1,13 @@
-"""Long rules and frontiers as HTML tables, for a notebook. Given None instead, it typesets the formula."""
+"""Results as HTML, for a notebook. Given None instead, it typesets the formula."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from html import escape
 
 from solverlearn.core.concept import Concept, Layout
 from solverlearn.core.decision import NO_RULE, decisions, scores
-from solverlearn.core.outcome import Found, Frontier
+from solverlearn.core.outcome import Found, Frontier, Refuted, Step, Unknown
 from solverlearn.core.phrases import amount_text, printable
-from solverlearn.core.sample import Target
+from solverlearn.core.sample import Sample, Target
 from solverlearn.output import summary
 from solverlearn.output.accuracy import (
     figures_table,
@@ -16,7 +16,7 @@ from solverlearn.output.accuracy import (
     frontier_ending,
     frontier_table,
 )
-from solverlearn.output.summary import TextTable
+from solverlearn.output.summary import Report, TextTable
 
 _LONGEST_FORMULA = 80
 _MOST_LINES = 200
@@ -38,11 +38,32 @@ def concept_html(concept: Concept) -> str | None:
 
 
 def found_html(found: Found) -> str | None:
-    if _is_short(found.concept) and found.test is None:
+    if _is_short(found.concept) and not (found.test or found.held_out or found.run.steps):
         return None
-    return _wrapped(
-        *map(_paragraph, summary.verdict(found)), *(part for each in found.by_output() for part in _rules(each))
-    )
+    rules = (part for each in found.by_output() for part in _rules(each))
+    return _wrapped(*map(_paragraph, summary.verdict(found)), *rules, *_steps(found.run.steps))
+
+
+def verdict_html(outcome: Refuted | Unknown) -> str:
+    parts = list(map(_paragraph, summary.verdict(outcome)))
+    if isinstance(outcome, Refuted) and not outcome.run.is_of_a_function:
+        parts.append(_paragraph(summary.witness_caption(outcome)))
+        parts += [_table(summary.row_table([outcome.witness], outcome.certificate.rows))] if outcome.witness else []
+    return _wrapped(*parts, *_steps(outcome.run.steps))
+
+
+def report_html(report: Report) -> str:
+    parts = (_paragraph(x) if isinstance(x, str) else _table(x, summary.wordy_columns(x)) for x in report if x)
+    return _wrapped(*parts)
+
+
+def sample_html(sample: Sample) -> str:
+    return report_html([repr(sample)[1:-1], summary.row_table([sample], tuple(sample.rows.tolist()))])
+
+
+def _steps(steps: Sequence[Step]) -> Iterator[str]:
+    for number, step in enumerate(steps, 1):
+        yield report_html([f"Step {number}. {step.text}", step.table])
 
 
 def frontier_html(frontier: Frontier) -> str:

@@ -1,6 +1,8 @@
 """A Python module that reads a cell as `predict` would, and predicts, with nothing beyond the standard library."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import keyword
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -21,6 +23,7 @@ from solverlearn.core.expression import (
     Or,
     Sphere,
     Xor,
+    parts_of,
     tested_categories,
 )
 from solverlearn.core.numbers import DURATION, Moment, number_text, parse_decimal
@@ -28,6 +31,7 @@ from solverlearn.data.recipe import Recipe
 from solverlearn.data.spellings import MISSING_MARKS, NO_NUMBER, PLAIN_NUMBER, without_zeros
 from solverlearn.formulas.rewriting import shallow
 from solverlearn.output.code import chained, has_integer_labels, unwrapped, with_sets
+from solverlearn.pac.guarantee import NOT_DRAWN
 
 _HEAD = '''\
 """Rules learned by solverlearn. `predict` takes one row, as a mapping from column name to cell."""
@@ -134,11 +138,53 @@ _LONGEST_CONDITIONAL = 20
 
 def python_text(columns: Sequence[Decision], score: bool = False) -> str:
     outcomes = [outcome for decision in columns for outcome in decision.outcomes]
+    if not score and all(map(_is_function_of_bits, columns)):
+        return _plain_text(columns)
     writer = _PythonWriter(outcomes[0].run.columns, Recipe.of(each.run.reading for each in outcomes))
     parts = _functions("predict", "output", writer.function, columns)
     parts += _functions("score", "score", writer.score_function, columns) if score else []
     tested = tested_categories(outcome.concept.expression for outcome in outcomes)
     return "\n\n\n".join([*preamble(writer.helpers, writer.recipe, set().union(*tested.values())), *parts])
+
+
+def _is_function_of_bits(decision: Decision) -> bool:
+    """It came from a formula or a truth table, whose rows hold nothing to clean."""
+    found = decision.outcomes[0]
+    is_whole = found.run.is_of_a_function or found.guarantee == NOT_DRAWN
+    has_sum = any(isinstance(part, Linear | Sphere) for part in parts_of(found.concept.expression))
+    return (
+        is_whole and {*found.run.columns.values()} == {Kind.BOOLEAN} and decision.positive is not None and not has_sum
+    )
+
+
+def _plain_text(columns: Sequence[Decision]) -> str:
+    """A function of its inputs for each output, and `predict`, which calls them."""
+    names = list(columns[0].outcomes[0].run.columns)
+    writer = _PlainWriter(dict(zip(names, _identifiers(names, ()), strict=True)), Recipe())
+    functions = _identifiers([each.name for each in columns], writer.kinds.values())
+    parts, calls = [], []
+    for decision, name in zip(columns, functions, strict=True):
+        body = writer.test(shallow(decision.outcomes[0].concept.expression))
+        parts.append(f"def {name}({', '.join(writer.kinds.values())}):\n    return bool({body})")
+        yes, no = (
+            f"{text}" if has_integer_labels(decision) else repr(text) for text in (decision.positive, decision.default)
+        )
+        calls.append(f"{yes} if {name}(*bits) else {no}")
+    entries = "".join(f"        {each.name!r}: {call},\n" for each, call in zip(columns, calls, strict=True))
+    answer = f"{{\n{entries}    }}" if columns[1:] else calls[0]
+    reading = f"bits = [int(row[name]) for name in {names!r}]"
+    return "\n\n\n".join([*parts, f"def predict(row):\n    {reading}\n    return {answer}"])
+
+
+def _identifiers(names: Iterable[str], taken: Iterable[str]) -> list[str]:
+    used, made = {*taken, *keyword.kwlist, "predict", "row", "bits", "bool", "int", "sum", "next"}, []
+    for name in names:
+        word = re.sub(r"\W|^(?=\d|__|$)", "_", name, flags=re.ASCII).replace("__", "v_")
+        while word in used:
+            word += "_"
+        used.add(word)
+        made.append(word)
+    return made
 
 
 def _functions(name: str, part: str, write: Callable[[str, Decision], str], columns: Sequence[Decision]) -> list[str]:
@@ -171,13 +217,13 @@ class _PythonWriter:
             if isinstance(expression, Cases) and len(decision.outcomes) == 1:
                 for condition, result in expression.branches:
                     lines += [
-                        f"    if {self._test(condition)}:",
+                        f"    if {self.test(condition)}:",
                         f"        return {self._choice(result, positive, default)}",
                     ]
                 default = self._choice(expression.otherwise, positive, default)
             else:
                 for rule in expression.parts if isinstance(expression, Or) else [expression]:
-                    lines += [f"    if {self._test(rule)}:", f"        return {positive}"]
+                    lines += [f"    if {self.test(rule)}:", f"        return {positive}"]
         return "\n".join([*lines, f"    return {default}"])
 
     def score_function(self, name: str, decision: Decision) -> str:
@@ -189,31 +235,31 @@ class _PythonWriter:
         for branch, value in zip(decision.branches, values, strict=True):
             if branch.reach == TRUE:
                 break
-            lines += [f"    if {self._test(shallow(branch.reach))}:", f"        return {value}"]
+            lines += [f"    if {self.test(shallow(branch.reach))}:", f"        return {value}"]
         return "\n".join([*lines, f"    return {value}"])
 
     def _choice(self, expression: Expression, positive: str, negative: str) -> str:
         test = self._operand(expression)
         return {"True": positive, "False": negative}.get(test, f"{positive} if {test} else {negative}")
 
-    def _test(self, expression: Expression) -> str:
+    def test(self, expression: Expression) -> str:
         match expression := unwrapped(expression):
             case Literal():
                 return self._literal(expression)
             case Not(part):
-                return f"not ({self._test(part)})"
+                return f"not ({self.test(part)})"
             case And(parts):
                 return " and ".join(self._operands(parts, Op.NE)) or "True"
             case Or(parts):
                 return " or ".join(self._operands(parts, Op.EQ)) or "False"
             case Xor(parts):
-                return f"sum([{', '.join(map(self._test, parts))}]) % 2 == 1"
+                return f"sum([{', '.join(map(self.test, parts))}]) % 2 == 1"
             case Cases(branches, otherwise) if len(branches) <= _LONGEST_CONDITIONAL:
                 steps = (f"{self._operand(result)} if {self._operand(test)} else " for test, result in branches)
                 return "".join(steps) + self._operand(otherwise)
             case Cases(branches, otherwise):
-                pairs = ", ".join(f"({self._test(test)}, {self._test(result)})" for test, result in branches)
-                return f"next((result for holds, result in [{pairs}] if holds), {self._test(otherwise)})"
+                pairs = ", ".join(f"({self.test(test)}, {self.test(result)})" for test, result in branches)
+                return f"next((result for holds, result in [{pairs}] if holds), {self.test(otherwise)})"
             case Linear(weights, threshold):
                 products = [f"{_number(weight)} * {self._coordinate(each)}" for each, weight in weights]
                 return f"{chained(products, ' + ') or 0} > {_number(threshold)}"
@@ -224,7 +270,7 @@ class _PythonWriter:
     def _operand(self, expression: Expression) -> str:
         expression = unwrapped(expression)
         is_compound = isinstance(expression, Cases) or (isinstance(expression, And | Or) and expression.parts)
-        return f"({self._test(expression)})" if is_compound else self._test(expression)
+        return f"({self.test(expression)})" if is_compound else self.test(expression)
 
     def _operands(self, parts: Sequence[Expression], op: Op) -> list[str]:
         return [
@@ -282,6 +328,13 @@ class _PythonWriter:
             self.helpers.add("unless")
             cell = f"unless({cell}, {', '.join(map(repr, own))})"
         return f"{helper}({', '.join([cell, *arguments])})"
+
+
+class _PlainWriter(_PythonWriter):
+    """Its `kinds` are the variables' names in Python."""
+
+    def _literal(self, literal: Literal) -> str:
+        return self.kinds[literal.feature] if literal.value else f"not {self.kinds[literal.feature]}"
 
 
 def _number(number: Decimal | Fraction | int) -> str:

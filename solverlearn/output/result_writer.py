@@ -39,7 +39,7 @@ _WORST_FIRST = ("none", "unknown", "found")
 
 def save(outcomes: Outcome | Sequence[Outcome] | Mapping[Any, Outcome], path: StrPath) -> None:
     """Write an outcome, or one for each label, as a JSON file that `load`, `verify` and `predict` read."""
-    given = distinct(outcomes) if isinstance(outcomes, Mapping) else outcomes
+    given = distinct(outcomes)
     several = [given] if isinstance(given, Outcome) else given
     if not (isinstance(several, Sequence) and several and all(isinstance(each, Outcome) for each in several)):
         raise InputError("save takes an outcome, a list of outcomes or an estimator's outcomes_, and then a path")

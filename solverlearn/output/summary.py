@@ -40,6 +40,8 @@ from solverlearn.pac.guarantee import NOT_DRAWN
 
 TextTable = tuple[tuple[str, ...], ...]
 """A header, then the lines."""
+Report = list[str | TextTable]
+"""Paragraphs and tables, of which the first is the answer. An empty paragraph is a gap."""
 
 DEFAULT_PENALTY = "The penalty is a default: there was too little time or data to choose one by cross-validation."
 FEW_ROWS = 50
@@ -282,13 +284,9 @@ def _rarer_rows(run: Run) -> int:
 
 
 def promise(found: Found) -> str | None:
-    """What theory says about new rows. A truth table has none, and held-out rows say more."""
-    if (guarantee := found.guarantee) is None or guarantee == NOT_DRAWN or found.held_out:
+    """What theory says about new rows, unless that is nothing or held-out rows say more."""
+    if (guarantee := found.guarantee) is None or guarantee.vacuous or found.held_out:
         return None
-    if guarantee.bound is None:
-        return f"No promise for new rows: {guarantee.basis}."
-    if guarantee.vacuous:
-        return f"No promise for new rows: the {guarantee.basis} is vacuous at this sample size."
     most, confidence = percent(guarantee.epsilon, math.ceil), f"{1 - guarantee.delta:.0%}"
     return f"On new i.i.d. rows: at most {most} wrong, with {confidence} confidence ({guarantee.basis})."
 
@@ -441,8 +439,8 @@ def _guarantees(found: Found, title: str) -> Iterator[str]:
     elif not found.proper:
         yield f"It is improper: it need not be a {title}, and it leaves open whether one fits."
     for objective in found.objectives:
-        if objective.value:
-            yield _bound(objective, found)
+        if objective.value and (line := _bound(objective, found)):
+            yield line
         if objective.certified_bound is not None:
             noun = _goal_noun(objective.name, found.concept.unit)
             yield f"Certified: at least {counted(objective.certified_bound, noun)}."
@@ -468,7 +466,7 @@ def _terms(run: Run) -> Iterator[str]:
         yield printable(f"An error on {run.target.label(True)} weighs {positive}, and any other {negative}.")
 
 
-def _bound(objective: Objective, found: Found) -> str:
+def _bound(objective: Objective, found: Found) -> str | None:
     noun = _goal_noun(objective.name, found.concept.unit)
     lower = objective.lower_bound
     if lower < objective.value and objective.name == PENALISED:
@@ -487,10 +485,8 @@ def _bound(objective: Objective, found: Found) -> str:
     within = _error_cap(found.run) if found.run.max_errors else " with so few errors" if found.errors else ""
     given = " at this size" if objective is not found.objectives[0] and objective.name == LITERALS.name else ""
     step = class_of_run(found.run).size_step if objective.name == SIZE.name else 1
-    if objective.value < step:
-        return f"Proved smallest{certified}: none is smaller than {counted(objective.value, noun)}."
-    if objective.value == step:
-        return f"Proved smallest{certified}: it takes at least {counted(step, noun)}{given}{within}."
+    if objective.value <= step:  # That a constant will not do goes without saying.
+        return None
     return f"Proved smallest{certified}: {counted(objective.value - step, noun)} cannot do it{given}{within}."
 
 

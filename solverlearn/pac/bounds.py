@@ -1,10 +1,11 @@
 """The textbook bounds that tie together the examples m, the error epsilon and the risk delta."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from solverlearn.classes.base import ConceptClass, Quantity
 from solverlearn.core import limits
@@ -37,8 +38,8 @@ class Bound(ABC):
 
     @property
     @abstractmethod
-    def formula(self) -> str:
-        """Epsilon in terms of m, delta and the capacity C, as sympy reads it."""
+    def formulas(self) -> tuple[str, str | None]:
+        """Epsilon, and m where that has a closed form, as a student would write them. C is the capacity."""
 
     def samples(self, epsilon: float, delta: float) -> int:
         """The fewest examples that bring the bound down to epsilon."""
@@ -81,8 +82,10 @@ class FiniteBound(Bound):
         return max(slack, least(lambda true: _divergence(share, true) >= slack, share, 1))
 
     @property
-    def formula(self) -> str:
-        return "sqrt(2 * (C + log(2/delta)) / m)" if self.agnostic else "(C + log(1/delta)) / m"
+    def formulas(self) -> tuple[str, str | None]:
+        if self.agnostic:
+            return "sqrt(2 (C + ln(2/δ))/m)", "2 (C + ln(2/δ))/ε^2"
+        return "(C + ln(1/δ))/m", "(C + ln(1/δ))/ε"
 
 
 class OccamBound(FiniteBound):
@@ -97,8 +100,9 @@ class OccamBound(FiniteBound):
         return self.capacity.value * math.log(2)
 
     @property
-    def formula(self) -> str:
-        return super().formula.replace("C", "C * log(2)")
+    def formulas(self) -> tuple[str, str | None]:
+        error, samples = super().formulas
+        return error.replace("C", "C ln(2)"), samples and samples.replace("C", "C ln(2)")
 
 
 class VCBound(Bound):
@@ -124,10 +128,37 @@ class VCBound(Bound):
         return share + slack / 2 * (1 + math.sqrt(1 + 4 * share / slack))
 
     @property
-    def formula(self) -> str:
+    def formulas(self) -> tuple[str, str | None]:
         if self.agnostic:
-            return "sqrt(32 * (C * log(2*E*m/C) + log(4/delta)) / m)"
-        return "2 * (C * log(2*E*m/C) + log(2/delta)) / (m * log(2))"
+            return "sqrt(32 (C ln(2 e m/C) + ln(4/δ))/m)", None
+        return "2 (C ln(2 e m/C) + ln(2/δ))/(m ln(2))", None
+
+    def labellings(self, samples: int) -> float:
+        """Sauer's bound on the ways to label so many points; infinite if no float holds it."""
+        total = ways = 1
+        for size in range(1, int(min(self.capacity.value, samples)) + 1):
+            ways = ways * (samples - size + 1) // size
+            if (total := total + ways) > MOST_EXAMPLES:
+                return math.inf
+        return total
+
+
+class BoxBound(Bound):
+    """For the tightest box alone: it errs only in a strip along each of its sides, which the examples soon meet."""
+
+    name = "rectangle"
+    title = "tightest rectangle's own bound"
+    symbol = "sides"
+
+    def epsilon(self, samples: int, delta: float) -> float:
+        return self.capacity.value * (math.log(self.capacity.value) - math.log(delta)) / samples
+
+    def given_errors(self, errors: int, samples: int, delta: float) -> float:
+        return 1.0 if errors else self.epsilon(samples, delta)
+
+    @property
+    def formulas(self) -> tuple[str, str | None]:
+        return "C ln(C/δ)/m", "C ln(C/δ)/ε"
 
 
 def bound_for(concept_class: ConceptClass, n: int, agnostic: bool = False, vc: bool = False) -> Bound:
@@ -147,28 +178,52 @@ def bound_for(concept_class: ConceptClass, n: int, agnostic: bool = False, vc: b
     return FiniteBound(capacity.log_size, agnostic)
 
 
+def learner_bound(concept_class: ConceptClass, n: int, agnostic: bool, method: str | None) -> Bound:
+    """That of the class which the method outputs, or the method's own where it has a better one."""
+    bound = bound_for(concept_class.output_class(method), n, agnostic)
+    is_tightest = (concept_class.name, concept_class.route(method).name) == ("rectangle", "direct") and not agnostic
+    return BoxBound(bound.capacity) if is_tightest else bound
+
+
+def stated_bound(hypotheses: int | str | None, vc_dimension: int | None, agnostic: bool) -> Bound:
+    """For a class of which only one of these is known. The hypotheses may be a power, such as "3^10"."""
+    if hypotheses is None:
+        if not (vc_dimension and hasattr(vc_dimension, "__index__") and vc_dimension >= 1):
+            raise InputError(f"--vc-dimension must be a whole number of at least 1, not {vc_dimension!r}")
+        return VCBound(Quantity(int(vc_dimension), str(vc_dimension)), agnostic)
+    count = re.fullmatch(r"([1-9]\d{0,999})(?:(?:\^|\*\*)(\d{1,30}))?", re.sub(r"[ _]|,(?=\d{3})", "", str(hypotheses)))
+    if count is None:
+        raise InputError(f"--hypotheses must be a count such as 973, or a power such as 3^10, not {hypotheses!r}")
+    return FiniteBound(Quantity(int(count[2] or 1) * math.log(int(count[1])), f"log({count[0]})"), agnostic)
+
+
 def samples_needed(
-    concept_class: ConceptClass,
-    n: int,
+    concept_class: ConceptClass | None = None,
+    n: int = 0,
     *,
     epsilon: float,
     delta: float,
     agnostic: bool = False,
     method: str | None = None,
+    hypotheses: int | str | None = None,
+    vc_dimension: int | None = None,
 ) -> int:
     """How many examples on n features make the learned concept epsilon-good with probability 1 - delta.
 
-    An improper `method` pays for the class that it outputs.
+    An improper `method` pays for the class that it outputs. The number of `hypotheses` or a `vc_dimension` may stand
+    in for the class.
 
     >>> from solverlearn import Conjunction
     >>> samples_needed(Conjunction(), 10, epsilon=0.1, delta=0.05)
     140
     """
-    if not isinstance(concept_class, ConceptClass):
-        raise InputError(f"expected a concept class such as Conjunction() or KCNF(2), not {concept_class!r}")
     require_probability("--epsilon", epsilon)
     require_probability("--delta", delta)
-    return bound_for(concept_class.output_class(method), n, agnostic).samples(epsilon, delta)
+    if (hypotheses is None) != (vc_dimension is None) and concept_class is None:
+        return stated_bound(hypotheses, vc_dimension, agnostic).samples(epsilon, delta)
+    if not isinstance(concept_class, ConceptClass) or (hypotheses, vc_dimension) != (None, None):
+        raise InputError("expected one of a concept class such as KCNF(2), hypotheses= and vc_dimension=")
+    return learner_bound(concept_class, n, agnostic, method).samples(epsilon, delta)
 
 
 def require_probability(flag: str, value: float) -> None:
@@ -190,7 +245,15 @@ def _divergence(observed: float, true: float) -> float:
     return observed * math.log(observed / true) + (1 - observed) * math.log((1 - observed) / (1 - true))
 
 
-_LETTERS = {"delta": "δ", "epsilon": "ε"}
+_LATEX = {">=": r"\geq", "ln": r"\ln", "δ": r"\delta", "ε": r"\epsilon", "sides": r"\mathrm{sides}"}
+_CAPACITY_WORDS = {
+    r"Sum\(2\*\*i \* binomial\(n, i\), \(i, 1, k\)\)": "(2 C(n, 1) + ... + 2^k C(n, k))",
+    r"factorial\((\(.*\))\)\)": r"\1!)",
+    r"log\(": "ln(",
+    r"Max": "max",
+    r"\*\*": "^",
+    r" \* ": " ",
+}
 
 
 @dataclass(frozen=True)
@@ -204,22 +267,13 @@ class Written:
 
 def written(bound: Bound, for_samples: bool) -> Written:
     """Solved for m where that is asked for and has a closed form."""
-    import sympy
-
-    m, epsilon = sympy.symbols("m epsilon", positive=True)
-    side = sympy.sympify(bound.formula, {"m": m, "C": sympy.Symbol("C")})
-    relation = sympy.Ge(epsilon, side, evaluate=False)
-    rest, factor = (side**2).as_independent(m, as_Add=False)
-    if for_samples and factor in (1 / m, 1 / m**2):
-        solved = rest / epsilon**2 if factor == 1 / m else side * m / epsilon
-        relation = sympy.Ge(m, solved, evaluate=False)
-    names = {symbol: {**_LETTERS, "C": bound.symbol}.get(symbol.name) for symbol in relation.free_symbols}
-    lettered = relation.xreplace({symbol: sympy.Symbol(name) for symbol, name in names.items() if name})
-    latex = sympy.latex(
-        relation, ln_notation=True, symbol_names={sympy.Symbol("C"): bound.symbol.replace("ln", r"\ln")}
-    )
-    return Written(_plain(lettered), latex, _plain(sympy.sympify(bound.capacity.formula)))
-
-
-def _plain(formula: Any) -> str:
-    return str(formula).replace("log(", "ln(").replace("**", "^").replace("*E*", "*e*")
+    error, samples = bound.formulas
+    text = f"m >= {samples}" if for_samples and samples else f"ε >= {error}"
+    text = text.replace("C", bound.symbol)
+    latex = re.sub(r"sqrt\((.*)\)", r"\\sqrt{\1}", text)
+    for plain, typeset in _LATEX.items():
+        latex = latex.replace(plain, typeset)
+    capacity = bound.capacity.formula
+    for pattern, plain in _CAPACITY_WORDS.items():
+        capacity = re.sub(pattern, plain, capacity)
+    return Written(text, latex, capacity)

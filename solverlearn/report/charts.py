@@ -5,6 +5,7 @@ Text stays text, the same figure gives the same bytes, and no global state is to
 
 import base64
 import io
+import math
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -107,15 +108,25 @@ def chart_picture(chart: Plot, caption: str) -> Picture:
 
 
 def _draw(axes: Axes, chart: Plot) -> None:
-    looks = cycle(_LOOKS)
+    looks, bounds = cycle(_LOOKS), [each for each in chart.series if each.style == "bound"]
+    inks = cycle([INK] if len(bounds) == 1 else [BLUE, ORANGE])
     for series in chart.series:
         points = [(x, y) for x, y in series.points if y > 0 or not chart.y.log]
-        xs, ys = [x for x, _ in points], [y for _, y in points]
+        xs, ys = [x for x, _ in points], [math.nan if x in series.cut_off else y for x, y in points]
         if series.style == "bound":
-            axes.plot(xs, ys, "--", color=INK, linewidth=1.2, label=series.name, zorder=3, clip_on=False)
-        else:
-            steps = "steps-post" if series.style == "steps" else "default"
-            axes.plot(xs, ys, drawstyle=steps, label=series.name, clip_on=False, **next(looks))
+            axes.plot(xs, ys, "--", color=next(inks), linewidth=1.2, label=series.name, zorder=3, clip_on=False)
+            continue
+        look, steps = next(looks), "steps-post" if series.style == "steps" else "default"
+        axes.plot(xs, ys, drawstyle=steps, label=series.name, clip_on=False, **look)
+        if series.spread:
+            at, lows, highs = zip(*series.spread, strict=True)
+            axes.fill_between(at, lows, highs, color=look["color"], alpha=0.13, linewidth=0)
+        if late := [point for point in points if point[0] in series.cut_off]:
+            axes.plot(*zip(*late, strict=True), "^", color=look["color"], markersize=8, clip_on=False)
+    if any(series.spread for series in chart.series):
+        axes.fill_between([], [], color=GREY, alpha=0.2, linewidth=0, label="range of trials")
+    if any(series.cut_off for series in chart.series):
+        axes.plot([], [], "^", color=GREY, markersize=8, label="timed out: more")
     for name, y in chart.levels.items():
         axes.axhline(y, color=GREY, linestyle=":", linewidth=1.2, label=name)
     for name, x in chart.marks.items():

@@ -8,13 +8,14 @@ from collections.abc import Iterable
 
 from solverlearn.core import bits
 from solverlearn.core.deadline import Deadline
-from solverlearn.core.outcome import Certificate
-from solverlearn.core.phrases import counted
+from solverlearn.core.outcome import Certificate, Step
+from solverlearn.core.phrases import counted, joined
 from solverlearn.encodings.parity import parity_of
+from solverlearn.reductions.base import cut_short
 from solverlearn.search.base import Search, error_free
 from solverlearn.search.state import SearchState
 
-_GUESSES = 300
+_GUESSES, _ROWS_SHOWN = 300, 16
 
 
 class _RowEchelon:
@@ -24,9 +25,12 @@ class _RowEchelon:
         self.basis: dict[int, tuple[int, int]] = {}
         for index, vector in vectors:
             deadline.check()
-            rest, inputs = self.reduce(vector)
-            if rest:
-                self.basis[rest.bit_length() - 1] = rest, inputs ^ 1 << index
+            self.add(index, vector)
+
+    def add(self, index: int, vector: int) -> None:
+        rest, inputs = self.reduce(vector)
+        if rest:
+            self.basis[rest.bit_length() - 1] = rest, inputs ^ 1 << index
 
     def reduce(self, vector: int) -> tuple[int, int]:
         """What is left of a vector, which is 0 if it lies in the span, and the inputs taken from it."""
@@ -42,7 +46,11 @@ def solve_equations(state: SearchState) -> None:
     span = _RowEchelon(enumerate([table.everything, *table.columns]), state.deadline)
     rest, inputs = span.reduce(table.positives)
     shape = f"{counted(table.count, 'equation')} in {len(table.columns) + 1} unknowns"
-    state.context.explain(lambda: f"Each row is an equation modulo 2: {shape}, of rank {len(span.basis)}.")
+    text = (
+        f"Each row is an equation modulo 2: {shape}, of rank {len(span.basis)}. Unknown a1 says whether the parity has "
+        "the first variable, and c whether it is negated. Add earlier rows to each until its first unknown is new:"
+    )
+    state.context.explain(lambda: Step(text, _eliminations(state)))
     if not rest:
         state.offer(parity_of(table, inputs))
         return
@@ -53,6 +61,25 @@ def solve_equations(state: SearchState) -> None:
     rows = tuple(bits.members(pivots.reduce(equations[misfit])[1] | 1 << misfit))
     reason = "Added up modulo 2, these rows cancel in every variable but not in the label, which says 0 = 1."
     state.refute(lambda: Certificate(rows, reason, "parity-sum", minimal=True))
+
+
+def _eliminations(state: SearchState) -> tuple[tuple[str, ...], ...]:
+    table, span = state.table, _RowEchelon((), state.deadline)
+    unknowns = ["c", *(f"a{len(table.columns) - place}" for place in range(len(table.columns)))]
+
+    def equation(vector: int) -> str:
+        return f"{joined([unknowns[x] for x in bits.members(vector >> 1)[::-1]], ' + ') or 0} = {vector & 1}"
+
+    lines = [("row", "equation", "plus rows", "leaves")]
+    for row in range(min(table.count, _ROWS_SHOWN)):
+        vector = bits.pack(table.row(row)[::-1]) << 2 | 2 | int(table.labels[row])
+        rest, added = span.reduce(vector)
+        numbers = [str(table.sample.rows[each]) for each in (row, *bits.members(added))]
+        lines.append((numbers[0], equation(vector), joined(numbers[1:]), equation(rest)))
+        if rest == 1:
+            return tuple(lines)
+        span.add(row, vector)
+    return cut_short(lines, table.count)
 
 
 def guess_by_elimination(state: SearchState) -> None:

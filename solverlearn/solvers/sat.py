@@ -46,6 +46,9 @@ class Cadical:
         for clause in pickle.loads(pickled_clauses):
             add_clause(clause)
 
+    def prefer(self, literals: Sequence[int]) -> None:
+        self._solver.set_phases(literals)
+
     def solve(self, assumptions: list[int], conflicts: int) -> Slice:
         self._solver.conf_budget(conflicts)
         answer = self._solver.solve_limited(assumptions)
@@ -167,6 +170,11 @@ class Sat:
         while (answer := self.advance(assumptions)) is None:
             pass
         return answer
+
+    def prefer(self, literals: Sequence[int]) -> None:
+        """Try these values first. It is only a hint, which a solver in a child process does not get."""
+        if isinstance(self._solver, Cadical):
+            self._solver.prefer(literals)
 
     def model(self) -> Model:
         return {literal for literal in self._model if literal > 0}

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from solverlearn import learn
 from solverlearn.core.column import Kind
 from solverlearn.core.errors import InputError
 from solverlearn.core.sample import Target
@@ -235,8 +236,9 @@ def test_the_python_calls(caplog):
         assert read(path, target="legs", positive=4, ignore="kind", categorical="all").names == ("fur", "w")
         assert "left out column 'id'" in caplog.text
         assert len(read_all(path)) == 3
+        assert len(read(path).target.many) == 3
         with pytest.raises(InputError, match=r"positive=.*read_all"):
-            read(path)
+            learn(read(path))
 
 
 def test_python_keywords_may_be_numbers():

@@ -108,7 +108,7 @@ def test_an_empty_sample_is_boolean():
         ([[np.inf]], [1], {}, "finite"),
         ([[0], [1]], [1], {}, "2 rows"),
         ([[0], [1]], [1, None], {}, "row 2 has no label"),
-        ([[0]] * 3, ["a", "b", "c"], {}, "positive="),
+        ([[0]] * 300, list(range(300)), {}, "300 labels.*positive="),
         ([[0]] * 2, ["a", "b"], {"positive": "c"}, "no row has the label 'c'"),
         ([[0]] * 2, [0, 1], {"weights": [1, -1]}, "row 2: a weight"),
         ([[0]] * 2, [0, 1], {"categorical": ["z"]}, "'z'"),

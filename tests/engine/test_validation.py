@@ -53,7 +53,7 @@ def test_when_time_runs_out_it_takes_two_penalties_to_choose(concepts, folds, no
             deadline.cancel()
 
     problem = sl.DNF().problem(sl.Sample(*noisy()), None, (), None, None, ())
-    assert cross_validated(problem, Context(deadline), said.append, offer)[0] == folds
+    assert len(cross_validated(problem, Context(deadline), said.append, offer)[1]) == folds
     assert said == ["Time ran out before cross-validation got to any penalty below 4."] * notices
     assert [each.concept.literals for each in offered] == [3] * concepts
 

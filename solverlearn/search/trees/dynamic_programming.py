@@ -22,8 +22,8 @@ from solverlearn.search.deepening import MEMORY_BYTES
 from solverlearn.search.examples import Examples
 from solverlearn.search.state import LazyCertificate, SearchState
 from solverlearn.search.trees import pair_counts, sweeps
-from solverlearn.search.trees.sides import Sides
-from solverlearn.search.trees.sorted_columns import Node, SortedColumns
+from solverlearn.search.trees.sides import SideBounds
+from solverlearn.search.trees.sorted_columns import SortedColumns, TreeNode
 from solverlearn.solvers.kernels import INTERPRETED, SLICE
 
 
@@ -83,6 +83,8 @@ _TURN = 0.005
 _SECONDS_A_NODE, _SECONDS_AN_ENTRY, _SECONDS_A_STEP = 2e-4, 2e-8, 1.3e-9
 _QUICK_STEPS = 2e7
 _MOST_PAIRS = 8_000_000
+_MOST_COPIES = 10
+"""A path that peels off a few rows at a time is given up once its nodes take so many times the room of the root."""
 
 
 def widen(state: SearchState) -> Slices:
@@ -133,9 +135,9 @@ class CheapestTree:
         self._error_price, self._split_price = self._prices = (goal.examples.count, 1) if goal.perfect else prices
         self._fits_words = max(self._error_price, self._split_price) * (goal.examples.total + 8) < 2**58
         self._answers: dict[tuple[Bits, int, int], Subtree] = {}
-        self._nodes: dict[Bits, Node] = {}
+        self._nodes: dict[Bits, TreeNode] = {}
         self._random = random.Random(goal.state.context.seed)
-        self._bytes = self._level = self._lead = 0
+        self._bytes = self._held = self._level = self._lead = 0
         self._spent = self._reported = self._in_sight = 0.0
         if goal.pricing and goal.depth_cap:
             nodes = (2 * len(self._root.tests.ends)) ** min(goal.depth - 1, 3, max(0, goal.splits - 1))
@@ -149,7 +151,7 @@ class CheapestTree:
         yield self._effort(self._root)
         return answer
 
-    def _best(self, node: Node, depth: int, splits: int, limit: int, breadth: int) -> Sliced[Subtree]:
+    def _best(self, node: TreeNode, depth: int, splits: int, limit: int, breadth: int) -> Sliced[Subtree]:
         """An answer without a plan costs `limit` at least."""
         rows, splits = node.rows, min(splits, most_splits(node.count, depth))
         depth = min(depth, splits)
@@ -174,31 +176,34 @@ class CheapestTree:
         elif (counting := self._suits_pairs(node, depth, breadth)) or self._suits_sweeps(node, depth, breadth):
             answer = yield from self._by_kernel(node, depth, splits, min(limit, leaf.cost), counting)
             answer = leaf if answer.cost == leaf.cost else answer
+        elif self._held > max(MEMORY_BYTES, _MOST_COPIES * _size(self._root)):
+            return leaf._replace(breadth=0)
         else:
-            self._make_room(node, 40 * len(node.entries[0]) * (rows not in self._nodes))
-            self._level += 1
+            self._make_room(node)
+            self._level, self._held = self._level + 1, self._held + _size(node)
             require_depth(self._level)
-            answer = yield from self._branch(
-                node, depth, splits, limit, breadth, known if known and known.plan else leaf
-            )
-            self._level -= 1
+            best = known if known and known.plan else leaf
+            answer = yield from self._branch(node, depth, splits, limit, breadth, best)
+            self._level, self._held = self._level - 1, self._held - _size(node)
         self._bytes += 400 + self._examples.count // 7
         self._answers[rows, depth, splits] = answer
         return answer
 
-    def _leaf(self, node: Node, splits: int) -> tuple[Subtree, int]:
+    def _leaf(self, node: TreeNode, splits: int) -> tuple[Subtree, int]:
         """Also a bound on any tree with a split, which has at most one label for each of its leaves."""
         weights = [self._examples.weight(node.rows & own) for own in self._examples.by_label]
         label, lighter = weights.index(max(weights)), sorted(weights)[: -1 - splits]
         leaf = Subtree((sum(weights) - weights[label]) * self._error_price, lambda: label)
         return leaf, sum(lighter) * self._error_price + self._split_price
 
-    def _branch(self, node: Node, depth: int, splits: int, limit: int, breadth: int, best: Subtree) -> Sliced[Subtree]:
+    def _branch(
+        self, node: TreeNode, depth: int, splits: int, limit: int, breadth: int, best: Subtree
+    ) -> Sliced[Subtree]:
         """At the root it goes past its breadth for as long as all is exact, and trades costs with other processes."""
         state, price, limit, exact = self._goal.state, self._split_price, min(limit, best.cost), True
         at_root, every_share = node is self._root, _shares(node, depth, splits, limit // price if price else math.inf)
         for shares in every_share:
-            sides = Sides(node, depth, shares, self._error_price, self._fits_words)
+            sides = SideBounds(node, depth, shares, self._error_price, self._fits_words)
             for rank in count(1):
                 if at_root:
                     sides.hear(state)
@@ -221,7 +226,7 @@ class CheapestTree:
                 yield from self._spend(self._effort(node))
         return Subtree(limit, best.plan if best.cost == limit else None, EXACT if exact else breadth)
 
-    def _both(self, sides: Sides, test: int, limit: int, breadth: int) -> Sliced[list[Subtree]]:
+    def _both(self, sides: SideBounds, test: int, limit: int, breadth: int) -> Sliced[list[Subtree]]:
         """The two sides of a test, solved only as far as it takes to show that together they cost `limit`."""
         node, below = sides.node, sides.node.below(test)
         parts, answers = (below, node.rows ^ below), [Subtree(cost, None) for cost in sides.at(test)]
@@ -230,12 +235,12 @@ class CheapestTree:
                 answers[i] = yield from self._best(node.part(parts[i]), sides.depth - 1, sides.shares[i], room, breadth)
         return answers
 
-    def _improved(self, node: Node, cost: int, plan: Plan) -> Subtree:
+    def _improved(self, node: TreeNode, cost: int, plan: Plan) -> Subtree:
         if node is self._root:
             self._goal.offer(plan())
         return Subtree(cost, plan)
 
-    def _by_kernel(self, node: Node, depth: int, splits: int, limit: int, counting: bool) -> Sliced[Subtree]:
+    def _by_kernel(self, node: TreeNode, depth: int, splits: int, limit: int, counting: bool) -> Sliced[Subtree]:
         best = Subtree(limit, None)
         for shares in [(0, 0)] if counting else _shares(node, depth, splits):
             search: Any = (
@@ -257,7 +262,7 @@ class CheapestTree:
         below, dearest = rows & self._goal.columns.below(test), self._examples.total * self._error_price + 1
         sides = self._root.part(below), self._root.part(rows ^ below)
 
-        def solved(side: Node, share: int) -> Subtree:
+        def solved(side: TreeNode, share: int) -> Subtree:
             return finished(self._best(side, depth - 1, share, dearest, EXACT), Deadline())
 
         options = (list(map(solved, sides, shares)) for shares in _shares(self._root.part(rows), depth, splits))
@@ -265,7 +270,7 @@ class CheapestTree:
         assert yes.plan and no.plan
         return _joined(test, yes.plan, no.plan)
 
-    def _suits_pairs(self, node: Node, depth: int, breadth: int) -> bool:
+    def _suits_pairs(self, node: TreeNode, depth: int, breadth: int) -> bool:
         tests, labels = len(node.tests.ends), len(self._examples.by_label)
         steps = tests**2 * (labels**2 + node.count // 64) // 8
         is_able = not self._examples.support and self._examples.total < pair_counts.MOST_WEIGHT
@@ -274,15 +279,15 @@ class CheapestTree:
         )
         return depth <= 3 and is_able and is_small and self._affords(steps * tests ** (depth - 2), breadth, node)
 
-    def _suits_sweeps(self, node: Node, depth: int, breadth: int) -> bool:
+    def _suits_sweeps(self, node: TreeNode, depth: int, breadth: int) -> bool:
         return depth == 2 and self._examples.total < 2**46 and self._affords(_sweeping_steps(node), breadth, node)
 
-    def _affords(self, steps: int, breadth: int, node: Node) -> bool:
+    def _affords(self, steps: int, breadth: int, node: TreeNode) -> bool:
         """A kernel passes nothing over, which is too much for a narrow search of a large node."""
         is_hard = self._spent + self._in_sight >= _HARD and self._fits_words and not INTERPRETED
         return is_hard and (steps <= _QUICK_STEPS * breadth or self._level < 2)
 
-    def _effort(self, node: Node) -> float:
+    def _effort(self, node: TreeNode) -> float:
         return _SECONDS_A_NODE + _SECONDS_AN_ENTRY * len(node.entries[0])
 
     def _spend(self, effort: float) -> Slices:
@@ -291,14 +296,14 @@ class CheapestTree:
             self._reported = self._spent
             yield unreported
 
-    def _make_room(self, node: Node, size: int) -> None:
-        self._bytes += size
+    def _make_room(self, node: TreeNode) -> None:
+        self._bytes += _size(node) * (node.rows not in self._nodes)
         if self._bytes > MEMORY_BYTES:
             self._answers, self._nodes, self._bytes = {}, {}, 0
         self._nodes[node.rows] = node
 
 
-def _shares(node: Node, depth: int, splits: int, affordable: float = math.inf) -> list[tuple[int, int]]:
+def _shares(node: TreeNode, depth: int, splits: int, affordable: float = math.inf) -> list[tuple[int, int]]:
     """The ways to divide the splits below a root between its sides, the most even first.
 
     There is nothing to divide if no tree could have more, or afford more.
@@ -310,8 +315,13 @@ def _shares(node: Node, depth: int, splits: int, affordable: float = math.inf) -
     return sorted(((share, splits - 1 - share) for share in shares), key=max)
 
 
-def _sweeping_steps(node: Node) -> int:
+def _sweeping_steps(node: TreeNode) -> int:
     return min(len(node.tests.ends), 10 * len(node.tests.firsts)) * len(node.entries[0])
+
+
+def _size(node: TreeNode) -> int:
+    """In bytes, while its tests are tried."""
+    return 30 * (len(node.entries[0]) + len(node.tests.ends))
 
 
 def _joined(test: int, yes: Plan, no: Plan) -> Tree:

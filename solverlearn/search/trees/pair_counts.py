@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from solverlearn.core import bits
 from solverlearn.core.bits import Words
-from solverlearn.search.trees.sorted_columns import Node
+from solverlearn.search.trees.sorted_columns import TreeNode
 from solverlearn.search.trees.sweeps import DONE, LIMIT, ROOT
 from solverlearn.solvers.kernels import Ints, ThreeD, TwoD, inlined, kernel, popcount
 
@@ -45,7 +45,7 @@ class PairCounts(NamedTuple):
     split_price: int
 
 
-def pair_counts_of(node: Node, limit: int, prices: tuple[int, int], depth: int, splits: int) -> PairCounts:
+def pair_counts_of(node: TreeNode, limit: int, prices: tuple[int, int], depth: int, splits: int) -> PairCounts:
     """To look for a tree that costs less than `limit`."""
     matrix, labels = node.matrix(), node.examples.labels[node.flags]
     packed = np.packbits(np.ascontiguousarray((matrix ^ matrix[0]).T), axis=1)

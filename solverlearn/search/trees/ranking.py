@@ -15,7 +15,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.core.tables import Table, branching
 from solverlearn.search.examples import Examples
 from solverlearn.search.state import NO_TABLE, SearchState
-from solverlearn.search.trees.sorted_columns import Node, SortedColumns
+from solverlearn.search.trees.sorted_columns import SortedColumns, TreeNode
 
 _LEAST_AREA = 0.002
 """What a split must add to the area under the ROC curve."""
@@ -28,7 +28,7 @@ def with_ranking_splits(tree: Expression, problem: Problem, sample: Sample) -> E
     columns, deepest = SortedColumns(examples, sample, state.deadline), problem.concept_class.parameter
     pairs = math.prod(map(examples.weight, examples.by_label))
 
-    def split_of(node: Node) -> int | None:
+    def split_of(node: TreeNode) -> int | None:
         negative, positive = (examples.weight(node.rows & own) for own in examples.by_label)
         if not (negative and positive and node.gains.max(initial=0) > 0):
             return None
@@ -42,7 +42,7 @@ def with_ranking_splits(tree: Expression, problem: Problem, sample: Sample) -> E
         negative, positive = (problem.sample.weights.total(rows & own) for own in examples.by_label)
         return constant(positive > negative)
 
-    def grown(part: Expression, node: Node, depth: int) -> Expression:
+    def grown(part: Expression, node: TreeNode, depth: int) -> Expression:
         if isinstance(part, Cases):
             (literal, yes), *rest = part.branches
             no, passing = (

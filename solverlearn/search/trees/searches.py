@@ -17,7 +17,7 @@ from functools import partial
 
 import numpy as np
 
-from solverlearn.core import bits
+from solverlearn.core import bits, limits
 from solverlearn.core.bits import Bits
 from solverlearn.core.outcome import Certificate
 from solverlearn.core.phrases import counted
@@ -29,7 +29,7 @@ from solverlearn.search.deepening import MEMORY_BYTES, Budget
 from solverlearn.search.examples import for_cases, has_no_cost_cap
 from solverlearn.search.state import LazyCertificate, SearchState
 from solverlearn.search.trees.dynamic_programming import TreeGoal, bound_noisy_trees, widen
-from solverlearn.search.trees.sorted_columns import Node
+from solverlearn.search.trees.sorted_columns import TreeNode
 
 _DEEP = 32
 """Below this level splits are as even as can be: impurity alone may peel off one row at a time."""
@@ -52,9 +52,9 @@ def grow_tree(state: SearchState) -> None:
 def _growing_trees(goal: TreeGoal) -> Iterator[Tree]:
     """Ever larger trees, up to the caps or until few enough errors are left."""
     examples, splits = goal.examples, dict[Bits, tuple[int, Bits]]()
-    waiting: list[tuple[float, int, Bits, int, Node]] = []
+    waiting: list[tuple[float, int, Bits, int, TreeNode]] = []
 
-    def consider(node: Node, level: int) -> int:
+    def consider(node: TreeNode, level: int) -> int:
         goal.state.deadline.check()
         errors, _ = examples.leaf(node.rows)
         if errors * examples.cost.errors > examples.cost.literals and level < goal.depth and len(splits) < goal.splits:
@@ -78,6 +78,8 @@ def _growing_trees(goal: TreeGoal) -> Iterator[Tree]:
         loss, level, rows, test, node = heapq.heappop(waiting)
         if -loss * examples.cost.errors < examples.cost.literals:  # The dynamic programme prunes a larger tree.
             break
+        held = len(splits) * examples.count * 4
+        limits.require(held, limits.TABLE_BITS, "bits for the rows of a tree's nodes", "use `solverlearn fit`, or -k")
         splits[rows] = node.name(test), (below := node.below(test))
         if len(splits).bit_count() == 1:
             yield tree(examples.everything)
@@ -88,7 +90,7 @@ def _growing_trees(goal: TreeGoal) -> Iterator[Tree]:
 _MOST_WORKERS, _BEFORE_WORKERS = 7, 1.0
 _ANY_DEPTH = -1
 _SMALL_CORE = 100
-_CLIQUE_ROWS = 400
+_CLIQUE_ROWS, _FEW_TESTS = 400, 5000
 
 
 def bound_perfect_trees(state: SearchState) -> Slices:
@@ -97,7 +99,8 @@ def bound_perfect_trees(state: SearchState) -> Slices:
     if goal.enough:
         return
     examples, root = goal.examples, goal.columns.root
-    core = _Core(root.part(_spread(examples.everything, _CLIQUE_ROWS if goal.perfect else _SMALL_CORE)), budget)
+    first = _CLIQUE_ROWS if goal.perfect and len(root.tests.ends) <= _FEW_TESTS else _SMALL_CORE
+    core = _Core(root.part(_spread(examples.everything, first)), budget)
     clique = core.clique()
     goal.prove_splits(len(clique) - 1, _certificate(goal, core.members, clique))
     if examples.count > _SMALL_CORE and not state.closed:
@@ -147,7 +150,7 @@ def _spread(rows: Bits, most: int) -> Bits:
 class _Core:
     """Some of the examples, renumbered so that those with the most conflicts come last."""
 
-    def __init__(self, node: Node, budget: Budget) -> None:
+    def __init__(self, node: TreeNode, budget: Budget) -> None:
         self._budget = budget
         indices, matrix = node.flags.nonzero()[0], node.matrix().astype(np.float32)
         labels = node.examples.labels[indices]

@@ -12,16 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solverlearn.search.state import SearchState
-from solverlearn.search.trees.sorted_columns import Node
+from solverlearn.search.trees.sorted_columns import TreeNode
 
 _SLACK = 4
 """A test is solved past the limit by the weight of its run over this, so that it rules out its neighbours too."""
 
 
-class Sides:
+class SideBounds:
     """For trees of some depth whose two sides have so many splits."""
 
-    def __init__(self, node: Node, depth: int, shares: tuple[int, int], error_price: int, fits_words: bool) -> None:
+    def __init__(self, node: TreeNode, depth: int, shares: tuple[int, int], error_price: int, fits_words: bool) -> None:
         self.node, self.depth, self.shares, self._price = node, depth, shares, error_price
         self._bounds: NDArray[Any] = np.zeros((2, len(node.tests.ends)), np.int64 if fits_words else object)
         self._is_open = ~node.unsupported

@@ -27,7 +27,7 @@ from solverlearn.solvers.kernels import Floats, Ints
 Places = NDArray[np.int32]
 
 
-class _Axis(NamedTuple):
+class _Order(NamedTuple):
     column: Column
     test: Literal | None
     """The only one, unless it has thresholds."""
@@ -39,7 +39,7 @@ class SortedColumns:
 
     def __init__(self, examples: Examples, sample: Sample, deadline: Deadline) -> None:
         self.examples, self._sample = examples, sample
-        self._axes: list[_Axis] = []
+        self._axes: list[_Order] = []
         rows, bins, firsts, seen = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)], [0], set[bytes]()
         for column in sample.frame.columns:
             deadline.check()
@@ -54,8 +54,8 @@ class SortedColumns:
         self.entries = np.concatenate(rows), np.concatenate(bins)
 
     @property
-    def root(self) -> "Node":
-        return Node(self, self.examples.everything, self)
+    def root(self) -> "TreeNode":
+        return TreeNode(self, self.examples.everything, self)
 
     def below(self, test: int) -> Bits:
         """The examples that a test takes."""
@@ -93,7 +93,7 @@ class SortedColumns:
         return int(self.first_bins.searchsorted(np.int32(test), "right")) - 1
 
 
-def _axes_of(column: Column, codes: Ints) -> Iterator[tuple[_Axis, Ints, Ints]]:
+def _axes_of(column: Column, codes: Ints) -> Iterator[tuple[_Order, Ints, Ints]]:
     """Each with its examples in order, and their levels."""
     if column.kind is Kind.NUMBER:
         ranks = codes.astype(np.int64) if column.cuts is None else column.cuts.searchsorted(codes)
@@ -101,19 +101,19 @@ def _axes_of(column: Column, codes: Ints) -> Iterator[tuple[_Axis, Ints, Ints]]:
             levels = np.where(codes == MISSING, -1 if missing_first else len(column.levels), ranks)
             order = np.argsort(levels * len(levels) + np.arange(len(levels)))
             order = order[levels[order] < levels.max(initial=-1)]
-            yield _Axis(column, None, missing_first), order, levels[order]
+            yield _Order(column, None, missing_first), order, levels[order]
     elif is_two_valued(column):
         ones, lead = codes == 1, 2 * np.count_nonzero(codes) - len(codes)
         order = np.flatnonzero(~ones if lead > 0 or (not lead and ones[:1].any()) else ones)
-        yield _Axis(column, next(indicators(column))), order, order * 0
+        yield _Order(column, next(indicators(column))), order, order * 0
     else:
         order = np.argsort(keys := np.where(codes == MISSING, len(column.levels), codes), kind="stable")
         groups = np.split(order, keys[order].searchsorted(np.arange(1, len(column.levels) + 1)))
         for test, group in zip(indicators(column), groups, strict=False):
-            yield _Axis(column, test), group, group * 0
+            yield _Order(column, test), group, group * 0
 
 
-def _literal(axis: _Axis, below: Ints, above: Ints) -> Literal:
+def _literal(axis: _Order, below: Ints, above: Ints) -> Literal:
     """A threshold lies midway between the two sides, which leaves new rows the widest margin."""
     if axis.test is not None:
         return axis.test
@@ -137,15 +137,15 @@ class Tests(NamedTuple):
     """The first test of each axis that has any, and then the number of tests."""
 
 
-class Node:
+class TreeNode:
     """The examples that reach a node of a tree. They keep the order that they had in the parent."""
 
-    def __init__(self, columns: SortedColumns, rows: Bits, parent: "Node | SortedColumns") -> None:
+    def __init__(self, columns: SortedColumns, rows: Bits, parent: "TreeNode | SortedColumns") -> None:
         self.columns, self.examples, self.rows, self._parent = columns, columns.examples, rows, parent
         self.count = rows.bit_count()
 
-    def part(self, rows: Bits) -> "Node":
-        return Node(self.columns, rows, self)
+    def part(self, rows: Bits) -> "TreeNode":
+        return TreeNode(self.columns, rows, self)
 
     @cached_property
     def flags(self) -> Flags:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solverlearn.search.trees.sorted_columns import Node, Places
+from solverlearn.search.trees.sorted_columns import Places, TreeNode
 from solverlearn.solvers.kernels import Ints, ThreeD, TwoD, inlined, kernel
 
 _SLOT_BITS = 16
@@ -49,7 +49,7 @@ class Sweeps(NamedTuple):
     examples: int
 
 
-def sweeps_of(node: Node, limit: int, prices: tuple[int, int], may_split: tuple[int, int], lead: int) -> Sweeps:
+def sweeps_of(node: TreeNode, limit: int, prices: tuple[int, int], may_split: tuple[int, int], lead: int) -> Sweeps:
     """To look for a tree that costs less than `limit`. The axis of the test named `lead` goes first."""
     examples, (starts, ends, firsts), (rows, bins) = node.examples, node.tests, node.entries
     tallies, width = np.zeros((3, 2 * len(examples.by_label)), np.int64), len(firsts) - 1
