@@ -65,13 +65,14 @@ def closure(start, grow):
     return reached
 
 
-def joined(parts, join, nothing):
-    """Every join of any number of (rows, literals) parts."""
+def joined(parts, join, nothing, most=None):
+    """Every join of any number of (rows, literals) parts, or of at most so many."""
     parts = {(rows, literals) for rows, _, literals in pareto((rows, 0, literals) for rows, literals in parts)}
-    return closure(
-        {(nothing, 0, 0)},
-        lambda reached: ((join(a, b), size + 1, n + m) for (a, size, n), (b, m) in product(reached, parts)),
-    )
+
+    def longer(reached):
+        return ((join(a, b), size + 1, n + m) for (a, size, n), (b, m) in product(reached, parts) if size != most)
+
+    return closure({(nothing, 0, 0)}, longer)
 
 
 def trees(tiny, tests, depth):
@@ -164,9 +165,9 @@ def concepts(tiny, name, k=None):
         case "k-dnf":
             return joined(groups(and_, everything, 1, k), or_, 0)
         case "dnf" | "k-term-dnf":
-            return {c for c in joined(groups(and_, everything), or_, 0) if k is None or c[1] <= k}
+            return joined(groups(and_, everything), or_, 0, k)
         case "cnf" | "k-clause-cnf":
-            return {c for c in joined(groups(or_, 0), and_, everything) if k is None or c[1] <= k}
+            return joined(groups(or_, 0), and_, everything, k)
         case "parity":
             return joined(literals, xor, 0) | joined(literals, xor, everything)
         case "decision-list":
@@ -186,7 +187,7 @@ def concepts(tiny, name, k=None):
             return votes(tiny)
         case "halfspaces":
             sides = [(rows, weights) for rows, _, weights in linear(tiny, False)]
-            return {each for each in joined(sides, and_, everything) if each[1] <= k}
+            return joined(sides, and_, everything, k)
         case "rectangle":
             return joined(literals, and_, everything)
         case "halfspace" | "ball":

@@ -105,7 +105,7 @@ def _json(result: Identification) -> dict[str, Any]:
     counts = {name: getattr(result, name) for name in ("identified", "queries", "equivalence_queries")}
     rows = ["".join(line[1:-2]) for line in result.transcript[1:]]
     answers = [list(each) for each in zip(rows, result.answers.labels.tolist(), strict=True)]
-    return saved | counts | {"ending": result.reason or None, "answers": answers, "guarantee": None}
+    return saved | counts | {"ending": result.reason or None, "answers": answers}
 
 
 def _saved_answers(path: str) -> Sample:

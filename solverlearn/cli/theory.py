@@ -130,7 +130,11 @@ def _answer(
     if as_json:
         answer = {"samples": samples, "epsilon": epsilon if math.isfinite(epsilon) else 1.0, "vacuous": vacuous}
         basis = {"bound": bound.name, "capacity": _finite(capacity)}
-        texts = {"capacity_formula": formula.capacity, "formula": formula.text, "latex": formula.latex}
+        texts = {
+            "capacity_formula": ", where ".join(filter(None, [formula.capacity, formula.key])),
+            "formula": formula.text,
+            "latex": formula.latex,
+        }
         basis |= {"labellings": _finite(bound.labellings(samples))} if isinstance(bound, VCBound) else {}
         print(json.dumps(answer | facts | basis | texts, indent=2))
         return
@@ -148,7 +152,7 @@ def _answer(
     given = "".join(f", {name} = {facts[name]:,}" for name in ("n", "k") if facts[name] is not None)
     values = f"m = {_large(samples)}, ε = {_large(epsilon)}, δ = {delta:g}{given}"
     steps = dict.fromkeys([bound.symbol, formula.capacity, _large(capacity)])
-    lines = [formula.text, " = ".join(steps), values]
+    lines = list(filter(None, [formula.text, " = ".join(steps), formula.key, values]))
     if isinstance(bound, VCBound) and math.isfinite(labellings := bound.labellings(samples)):
         lines.append(
             f"By Sauer's lemma, m points get at most C(m, 0) + ... + C(m, d) = {_large(labellings)} labellings."

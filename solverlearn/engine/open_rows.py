@@ -31,6 +31,8 @@ from solverlearn.solvers.sat import Sat
 Answer = tuple[Bits, bool]
 """A row, as the set of its variables that are 1, and its label."""
 
+_CHOSEN = {"enumerated": True}
+"""The rows are not drawn at random, so they promise nothing about others."""
 _COMMITTEE = 32
 _NEAR, _RANDOM = 12, 64
 """The rows tried are the neighbours of so many answers, and so many others."""
@@ -44,7 +46,7 @@ def sample_of(answers: Sequence[Answer], names: Sequence[str]) -> Sample:
     frame, target = Frame(tuple(map(Column.of_bits, names, lines)), len(answers)), "y"
     while target in names:
         target += "_"
-    return assemble(frame, np.array([label for _, label in answers], np.bool_), Target(target))
+    return assemble(frame, np.array([label for _, label in answers], np.bool_), Target(target), reading=_CHOSEN)
 
 
 def row_of(cells: dict[str, str | None], names: Sequence[str]) -> Bits:

@@ -80,7 +80,7 @@ class Identification(Reported):
             lead = f"No {title} fits the {counted(len(self.answers), 'answer')}."
             return [lead, "", witness_caption(outcome), "", row_table([self.answers], outcome.certificate.rows)]
         if not self.identified:
-            guess = [] if self.concept is None else ["", "The best guess, which fits them all:", f"  {self.concept}"]
+            guess = ["", "The best guess so far:", f"  {self.concept}"] * bool(self.concept and len(self.answers))
             return [f"Not identified after {cost}: {printable(self.reason)}.", *guess]
         proof = f"If the black box is a {title}, it is this one: no other function fits the answers."
         lead = f"Identified after {cost}:"

@@ -5,7 +5,7 @@ Intelligence 18, 1982.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations, islice
@@ -38,6 +38,7 @@ from solverlearn.search.state import SearchState
 from solverlearn.solvers.supervise import supervise
 
 _CONCEPTS_SHOWN, _LABELLINGS_SHOWN = 40, 16
+_MOST_ASKED = 2000
 
 
 class Learner:
@@ -108,41 +109,41 @@ def is_conjunctive(concept_class: ConceptClass) -> bool:
 
 
 def all_labellings(frame: Frame, concept_class: ConceptClass, deadline: Deadline) -> tuple[list[Bits], str]:
-    """The rows that each concept accepts, and a noun for what counts as one: a function on all the possible rows,
-    or where those are too many, a labelling of the frame's.
+    """The rows that each concept accepts, and a noun for what counts as one.
 
-    ANDs, ORs of them and XORs are built up from the columns, which is far quicker than asking a learner.
+    That is a function on all the possible rows; or where those are too many, a labelling of the frame's own.
     """
-    whole, noun = frame, "labelling"
+    grammar, (whole, noun) = concept_class.grammar, (frame, "labelling")
+    is_built = is_conjunctive(concept_class) or concept_class == Parity() or bool(grammar and concept_class.size_limit)
+    size = (concept_class.capacity(len(frame.columns)).log_size or (0,))[0]
     with suppress(InputError):
-        whole, noun = _with_possible_rows(frame), "concept"
-
-    def closure(start: Bits, parts: Iterable[Bits], join: Callable[[Bits, Bits], Bits]) -> set[Bits]:
-        found = {start}
-        for part in parts:
-            deadline.check()
-            found |= {join(each, part) for each in found}
-            limits.require(len(found) * whole.count, limits.TABLE_BITS // 4, "bits for a vote of all the concepts")
-        return found
-
-    grammar, terms = concept_class.grammar, concept_class.size_limit
-    if (grammar and (is_conjunctive(concept_class) or terms)) or concept_class == Parity():
-        rows = assemble(whole, np.zeros(whole.count, np.bool_), Target())
-        table = concept_class.route(None).reduction.with_every_cut().apply(rows, Context(deadline)).image
-        functions = single = (
-            closure(table.everything, table.columns, and_)
-            if grammar
-            else closure(0, [table.everything, *table.columns], xor)
-        )
-        for _ in range(1, terms or 0):
-            limits.require(len(functions) * len(single), limits.CELLS // 10, "ways to add a term to a concept")
-            functions = {each | term for each in functions for term in single}
-        functions = {each ^ table.everything * table.flipped for each in functions}
+        if is_built or size <= math.log(_MOST_ASKED):
+            whole, noun = _with_possible_rows(frame), "concept"
+    if is_built:
+        functions = _built_up(whole, concept_class, deadline)
     else:
+        if concept_class.capacity(len(frame.columns)).unrestricted:
+            limits.require(frame.count, limits.SHATTERED_POINTS, "rows", "a class of every function learns nothing")
         learner = Learner(concept_class, whole, deadline)
         first, points = learner.fit(0, 0), range(frame.count * (whole is not frame), whole.count)
         functions = set(map(learner.accepted, labellings(learner, first, 0, points))) if first else set()
     return [each & bits.everything(frame.count) for each in functions], noun
+
+
+def _built_up(frame: Frame, concept_class: ConceptClass, deadline: Deadline) -> set[Bits]:
+    """ANDs, ORs of them and XORs can be built from the columns, which is far quicker than asking a learner."""
+    rows = assemble(frame, np.zeros(frame.count, np.bool_), Target())
+    table = concept_class.route(None).reduction.with_every_cut().apply(rows, Context(deadline)).image
+    join, single = (and_, {table.everything}) if concept_class.grammar else (xor, {0, table.everything})
+    for column in table.columns:
+        deadline.check()
+        single |= {join(each, column) for each in single}
+        limits.require(2 * len(single) * (frame.count + 400), limits.TABLE_BITS, "bits for a vote of all the concepts")
+    functions = single
+    for _ in range(1, concept_class.size_limit or 0):
+        limits.require(len(functions) * len(single) * (frame.count + 400), limits.TABLE_BITS, "bits for such a vote")
+        functions = {each | term for each in functions for term in single}
+    return {each ^ table.everything * table.flipped for each in functions}
 
 
 @dataclass

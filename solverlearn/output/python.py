@@ -172,7 +172,7 @@ def _plain_text(columns: Sequence[Decision]) -> str:
         calls.append(f"{yes} if {name}(*bits) else {no}")
     entries = "".join(f"        {each.name!r}: {call},\n" for each, call in zip(columns, calls, strict=True))
     answer = f"{{\n{entries}    }}" if columns[1:] else calls[0]
-    reading = f"bits = [int(row[name]) for name in {names!r}]"
+    reading = f"bits = [(0, 1).index(float(row[name])) for name in {names!r}]"
     return "\n\n\n".join([*parts, f"def predict(row):\n    {reading}\n    return {answer}"])
 
 

@@ -315,8 +315,9 @@ def row_table(samples: Sequence[Sample], numbers: tuple[int, ...]) -> TextTable:
 
 
 def wordy_columns(table: TextTable) -> list[int]:
-    """The columns of a step's table that read better aligned to the left."""
-    return [i for i, cells in enumerate(zip(*table[1:], strict=True)) if max(map(len, cells)) > 6]
+    """The columns that read better aligned to the left."""
+    columns = enumerate(zip(*table[1:], strict=True))
+    return [i for i, cells in columns if any(len(cell) > 6 and cell.strip(">0123456789,.%") for cell in cells)]
 
 
 def obstacle_caption(found: Found) -> str:

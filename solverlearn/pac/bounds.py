@@ -246,14 +246,8 @@ def _divergence(observed: float, true: float) -> float:
 
 
 _LATEX = {">=": r"\geq", "ln": r"\ln", "δ": r"\delta", "ε": r"\epsilon", "sides": r"\mathrm{sides}"}
-_CAPACITY_WORDS = {
-    r"Sum\(2\*\*i \* binomial\(n, i\), \(i, 1, k\)\)": "(2 C(n, 1) + ... + 2^k C(n, k))",
-    r"factorial\((\(.*\))\)\)": r"\1!)",
-    r"log\(": "ln(",
-    r"Max": "max",
-    r"\*\*": "^",
-    r" \* ": " ",
-}
+_TERMS = "Sum(2**i * binomial(n, i), (i, 1, k))"
+_CAPACITY_WORDS = {_TERMS: "T", "factorial(T)": "T!", "log(": "ln(", "Max": "max", "**": "^"}
 
 
 @dataclass(frozen=True)
@@ -263,6 +257,7 @@ class Written:
     text: str
     latex: str
     capacity: str
+    key: str
 
 
 def written(bound: Bound, for_samples: bool) -> Written:
@@ -275,5 +270,6 @@ def written(bound: Bound, for_samples: bool) -> Written:
         latex = latex.replace(plain, typeset)
     capacity = bound.capacity.formula
     for pattern, plain in _CAPACITY_WORDS.items():
-        capacity = re.sub(pattern, plain, capacity)
-    return Written(text, latex, capacity)
+        capacity = capacity.replace(pattern, plain)
+    key = "T = 2 C(n, 1) + ... + 2^k C(n, k), the terms of 1 to k literals" * (_TERMS in bound.capacity.formula)
+    return Written(text, latex, capacity, key)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import solverlearn as sl
 from solverlearn.core.deadline import Deadline, OutOfTime
-from solverlearn.engine.version_space import Learner, VersionSpace, shattering
+from solverlearn.engine.version_space import Learner, VersionSpace
 from tests import oracle
 from tests.commands import call, write_table
 from tests.support import EVERY_CLASS, LINEAR, sample_of, seeded, tiny_tables
@@ -60,13 +60,14 @@ def test_a_version_space_is_the_one_that_brute_force_gives(concept_class):
 def test_the_labellings_are_those_that_brute_force_gives(concept_class, data):
     tiny = data.draw(tiny_tables(numeric=concept_class.name in LINEAR))
     expected, points = reachable(tiny, concept_class), range(len(tiny.labels))
-    result = shattering(sample_of(tiny).frame, concept_class, Deadline())
+    result = sl.shatter(sample_of(tiny), concept_class)
     assert result.fitting == expected
 
     def is_shattered(chosen):
         return len({tuple(f >> point & 1 for point in chosen) for f in expected}) == 2 ** len(chosen)
 
-    assert is_shattered(result.largest) and not any(map(is_shattered, combinations(points, len(result.largest) + 1)))
+    assert is_shattered([row - 1 for row in result.largest])
+    assert not any(map(is_shattered, combinations(points, len(result.largest) + 1)))
 
 
 @pytest.mark.parametrize("name,count,largest", [("rectangle", 16, 4), ("halfspace", 14, 3), ("ball", 14, 3)])
@@ -151,3 +152,28 @@ def test_points_may_be_tuples(tmp_path, text):
     (tmp_path / "points").write_text(text)
     answer = json.loads(call("shatter", tmp_path / "points", "--class", "halfspace", "--json").out)
     assert (answer["points"], answer["labellings"]) == (4, 14)
+
+
+def test_the_most_specific_and_most_general_concepts(ask):
+    sample = sl.Sample([[1, 1, 0], [0, 0, 0]], [1, 0])
+    space = sl.version_space(sample, sl.Conjunction(), on=[[1, 1, 1], [0, 0, 0]])
+    assert (space.count, space.verdicts) == (6, [None, False])
+    assert [*map(str, space.most_specific)] == ["x1 and x2 and ~x3"]
+    assert sorted(map(str, space.most_general)) == ["x1", "x2"]
+    assert sl.version_space(sample, sl.Conjunction(), max_concepts=3).most_general == []
+    _, saved = ask("version-space rows.txt --class conjunction", **{"rows.txt": "1,1,0,1 0,0,0,0"})
+    assert (saved["most_specific"], sorted(saved["most_general"])) == (["x1 & x2 & ~x3"], ["x1", "x2"])
+
+
+def test_shatter_keeps_what_it_has_when_time_runs_out(monkeypatch):
+    fit, calls = Learner.fit, iter(range(25))
+
+    def fit_for_a_while(self, *arguments):
+        if next(calls, None) is None:
+            raise OutOfTime
+        return fit(self, *arguments)
+
+    monkeypatch.setattr(Learner, "fit", fit_for_a_while)
+    result = sl.shatter(np.eye(6, dtype=int), sl.Disjunction())
+    assert (result.shattered, result.complete) == (None, False) and 1 < result.labellings < 64 and result.largest
+    assert f"at least {result.labellings} of the 64" in result.report()[0]

@@ -32,7 +32,7 @@ def test_a_plain_fit_gets_the_bound_of_its_class():
     found = guarantee(drawn(140, n=10), sl.Conjunction())
     assert (found.bound, found.delta) == ("finite", 0.05)
     assert found.epsilon == pytest.approx((math.log(3**10 + 1) + math.log(20)) / 140)
-    assert "at most 10.0% wrong" in promise(found)
+    assert "at most 10.0% wrong" in promise(sl.learn(drawn(140, n=10), sl.Conjunction()))
 
 
 def test_an_improper_route_pays_for_the_class_that_it_outputs():
@@ -53,7 +53,7 @@ def test_a_chosen_size_gets_the_occam_bound(request_):
 def test_memorising_promises_nothing():
     sample = drawn(200, n=12)
     memorised = guarantee(sample, sl.DNF(), method="memorize")
-    assert memorised.vacuous and "vacuous" in promise(memorised)
+    assert memorised.vacuous and promise(sl.learn(sample, method="memorize")) is None
     assert not guarantee(sample, sl.DNF()).vacuous
 
 
@@ -84,7 +84,7 @@ def test_thresholds_and_categories_from_the_data_are_paid_for():
 def test_weighted_and_empty_samples_get_no_bound():
     rows, labels = [[0], [1]] * 200, [0, 1] * 200
     weighted = guarantee(sl.Sample(rows, labels, weights=[1, 3] * 200), sl.Conjunction())
-    assert weighted.bound is None and "weighted" in promise(weighted)
+    assert weighted.bound is None and "weighted" in weighted.basis
     assert not guarantee(sl.Sample(rows, labels, weights=[2] * 400), sl.Conjunction()).vacuous
     assert guarantee(sl.Sample([], [], names=["a"]), sl.Conjunction()).vacuous
 
@@ -123,7 +123,7 @@ def test_it_is_printed_saved_and_loaded(tmp_path, capsys):
     result = tmp_path / "result.json"
     assert run(["learn", str(data), "-o", str(result), "--time-limit", "3600"]) == 0
     saved = json.loads(result.read_text())
-    assert capsys.readouterr().out.splitlines()[-1] == promise(sl.load(result).guarantee)
+    assert capsys.readouterr().out.splitlines()[-1] == promise(sl.load(result))
     assert saved["guarantee"]["bound"] == "occam" and "independent" in saved["guarantee"]["assumes"]
     saved["guarantee"]["epsilon"] = -1
     result.write_text(json.dumps(saved))
