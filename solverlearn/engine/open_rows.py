@@ -28,7 +28,7 @@ from solverlearn.reductions.base import Reduced
 from solverlearn.search.sat import SatSolver
 from solverlearn.solvers.sat import Sat
 
-Answer = tuple[Bits, bool]
+LabelledRow = tuple[Bits, bool]
 """A row, as the set of its variables that are 1, and its label."""
 
 _CHOSEN = {"enumerated": True}
@@ -41,7 +41,7 @@ _CHUNK = 256
 _SCRAMBLE = 0x9E3779B97F4A7C15
 
 
-def sample_of(answers: Sequence[Answer], names: Sequence[str]) -> Sample:
+def sample_of(answers: Sequence[LabelledRow], names: Sequence[str]) -> Sample:
     lines = bits.to_flags([row for row, _ in answers], len(names)).T.copy()
     frame, target = Frame(tuple(map(Column.of_bits, names, lines)), len(answers)), "y"
     while target in names:
@@ -66,7 +66,7 @@ class OpenRows:
         self._settled = 0
         """So many rows, in a scrambled order, are known to be not open."""
 
-    def dividing(self, answers: Sequence[Answer], deadline: Deadline) -> tuple[Bits, float]:
+    def dividing(self, answers: Sequence[LabelledRow], deadline: Deadline) -> tuple[Bits, float]:
         """The row that best splits some concepts that fit, and the share of them on its smaller side."""
         if self._is_any_function:
             return 0, 0
@@ -89,7 +89,7 @@ class OpenRows:
                 break
         return best
 
-    def any_open(self, answers: Sequence[Answer], guess: Expression, deadline: Deadline) -> Bits | None:
+    def any_open(self, answers: Sequence[LabelledRow], guess: Expression, deadline: Deadline) -> Bits | None:
         """A row on which some concept that fits differs from the `guess`, which fits too. None is a proof."""
         if self._solver.size_per_row is None:  # Then the encoding is the whole class, whatever its rows.
             sat, encoding, reduced = self._encoded(answers, [], deadline)
@@ -110,7 +110,7 @@ class OpenRows:
         return None
 
     def _open_among(
-        self, rows: list[Bits], answers: Sequence[Answer], guess: Expression, deadline: Deadline
+        self, rows: list[Bits], answers: Sequence[LabelledRow], guess: Expression, deadline: Deadline
     ) -> Bits | None:
         if self._is_any_function:
             return rows[0]
@@ -127,7 +127,7 @@ class OpenRows:
         return next(row for row, flag in zip(rows, differs, strict=True) if flag in model)
 
     def _encoded(
-        self, answers: Sequence[Answer], others: Sequence[Answer], deadline: Deadline
+        self, answers: Sequence[LabelledRow], others: Sequence[LabelledRow], deadline: Deadline
     ) -> tuple[Sat, Encoding, Reduced[Any]]:
         """The concepts that fit the answers, on a table that has other rows too."""
         problem = self._class.problem(sample_of([*answers, *others], self._names), max_size=self._max_size)
@@ -136,7 +136,7 @@ class OpenRows:
         sat.add(encoding.clauses(range(len(answers))))
         return sat, encoding, reduced
 
-    def _candidates(self, answers: Sequence[Answer]) -> list[Bits]:
+    def _candidates(self, answers: Sequence[LabelledRow]) -> list[Bits]:
         """A neighbour of a row with the rarer label tests one variable alone."""
         width, asked = len(self._names), dict(answers)
         rarer = 2 * sum(asked.values()) <= len(asked)

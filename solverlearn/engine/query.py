@@ -24,7 +24,7 @@ from solverlearn.core.phrases import counted, listed, printable, quoted
 from solverlearn.core.sample import Sample, require_two_labels
 from solverlearn.engine.findings import run_of
 from solverlearn.engine.learn import learn
-from solverlearn.engine.open_rows import Answer, OpenRows, row_of, sample_of
+from solverlearn.engine.open_rows import LabelledRow, OpenRows, row_of, sample_of
 from solverlearn.engine.options import problem_of, require_seconds, require_whole
 from solverlearn.formulas.parser import formula_from
 from solverlearn.formulas.possible_rows import difference
@@ -140,7 +140,7 @@ def names_of(n: int | Sequence[str]) -> list[str]:
     return list(n)
 
 
-def _answers_in(data: Sample, names: Sequence[str]) -> list[Answer]:
+def _answers_in(data: Sample, names: Sequence[str]) -> list[LabelledRow]:
     if not isinstance(data, Sample) or set(data.names) != set(names):
         raise InputError(f"the known answers must be a sample with the columns {listed(map(quoted, names))}")
     columns = [require_two_labels(data, "query").frame.column(name) for name in names]
@@ -175,11 +175,11 @@ class _Interview:
         problem_of(sample_of([], names), concept_class, self._options)
         self._teacher = None if callable(oracle) and not is_sympy(oracle) else _teacher(oracle, names)
         self._open = OpenRows(concept_class, names, max_size, seed)
-        self._answers: list[Answer] = []
+        self._answers: list[LabelledRow] = []
         self._sources: list[str] = []
         self._equivalences = 0
 
-    def add(self, answer: Answer, source: str) -> None:
+    def add(self, answer: LabelledRow, source: str) -> None:
         self._answers, self._sources = [*self._answers, answer], [*self._sources, source]
 
     def run(self, budget: int, progress: Callable[[Identification], None]) -> Identification:

@@ -133,6 +133,13 @@ def preamble(called: Collection[str], recipe: Recipe, tested: Collection[str]) -
     return [head, *(code for name, code in _HELPERS.items() if name in called)]
 
 
+_PLAIN_PREDICT = """\
+def predict(row):
+    words = {words}
+    cells = [str(row[name]).strip().casefold() for name in {names!r}]
+    bits = [words[cell] if cell in words else round(float(cell)) > 0 for cell in cells]
+    return {answer}"""
+_USED_IN_PLAIN = {"bool", "sum", "next", *re.findall(r"[a-z]+", _PLAIN_PREDICT)}
 _LONGEST_CONDITIONAL = 20
 
 
@@ -172,12 +179,11 @@ def _plain_text(columns: Sequence[Decision]) -> str:
         calls.append(f"{yes} if {name}(*bits) else {no}")
     entries = "".join(f"        {each.name!r}: {call},\n" for each, call in zip(columns, calls, strict=True))
     answer = f"{{\n{entries}    }}" if columns[1:] else calls[0]
-    reading = f"bits = [(0, 1).index(float(row[name])) for name in {names!r}]"
-    return "\n\n\n".join([*parts, f"def predict(row):\n    {reading}\n    return {answer}"])
+    return "\n\n\n".join([*parts, _PLAIN_PREDICT.format(words=BIT_WORDS, names=names, answer=answer)])
 
 
 def _identifiers(names: Iterable[str], taken: Iterable[str]) -> list[str]:
-    used, made = {*taken, *keyword.kwlist, "predict", "row", "bits", "bool", "int", "sum", "next"}, []
+    used, made = {*taken, *keyword.kwlist, *_USED_IN_PLAIN}, []
     for name in names:
         word = re.sub(r"\W|^(?=\d|__|$)", "_", name, flags=re.ASCII).replace("__", "v_")
         while word in used:

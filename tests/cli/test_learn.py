@@ -150,7 +150,7 @@ def test_a_tree_is_compared_with_the_next_smaller_size_that_exists():
 
 def test_a_single_term_is_not_compared_with_none(tmp_path):
     write_table(tmp_path / "one.csv", [[2], [5]], [0, 1])
-    assert "Proved smallest: it takes at least 1 term.\n" in call("learn", "one.csv").out
+    assert "1 term that makes no error on the 2 rows.\n\ny is 1" in call("learn", "one.csv").out
 
 
 @pytest.mark.parametrize(("rows", "form", "code"), [("1,b\n5,a\n6,a\n", "pla", 2), ("1,b\n5,a\n5,c\n", "sql", 3)])

@@ -163,7 +163,9 @@ def test_one_table_as_markdown_and_as_csv(tmp_path, capsys):
     tokens = MarkdownIt().enable("table").parse(capsys.readouterr().out)
     cells = [token.children for token in tokens if token.type == "inline"]
     assert {part.type for cell in cells for part in cell} == {"text"}
-    assert {"=a|b_.csv", "<i> and *c*", "all 2", "2 decided", "1 decided"} <= {c[0].content for c in cells if c}
+    assert {"=a|b_.csv", "<i> and *c*", "all 2", "2 decided", "1 decided, 1 improper"} <= {
+        c[0].content for c in cells if c
+    }
     assert sum(token.type == "table_open" for token in tokens) == 1
     assert run([*line, "csv"]) == 0
     rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))

@@ -31,8 +31,8 @@ def test_errors_stay_under_the_bound(class_name):
 
 def test_the_improper_learner_needs_more_examples():
     examples, seconds = curves("proper-vs-improper", n=(10,), vertices=(10, 30), trials=3)
-    assert examples["3-term DNF by SAT"][10] < examples["3-CNF by reduction"][10]
-    assert [list(curve) for curve in seconds.values()] == [[10, 30], [10, 30]]
+    assert examples["3-term DNF, default method"][10] < examples["3-CNF by reduction"][10]
+    assert [list(curve) for curve in seconds.values()] == [[10, 30]] * 3
 
 
 def test_the_share_with_a_dnf_falls_from_all_to_none():

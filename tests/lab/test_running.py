@@ -42,7 +42,9 @@ def expected(tmp_path_factory):
 
 def untimed(path):
     with open(path) as file:
-        return [row | {"seconds": None, "seconds_to_decide": None} for row in csv.DictReader(file)]
+        return [
+            row | {"seconds": None, "seconds_to_decide": None, "seconds_back": None} for row in csv.DictReader(file)
+        ]
 
 
 def wait_for(condition):

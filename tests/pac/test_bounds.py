@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -59,8 +60,11 @@ def test_the_formula_shown_gives_the_number_used(concept_class):
         bound = bound_for(concept_class, n, agnostic, vc)
         capacity = sympy.sympify(bound.capacity.formula).subs({"n": n, "k": concept_class.parameter or 0}).doit()
         assert float(capacity) == pytest.approx(bound.capacity.value)
-        shown = sympy.sympify(bound.formula, {"C": float(capacity), "m": m, "delta": delta})
-        assert float(shown) == pytest.approx(bound.epsilon(m, delta))
+        epsilon = bound.epsilon(m, delta)
+        values = {"C": float(capacity), "m": m, "δ": delta, "ε": epsilon, "e": math.e}
+        for text, right in zip(bound.formulas, (epsilon, m), strict=True):
+            shown = re.sub(r"(?<=[\w)]) (?=[\w(])", "*", text or "m")  # A space between factors is a product.
+            assert float(sympy.sympify(shown, values)) == pytest.approx(right)
 
 
 @pytest.mark.parametrize("kind", [FiniteBound, OccamBound, VCBound])

@@ -15,7 +15,7 @@ RUNS = [
     ("pac", "-n 4 --samples 5,10 --trials 2", "1 of 2", 4),
     ("memorization", "-n 6 --size 2 --samples 10,20 --trials 2", "1 of 2", 8),
     ("phase-transition", "-k 2 -n 5 --samples 6,12 --trials 2", "1 of 2", 4),
-    ("proper-vs-improper", "-k 2 -n 4 --vertices 10 --trials 1", "1 of 2", 4),
+    ("proper-vs-improper", "-k 2 -n 4 --vertices 10 --trials 1", "1 of 2", 5),
 ]
 
 

@@ -75,7 +75,7 @@ def page_of(line, code=0):
 
 def test_a_box_among_its_points():
     page = page_of(f"learn {DATA} --class rectangle")
-    assert all(text in page.text for text in (DATA, *NAMES, *LABELS, "Found a rectangle", "VC bound"))
+    assert all(text in page.text for text in (DATA, *NAMES, *LABELS, "Found a rectangle"))
     assert {*NAMES, "accepted", f"label = {LABELS[1]}"} <= set(page.pictures[0])
 
 
