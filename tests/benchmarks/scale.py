@@ -20,6 +20,8 @@ SHAPES = {
     "plain-highs": (100_000, 50),
     "dnf-small": (10_000, 100),
     "dnf-large": (100_000, 100),
+    "tree-small": (19_000, 10),
+    "tree-large": (190_000, 10),
     "too-wide": (1_000, 1_000),
 }
 
@@ -37,6 +39,9 @@ def examples(case, rows, columns):
     if case in ("halfspace", "plain-highs"):
         points = draws.normal(size=(rows, columns)).round(4)
         return points, points @ target.normal(size=columns) > 0
+    if case.startswith("tree"):
+        points = draws.normal(size=(rows, columns)).round(6)
+        return points, points @ target.normal(size=columns) + points[:, 0] * points[:, 1] > draws.normal(size=rows)
     bits = draws.integers(2, size=(rows, columns), dtype=np.uint8)
     if case == "3-cnf":
         return bits, ~planted_terms(target, bits, 5, 3)
@@ -52,11 +57,14 @@ def by_solverlearn(case, matrix, labels):
         "halfspace": sl.Halfspace(),
         "too-wide": sl.KCNF(4),
     }
+    concept_class, goal = classes.get(case, sl.DNF()), None
+    if case.startswith("tree"):
+        concept_class, goal = sl.DecisionTree(2), "errors"
     start = time.perf_counter()
     sample = sl.Sample(matrix, labels)
     built = time.perf_counter()
     try:
-        outcome = sl.learn(sample, classes.get(case, sl.DNF()), time_limit=LIMIT / 2)
+        outcome = sl.learn(sample, concept_class, minimize=goal, time_limit=LIMIT / 2)
     except sl.InputError as refusal:
         return built - start, time.perf_counter() - built, f"refused: {refusal}"
     seconds, answer = time.perf_counter() - built, f"FAULT: {type(outcome).__name__}"
@@ -100,9 +108,9 @@ def report(cases, shrink):
     print()
     if {"halfspace", "plain-highs"} <= seconds.keys():
         print(f"One plain HiGHS solve takes {seconds['plain-highs'] / seconds['halfspace']:.1f}× the halfspace's time.")
-    if {"dnf-small", "dnf-large"} <= seconds.keys():
-        slower, larger = (cost["dnf-large"] / cost["dnf-small"] for cost in (seconds, megabytes))
-        print(f"Ten times the rows cost the 5-term DNF {slower:.1f}× the time and {larger:.1f}× the memory.")
+    for kind in (kind for kind in ("dnf", "tree") if {f"{kind}-small", f"{kind}-large"} <= seconds.keys()):
+        slower, larger = (cost[f"{kind}-large"] / cost[f"{kind}-small"] for cost in (seconds, megabytes))
+        print(f"Ten times the rows cost the {kind} {slower:.1f}× the time and {larger:.1f}× the memory.")
     return int(faulty)
 
 

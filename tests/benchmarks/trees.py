@@ -1,23 +1,23 @@
-"""Smallest trees against known minima, and fewest errors at a depth beside STreeD where it is installed.
+"""Smallest trees against known minima, and fewest errors at a depth beside STreeD or ConTree.
 
 Run: python tests/benchmarks/trees.py smallest FOLDER
      python tests/benchmarks/trees.py errors DEPTH TABLE...
-Tables are CSV files of 0/1 values with a header, label last. FOLDER holds some, and `answers.csv` with the columns
-name, fewest_nodes and paper_seconds. The exit code is 1 if a minimum is missed or two proved answers differ.
+Tables are CSV files with a header, label last. FOLDER holds some, and `answers.csv` with the columns name, fewest_nodes
+and paper_seconds. The peer is pystreed on bits, and pycontree on numbers. Kernels are loaded before the clock starts.
+The exit code is 1 if a minimum is missed or two proved answers differ.
 """
 
 import argparse
 import csv
 import sys
 import time
-from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
 import solverlearn as sl
 
-SECONDS = 20
+SECONDS = 40
 
 
 def timed(path, concept_class, goal):
@@ -38,29 +38,32 @@ def smallest(folder):
     return all_met
 
 
-def by_streed(path, depth):
+def by_the_peer(path, depth):
+    from pycontree import ConTree
     from pystreed import STreeDClassifier
 
-    table = np.loadtxt(path, int, delimiter=",", skiprows=1)
+    table = pd.read_csv(path)
+    features, labels = table.iloc[:, :-1].to_numpy(), pd.factorize(table.iloc[:, -1])[0]
+    is_of_bits = ((features == 0) | (features == 1)).all()
+    peer = STreeDClassifier(cost_complexity=0) if is_of_bits else ConTree()
     start = time.perf_counter()
-    tree = STreeDClassifier(max_depth=depth, cost_complexity=0, time_limit=SECONDS).fit(table[:, :-1], table[:, -1])
+    peer.set_params(max_depth=depth, time_limit=SECONDS).fit(features, labels)
     seconds = time.perf_counter() - start
-    return int((tree.predict(table[:, :-1]) != table[:, -1]).sum()), seconds
+    return int((peer.predict(features) != labels).sum()), seconds
 
 
 def errors(depth, paths):
-    print("| Table | Depth | Errors | Seconds | STreeD's errors | STreeD's seconds |\n|---|--:|--:|--:|--:|--:|")
+    print("| Table | Errors | Seconds | Peer's errors | Peer's seconds |\n|---|--:|--:|--:|--:|")
     agreed = True
     for path in paths:
+        sl.learn(sl.read(path), sl.DecisionTree(depth), minimize="errors", time_limit=2, jobs=1)
         found, seconds = timed(path, sl.DecisionTree(depth), "errors")
-        theirs = "|"
-        if find_spec("pystreed"):
-            their_errors, their_seconds = by_streed(path, depth)
-            finished = their_seconds < SECONDS
-            agreed &= their_errors >= found.objectives[0].lower_bound and not (finished and their_errors > found.errors)
-            theirs = f"{their_errors} | {f'{their_seconds:.2f}' if finished else 'not proved'}"
+        their_errors, their_seconds = by_the_peer(path, depth)
+        finished = their_seconds < SECONDS
+        agreed &= their_errors >= found.objectives[0].lower_bound and not (finished and their_errors > found.errors)
+        theirs = f"{their_errors} | {f'{their_seconds:.2f}' if finished else 'not proved'}"
         ours = f"{found.errors} | {f'{seconds:.2f}' if found.optimal else 'not proved'}"
-        print(f"| {path.stem} | {depth} | {ours} | {theirs} |", flush=True)
+        print(f"| {path.name.split('.')[0]} | {ours} | {theirs} |", flush=True)
     return agreed
 
 
