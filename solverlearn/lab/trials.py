@@ -153,6 +153,8 @@ class Experiment(ABC):
         longer = [row | {"seconds": 1e9} if row["verdict"] == "unknown" else row for row in rows]
         cut_off = {x for x, _ in set(points) - set(self.curve(longer, column, summary, **where))}
         spread = [(x, low, high) for (x, low), (_, high) in zip(lows, highs, strict=True)]
+        if refused := self.curve(rows, "verdict", len, **where, verdict="refused"):
+            name += f", refused from {refused[0][0]:,}"
         return Series(name, points, spread=spread, cut_off=cut_off)
 
     def fit(self, world: "World", sample: Sample, concept_class: ConceptClass, **request: Any) -> Row:

@@ -122,7 +122,9 @@ def _table(table: TextTable, left: Collection[int] = ()) -> str:
 
 
 def _paragraph(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
+    """An indented line is a formula or a row of signs, whose spacing matters."""
+    tag = "pre" if text.startswith("  ") else "p"
+    return f"<{tag}>{escape(text)}</{tag}>"
 
 
 def _wrapped(*parts: str) -> str:
