@@ -15,7 +15,8 @@ from solverlearn.classes.table import class_given, kind_given, takes_k
 from solverlearn.cli import flags
 from solverlearn.cli.flags import Html, reads_data, require_report
 from solverlearn.cli.process import Exit
-from solverlearn.cli.terminal import live_status, notify, say, say_report, say_table, write_data
+from solverlearn.cli.showing import show_report
+from solverlearn.cli.terminal import live_status, notify, say, say_table, write_data
 from solverlearn.core.errors import InputError
 from solverlearn.core.phrases import listed
 from solverlearn.data.new_rows import read_like
@@ -271,5 +272,5 @@ def _present(chosen: Experiment, rows: list[Row], output: str, plot: str | None,
         from solverlearn.report.pages import write_experiment_page
 
         write_experiment_page(html, chosen, rows)
-    say_report(Trials(chosen, rows).report(), "default")
+    show_report(Trials(chosen, rows).report(), "default")
     notify(f"Wrote {listed(filter(None, [output, plot, html]))}.")

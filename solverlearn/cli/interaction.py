@@ -14,7 +14,8 @@ from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import read_one_sample, reads_data
 from solverlearn.cli.process import Exit
-from solverlearn.cli.terminal import notify, say, say_report, say_table
+from solverlearn.cli.showing import show_report
+from solverlearn.cli.terminal import notify, say, say_table
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Interrupted, Refuted
 from solverlearn.core.phrases import printable
@@ -89,7 +90,7 @@ def query(
     if as_json:
         sys.stdout.write(json_text(_json(result)))
     else:
-        say_report(result.report(), "green" if result.identified else "red" if code == Exit.NONE else "yellow")
+        show_report(result.report(), "green" if result.identified else "red" if code == Exit.NONE else "yellow")
         if (explain or is_unsaved) and len(result.answers):
             say()
             say_table(result.transcript, left=[len(result.answers.names) + 2])
@@ -166,4 +167,4 @@ def online(
         head = {"class": concept_class.name, "k": concept_class.parameter, "mistakes": run.mistakes}
         sys.stdout.write(json_text(head | asdict(run)))
     else:
-        say_report(run.report(), "yellow" if run.bound is None else "green")
+        show_report(run.report(), "yellow" if run.bound is None else "green")

@@ -19,6 +19,14 @@ from solverlearn.output.shortest import Form
 from solverlearn.output.summary import equation_lines, primes_caption, primes_table
 
 
+def show_report(report: summary.Report, colour: str) -> None:
+    for place, part in enumerate(report):
+        if isinstance(part, str):
+            say(part if place else (part, f"bold {colour}"))
+        elif part:
+            say_table(part, left=summary.wordy_columns(part))
+
+
 def show_each(
     outcomes: Sequence[Outcome], samples: Sequence[Sample], verdicts_only: bool, form: Form | None = None
 ) -> None:

@@ -12,7 +12,6 @@ from operator import le
 from typing import Any, TextIO
 
 from solverlearn.core.deadline import CLOCK
-from solverlearn.output.summary import Report, wordy_columns
 
 Piece = str | tuple[str, str]
 """Text, or text and a rich style."""
@@ -87,14 +86,6 @@ def say_table(lines: Sequence[Sequence[str]], left: Sequence[int] = ()) -> None:
         say((text, "dim"))
     body = "".join(f"{text}\n" for line in lines[1:] for text in laid_out(line))
     write_data(body)  # In one piece: rich takes seconds over thousands of lines.
-
-
-def say_report(report: Report, colour: str) -> None:
-    for place, part in enumerate(report):
-        if isinstance(part, str):
-            say(part if place else (part, f"bold {colour}"))
-        elif part:
-            say_table(part, left=wordy_columns(part))
 
 
 def fills_screen(texts: Sequence[str]) -> bool:

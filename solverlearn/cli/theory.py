@@ -12,7 +12,8 @@ from solverlearn.classes.table import class_given
 from solverlearn.cli import flags
 from solverlearn.cli.flags import read_one_sample, reads_data, reads_points
 from solverlearn.cli.process import Exit, command_deadline
-from solverlearn.cli.terminal import notify, say, say_report
+from solverlearn.cli.showing import show_report
+from solverlearn.cli.terminal import notify, say
 from solverlearn.core.errors import InputError
 from solverlearn.core.outcome import Guarantee
 from solverlearn.core.phrases import counted, percent
@@ -214,7 +215,7 @@ def shatter(
         counts = {name: getattr(result, name) for name in ("shattered", "complete", "labellings", "largest")}
         sys.stdout.write(json_text(head | counts | {"fitting": list(map(result.signs, sorted(result.fitting)))}))
     else:
-        say_report(result.report(), {True: "green", False: "red", None: "yellow"}[result.shattered])
+        show_report(result.report(), {True: "green", False: "red", None: "yellow"}[result.shattered])
     raise typer.Exit(Exit.UNDECIDED if result.shattered is None else Exit.DONE)
 
 
@@ -254,7 +255,7 @@ def version_space(
     if as_json:
         sys.stdout.write(json_text(_json(space, counting=domain is not None, deciding=new is not None)))
     else:
-        say_report(space.report(), "red" if space.empty else "green")
+        show_report(space.report(), "red" if space.empty else "green")
         if space.concepts and space.finished and not space.complete:
             notify("There are more: --max-concepts counts further.")
     if not space.finished:

@@ -1,6 +1,7 @@
 """Checking `branch-and-price` evidence: a tree of cases, in none of which few enough terms cover the positives.
 
-If any k terms cover them, then k maximal ones do. The steps are in preorder, and each is about the case at hand:
+If any k terms cover them, then k maximal ones do. The certificate's positives are numbered from 0. The steps
+of the `tree` are in preorder, and each is about the case at hand:
 
 - A `split` makes two cases: that one of the terms covers a group of positives, and that none does.
 - Any other step puts `weights` on `groups` that some term must cover, and says that no term of the case carries more

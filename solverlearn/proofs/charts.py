@@ -3,7 +3,9 @@
 Whatever the weights, a cover costs at least their sum, plus for each of its columns the cost less the weight that it
 covers. So a node is closed if that is too much even with every column that would lower it, and a column is ruled out
 below a node if it alone would make it too much. Where the size or the literals are `capped`, a node may also put a
-`price` on each unit of those, and gives back what the cap would cost.
+`price` on each unit of those, and gives back what the cap would cost. Each of the chart's independent `blocks` has a
+`tree`. A node has `weights` in units of 1 / `scale`, and unless it is closed, a `column` to branch on. Sums are
+in 64 bits, so evidence whose numbers could pass that is refused.
 
 For a chart, the checker sees that the function has the required value at each point, that no possible term covers
 points which no listed term covers as cheaply, and that the listed terms cannot cover the points within the caps.
