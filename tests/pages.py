@@ -72,4 +72,4 @@ def check_examples(page):
 
 
 def _timeless(text, command):
-    return re.sub(r" +\d+\.\d{3}( +|(?=\n))", " seconds ", text) if command.startswith("solverlearn compare") else text
+    return re.sub(r"( +\d+\.\d{3})+ *", " seconds ", text) if command.startswith("solverlearn compare") else text

@@ -1,5 +1,6 @@
 """Samples and strategies that many tests share."""
 
+import json
 import os
 import time
 from itertools import product
@@ -16,7 +17,10 @@ from tests.oracle import Tiny
 ROOT = Path(__file__).parent.parent
 INSTANCES = ROOT / "instances"
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
-FORMAT_2 = ROOT / "tests" / "fixtures" / "format-2"
+LATER_FORMATS = {
+    path.parent: json.loads(path.read_text()) for path in sorted(ROOT.glob("tests/fixtures/*/expected.json"))
+}
+"""Each folder that a release from 0.2.0 on saved, and what that release said of its files."""
 
 EVERY_CLASS = [
     class_named(kind.name, k)

@@ -18,13 +18,8 @@ from tests.support import INSTANCES, ROOT
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-WITH_COMMANDS = ("tutorial", "classes", "command-line", "certificates", "data", "pac", "experiments", "noise")
-WITH_COMMANDS += (
-    "formulas",
-    "rules",
-    "simplify",
-    "version-spaces",
-)
+WITH_COMMANDS = [page for page in PAGES if "```console" in page.read_text("utf-8") and page.name != "extending.md"]
+"""`test_extending.py` runs that page's, which need its code."""
 
 
 def text_of(page):
@@ -37,7 +32,7 @@ def beside_instances(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", [PAGES[0], *(DOCS / f"{name}.md" for name in WITH_COMMANDS)], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
 def test_commands_print_what_is_shown(page, beside_instances):
     check_examples(page)
 

@@ -1,7 +1,6 @@
 """The names, keywords and flags of each release. Later ones may add to them, and must keep these."""
 
 import inspect
-import json
 import re
 from operator import attrgetter
 
@@ -10,7 +9,7 @@ import pytest
 import solverlearn as sl
 from solverlearn import estimators
 from tests.commands import call
-from tests.support import FORMAT_2
+from tests.support import LATER_FORMATS
 
 SEARCH = "max_cuts=None, time_limit=60, seed=0, jobs=None"
 ESTIMATOR = (
@@ -80,12 +79,15 @@ METHODS = {
     "lp boosting": "halfspace",
     "reduction": "ball",
 }
-SECOND = json.loads((FORMAT_2 / "expected.json").read_text())
-"""The signatures and flags of release 0.2.0. Those above are of 0.1.0."""
+LATER_SIGNATURES, LATER_FLAGS = (
+    [item for expected in LATER_FORMATS.values() for item in expected.get(part, {}).items()]
+    for part in ("signatures", "flags")
+)
+"""Those above are of release 0.1.0."""
 XOR = sl.Sample([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
 
 
-@pytest.mark.parametrize(("name", "signature"), [*SIGNATURES.items(), *SECOND["signatures"].items()])
+@pytest.mark.parametrize(("name", "signature"), [*SIGNATURES.items(), *LATER_SIGNATURES])
 def test_a_released_call_still_means_the_same(name, signature):
     now = inspect.signature(attrgetter(name)(sl)).parameters
     released = inspect.signature(eval(f"lambda {signature}: None")).parameters
@@ -100,7 +102,7 @@ def test_a_released_call_still_means_the_same(name, signature):
 
 def test_the_names_are_exported():
     types = {"Concept", "Found", "Refuted", "Unknown", "Outcome", "InputError", "Interrupted", "DataWarning"}
-    assert types | {name for name in SIGNATURES | SECOND["signatures"] if "." not in name} <= set(sl.__all__)
+    assert types | {name for name in SIGNATURES | dict(LATER_SIGNATURES) if "." not in name} <= set(sl.__all__)
     assert issubclass(sl.InputError, ValueError)
     assert issubclass(sl.Interrupted, KeyboardInterrupt)
     assert issubclass(estimators.InexactFitWarning, UserWarning)
@@ -148,7 +150,7 @@ def test_the_documented_attributes():
     assert [type(each).__match_args__[0] for each in (found, refuted, unknown)] == ["concept", "certificate", "reason"]
 
 
-@pytest.mark.parametrize(("command", "flags"), [*FLAGS.items(), *SECOND["flags"].items()])
+@pytest.mark.parametrize(("command", "flags"), [*FLAGS.items(), *LATER_FLAGS])
 def test_the_commands_and_their_flags(command, flags):
     ended = call(*command.split(), "--help")
     heads = re.findall(r"^  (-\S+(?: ?[,/] -\S+)*)", ended.out.replace(",", " ,"), re.MULTILINE)
