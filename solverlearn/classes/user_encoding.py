@@ -17,7 +17,7 @@ from solverlearn.core.domain import possible_row, text_row
 from solverlearn.core.errors import InputError, LimitError
 from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Expression, Linear, Literal, Op, Sphere
-from solverlearn.core.phrases import phrase
+from solverlearn.core.phrases import counted, phrase
 from solverlearn.core.problem import Constraints, Context
 from solverlearn.core.sample import Frame, Sample, Target, assemble
 from solverlearn.core.tables import BitTable
@@ -135,7 +135,8 @@ class UserEncoding(Encoding):
         true, sample = frozenset(model), self.table.sample
         formula = substituted(self._called(self._read, self._own, true), self._meaning)
         if self._size is not None and literal_count(formula) > self._size:
-            raise self.broken(f"with size={self._size}, its variables allow {phrase(formula)!r}")
+            length = counted(literal_count(formula), "literal")
+            raise self.broken(f"with size={self._size}, its variables allow {phrase(formula)!r}, which has {length}")
         for row in bits.members(evaluate(formula, sample.frame) ^ sample.positives):
             clauses = self._rows.get(row)
             if clauses is not None and all(any((x > 0) == (abs(x) in true) for x in clause) for clause in clauses):

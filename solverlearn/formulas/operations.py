@@ -147,7 +147,8 @@ def _equality(column: Operand, value: Operand, *, op: Op) -> Literal:
     if isinstance(column, Fraction) or (is_quoted(column) and not is_quoted(value)):
         column, value = value, column
     if not (isinstance(column, str) and isinstance(value, str | Fraction)):
-        raise InputError(f"{op} compares a column with a value, as in colour {op} red; for two formulas, write <->")
+        cures = "for two formulas, write <->; for a sum, <= and >="
+        raise InputError(f"{op} compares a column with a value, as in colour {op} red; {cures}")
     return Literal(
         column, op, number_text(value) if isinstance(value, Fraction) else value[1:-1] if is_quoted(value) else value
     )
