@@ -62,6 +62,8 @@ def test_a_comparison_shows_improper_concepts_and_the_way_back_apart():
     (entry,) = entries = sl.compare(sl.read(files[0]), sl.KTermDNF(2), method="reduction")
     assert entry.seconds + entry.outcome.run.seconds_back <= entry.outcome.run.seconds
     assert "improper</td>" in entries._repr_html_()
+    header, line = str(entries).splitlines()[:2]
+    assert header.index("verdict") == line.index("improper")
 
 
 def test_the_experiment_times_the_k_that_was_asked_and_marks_time_outs():

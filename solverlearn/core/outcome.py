@@ -22,6 +22,9 @@ class Reported(ABC):
     @abstractmethod
     def report(self) -> list[Any]: ...
 
+    def __str__(self) -> str:
+        return str(above("output.markup").report_text(self.report()))
+
     def _repr_html_(self) -> str:
         return str(above("output.notebook").report_html(self.report()))
 

@@ -16,7 +16,7 @@ from solverlearn.core.sample import Sample
 from solverlearn.data.cells import Cells
 from solverlearn.formulas.latex import latex_text, to_latex
 from solverlearn.output.files import StrPath, write_atomically
-from solverlearn.output.summary import TextTable, verdict, wordy_columns
+from solverlearn.output.summary import Report, TextTable, verdict, wordy_columns
 
 _PLAIN_WORD = re.compile(r"(?!.*(--|''|,,))[A-Za-z0-9.,:;()'+*/=?%-]*")
 """Text mode sets these as they stand, but for the %."""
@@ -61,6 +61,14 @@ def markdown_table(table: TextTable, left: Collection[int]) -> str:
     header, *body = ([markdown_words(cell.strip()) for cell in cells] for cells in table)
     alignments = ["---" if column in left else "--:" for column in range(len(header))]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, alignments, *body))
+
+
+def report_text(report: Report) -> str:
+    def lines(table: TextTable) -> Iterator[str]:
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        return (f"  {'  '.join(map(str.ljust, cells, widths))}".rstrip() for cells in table)
+
+    return "\n".join(line for part in report for line in ([part] if isinstance(part, str) else lines(part)))
 
 
 def csv_table(lines: Sequence[Sequence[object]]) -> str:

@@ -6,6 +6,7 @@ Text stays text, the same figure gives the same bytes, and no global state is to
 import base64
 import io
 import math
+import textwrap
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -140,11 +141,10 @@ def _draw(axes: Axes, chart: Plot) -> None:
     _mark(axes.xaxis, chart.x)
     _mark(axes.yaxis, chart.y)
     axes.grid(axis="y")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2 if _long_names(chart) else 3, fontsize=9)
-
-
-def _long_names(chart: Plot) -> bool:
-    return any(len(series.name) > 15 for series in chart.series)
+    handles, names = axes.get_legend_handles_labels()
+    names = [textwrap.fill(name, 28) for name in names]  # Lest two legends meet.
+    columns = 2 if any(len(series.name) > 15 for series in chart.series) else 3
+    axes.legend(handles, names, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=columns, fontsize=9)
 
 
 def _mark(drawn: matplotlib.axis.Axis, axis: Axis) -> None:

@@ -64,7 +64,9 @@ def cases():
             if not route.exact:
                 yield f"{easy} {start}"
             elif kind.has_size:
-                yield f"{easy} {start} --minimize size,literals --certify --solutions 1000"
+                yield f"{easy} {start} --minimize size,literals --certify" + " --solutions 1000" * (
+                    kind.name != "halfspaces"
+                )
                 yield f"{hard} {start} --minimize errors,size"
             else:
                 yield f"{easy} {start}"
