@@ -13,7 +13,7 @@ from solverlearn.core.concept import Concept, Layout, Rule
 from solverlearn.core.expression import FALSE, TRUE, And, Cases, Expression, Literal, Not, constant, is_leaf, verdict_of
 from solverlearn.core.problem import SIZE, Problem
 from solverlearn.core.sample import Frame
-from solverlearn.core.tables import branching
+from solverlearn.core.tables import branching, first_split
 from solverlearn.encodings.cases import TreeEncoding
 from solverlearn.formulas.rewriting import with_plain_leaves
 from solverlearn.reductions.binarise import Binarise
@@ -41,7 +41,7 @@ class BranchingTree(Concept):
         while waiting:
             path, node = waiting.pop()
             if isinstance(node, Cases):
-                test, yes, no = _parts(node)
+                test, yes, no = first_split(node)
                 waiting += [((*path, Not(test)), no), ((*path, test), yes)]
             else:
                 yield path, node
@@ -73,12 +73,6 @@ class BranchingTree(Concept):
         return cls(_node_from(data["tree"], 0))
 
 
-def _parts(node: Cases) -> tuple[Expression, Expression, Expression]:
-    """The inverse of `branching`."""
-    (test, yes), *rest = node.branches
-    return test, yes, Cases(tuple(rest), node.otherwise) if rest else node.otherwise
-
-
 def _add_lines(node: Cases, passed: Conditions, lines: list[Rule]) -> None:
     """A line reaches the rows that pass the tests of the blocks around it, unless an earlier line takes them."""
     for position, (test, result) in enumerate(node.branches):
@@ -93,7 +87,7 @@ def _flattened(node: Expression, frame: Frame) -> tuple[Expression, int]:
     """With the smaller side of each split first, where its test has an opposite. Also the number of splits."""
     if not isinstance(node, Cases):
         return node, 0
-    test, *sides = _parts(node)
+    test, *sides = first_split(node)
     (yes, first), (no, second) = (_flattened(side, frame) for side in sides)
     if first > second and isinstance(test, Literal):
         opposite = with_plain_leaves(test, frame, negated=True)
@@ -114,7 +108,7 @@ def _is_tree(node: Expression, depth: float) -> bool:
 def _node_json(node: Expression) -> Any:
     if not isinstance(node, Cases):
         return leaf_json(node)
-    test, yes, no = _parts(node)
+    test, yes, no = first_split(node)
     return {"if": literal_json(test), "then": _node_json(yes), "else": _node_json(no)}
 
 

@@ -133,6 +133,11 @@ def parts_of(expression: Expression) -> tuple[Expression, ...]:
     return expression.parts if isinstance(expression, And | Or | Xor) else (expression,)
 
 
+def has_sum(expression: Expression) -> bool:
+    """Whether it is a weighted sum or a ball, or has one among its operands."""
+    return any(isinstance(part, Linear | Sphere) for part in parts_of(expression))
+
+
 def atoms(expression: Expression) -> Iterator[Coordinate]:
     """Every occurrence of a literal or coordinate, left to right."""
     waiting = [expression]

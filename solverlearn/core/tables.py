@@ -190,6 +190,12 @@ def branching(test: Expression, yes: Expression, no: Expression) -> Cases:
     return Cases(((test, yes),), no)
 
 
+def first_split(node: Cases) -> tuple[Expression, Expression, Expression]:
+    """The inverse of `branching`."""
+    (test, yes), *rest = node.branches
+    return test, yes, Cases(tuple(rest), node.otherwise) if rest else node.otherwise
+
+
 def expression_of(tree: Tree, table: BitTable) -> Expression:
     """The tree without the splits that decide nothing on this table."""
 

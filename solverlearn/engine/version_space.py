@@ -115,14 +115,15 @@ def all_labellings(frame: Frame, concept_class: ConceptClass, deadline: Deadline
     """
     grammar, (whole, noun) = concept_class.grammar, (frame, "labelling")
     is_built = is_conjunctive(concept_class) or concept_class == Parity() or bool(grammar and concept_class.size_limit)
-    size = (concept_class.capacity(len(frame.columns)).log_size or (0,))[0]
+    capacity = concept_class.capacity(len(frame.columns))
+    size = (capacity.log_size or (0,))[0]
     with suppress(InputError):
         if is_built or size <= math.log(_MOST_ASKED):
             whole, noun = _with_possible_rows(frame), "concept"
     if is_built:
         functions = _built_up(whole, concept_class, deadline)
     else:
-        if concept_class.capacity(len(frame.columns)).unrestricted:
+        if capacity.unrestricted:
             limits.require(frame.count, limits.SHATTERED_POINTS, "rows", "a class of every function learns nothing")
         learner = Learner(concept_class, whole, deadline)
         first, points = learner.fit(0, 0), range(frame.count * (whole is not frame), whole.count)

@@ -9,7 +9,7 @@ from solverlearn.core.cubes import Cube, Expansion, marks_of
 from solverlearn.core.decision import Decision, decisions
 from solverlearn.core.domain import frame_for
 from solverlearn.core.errors import InputError
-from solverlearn.core.expression import Expression, Linear, Sphere, features, parts_of
+from solverlearn.core.expression import Expression, features, has_sum
 from solverlearn.core.outcome import Found, distinct
 from solverlearn.core.phrases import listed, printable
 from solverlearn.formulas.latex import to_latex
@@ -76,8 +76,7 @@ def _of_bits(found: Found, form: Form | None) -> Expression:
     concept = found.concept
     if others := [repr(name) for name in features(concept.expression) if found.run.columns[name] != Kind.BOOLEAN]:
         raise InputError(f"a textbook's formula has only 0/1 columns, but the concept tests {listed(others)}; {_CURE}")
-    has_sum = any(isinstance(part, Linear | Sphere) for part in parts_of(concept.expression))
-    expression = expression_in(form or ("simplified" if has_sum else None), found)
+    expression = expression_in(form or ("simplified" if has_sum(concept.expression) else None), found)
     return folded(expression, frame_for([expression], concept.domain)) if has_cases(expression) else expression
 
 

@@ -23,7 +23,7 @@ from solverlearn.core.expression import (
     Or,
     Sphere,
     Xor,
-    parts_of,
+    has_sum,
     tested_categories,
 )
 from solverlearn.core.numbers import DURATION, Moment, number_text, parse_decimal
@@ -158,10 +158,8 @@ def _is_function_of_bits(decision: Decision) -> bool:
     """It came from a formula or a truth table, whose rows hold nothing to clean."""
     found = decision.outcomes[0]
     is_whole = found.run.is_of_a_function or found.guarantee == NOT_DRAWN
-    has_sum = any(isinstance(part, Linear | Sphere) for part in parts_of(found.concept.expression))
-    return (
-        is_whole and {*found.run.columns.values()} == {Kind.BOOLEAN} and decision.positive is not None and not has_sum
-    )
+    is_of_bits = {*found.run.columns.values()} == {Kind.BOOLEAN}
+    return is_whole and is_of_bits and decision.positive is not None and not has_sum(found.concept.expression)
 
 
 def _plain_text(columns: Sequence[Decision]) -> str:

@@ -24,14 +24,13 @@ from solverlearn.core.errors import InputError
 from solverlearn.core.expression import (
     And,
     Expression,
-    Linear,
     Literal,
     Not,
     Or,
-    Sphere,
     Xor,
     atoms,
     features,
+    has_sum,
     parts_of,
 )
 from solverlearn.core.outcome import Found, Outcome
@@ -206,8 +205,7 @@ class _Simplifier:
 
 def _length(expression: Expression) -> int:
     """A sum is no Boolean formula, so any that is counts as shorter."""
-    has_sum = any(isinstance(part, Linear | Sphere) for part in parts_of(expression))
-    return limits.MINTERM_LITERALS if has_sum else literal_count(expression)
+    return limits.MINTERM_LITERALS if has_sum(expression) else literal_count(expression)
 
 
 def _is_read_once(expression: Expression) -> bool:

@@ -12,7 +12,7 @@ from solverlearn.core.evaluation import evaluate
 from solverlearn.core.expression import Cases, Expression, constant
 from solverlearn.core.problem import Context, Problem
 from solverlearn.core.sample import Sample
-from solverlearn.core.tables import Table, branching
+from solverlearn.core.tables import Table, branching, first_split
 from solverlearn.search.examples import Examples
 from solverlearn.search.state import NO_TABLE, SearchState
 from solverlearn.search.trees.sorted_columns import SortedColumns, TreeNode
@@ -44,11 +44,8 @@ def with_ranking_splits(tree: Expression, problem: Problem, sample: Sample) -> E
 
     def grown(part: Expression, node: TreeNode, depth: int) -> Expression:
         if isinstance(part, Cases):
-            (literal, yes), *rest = part.branches
-            no, passing = (
-                Cases(tuple(rest), part.otherwise) if rest else part.otherwise,
-                evaluate(literal, sample.frame),
-            )
+            literal, yes, no = first_split(part)
+            passing = evaluate(literal, sample.frame)
             sides = (yes, node.part(node.rows & passing)), (no, node.part(node.rows & ~passing))
             return branching(literal, *(grown(*side, depth + 1) for side in sides))
         if depth == deepest or (test := split_of(node)) is None:
